@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.20)
+project(concordant LANGUAGES CXX)
+
+option(CONCORDANT_WERROR "Treat compiler warnings as errors" OFF)
+set(CONCORDANT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+pybind11_add_module(_core NO_EXTRAS
+  cpp/base/workers.cpp
+  cpp/bindings.cpp
+  cpp/cpe/cpe.cpp
+  cpp/cpe/run.cpp
+  cpp/pairs/cell_counts.cpp
+  cpp/pairs/harrell.cpp
+  cpp/pairs/pair_counts.cpp
+  cpp/pairs/strata.cpp
+  cpp/sort/bucket_sorter.cpp
+  cpp/sort/dictionary.cpp
+  cpp/sort/partition.cpp
+  cpp/sort/sort.cpp
+)
+target_include_directories(_core PRIVATE cpp)
+target_link_libraries(_core PRIVATE Threads::Threads)
+
+if(MSVC)
+  target_compile_options(_core PRIVATE /W3 /fp:precise $<$<BOOL:${CONCORDANT_WERROR}>:/WX>)
+else()
+  # Fused multiply-adds would make results differ between processors. Nothing reads the
+  # floating-point flags, and saying so lets loops with comparisons vectorise.
+  target_compile_options(_core PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+                         -fno-trapping-math $<$<BOOL:${CONCORDANT_WERROR}>:-Werror>)
+endif()
+
+if(CONCORDANT_SANITIZE)
+  target_compile_options(_core PRIVATE -fsanitize=${CONCORDANT_SANITIZE} -fno-sanitize-recover=all
+                         -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  target_link_options(_core PRIVATE -fsanitize=${CONCORDANT_SANITIZE})
+endif()
+
+install(TARGETS _core DESTINATION concordant)

@@ -1,0 +1,54 @@
+// Chooses vector instructions at run time. Each hot loop is written once and compiled twice.
+// Neither build fuses multiplications with additions, so both give the same bits.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define CONCORDANT_AVX2 1
+#endif
+
+// Code must be inlined into `vectorised` to take its instruction set.
+#ifdef __GNUC__
+#define CONCORDANT_INLINE __attribute__((always_inline)) inline
+#else
+#define CONCORDANT_INLINE inline
+#endif
+
+namespace concordant {
+
+inline std::atomic<bool> portable_only{false};
+
+inline bool uses_avx2() {
+#ifdef CONCORDANT_AVX2
+  return !portable_only.load(std::memory_order_relaxed) && __builtin_cpu_supports("avx2") &&
+         __builtin_cpu_supports("bmi2");
+#else
+  return false;
+#endif
+}
+
+#ifdef CONCORDANT_AVX2
+template <class Body>
+__attribute__((target("avx2,bmi2"), flatten)) void run_avx2(const Body& body) {
+  body();
+}
+#endif
+
+template <class Body>
+void vectorised(const Body& body) {
+#ifdef CONCORDANT_AVX2
+  if (uses_avx2()) return run_avx2(body);
+#endif
+  body();
+}
+
+// Fetches the cache line after the one at `place`, which may lie past the end of its array.
+CONCORDANT_INLINE void prefetch_next_line([[maybe_unused]] const void* place) {
+#ifdef __GNUC__
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
+#endif
+}
+
+}  // namespace concordant

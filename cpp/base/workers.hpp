@@ -1,0 +1,88 @@
+// The one thread helper. Threads start and join within a call, so a fork finds none running.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+namespace concordant {
+
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t size() const { return end - begin; }
+};
+
+// Cuts rows into tasks by their number alone, so that sums never depend on the thread count.
+std::vector<Range> split_rows(std::size_t rows);
+
+// Visits a range in pieces small enough for arrays on the stack.
+inline constexpr std::size_t kBatch = 256;
+template <class Visit>
+void for_each_batch(Range range, const Visit& visit) {
+  for (std::size_t begin = range.begin; begin < range.end; begin += kBatch) {
+    visit(begin, std::min(kBatch, range.end - begin));
+  }
+}
+
+class Workers {
+ public:
+  using Task = std::function<void(std::size_t task, unsigned worker)>;
+
+  // `check_interrupt` runs on the calling thread now and then, and throws to stop the work.
+  explicit Workers(unsigned count = 1, std::function<void()> check_interrupt = {});
+
+  unsigned count() const { return count_; }
+  Workers at_most(unsigned count) const {
+    Workers fewer = *this;
+    fewer.count_ = std::min(count_, count);
+    return fewer;
+  }
+
+  // Runs every task once, the caller taking part. The first exception stops the rest.
+  void for_each(std::size_t tasks, const Task& run);
+
+  // For long loops on the calling thread.
+  void poll();
+
+ private:
+  unsigned count_;
+  std::function<void()> check_interrupt_;
+  std::chrono::steady_clock::time_point next_check_;
+};
+
+template <class Visit>
+void for_each_chunk(std::size_t rows, Workers& workers, const Visit& visit) {
+  const std::vector<Range> chunks = split_rows(rows);
+  workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) { visit(chunks[chunk]); });
+}
+
+// Adds up part(task) in the order of the tasks, whichever threads ran them.
+template <class Total, class Part>
+Total sum_over_tasks(std::size_t tasks, Workers& workers, const Part& part) {
+  std::vector<Total> parts(tasks);
+  workers.for_each(tasks,
+                   [&](std::size_t task, unsigned worker) { parts[task] = part(task, worker); });
+  Total total{};
+  for (const Total& each : parts) total += each;
+  return total;
+}
+
+// One value for each worker, on cache lines of its own.
+template <class T>
+class PerWorker {
+ public:
+  explicit PerWorker(const Workers& workers) : slots_(workers.count()) {}
+  T& operator[](unsigned worker) { return slots_[worker].value; }
+
+ private:
+  struct Slot {
+    T value;
+    char gap[128];
+  };
+  std::vector<Slot> slots_;
+};
+
+}  // namespace concordant

@@ -1,0 +1,30 @@
+// The sum behind Gonen and Heller's estimate: 1 / (1 + exp(-gap)) over pairs of finite scores.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/sum.hpp"
+#include "base/workers.hpp"
+#include "cpe/run.hpp"
+
+namespace concordant {
+
+// In O(n log n).
+Run summarise_scores(std::span<const double> scores, Workers& workers);
+
+struct PairwiseSum {
+  Sum untied;
+  std::int64_t untied_pairs = 0;
+
+  PairwiseSum& operator+=(const PairwiseSum& other) {
+    untied += other.untied;
+    untied_pairs += other.untied_pairs;
+    return *this;
+  }
+};
+
+// Term by term.
+PairwiseSum sum_pairwise(std::span<const double> scores, Workers& workers);
+
+}  // namespace concordant

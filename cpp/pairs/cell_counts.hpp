@@ -1,0 +1,14 @@
+// Harrell's C from a table of time by score. For months and score bands it beats sorting threefold.
+#pragma once
+
+#include <optional>
+
+#include "pairs/harrell.hpp"
+
+namespace concordant {
+
+// Nothing if the table would have more cells than there are rows.
+std::optional<HarrellSums> harrell_by_cells(const Column& time, std::span<const bool> event,
+                                            const Column& score, Workers& workers);
+
+}  // namespace concordant

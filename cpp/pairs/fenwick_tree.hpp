@@ -1,0 +1,101 @@
+// A wide Fenwick tree that answers: how much more weight lies above this rank than below it?
+//
+// A node keeps that balance for each of its children, among the siblings alone. Adding a weight
+// is one vector addition a level, a query is one load a level, and neither branches on the data.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "base/cpu.hpp"
+#include "base/vector.hpp"
+
+namespace concordant {
+
+inline constexpr unsigned kFanOutBits = 3;
+inline constexpr unsigned kFanOut = 1 << kFanOutBits;
+
+template <class Weight>
+struct alignas(kFanOut * sizeof(Weight)) FenwickNode {
+  Weight balance[kFanOut];
+
+  CONCORDANT_INLINE void add(const FenwickNode& signs, Weight weight) {
+    using Vector = typename Simd<Weight>::Vector;
+    for (std::size_t i = 0; i < kFanOut / Simd<Weight>::kLanes; ++i) {
+      reinterpret_cast<Vector*>(balance)[i] +=
+          weight * reinterpret_cast<const Vector*>(signs.balance)[i];
+    }
+  }
+};
+
+template <class Weight, unsigned kLevels>
+class FenwickTree {
+  using Node = FenwickNode<Weight>;
+
+ public:
+  static constexpr std::uint64_t kCapacity = std::uint64_t{1} << (kFanOutBits * kLevels);
+
+  // An empty tree over ranks below `ranks`, living in `storage`.
+  FenwickTree(std::size_t ranks, std::vector<Node>& storage) {
+    std::size_t first[kLevels + 1] = {};
+    for (unsigned l = 0; l < kLevels; ++l) {
+      ranks = (ranks + kFanOut - 1) / kFanOut;
+      first[l + 1] = first[l] + ranks;
+    }
+    storage.assign(first[kLevels], Node{});
+    for (unsigned l = 0; l < kLevels; ++l) level_[l] = storage.data() + first[l];
+  }
+
+  // A bool weight picks a row of zeros or of signs, which spares the multiplication.
+  template <class Amount>
+  CONCORDANT_INLINE void add(std::size_t rank, Amount amount) {
+    for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
+      Node& node = level_[l][l + 1 == kLevels ? 0 : rank / kFanOut];
+      if constexpr (std::is_same_v<Amount, bool>) {
+        node.add(kSigns[amount * kFanOut + rank % kFanOut], 1);
+      } else {
+        node.add(kSigns[kFanOut + rank % kFanOut], amount);
+      }
+    }
+  }
+
+  CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
+    Weight balance = 0;
+    for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
+      balance += reinterpret_cast<const Weight*>(level_[l])[rank];
+    }
+    return balance;
+  }
+
+ private:
+  static constexpr auto kSigns = [] {
+    std::array<Node, 2 * kFanOut> signs{};
+    for (unsigned added = 0; added < kFanOut; ++added) {
+      for (unsigned child = 0; child < kFanOut; ++child) {
+        signs[kFanOut + added].balance[child] = (added > child) - (added < child);
+      }
+    }
+    return signs;
+  }();
+
+  Node* level_[kLevels];
+};
+
+// Calls `use` with the shallowest tree that holds `ranks`. A fixed depth lets its loops unroll.
+template <unsigned kLevels = 3, class Weight, class Use>
+CONCORDANT_INLINE void with_tree(std::size_t ranks, std::vector<FenwickNode<Weight>>& storage,
+                                 const Use& use) {
+  using Tree = FenwickTree<Weight, kLevels>;
+  constexpr unsigned kDeepest = 11;
+  if constexpr (kLevels < kDeepest) {
+    if (ranks > Tree::kCapacity) {
+      return with_tree<(kLevels < 6 ? kLevels + 1 : kDeepest)>(ranks, storage, use);
+    }
+  }
+  vectorised([&] { use(Tree(ranks, storage)); });
+}
+
+}  // namespace concordant

@@ -1,0 +1,38 @@
+#include "pairs/harrell.hpp"
+
+#include "base/buffer.hpp"
+#include "pairs/cell_counts.hpp"
+#include "sort/sort.hpp"
+
+namespace concordant {
+
+HarrellSums harrell(const Column& time, std::span<const bool> event, const Column& score,
+                    bool with_moments, Workers& workers) {
+  if (const auto sums = harrell_by_cells(time, event, score, workers)) return *sums;
+
+  const std::size_t rows = time.size();
+  const Buffer<Key> scores(rows);
+  const Buffer<Mark> marks(rows);
+  sort_carrying(time, event, score, scores.data(), marks.data(), workers);
+  if (!with_moments) {
+    return {count_pairs(scores.span(), marks.data(), UnitWeights{}, {}, workers), {}};
+  }
+  const Buffer<std::int32_t> comparable(rows);
+  const Buffer<std::int32_t> net(rows);
+  const auto totals = count_pairs(scores.span(), marks.data(), UnitWeights{},
+                                  {comparable.data(), net.data()}, workers);
+  return {totals, row_moments(comparable.span(), net.data(), workers)};
+}
+
+Moments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
+                    Workers& workers) {
+  const std::vector<Range> chunks = split_rows(comparable.size());
+  return sum_over_tasks<Moments>(chunks.size(), workers, [&](std::size_t chunk, unsigned) {
+    const Range rows = chunks[chunk];
+    Moments moments;
+    for (std::size_t i = rows.begin; i < rows.end; ++i) moments.add(net[i], comparable[i]);
+    return moments;
+  });
+}
+
+}  // namespace concordant

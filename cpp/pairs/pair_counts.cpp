@@ -1,0 +1,289 @@
+// One tree over all ranks would not fit in cache, so scores are cut into buckets and pairs are
+// counted in two rounds, each with small trees and many independent tasks:
+//
+//   1. Pairs in different buckets. Each chunk of time is swept with the bucket as the rank, from
+//      a tree that already holds the other chunks' totals. The rows move to their buckets.
+//   2. Pairs in one bucket. Its rows are still in time order; they are ranked and swept again.
+#include "pairs/pair_counts.hpp"
+
+#include <numeric>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "pairs/fenwick_tree.hpp"
+#include "pairs/sweep.hpp"
+#include "sort/bucket_sorter.hpp"
+#include "sort/partition.hpp"
+
+namespace concordant {
+namespace {
+
+std::vector<Range> split_between_groups(std::size_t rows, const Mark* marks) {
+  std::vector<Range> chunks;
+  std::size_t begin = 0;
+  for (const Range chunk : split_rows(rows)) {
+    if (chunk.end <= begin) continue;
+    std::size_t end = chunk.end;
+    while (end < rows && !opens_group(marks[end])) ++end;
+    chunks.push_back({begin, end});
+    begin = end;
+  }
+  return chunks;
+}
+
+template <class Weights>
+class PairCounter {
+  using Weight = typename Weights::Weight;
+  using Product = typename Weights::Product;
+  using Total = typename Weights::Total;
+  using Totals = PairTotals<Total>;
+
+#pragma pack(push, 4)
+  struct Record {
+    union {
+      Key score;
+      Weight net;  // Replaces the score once the bucket is ranked.
+    };
+    Row stamp;  // Twice the group's number, plus one for an event.
+    [[no_unique_address]] typename Weights::OfRow weights;
+  };
+#pragma pack(pop)
+
+  struct ChunkRows {
+    std::size_t count;
+    const std::uint16_t* buckets;
+    const Mark* marks;
+    Weights weights;
+
+    std::size_t size() const { return count; }
+    std::size_t rank(std::size_t i) const { return buckets[i]; }
+    bool opens_group(std::size_t i) const { return concordant::opens_group(marks[i]); }
+    auto as_event(std::size_t i) const {
+      return Weights::as_event(weights.of_row(i), marks[i] & kEvent);
+    }
+    auto as_partner(std::size_t i) const { return Weights::as_partner(weights.of_row(i)); }
+  };
+
+  struct BucketRows {
+    std::span<Record> records;
+    const Row* ranks;
+
+    std::size_t size() const { return records.size(); }
+    std::size_t rank(std::size_t i) const { return ranks[i]; }
+    bool opens_group(std::size_t i) const { return records[i].stamp != records[i - 1].stamp; }
+    auto as_event(std::size_t i) const {
+      return Weights::as_event(records[i].weights, records[i].stamp & 1);
+    }
+    auto as_partner(std::size_t i) const { return Weights::as_partner(records[i].weights); }
+  };
+
+  struct Scratch {
+    BucketSorter sorter;
+    Buffer<Row> ranks;
+    std::vector<FenwickNode<Weight>> nodes;
+  };
+
+ public:
+  PairCounter(std::span<const Key> scores, const Mark* marks, Weights weights,
+              RowSums<Weight> row_sums, Workers& workers)
+      : scores_(scores),
+        marks_(marks),
+        weights_(weights),
+        row_sums_(row_sums),
+        workers_(workers),
+        chunks_(split_between_groups(scores.size(), marks)),
+        partition_(scores, chunks_, workers),
+        records_(scores.size()),
+        scratch_(workers) {}
+
+  Totals count() {
+    tabulate_chunks();
+    auto totals = sum_over_tasks<Totals>(chunks_.size(), workers_, [&](auto chunk, auto worker) {
+      return count_across_buckets(chunk, scratch_[worker]);
+    });
+    totals += sum_over_tasks<Totals>(partition_.buckets(), workers_, [&](auto bucket, auto worker) {
+      return count_within_bucket(bucket, scratch_[worker]);
+    });
+    if (row_sums_) {
+      workers_.for_each(chunks_.size(), [&](std::size_t chunk, unsigned) { collect_nets(chunk); });
+    }
+    return totals;
+  }
+
+ private:
+  ChunkRows rows_of(std::size_t chunk) const {
+    const std::size_t begin = chunks_[chunk].begin;
+    return {chunks_[chunk].size(), partition_.bucket_of_row() + begin, marks_ + begin,
+            weights_.from(begin)};
+  }
+
+  // For each chunk and bucket, the event weight before the chunk and the partner weight after it.
+  void tabulate_chunks() {
+    const std::size_t width = partition_.buckets();
+    const std::size_t cells = (chunks_.size() + 1) * width;
+    events_before_.assign(cells, 0);
+    partners_from_.assign(row_sums_ ? cells : 0, 0);
+    workers_.for_each(chunks_.size(), [&](std::size_t chunk, unsigned) {
+      const ChunkRows rows = rows_of(chunk);
+      Weight* events = &events_before_[(chunk + 1) * width];
+      for (std::size_t i = 0; i < rows.size(); ++i) events[rows.rank(i)] += rows.as_event(i);
+      if (!row_sums_) return;
+      Weight* partners = &partners_from_[chunk * width];
+      for (std::size_t i = 0; i < rows.size(); ++i) partners[rows.rank(i)] += rows.as_partner(i);
+    });
+    for (std::size_t at = width; at < cells; ++at) events_before_[at] += events_before_[at - width];
+    for (std::size_t at = partners_from_.size(); at-- > width;) {
+      partners_from_[at - width] += partners_from_[at];
+    }
+  }
+
+  Totals count_across_buckets(std::size_t chunk, Scratch& scratch) {
+    const ChunkRows rows = rows_of(chunk);
+    const std::size_t begin = chunks_[chunk].begin;
+    const std::size_t width = partition_.buckets();
+    const RowSums<Weight> sums = row_sums_.from(begin);
+    const auto before = std::span<const Weight>(events_before_).subspan(chunk * width, width);
+    const auto as_partner = [=](std::size_t i, Weight balance, Weight events) {
+      if (sums) {
+        sums.net[i] = rows.as_partner(i) * balance;
+        sums.comparable[i] = rows.as_partner(i) * events;
+      }
+      return Product{rows.as_partner(i)} * balance;
+    };
+    const Total net = sweep<Total>(rows, width, before, scratch.nodes, as_partner);
+    if (sums) {
+      const auto after =
+          std::span<const Weight>(partners_from_).subspan((chunk + 1) * width, width);
+      const Reversed<ChunkRows> reversed{rows};
+      const auto as_event = [=](std::size_t step, Weight balance, Weight partners) {
+        const std::size_t i = reversed.original(step);
+        sums.net[i] -= rows.as_event(i) * balance;
+        sums.comparable[i] += rows.as_event(i) * partners;
+        return 0;
+      };
+      sweep<int>(reversed, width, after, scratch.nodes, as_event);
+    }
+
+    TimePairs<Weights> pairs{.earlier = std::accumulate(before.begin(), before.end(), Product{0})};
+    std::vector<Row> slots = partition_.first_slots(chunk);
+    const Key* scores = scores_.data() + begin;
+    Record* records = records_.data();
+    Row group = static_cast<Row>(begin);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const bool opens = rows.opens_group(i);
+      pairs.add(opens, rows.as_event(i), rows.as_partner(i));
+      group += opens;
+      const Row stamp = group << 1 | (rows.marks[i] & kEvent);
+      append(records, slots[rows.rank(i)], {{scores[i]}, stamp, rows.weights.of_row(i)});
+    }
+    return {.comparable = pairs.across, .net = net, .tied_events = pairs.within};
+  }
+
+  // Visits the rows by score, and in time order among equal scores.
+  template <class IndexAt>
+  static Totals count_ties(const BucketRows& rows, const IndexAt& index_at) {
+    TimePairs<Weights> pairs;
+    Key score = 0;
+    Row stamp = 0;
+    for (std::size_t step = 0; step < rows.size(); ++step) {
+      const std::size_t i = index_at(step);
+      const bool same_score = rows.records[i].score == score;
+      pairs.earlier *= same_score;
+      pairs.in_group *= same_score;
+      pairs.add(rows.records[i].stamp != stamp, rows.as_event(i), rows.as_partner(i));
+      score = rows.records[i].score;
+      stamp = rows.records[i].stamp;
+    }
+    return {.tied_risk = pairs.across, .tied_both = pairs.within};
+  }
+
+  Totals count_within_bucket(std::size_t bucket, Scratch& scratch) {
+    const Range slots = partition_.slots(bucket);
+    if (slots.size() == 0) return {};
+    const std::span<Record> records = records_.span().subspan(slots.begin, slots.size());
+    if (partition_.holds_one_key(bucket)) {
+      const Totals totals = count_ties({records, nullptr}, [](std::size_t i) { return i; });
+      if (row_sums_) {
+        for (Record& record : records) record.net = 0;
+      }
+      return totals;
+    }
+
+    const auto order = scratch.sorter.order(records, partition_.bounds(bucket));
+    Row* ranks = scratch.ranks.at_least(records.size());
+    const BucketRows rows{records, ranks};
+    Totals totals;
+    Row rank = 0;
+    if (scratch.sorter.may_have_ties()) {
+      totals = count_ties(rows, [=](std::size_t step) { return order[step].index(); });
+      Key previous = records[order[0].index()].score;
+      for (const auto item : order) {
+        const Row i = item.index();
+        rank += records[i].score != previous;
+        previous = records[i].score;
+        ranks[i] = rank;
+      }
+      ++rank;
+    } else {
+      for (const auto item : order) ranks[item.index()] = rank++;
+    }
+
+    const auto as_partner = [=](std::size_t i, Weight balance, Weight) {
+      rows.records[i].net = rows.as_partner(i) * balance;
+      return Product{rows.as_partner(i)} * balance;
+    };
+    totals.net = sweep<Total>(rows, rank, {}, scratch.nodes, as_partner);
+    if (row_sums_) {
+      const Reversed<BucketRows> reversed{rows};
+      const auto as_event = [=](std::size_t step, Weight balance, Weight) {
+        const std::size_t i = reversed.original(step);
+        reversed.rows.records[i].net -= reversed.rows.as_event(i) * balance;
+        return 0;
+      };
+      sweep<int>(reversed, rank, {}, scratch.nodes, as_event);
+    }
+    return totals;
+  }
+
+  // Handing the slots out again finds each row's record, so records need not carry row numbers.
+  void collect_nets(std::size_t chunk) {
+    const ChunkRows rows = rows_of(chunk);
+    std::vector<Row> slots = partition_.first_slots(chunk);
+    Weight* net = row_sums_.net + chunks_[chunk].begin;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Record& record = records_[slots[rows.rank(i)]++];
+      prefetch_next_line(&record);
+      net[i] += record.net;
+    }
+  }
+
+  std::span<const Key> scores_;
+  const Mark* marks_;
+  Weights weights_;
+  RowSums<Weight> row_sums_;
+  Workers& workers_;
+  std::vector<Range> chunks_;
+  Partition partition_;
+  Buffer<Record> records_;
+  PerWorker<Scratch> scratch_;
+  std::vector<Weight> events_before_;
+  std::vector<Weight> partners_from_;
+};
+
+}  // namespace
+
+template <class Weights>
+PairTotals<typename Weights::Total> count_pairs(std::span<const Key> scores, const Mark* marks,
+                                                Weights weights,
+                                                RowSums<typename Weights::Weight> row_sums,
+                                                Workers& workers) {
+  if (scores.empty()) return {};
+  return PairCounter<Weights>(scores, marks, weights, row_sums, workers).count();
+}
+
+template PairTotals<std::int64_t> count_pairs(std::span<const Key>, const Mark*, UnitWeights,
+                                              RowSums<std::int32_t>, Workers&);
+template PairTotals<Sum> count_pairs(std::span<const Key>, const Mark*, RealWeights,
+                                     RowSums<double>, Workers&);
+
+}  // namespace concordant

@@ -1,0 +1,90 @@
+// The sweeps in time order that every pair count is made of.
+//
+// `Rows` gives, for i below size(): rank(i), as_event(i), as_partner(i) and, from the second row
+// on, opens_group(i).
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "base/cpu.hpp"
+#include "pairs/fenwick_tree.hpp"
+
+namespace concordant {
+
+// Shows each row the tree of all earlier groups, as visit(i, balance, weight in the tree), and
+// returns the sum of what it gives back. Rows wait outside until their group is complete.
+// `outside` holds, by rank, any weight that is in the tree from the start.
+template <class Total, class Rows, class Weight, class Visit>
+Total sweep(const Rows& all_rows, std::size_t ranks, std::span<const Weight> outside,
+            std::vector<FenwickNode<Weight>>& storage, const Visit& visitor) {
+  Total result{};
+  with_tree(ranks, storage, [&](auto tree) {
+    // Local copies stay in registers; the tree's stores could alias the originals.
+    const Rows rows = all_rows;
+    const Visit visit = visitor;
+    Total total{};
+    Weight in_tree = 0;
+    for (std::size_t rank = 0; rank < outside.size(); ++rank) {
+      tree.add(rank, outside[rank]);
+      in_tree += outside[rank];
+    }
+    const auto insert = [&](std::size_t i) {
+      const auto weight = rows.as_event(i);
+      tree.add(rows.rank(i), weight);
+      in_tree += weight;
+    };
+    const auto query = [&](std::size_t i) {
+      total += visit(i, tree.above_minus_below(rows.rank(i)), in_tree);
+    };
+    query(0);
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      if (rows.opens_group(i)) [[likely]] {
+        insert(i - 1);
+      } else {
+        const std::size_t first = i - 1;
+        for (; i < rows.size() && !rows.opens_group(i); ++i) query(i);
+        if (i == rows.size()) break;
+        for (std::size_t waiting = first; waiting < i; ++waiting) insert(waiting);
+      }
+      query(i);
+    }
+    result = total;
+  });
+  return result;
+}
+
+// Time run backwards with the roles exchanged: a sweep then shows each event its partners.
+template <class Rows>
+struct Reversed {
+  Rows rows;
+
+  std::size_t size() const { return rows.size(); }
+  std::size_t original(std::size_t i) const { return rows.size() - 1 - i; }
+  auto rank(std::size_t i) const { return rows.rank(original(i)); }
+  bool opens_group(std::size_t i) const { return rows.opens_group(original(i) + 1); }
+  auto as_event(std::size_t i) const { return rows.as_partner(original(i)); }
+};
+
+// Counts the pairs of a sequence without looking at scores: across groups, and within them.
+template <class Weights>
+struct TimePairs {
+  using Product = typename Weights::Product;
+
+  CONCORDANT_INLINE void add(bool opens_group, Product as_event, Product as_partner) {
+    const Product closed = in_group * opens_group;
+    earlier += closed;
+    in_group -= closed;
+    across += as_partner * earlier;
+    within += as_partner * in_group;
+    in_group += as_event;
+  }
+
+  Product earlier = 0;
+  Product in_group = 0;
+  typename Weights::Total across{};
+  typename Weights::Total within{};
+};
+
+}  // namespace concordant

@@ -1,0 +1,125 @@
+#include "sort/partition.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
+
+namespace concordant {
+namespace {
+
+constexpr std::size_t kRowsPerBucket = 2048;
+constexpr std::size_t kSamplesPerBucket = 16;
+constexpr std::size_t kLanes = 8;
+
+std::size_t bucket_count(std::size_t rows) {
+  return std::clamp<std::size_t>(std::bit_ceil(rows / kRowsPerBucket), 2, max_buckets);
+}
+
+// One row from each stretch, at a scrambled offset so that periodic data cannot bias the sample.
+std::vector<Key> sample_keys(const Column& column, std::size_t count) {
+  std::vector<Row> rows(count);
+  std::uint64_t state = 1;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    rows[i] = static_cast<Row>((i * column.size() + (state >> 32) % column.size()) / count);
+  }
+  std::vector<Key> keys(count);
+  column.gather(rows, keys.data());
+  return keys;
+}
+
+std::vector<Key> lowest_keys(const Column& column) {
+  const std::size_t buckets = bucket_count(column.size());
+  std::vector<Key> lowest{0, kMiddleKey};
+  if (buckets == 2) return lowest;
+
+  const std::vector<Key> sample = sample_keys(column, (buckets - 1) * kSamplesPerBucket);
+  BucketSorter sorter;
+  const auto order = sorter.order(std::span(sample), {});
+  for (std::size_t at = kSamplesPerBucket; at < sample.size(); at += kSamplesPerBucket) {
+    const Key key = sample[order[at].index()];
+    const bool repeats =
+        at > kSamplesPerBucket && key == sample[order[at - kSamplesPerBucket].index()];
+    lowest.push_back(key + (repeats && key != std::numeric_limits<Key>::max()));
+  }
+  std::sort(lowest.begin(), lowest.end());
+  return lowest;
+}
+
+// The limits as an implicit binary tree. Keys below node i go to 2i + 1 and the rest to 2i, the way
+// round that makes a step one comparison and one add-with-carry.
+std::vector<Key> search_tree(const std::vector<Key>& lowest) {
+  std::vector<Key> tree(lowest.size());
+  for (std::size_t node = 1; node < tree.size(); ++node) {
+    const std::size_t level = std::bit_floor(node);
+    tree[node] = lowest[tree.size() - (2 * (node - level) + 1) * (tree.size() / level / 2)];
+  }
+  return tree;
+}
+
+template <bool kTuned>
+CONCORDANT_INLINE std::size_t step(std::size_t node, Key key, const Key& limit) {
+#ifdef CONCORDANT_AVX2
+  // GCC spends four instructions on this, which costs the whole sort a tenth.
+  if constexpr (kTuned) {
+    asm("cmp %2, %1\n\tadc %0, %0" : "+r"(node) : "r"(key), "m"(limit) : "cc");
+    return node;
+  }
+#endif
+  return 2 * node + (key < limit);
+}
+
+// Eight searches descend together without a branch, hiding one another's latency.
+template <bool kTuned, std::size_t... Lane>
+void descend(const Key* tree, std::size_t leaves, const Key* keys, std::size_t count,
+             std::uint16_t* buckets, std::index_sequence<Lane...>) {
+  for (const Key* end = keys + count; keys < end; keys += kLanes, buckets += kLanes) {
+    std::size_t node[] = {(Lane * 0 + 1)...};
+    while (node[0] < leaves) {
+      ((node[Lane] = step<kTuned>(node[Lane], keys[Lane], tree[node[Lane]])), ...);
+    }
+    ((buckets[Lane] = static_cast<std::uint16_t>(2 * leaves - 1 - node[Lane])), ...);
+  }
+}
+
+}  // namespace
+
+Partition::Partition(const Column& column, std::span<const Range> chunks, Workers& workers)
+    : lowest_(lowest_keys(column)),
+      starts_(buckets() + 1),
+      first_slots_(chunks.size() * buckets()),
+      bucket_of_row_(column.size()) {
+  const std::vector<Key> tree = search_tree(lowest_);
+  workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
+    Row* counts = first_slots_.data() + chunk * buckets();
+    for_each_batch(chunks[chunk], [&](std::size_t begin, std::size_t size) {
+      Key keys[kBatch];
+      std::uint16_t found[kBatch];
+      column.load(begin, size, keys);
+      for (std::size_t i = size; i % kLanes != 0; ++i) keys[i] = 0;
+      constexpr std::make_index_sequence<kLanes> lanes;
+      if (uses_avx2()) {
+        descend<true>(tree.data(), tree.size(), keys, size, found, lanes);
+      } else {
+        descend<false>(tree.data(), tree.size(), keys, size, found, lanes);
+      }
+      for (std::size_t i = 0; i < size; ++i) ++counts[found[i]];
+      std::copy_n(found, size, bucket_of_row_.data() + begin);
+    });
+  });
+
+  // Counts become slots. Both passes run along the table's rows, which keeps them in cache.
+  for (std::size_t at = 0; at < first_slots_.size(); at += buckets()) {
+    for (std::size_t b = 0; b < buckets(); ++b) {
+      const Row count = std::exchange(first_slots_[at + b], starts_[b + 1]);
+      starts_[b + 1] += count;
+    }
+  }
+  for (std::size_t b = 0; b < buckets(); ++b) starts_[b + 1] += starts_[b];
+  for (std::size_t at = 0; at < first_slots_.size(); at += buckets()) {
+    for (std::size_t b = 0; b < buckets(); ++b) first_slots_[at + b] += starts_[b];
+  }
+}
+
+}  // namespace concordant

@@ -1,0 +1,61 @@
+// The first half of every sort: rows go to ordered buckets that each fit in cache.
+//
+// Bucket limits are quantiles of a sample, so crowded values and outliers cost nothing extra.
+// Equal keys share a bucket, a very common key has one to itself, and no bucket spans kMiddleKey.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/workers.hpp"
+#include "sort/bucket_sorter.hpp"
+#include "sort/column.hpp"
+
+namespace concordant {
+
+// A power of two. More output streams than this would overflow the cache. Tests lower it to get
+// the large buckets of a billion rows from a small input.
+inline std::atomic<std::size_t> max_buckets{4096};
+
+class Partition {
+ public:
+  // `chunks` cover the rows in order.
+  Partition(const Column& column, std::span<const Range> chunks, Workers& workers);
+
+  std::size_t buckets() const { return lowest_.size(); }
+  Range slots(std::size_t bucket) const { return {starts_[bucket], starts_[bucket + 1]}; }
+  KeyBounds bounds(std::size_t bucket) const {
+    return {lowest_[bucket], lowest_[(bucket + 1) % buckets()] - 1};
+  }
+  bool holds_one_key(std::size_t bucket) const {
+    return bounds(bucket).least == bounds(bucket).most;
+  }
+  const std::uint16_t* bucket_of_row() const { return bucket_of_row_.data(); }
+
+  // A chunk's first slot in each bucket. Handing slots out in row order keeps the sort stable.
+  std::vector<Row> first_slots(std::size_t chunk) const {
+    const Row* first = first_slots_.data() + chunk * buckets();
+    return {first, first + buckets()};
+  }
+
+  void forget_rows() { bucket_of_row_ = {}; }
+
+ private:
+  std::vector<Key> lowest_;
+  std::vector<Row> starts_;
+  std::vector<Row> first_slots_;
+  Buffer<std::uint16_t> bucket_of_row_;
+};
+
+// Stores a record in its bucket's next slot. Hardware prefetchers cannot follow so many streams.
+template <class Record>
+CONCORDANT_INLINE void append(Record* records, Row& slot, const Record& record) {
+  Record* place = records + slot++;
+  prefetch_next_line(place);
+  *place = record;
+}
+
+}  // namespace concordant
