@@ -1,0 +1,110 @@
+"""Numbers and durations, in types that keep their exact order."""
+
+import datetime
+import numbers
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from .._types import Array, Floats
+from .containers import EXACT_FLOAT_LIMIT
+
+_CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "u8")))
+
+
+def ordered(values: Array, name: str) -> Array:
+    """Numbers or durations. Integers that no machine type holds stay Python objects."""
+    if values.dtype.kind == "O":
+        values = _from_objects(values, name)
+    kind = values.dtype.kind
+    if kind == "M":
+        raise _dates_error(name)
+    if kind not in "biufmO":
+        if values.size:
+            raise _not_numbers_error(name, values[0].item())
+        return np.empty(0)
+    if kind in "mO":
+        return values.astype(values.dtype.newbyteorder("="), copy=False)
+    dtype = values.dtype.newbyteorder("=")
+    if dtype not in _CORE_TYPES:
+        dtype = np.dtype(float if kind == "f" else np.int32 if dtype.itemsize < 4 else np.int64)
+    return for_core(values, dtype)
+
+
+def for_core(values: Array, dtype: Any) -> Array:
+    if values.dtype == dtype and values.flags.c_contiguous and values.flags.aligned:
+        return values
+    return np.array(values, dtype, order="C")
+
+
+def sortable(values: Array, name: str) -> Array:
+    """An array that the core can read, in which only the order has meaning."""
+    values = ordered(values, name)
+    if values.dtype.kind == "m":
+        return for_core(values.view(np.int64), np.int64)
+    if values.dtype.kind == "O":
+        return np.unique(values, return_inverse=True)[1].astype(np.int64)
+    return values
+
+
+def finite_numbers(values: Array, name: str) -> Floats:
+    values = ordered(values, name)
+    if values.dtype.kind == "m":
+        raise TypeError(f"{name} must be plain numbers, not durations: divide by a unit of time")
+    try:
+        floats = values.astype(np.float64, copy=False)
+    except OverflowError:
+        raise ValueError(f"{name} must be finite, but holds a number past 1e308") from None
+    if floats.size and not (np.isfinite(floats.min()) and np.isfinite(floats.max())):
+        count = np.count_nonzero(~np.isfinite(floats))
+        raise ValueError(f"{name} must be finite, but {count:,} of its values are not")
+    return floats
+
+
+def exceeds_floats(values: Array) -> bool:
+    """Whether conversion to float64 could merge different values."""
+    if values.dtype.kind not in "iuO" or not values.size:
+        return False
+    return bool(values.max() > EXACT_FLOAT_LIMIT or values.min() < -EXACT_FLOAT_LIMIT)
+
+
+def _from_objects(values: Array, name: str) -> Array:
+    items = values.tolist()
+    kinds = set(map(type, items))
+    if kinds <= {float}:
+        return values.astype(np.float64)
+    if all(issubclass(kind, datetime.timedelta | np.timedelta64) for kind in kinds):
+        # np.timedelta64 would drop the nanoseconds of a pandas Timedelta.
+        return np.array([np.timedelta64(getattr(item, "asm8", item)) for item in items])
+    for kind in kinds:
+        if issubclass(kind, datetime.date | np.datetime64):
+            raise _dates_error(name)
+        if kind is np.timedelta64 or not issubclass(kind, numbers.Real | Decimal | np.bool_):
+            raise _not_numbers_error(name, next(item for item in items if type(item) is kind))
+
+    exact = [_exact_number(item) for item in items]
+    integers = [item for item in exact if isinstance(item, int)]
+    least, most = min(integers, default=0), max(integers, default=0)
+    if max(-least, most) <= EXACT_FLOAT_LIMIT:
+        return np.array(exact, np.float64)
+    if len(integers) == len(exact) and max(-least, most) < 2**63:
+        return np.array(exact, np.int64)
+    return np.array(exact, object)
+
+
+def _exact_number(item: Any) -> int | float:
+    if isinstance(item, Decimal) and item.is_finite() and item == item.to_integral_value():
+        return int(item)
+    return int(item) if isinstance(item, numbers.Integral) else float(item)
+
+
+def _dates_error(name: str) -> TypeError:
+    return TypeError(f"{name} holds dates: pass a duration, the end date minus the start date")
+
+
+def _not_numbers_error(name: str, example: object) -> TypeError:
+    kind = "text" if isinstance(example, str) else type(example).__name__
+    return TypeError(
+        f"{name} must hold numbers, but holds {kind} such as {example!r}: convert it to numbers"
+    )

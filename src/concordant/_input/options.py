@@ -1,0 +1,18 @@
+"""Checks on arguments that are single values."""
+
+import numbers
+from collections.abc import Collection
+
+
+def choice(value: object, name: str, allowed: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in allowed):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}")
+
+
+def whole_number(value: object, name: str, least: int = 1) -> int:
+    """Floats such as 1e6 count as whole numbers."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a whole number; got {value!r}")
+    if not float(value).is_integer() or float(value) < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}")
+    return int(float(value))

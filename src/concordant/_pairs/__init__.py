@@ -1,0 +1,1 @@
+"""Statistics that count concordant pairs: Harrell's C and its relatives."""
