@@ -1,0 +1,130 @@
+"""Threads, signals, fork and memory."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from witnesses.cohorts import cohort
+
+import concordant as cc
+from concordant import _core
+from concordant._workers import thread_count
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and /proc")
+
+
+def run(program):
+    header = (
+        "import numpy as np, concordant as cc\nx = np.random.default_rng(0).random(2_000_000)\n"
+    )
+    command = [sys.executable, "-c", header + textwrap.dedent(program)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_calls_from_several_threads():
+    cohorts = [cohort(100_000, seed) for seed in range(6)]
+
+    def score(data):
+        return cc.concordance(data[0], data[1], risk=data[2]), cc.cpe(data[2])
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(score, cohorts)) == [score(data) for data in cohorts]
+
+
+def test_the_gil_is_released():
+    # With switching off, this thread can run during the call only if the call lets go.
+    scores, finished = np.arange(8000.0), []
+    worker = threading.Thread(target=lambda: finished.append(_core.cpe_pairwise(scores, 1)))
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        ran_meanwhile = not finished
+        worker.join()
+    finally:
+        sys.setswitchinterval(usual)
+    assert ran_meanwhile
+    assert finished
+
+
+@linux_only
+def test_default_thread_count(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)))
+    for limit, expected in [("", 8), ("3", 3), ("2,4", 2), ("64", 8), ("0", 8), ("many", 8)]:
+        monkeypatch.setenv("OMP_NUM_THREADS", limit)
+        assert thread_count(None, 10**7) == expected
+    assert thread_count(None, 1000) == 1
+    assert thread_count(12, 10**7) == 12
+
+
+def test_the_core_checks_what_could_corrupt_memory():
+    values, flags = np.ones(3), np.ones(3, bool)
+    with pytest.raises(ValueError, match="sizes differ"):
+        _core.harrell(values, flags, values[:2], False, 1)
+    with pytest.raises(TypeError, match="contiguous"):
+        _core.harrell(values, flags, np.ones(6)[::2], False, 1)
+    order, marks = _core.sort_rows(values, flags, 1)
+    with pytest.raises(ValueError, match="out of range"):
+        _core.count_pairs(values[:2], order, marks, np.array([0, 3], "u4"), None, False, 1)
+
+
+@pytest.mark.process
+@linux_only
+def test_ctrl_c_stops_a_call_that_would_take_hours():
+    program = """
+        import os, signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            cc.cpe(x, method="pairwise")
+        except KeyboardInterrupt:
+            print("stopped", cc.cpe([1, 1]).estimate)
+    """
+    assert run(program) == "stopped 0.5"
+
+
+@pytest.mark.process
+@linux_only
+def test_calls_work_after_fork():
+    program = """
+        import multiprocessing
+        def score(_):
+            return cc.concordance(x, risk=x[::-1], workers=2)
+        before = score(0)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(score, range(2)) == [before] * 2)
+    """
+    assert run(program) == "True"
+
+
+@pytest.mark.process
+@linux_only
+def test_running_out_of_memory_raises():
+    program = """
+        import resource
+        seen = set()
+        for megabytes in range(2, 300, 6):
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + megabytes * 2**20, -1))
+            try:
+                seen.add(str(cc.concordance(x, risk=x, workers=4).estimate))
+            except MemoryError:
+                seen.add("MemoryError")
+            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        print(*sorted(seen))
+    """
+    assert run(program) == "0.0 MemoryError"
+
+
+@pytest.mark.process
+def test_the_demonstration():
+    printed = run("import runpy; runpy.run_module('concordant', run_name='__main__')")
+    for part in ("Harrell's C 0.", "95% CI", "1,000,000 rows", "CPE 0.", "Computed in"):
+        assert part in printed

@@ -1,0 +1,1 @@
+"""Slow, plain versions of the statistics. They share no code with the package."""
