@@ -17,6 +17,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings.cpp
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
+  cpp/curves/risk_sets.cpp
   cpp/pairs/cell_counts.cpp
   cpp/pairs/harrell.cpp
   cpp/pairs/pair_counts.cpp

@@ -9,6 +9,7 @@
 
 #include "base/cpu.hpp"
 #include "cpe/cpe.hpp"
+#include "curves/risk_sets.hpp"
 #include "pairs/harrell.hpp"
 #include "pairs/strata.hpp"
 #include "sort/partition.hpp"
@@ -204,6 +205,24 @@ void bind_cpe(py::module_& m) {
   });
 }
 
+void bind_curves(py::module_& m) {
+  m.def("risk_sets", [](py::array marks, py::array bounds, std::optional<py::array> weights) {
+    const auto rows = view<Mark>(marks);
+    const auto strata = boundaries(bounds, rows.size());
+    for (const Row first : strata) {
+      require(first == rows.size() || rows[first] & kNewValue, "a stratum starts within a time");
+    }
+    const double* sizes = weights ? view<double>(*weights, rows.size()).data() : nullptr;
+    const std::size_t times = count_distinct(rows);
+    Output<Row> first(times);
+    Output<double> events(times), censored(times), survivors(times), s(times), g(times);
+    const RiskSets out{first.data, events.data, censored.data, survivors.data, s.data, g.data};
+    without_gil(1, [&](Workers&) { fill_risk_sets(rows, strata, sizes, out); });
+    return py::make_tuple(first.array, events.array, censored.array, survivors.array, s.array,
+                          g.array);
+  });
+}
+
 void bind(py::module_& m) {
   m.attr("MAX_ROWS") = kMaxRows;
   m.attr("EVENT") = kEvent;
@@ -217,6 +236,7 @@ void bind(py::module_& m) {
   bind_sorting(m);
   bind_pairs(m);
   bind_cpe(m);
+  bind_curves(m);
 }
 
 }  // namespace

@@ -28,7 +28,8 @@ def column_names(table: Any) -> list[Any] | None:
         return list(table.schema.names)
     if isinstance(table, np.ndarray):
         return list(table.dtype.names) if table.dtype.names else None
-    return list(table.keys()) if isinstance(table, Mapping) else None
+    is_mapping = hasattr(table, "keys") and not is_from(table, "pandas", "Series")
+    return list(table.keys()) if is_mapping else None
 
 
 def look_up(column: Column, name: str, data: Any) -> Column:

@@ -62,6 +62,13 @@ def finite_numbers(values: Array, name: str) -> Floats:
     return floats
 
 
+def sampling_weights(values: Array) -> Floats:
+    weights = finite_numbers(values, "weights")
+    if weights.size and weights.min() < 0:
+        raise ValueError(f"weights must not be negative, but the least is {weights.min():g}")
+    return weights
+
+
 def exceeds_floats(values: Array) -> bool:
     """Whether conversion to float64 could merge different values."""
     if values.dtype.kind not in "iuO" or not values.size:

@@ -1,5 +1,6 @@
 """Checks on arguments that are single values."""
 
+import math
 import numbers
 from collections.abc import Collection
 
@@ -7,6 +8,15 @@ from collections.abc import Collection
 def choice(value: object, name: str, allowed: Collection[str]) -> None:
     if not (isinstance(value, str) and value in allowed):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}")
+
+
+def real_number(value: object, name: str, *, above: float | None = None) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number; got {value!r}")
+    if not math.isfinite(value) or (above is not None and float(value) <= above):
+        bound = "" if above is None else f" and above {above:g}"
+        raise ValueError(f"{name} must be finite{bound}; got {value!r}")
+    return float(value)
 
 
 def whole_number(value: object, name: str, least: int = 1) -> int:

@@ -1,0 +1,41 @@
+"""Times given as arguments, and times from different sources on one axis."""
+
+from typing import Any
+
+import numpy as np
+
+from .._types import Array
+from .containers import to_numpy
+from .numbers import exceeds_floats, ordered
+
+
+def time_points(value: Any, name: str) -> Array:
+    """One time or several, in the shape given."""
+    if isinstance(value, str):
+        raise TypeError(f"{name} must be a number or a duration; got the text {value!r}")
+    shape = np.shape(value)
+    flat = value if len(shape) == 1 else np.ravel(value) if shape else [value]
+    values, missing = to_numpy(flat, name, ())
+    if missing is not None:
+        raise ValueError(f"{name} must not be missing")
+    return ordered(values, name).reshape(shape)
+
+
+def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
+    """Both in a type in which they compare exactly."""
+    durations = [values.dtype.kind == "m" for values in (time, other)]
+    if durations[0] != durations[1] and time.size and other.size:
+        wanted = "a duration, as time is" if durations[0] else "a plain number, as time is"
+        raise TypeError(f"{name} must be {wanted}: otherwise its unit is unknown")
+    if time.dtype == other.dtype or not (time.size and other.size):
+        return time, other
+    common = np.result_type(time.dtype, other.dtype)
+    if common.kind == "f" and (exceeds_floats(time) or exceeds_floats(other)):
+        common = np.dtype(object)
+    return time.astype(common, copy=False), other.astype(common, copy=False)
+
+
+def show_time(value: Any) -> str:
+    if isinstance(value, np.timedelta64):
+        return f"{value / np.timedelta64(1, 'D'):.10g} days"
+    return f"{value:.10g}" if isinstance(value, float | np.floating) else str(value)

@@ -1,0 +1,14 @@
+import numpy as np
+
+
+def product_limit(time, event, t, weights=1.0, *, reverse=False, before=False, entry=-np.inf):
+    """Kaplan-Meier at t, or just before it."""
+    value = 1.0
+    for u in np.unique(time[time < t] if before else time[time <= t]):
+        at_risk = np.sum(weights * ((entry < u) & (time >= u)))
+        events = np.sum(weights * ((time == u) & event))
+        censored = np.sum(weights * ((time == u) & ~event))
+        falls, exposed = (censored, at_risk - events) if reverse else (events, at_risk)
+        if falls > 0:
+            value *= 1 - falls / exposed
+    return value
