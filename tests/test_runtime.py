@@ -126,5 +126,12 @@ def test_running_out_of_memory_raises():
 @pytest.mark.process
 def test_the_demonstration():
     printed = run("import runpy; runpy.run_module('concordant', run_name='__main__')")
-    for part in ("Harrell's C 0.", "95% CI", "1,000,000 rows", "CPE 0.", "Computed in"):
+    for part in (
+        "Harrell's C 0.",
+        "95% CI",
+        "1,000,000 rows",
+        "Oracle's C 0.8487",
+        "CPE 0.",
+        "Computed in",
+    ):
         assert part in printed

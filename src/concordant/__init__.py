@@ -1,17 +1,35 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
+from . import hazards, plot
 from ._cpe import CPEResult, cpe
 from ._errors import NoComparablePairsError
+from ._kaplan_meier import KaplanMeier, kaplan_meier
 from ._pairs.concordance import concordance
 from ._pairs.result import ConcordanceResult
 from ._results import Estimate, Interval
+from ._simulation.censoring import censor
+from ._simulation.cohort import Cohort
+from ._simulation.cohort_oracle import oracle_concordance
+from ._simulation.scenario import Scenario
+from ._simulation.sweep import sweep
+from ._table import Table
 
 __all__ = [
     "CPEResult",
+    "Cohort",
     "ConcordanceResult",
     "Estimate",
     "Interval",
+    "KaplanMeier",
     "NoComparablePairsError",
+    "Scenario",
+    "Table",
+    "censor",
     "concordance",
     "cpe",
+    "hazards",
+    "kaplan_meier",
+    "oracle_concordance",
+    "plot",
+    "sweep",
 ]

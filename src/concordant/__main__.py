@@ -2,18 +2,20 @@
 
 from time import perf_counter
 
-import numpy as np
-
-from . import concordance, cpe
+from . import Scenario, concordance, cpe
 
 
 def main() -> None:
-    rng = np.random.default_rng(0)
-    risk = rng.normal(size=1_000_000)
-    event_time = rng.exponential(np.exp(-risk))
+    scenario = Scenario()
+    cohort = scenario.simulate(1_000_000, rng=0)
     start = perf_counter()
-    results = concordance(np.minimum(event_time, 2), event_time <= 2, risk=risk), cpe(risk)
-    print(*results, f"Computed in {perf_counter() - start:.3f} s", sep="\n")
+    observed = concordance(cohort.time, cohort.event, risk=cohort.linear_predictor)
+    implied = cpe(cohort.linear_predictor)
+    seconds = perf_counter() - start
+    print(cohort, observed, sep="\n")
+    print(f"Oracle's C {scenario.oracle_concordance():.4f} (the true hazard, in the long run)")
+    print(f"CPE {implied:.4f}")
+    print(f"Computed in {seconds:.3f} s (C with its standard error, and CPE)")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Simulated cohorts, and the concordance that a perfect model would get."""

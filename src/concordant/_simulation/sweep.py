@@ -1,0 +1,109 @@
+"""Experiments over one parameter of a scenario."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from .._cpe import cpe
+from .._errors import NoComparablePairsError
+from .._input import choice, whole_number
+from .._pairs.concordance import concordance
+from .._progress import tracked
+from .._table import Table
+from .._types import Array, Floats
+from .cohort import Cohort
+from .scenario import Scenario
+
+
+def sweep(
+    scenario: Scenario | None = None,
+    *,
+    n: int = 2000,
+    replicates: int = 20,
+    rng: Any = None,
+    progress: bool = True,
+    workers: int | None = None,
+    **varied: Iterable[Any],
+) -> Table:
+    """Varies one parameter of a scenario, as in `sweep(beta=[0, 1, 2], rng=0)`.
+
+    Every value meets the same random numbers, so differences between rows are not just noise.
+
+    Args:
+        scenario: The other parameters; by default `Scenario()`.
+        n: Subjects in each simulated cohort.
+        replicates: Cohorts for each value.
+        rng: A seed or a NumPy generator.
+        progress: Show a bar once the run has taken two seconds.
+
+    Returns:
+        A row for each value: the parameter; `oracle`, and the mean and standard deviation over
+        replicates of Harrell's C (`c_mean`, `c_sd`); the same three ending in `_uncensored`; the
+        mean `cpe` and `share_censored`; and `replicates`, how many had a comparable pair.
+    """
+    if len(varied) != 1:
+        raise TypeError("sweep varies exactly one parameter, as in sweep(beta=[0, 1, 2])")
+    ((name, given),) = varied.items()
+    choice(name, "the parameter", [each.name for each in dataclasses.fields(Scenario) if each.init])
+    values = [] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not values:
+        raise ValueError(f"{name} must list the values to try; got {given!r}")
+    n, replicates = whole_number(n, "n", least=2), whole_number(replicates, "replicates")
+    scenarios = [dataclasses.replace(scenario or Scenario(), **{name: each}) for each in values]
+    seeds = np.random.default_rng(rng).integers(2**63, size=replicates)
+
+    runs = [(each, seed) for each in scenarios for seed in seeds]
+    measured = [
+        _measure(s.simulate(n, seed), workers) for s, seed in tracked(runs, "sweep", progress)
+    ]
+    observed, uncensored, cpes, censored = np.array(measured).T.reshape(4, len(values), replicates)
+    without = [dataclasses.replace(each, tmax=None, dropout_rate=0) for each in scenarios]
+    return Table(
+        {name: _column(values)}
+        | _summary(scenarios, observed, "")
+        | _summary(without, uncensored, "_uncensored")
+        | {
+            "cpe": cpes.mean(axis=1),
+            "share_censored": censored.mean(axis=1),
+            "replicates": np.isfinite(observed).sum(axis=1),
+        }
+    )
+
+
+def _or_nan(statistic: Callable[[], Any]) -> float:
+    try:
+        return float(statistic())
+    except NoComparablePairsError:
+        return math.nan
+
+
+def _measure(cohort: Cohort, workers: int | None) -> list[float]:
+    def harrell(time: Array, event: Array) -> float:
+        risk = cohort.linear_predictor
+        return _or_nan(
+            lambda: concordance(time, event, risk=risk, std_error=False, workers=workers)
+        )
+
+    return [
+        harrell(cohort.time, cohort.event),
+        harrell(cohort.event_time, np.isfinite(cohort.event_time)),
+        cpe(cohort.linear_predictor, workers=workers).estimate,
+        float(1 - cohort.event.mean()),
+    ]
+
+
+def _summary(scenarios: list[Scenario], simulated: Floats, suffix: str) -> dict[str, Array]:
+    usable = [row[np.isfinite(row)] for row in simulated]
+    return {
+        f"oracle{suffix}": np.array([_or_nan(each.oracle_concordance) for each in scenarios]),
+        f"c_mean{suffix}": np.array([row.mean() if len(row) else np.nan for row in usable]),
+        f"c_sd{suffix}": np.array([row.std(ddof=1) if len(row) > 1 else np.nan for row in usable]),
+    }
+
+
+def _column(values: list[Any]) -> Array:
+    numeric = all(isinstance(each, int | float | np.number) for each in values)
+    return np.array(values) if numeric else np.fromiter(values, object)

@@ -1,0 +1,30 @@
+"""Tabular results that need no data-frame library."""
+
+from typing import Any
+
+from ._extras import require
+from ._types import Array
+
+_SHOWN_ROWS = 24
+
+
+class Table(dict[str, Array]):
+    """A dict of equally long columns that prints as a table.
+
+    It works as `data=`, and pandas and polars build frames from it.
+    """
+
+    def to_dataframe(self) -> Any:
+        """The table as a pandas frame."""
+        return require("pandas", "pandas", "pandas").DataFrame(dict(self))
+
+    def __repr__(self) -> str:
+        columns = [[name, *_cells(values)] for name, values in self.items()]
+        padded = [[cell.rjust(max(map(len, cells))) for cell in cells] for cells in columns]
+        return "\n".join("  ".join(line) for line in zip(*padded, strict=True))
+
+
+def _cells(values: Array) -> list[str]:
+    if len(values) > _SHOWN_ROWS:
+        return [*_cells(values[:5]), "...", *_cells(values[-5:])]
+    return [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]
