@@ -15,8 +15,11 @@ find_package(Threads REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   cpp/base/workers.cpp
   cpp/bindings.cpp
+  cpp/cox/fit.cpp
+  cpp/cox/likelihood.cpp
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
+  cpp/cpe/smoothed_sums.cpp
   cpp/curves/risk_sets.cpp
   cpp/pairs/cell_counts.cpp
   cpp/pairs/harrell.cpp

@@ -8,7 +8,9 @@
 #include <stdexcept>
 
 #include "base/cpu.hpp"
+#include "cox/fit.hpp"
 #include "cpe/cpe.hpp"
+#include "cpe/smoothed_sums.hpp"
 #include "curves/risk_sets.hpp"
 #include "pairs/harrell.hpp"
 #include "pairs/strata.hpp"
@@ -198,10 +200,40 @@ void bind_cpe(py::module_& m) {
     return py::make_tuple(run.untied_sum, run.untied_pairs);
   });
 
+  m.def("cpe_smoothed_sums",
+        [](py::array values, py::array counts, double bandwidth, bool pairwise, unsigned threads) {
+          const auto scores = view<double>(values);
+          const Levels levels{scores, view<double>(counts, scores.size()).data()};
+          require(std::adjacent_find(
+                      scores.begin(), scores.end(),
+                      [](double a, double b) { return !(a < b && b - a < 1e300); }) == scores.end(),
+                  "values do not ascend");
+          Output<double> sums(3 * scores.size());
+          without_gil(threads, [&](Workers& w) {
+            (pairwise ? smoothed_sums_pairwise : smoothed_sums)(
+                levels, bandwidth, reinterpret_cast<SmoothedSums*>(sums.data), w);
+          });
+          return sums.array;
+        });
+
   m.def("cpe_pairwise", [](py::array scores, unsigned threads) {
     const auto values = view<double>(scores);
     const auto sum = without_gil(threads, [&](Workers& w) { return sum_pairwise(values, w); });
     return py::make_tuple(sum.untied.value(), sum.untied_pairs);
+  });
+}
+
+void bind_cox(py::module_& m) {
+  m.def("fit_cox", [](py::array covariates, py::array marks, bool efron) {
+    const auto rows = view<Mark>(marks);
+    require(covariates.ndim() == 2 && covariates.size() > 0, "covariates are not a matrix");
+    const auto columns = static_cast<std::size_t>(covariates.shape(1));
+    const CoxData data{view<double>(covariates, rows.size() * columns).data(), columns, rows,
+                       efron};
+    const CoxFit fit = without_gil(1, [&](Workers& w) { return fit_cox(data, w); });
+    const char* outcomes[] = {"converged", "constant", "collinear", "no maximum"};
+    return py::make_tuple(outcomes[static_cast<int>(fit.outcome)], fit.faulty_columns,
+                          fit.coefficients, fit.covariance, fit.log_likelihood);
   });
 }
 
@@ -236,6 +268,7 @@ void bind(py::module_& m) {
   bind_sorting(m);
   bind_pairs(m);
   bind_cpe(m);
+  bind_cox(m);
   bind_curves(m);
 }
 

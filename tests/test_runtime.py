@@ -127,11 +127,11 @@ def test_running_out_of_memory_raises():
 def test_the_demonstration():
     printed = run("import runpy; runpy.run_module('concordant', run_name='__main__')")
     for part in (
-        "Harrell's C 0.",
+        "Harrell's C: 0.",
         "95% CI",
         "1,000,000 rows",
-        "Oracle's C 0.8487",
-        "CPE 0.",
+        "Oracle's C: 0.8487",
+        "CPE: 0.",
         "Computed in",
     ):
         assert part in printed

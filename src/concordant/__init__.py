@@ -1,10 +1,12 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import hazards, plot
-from ._cpe import CPEResult, cpe
+from ._comparison import Comparison, Difference
 from ._errors import NoComparablePairsError
 from ._kaplan_meier import KaplanMeier, kaplan_meier
-from ._pairs.concordance import concordance
+from ._model.cox import CoxFit, cox
+from ._model.cpe import CPEResult, cpe
+from ._pairs.concordance import compare, concordance
 from ._pairs.result import ConcordanceResult
 from ._results import Estimate, Interval
 from ._simulation.censoring import censor
@@ -17,7 +19,10 @@ from ._table import Table
 __all__ = [
     "CPEResult",
     "Cohort",
+    "Comparison",
     "ConcordanceResult",
+    "CoxFit",
+    "Difference",
     "Estimate",
     "Interval",
     "KaplanMeier",
@@ -25,7 +30,9 @@ __all__ = [
     "Scenario",
     "Table",
     "censor",
+    "compare",
     "concordance",
+    "cox",
     "cpe",
     "hazards",
     "kaplan_meier",

@@ -13,8 +13,8 @@ def main() -> None:
     implied = cpe(cohort.linear_predictor)
     seconds = perf_counter() - start
     print(cohort, observed, sep="\n")
-    print(f"Oracle's C {scenario.oracle_concordance():.4f} (the true hazard, in the long run)")
-    print(f"CPE {implied:.4f}")
+    print(f"Oracle's C: {scenario.oracle_concordance():.4f} (the true hazard, in the long run)")
+    print(f"CPE: {implied:.4f}")
     print(f"Computed in {seconds:.3f} s (C with its standard error, and CPE)")
 
 

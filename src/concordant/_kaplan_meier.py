@@ -116,6 +116,16 @@ def kaplan_meier(
     )
 
 
+def check_censoring_curve(curve: object) -> None:
+    if not isinstance(curve, KaplanMeier):
+        raise TypeError(
+            "censoring_curve must come from kaplan_meier(time, event, reverse=True); got "
+            f"{type(curve).__name__}"
+        )
+    if not curve.reverse:
+        raise ValueError("censoring_curve is a survival curve: fit it with reverse=True")
+
+
 def _exposed(sets: RiskSets, reverse: bool) -> tuple[Floats, Floats]:
     return (sets.survivors, sets.censored) if reverse else (sets.at_risk, sets.events)
 

@@ -1,8 +1,11 @@
 """What every result has in common."""
 
+import math
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
 
 from ._types import Array, Floats
 
@@ -30,6 +33,17 @@ def margin(std_error: _Value | None, confidence_level: float) -> _Value:
             "(for CPE, covariates= and covariance=; for a km or nne curve, n_resamples=)"
         )
     return -NormalDist().inv_cdf((1 - confidence_level) / 2) * std_error
+
+
+def two_sided_pvalue(estimate: float, std_error: float) -> float:
+    if estimate == 0 or std_error == 0:
+        return float(estimate == 0)
+    return math.erfc(abs(estimate) / std_error / math.sqrt(2))
+
+
+def norm(values: Floats) -> float:
+    """Summed by NumPy, because a BLAS sum would depend on the number of threads."""
+    return math.sqrt(np.square(values).sum())
 
 
 def read_only(values: _Array) -> _Array:

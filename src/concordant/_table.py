@@ -1,5 +1,6 @@
 """Tabular results that need no data-frame library."""
 
+import math
 from typing import Any
 
 from ._extras import require
@@ -19,12 +20,16 @@ class Table(dict[str, Array]):
         return require("pandas", "pandas", "pandas").DataFrame(dict(self))
 
     def __repr__(self) -> str:
-        columns = [[name, *_cells(values)] for name, values in self.items()]
+        return self.to_text(_SHOWN_ROWS)
+
+    def to_text(self, max_rows: float = math.inf) -> str:
+        """The table as aligned text; past `max_rows`, only its first and last five rows."""
+        columns = [[name, *_cells(values, max_rows)] for name, values in self.items()]
         padded = [[cell.rjust(max(map(len, cells))) for cell in cells] for cells in columns]
         return "\n".join("  ".join(line) for line in zip(*padded, strict=True))
 
 
-def _cells(values: Array) -> list[str]:
-    if len(values) > _SHOWN_ROWS:
+def _cells(values: Array, max_rows: float = math.inf) -> list[str]:
+    if len(values) > max(max_rows, 10):
         return [*_cells(values[:5]), "...", *_cells(values[-5:])]
     return [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import NoComparablePairsError
 from .._types import Array, Flags
 from .containers import listing
 
@@ -31,36 +32,66 @@ def normalise(label: Any) -> Any:
 
 
 class EventCoding:
-    def __init__(self, censor_codes: Any) -> None:
-        self.given: list[Any] | None = None
-        if censor_codes is not None:
-            many = isinstance(censor_codes, Iterable) and not isinstance(censor_codes, str | bytes)
-            self.given = list(censor_codes) if many else [censor_codes]
-        self.censored = {normalise(code) for code in self.given or []}
+    """Which values mean censored, and which one is the cause of interest if causes compete."""
+
+    def __init__(self, censor_codes: Any, cause: Any = None) -> None:
+        self.given = None if censor_codes is None else _as_list(censor_codes)
+        self.censored = {0} if self.given is None else {normalise(code) for code in self.given}
         if any(code is None or (code != code) is not False for code in self.censored):
             raise ValueError("censor_codes cannot name a missing value: fill the gaps in event")
-        self.blanks = _PLACEHOLDERS - self.censored
+        if len(_as_list(cause)) != 1:
+            raise TypeError(f"cause must be one value of event; got {cause!r}")
+        self.cause = normalise(_as_list(cause)[0])
+        if self.cause in self.censored:
+            raise ValueError(f"cause={cause!r} means censored: check cause and censor_codes")
+        self.blanks = _PLACEHOLDERS - self.censored - {self.cause}
 
-    def read(self, values: Array) -> Flags:
-        if self.given is None and (flags := _as_flags(values)) is not None:
-            return flags
+    def read(self, values: Array) -> tuple[Flags, Flags | None]:
+        """The events, and with a cause the competing events."""
+        if self.given is None and self.cause is None and (flags := _as_flags(values)) is not None:
+            return flags, None
         labels = distinct(values)
         self.check(labels)
-        return ~_matches(values, [label for label in labels if normalise(label) in self.censored])
+        any_event = ~_matches(values, labels, self.censored)
+        if self.cause is None:
+            return any_event, None
+        event = _matches(values, labels, {self.cause})
+        return event, any_event & ~event
 
     def check(self, labels: list[Any]) -> None:
         """Refuses a coding that does not fit the column's distinct values."""
-        if self.given is None:
-            raise ValueError(
-                f"event must be bool or 0/1, but holds {listing(labels)}: name the values that "
-                "mean censored with censor_codes=[...]"
-            )
         kinds = {normalise(label) for label in labels}
-        if self.given and len(kinds) > 1 and not kinds & self.censored:
+        if self.given is None and self.cause is None:
+            if not (kinds <= {0, 1} and all(map(_is_number, labels))):
+                raise ValueError(
+                    f"event must be bool or 0/1, but holds {listing(labels)}: name the values "
+                    "that mean censored with censor_codes=[...], and for competing risks the "
+                    "event of interest with cause="
+                )
+        elif self.given is None:
+            if not all(map(_is_number, labels)) or (len(kinds) > 1 and min(kinds) != 0):
+                raise ValueError(
+                    f"event holds {listing(labels)}, so which values mean censored is unclear: "
+                    "name them with censor_codes=[...], or pass [] if no one is censored"
+                )
+        elif self.given and len(kinds) > 1 and not kinds & self.censored:
             raise ValueError(
                 f"none of censor_codes ({listing(self.given)}) occurs in event, which holds "
                 f"{listing(labels)}: correct them, or pass censor_codes=[] if no one is censored"
             )
+        if self.cause is not None and self.cause not in kinds:
+            raise NoComparablePairsError(
+                f"cause={self.cause!r} does not occur in event, which holds {listing(labels)}"
+            )
+
+
+def _as_list(codes: Any) -> list[Any]:
+    many = isinstance(codes, Iterable) and not isinstance(codes, str | bytes)
+    return list(codes) if many else [codes]
+
+
+def _is_number(label: Any) -> bool:
+    return isinstance(label, numbers.Real | Decimal | np.bool_)
 
 
 def distinct(values: Array) -> list[Any]:
@@ -73,9 +104,7 @@ def distinct(values: Array) -> list[Any]:
 
 def _as_flags(values: Array) -> Flags | None:
     kind = values.dtype.kind
-    if kind == "O" and all(
-        isinstance(label, numbers.Real | Decimal | np.bool_) for label in distinct(values)
-    ):
+    if kind == "O" and all(map(_is_number, distinct(values))):
         values, kind = values.astype(float), "f"
     if kind == "b":
         # A bool array viewed from bytes can hold values above 1, which the core may not read.
@@ -89,7 +118,8 @@ def _as_flags(values: Array) -> Flags | None:
     return None if values.size else np.empty(0, bool)
 
 
-def _matches(values: Array, labels: list[Any]) -> Flags:
+def _matches(values: Array, present: list[Any], wanted: set[Any]) -> Flags:
+    labels = [label for label in present if normalise(label) in wanted]
     if values.dtype.kind == "O":
         return np.fromiter(map(set(labels).__contains__, values.tolist()), bool, len(values))
     return np.isin(values, np.array(labels, values.dtype))

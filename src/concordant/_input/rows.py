@@ -20,10 +20,24 @@ class Rows:
     n: int
     kept: Flags | None
     """Which of the user's rows these are; None if all."""
+    indexes: dict[str, Any]
+    """The row labels of those columns that have them."""
 
     @property
     def n_dropped(self) -> int:
         return 0 if self.kept is None else len(self.kept) - self.n
+
+    def read_later(self, column: Column, name: str, data: Any) -> Array:
+        """Another column for the same rows. It may be missing only where a row was dropped."""
+        found = look_up(column, name, data)
+        _check_row_labels(self.indexes | _row_labels({name: found}))
+        values, missing = to_numpy(found, name, ("",))
+        _check_lengths({"the outcome": self.n + self.n_dropped, name: len(values)})
+        if missing is not None and self.kept is not None:
+            missing = missing & self.kept
+        if missing is not None and missing.any():
+            raise ValueError(f"{name} is missing in {describe_rows(missing)}: fill the gaps")
+        return values if self.kept is None else values[self.kept]
 
     def restore(self, values: Array, fill: float) -> Floats:
         """Values for the kept rows, laid out like the user's rows."""
@@ -43,15 +57,13 @@ def read_rows(
     """`given` is keyed by the names that errors show; `blanks` by column lists missing text."""
     choice(nan_policy, "nan_policy", ("raise", "omit"))
     found = {name: look_up(column, name, data) for name, column in given.items()}
-    _check_row_labels(found)
+    indexes = _row_labels(found)
+    _check_row_labels(indexes)
     read = {
         name: to_numpy(column, name, (blanks or {}).get(name, ("",)))
         for name, column in found.items()
     }
-    lengths = {name: len(values) for name, (values, _) in read.items()}
-    if len(set(lengths.values())) > 1:
-        shown = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
-        raise ValueError(f"columns must have the same length, but {shown}")
+    _check_lengths({name: len(values) for name, (values, _) in read.items()})
 
     kept = None
     for name, (_, missing) in read.items():
@@ -64,7 +76,7 @@ def read_rows(
             )
         kept = ~missing if kept is None else kept & ~missing
     columns = {name: values if kept is None else values[kept] for name, (values, _) in read.items()}
-    return Rows(columns, len(next(iter(columns.values()))), kept)
+    return Rows(columns, len(next(iter(columns.values()))), kept, indexes)
 
 
 def describe_rows(faulty: Flags, kept: Flags | None = None) -> str:
@@ -74,12 +86,21 @@ def describe_rows(faulty: Flags, kept: Flags | None = None) -> str:
     return f"{count:,} row{'s' * int(count > 1)} (first at position {position})"
 
 
-def _check_row_labels(columns: Mapping[str, Column]) -> None:
-    indexes = {
+def _check_lengths(lengths: Mapping[str, int]) -> None:
+    if len(set(lengths.values())) > 1:
+        shown = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
+        raise ValueError(f"columns must have the same length, but {shown}")
+
+
+def _row_labels(columns: Mapping[str, Column]) -> dict[str, Any]:
+    return {
         name: column.index
         for name, column in columns.items()
         if is_from(column, "pandas", "Series", "DataFrame")
     }
+
+
+def _check_row_labels(indexes: Mapping[str, Any]) -> None:
     for (name, index), (other_name, other) in combinations(indexes.items(), 2):
         if index is other or index.nlevels != other.nlevels or index.equals(other):
             continue

@@ -9,8 +9,10 @@ import numpy as np
 
 from .._types import Array, Column, Flags, Floats, NanPolicy
 from .events import EventCoding
+from .labels import Groups, read_groups, read_strata
 from .numbers import ordered, sampling_weights
-from .rows import Rows, read_rows
+from .rows import Rows, describe_rows, read_rows
+from .times import on_one_axis
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,14 @@ class Subjects:
     rows: Rows
     time: Array
     event: Flags
+    """With a cause, events of that cause alone."""
+    competing: Flags | None
     weights: Floats | None
     """Divided by 2**weight_exponent, so that their products neither overflow nor vanish."""
     weight_exponent: int
+    entry: Array | None
+    strata: Groups | None
+    cluster: Groups | None
 
 
 def read_subjects(
@@ -29,23 +36,54 @@ def read_subjects(
     columns: Mapping[str, Column],
     *,
     weights: Column = None,
+    strata: Column = None,
+    entry: Column = None,
+    cluster: Column = None,
+    cause: Any = None,
     data: Any,
     censor_codes: Any,
     nan_policy: NanPolicy,
 ) -> Subjects:
-    if event is None and censor_codes is not None:
-        raise TypeError("censor_codes needs event; without event, no one is censored")
-    coding = EventCoding(censor_codes)
-    optional = {"event": event, "weights": weights}
+    for name, value in (("censor_codes", censor_codes), ("cause", cause)):
+        if event is None and value is not None:
+            raise TypeError(f"{name} needs event; without event, every row has the one event")
+    coding = EventCoding(censor_codes, cause)
+    optional = {
+        "event": event,
+        "weights": weights,
+        "strata": strata,
+        "entry": entry,
+        "cluster": cluster,
+    }
     given = {"time": time} | {name: c for name, c in optional.items() if c is not None}
     rows = read_rows({**given, **columns}, data, nan_policy, {"event": coding.blanks})
-    times = ordered(rows.columns["time"], "time")
-    flags = np.ones(rows.n, bool) if event is None else coding.read(rows.columns["event"])
-    if weights is None:
-        return Subjects(rows, times, flags, None, 0)
-    sizes = sampling_weights(rows.columns["weights"])
-    exponent = math.frexp(sizes.max(initial=0))[1]
-    return Subjects(rows, times, flags, np.ldexp(sizes, -exponent), exponent)
+    read = rows.columns
+
+    times, entries = ordered(read["time"], "time"), None
+    if entry is not None:
+        times, entries = on_one_axis(times, ordered(read["entry"], "entry"), "entry")
+        if rows.n and (late := entries >= times).any():
+            raise ValueError(
+                f"entry must come before time, but does not in {describe_rows(late, rows.kept)}: "
+                "correct or drop those rows"
+            )
+    flags = (np.ones(rows.n, bool), None) if event is None else coding.read(read["event"])
+    sizes, exponent = (None, 0) if weights is None else _rescaled(sampling_weights(read["weights"]))
+    return Subjects(
+        rows,
+        times,
+        *flags,
+        sizes,
+        exponent,
+        entries,
+        None if strata is None else read_strata(read["strata"]),
+        None if cluster is None else read_groups(read["cluster"], "cluster"),
+    )
+
+
+def _rescaled(weights: Floats) -> tuple[Floats, int]:
+    exponent = min(max(math.frexp(weights.max(initial=0))[1], -1000), 1000)
+    return weights * 2.0**-exponent, exponent
 
 
 def pick_score(risk: Column, survival: Column) -> tuple[str, Column, int]:

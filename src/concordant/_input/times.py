@@ -21,6 +21,13 @@ def time_points(value: Any, name: str) -> Array:
     return ordered(values, name).reshape(shape)
 
 
+def time_point(value: Any, name: str) -> Array:
+    point = time_points(value, name)
+    if point.ndim:
+        raise TypeError(f"{name} must be a single time; got {value!r}")
+    return point
+
+
 def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     """Both in a type in which they compare exactly."""
     durations = [values.dtype.kind == "m" for values in (time, other)]

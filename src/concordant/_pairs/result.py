@@ -1,12 +1,19 @@
 """The result of a concordance, and how it follows from sums over pairs."""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .._errors import NoComparablePairsError
 from .._results import Estimate, describe_size
-from .._types import Floats
+from .._types import Array, Floats
+from .options import Options
+
+_ROUNDING = 2.0**-48
 
 
 class PairTotals(NamedTuple):
@@ -18,20 +25,28 @@ class PairTotals(NamedTuple):
     tied_events: float
     tied_both: float
 
-    def somers_d(self) -> float:
-        return self.net / self.comparable
-
-    def fields(self) -> dict[str, float]:
-        """The estimate and the five counts."""
+    def fields(self, exponent: int | None = None) -> dict[str, Any]:
+        """The estimate and the five counts: whole numbers, or else floats times 2**exponent."""
         untied = self.comparable - self.tied_risk
-        return {
-            "estimate": (self.comparable + self.net) / (2 * self.comparable),
-            "concordant": (untied + self.net) // 2,
-            "discordant": (untied - self.net) // 2,
-            "tied_risk": self.tied_risk,
-            "tied_time": self.tied_events - self.tied_both,
-            "tied_both": self.tied_both,
+        doubled = {
+            "concordant": untied + self.net,
+            "discordant": untied - self.net,
+            "tied_risk": 2 * self.tied_risk,
+            "tied_time": 2 * (self.tied_events - self.tied_both),
+            "tied_both": 2 * self.tied_both,
         }
+        if exponent is None:
+            counts = {kind: value // 2 for kind, value in doubled.items()}
+        else:
+            # What is left of a subtraction at the level of its rounding is really nothing.
+            scales = [self.comparable] * 2 + [0, self.tied_events, 0]
+            for kind, scale in zip(doubled, scales, strict=True):
+                doubled[kind] = doubled[kind] if doubled[kind] > _ROUNDING * abs(scale) else 0.0
+            with np.errstate(over="ignore"):
+                counts = {k: float(np.ldexp(value, exponent - 1)) for k, value in doubled.items()}
+        pairs = doubled["concordant"] + doubled["discordant"] + doubled["tied_risk"]
+        scored = 2 * doubled["concordant"] + doubled["tied_risk"]
+        return {"estimate": scored / (2 * pairs) if pairs else math.nan, **counts}
 
 
 def exact_std_error(totals: PairTotals, moments: tuple[int, int, int]) -> float:
@@ -44,19 +59,22 @@ def exact_std_error(totals: PairTotals, moments: tuple[int, int, int]) -> float:
     return math.sqrt(squares / (4 * pairs**4))
 
 
-def no_pairs_error(n: int, n_events: int) -> NoComparablePairsError:
+def no_pairs_error(n: int, n_events: int, options: Options) -> NoComparablePairsError:
     if n < 2:
         cause = f"a pair needs two rows, and there {'is one' if n else 'are none'}"
     elif n_events == 0:
         cause = "every row is censored (check the coding of event)"
     else:
-        cause = "no one is known to outlive an event"
+        cause = "no one is known to outlive an event" + " up to tau" * (options.tau is not None)
+        cause += " (among rows that weigh something, share a stratum and are at risk together)"
     return NoComparablePairsError(f"no comparable pairs: {cause}")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class ConcordanceResult(Estimate):
     """A concordance, with the pair counts behind it.
+
+    The counts are exact integers, unless weights or a weighting make them sums of weights.
 
     Attributes:
         estimate: (concordant + tied_risk / 2) / (concordant + discordant + tied_risk).
@@ -70,7 +88,10 @@ class ConcordanceResult(Estimate):
         n_events: Events among them.
         n_dropped: Rows left out for missing values.
         influence: If requested, each input row's first-order effect on the estimate (R's
-            dfbeta); 0 for a dropped row.
+            dfbeta); 0 for a dropped row. With clusters it is still by row: sum it within them.
+        by_stratum: With strata, each one's own result by label, without influence. A stratum
+            with no comparable pair has the estimate NaN.
+        statistic: The name of what was computed.
     """
 
     concordant: float
@@ -82,6 +103,8 @@ class ConcordanceResult(Estimate):
     n_events: int
     n_dropped: int = 0
     influence: Floats | None = field(default=None, compare=False)
+    by_stratum: "ByStratum | None" = field(default=None, compare=False)
+    statistic: str = field(default="Harrell's C", compare=False)
 
     @property
     def somers_d(self) -> float:
@@ -89,9 +112,51 @@ class ConcordanceResult(Estimate):
         return 2 * self.estimate - 1
 
     def __repr__(self) -> str:
+        def shown(count: float) -> str:
+            return f"{count:,}" if isinstance(count, int) else f"{count:,.8g}"
+
+        strata = "" if self.by_stratum is None else f", in {len(self.by_stratum):,} strata"
         return (
-            f"Harrell's C {self._headline()}\n"
-            f"{describe_size(self.n, self.n_dropped, self.n_events)}\n"
-            f"pairs: {self.concordant:,} concordant, {self.discordant:,} discordant; tied: "
-            f"{self.tied_risk:,} risk, {self.tied_time:,} time, {self.tied_both:,} both"
+            f"{self.statistic}: {self._headline()}\n"
+            f"{describe_size(self.n, self.n_dropped, self.n_events)}{strata}\n"
+            f"pairs: {shown(self.concordant)} concordant, {shown(self.discordant)} discordant; "
+            f"tied: {shown(self.tied_risk)} risk, {shown(self.tied_time)} time, "
+            f"{shown(self.tied_both)} both"
         )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ByStratum(Mapping[Any, ConcordanceResult]):
+    """Builds each stratum's result when it is asked for, as there may be very many."""
+
+    _labels: list[Any]
+    _totals: Array
+    _std_errors: Floats | None
+    _sizes: tuple[Array, Array]
+    _exponent: int | None
+    _statistic: str
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {label: number for number, label in enumerate(self._labels)}
+
+    def __getitem__(self, label: Any) -> ConcordanceResult:
+        number = self._numbers[label.strip() if isinstance(label, str) else label]
+        n, n_events = (int(sizes[number]) for sizes in self._sizes)
+        return ConcordanceResult(
+            **PairTotals(*self._totals[number].tolist()).fields(self._exponent),
+            std_error=None if self._std_errors is None else float(self._std_errors[number]),
+            n=n,
+            n_events=n_events,
+            statistic=self._statistic,
+        )
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._labels)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __repr__(self) -> str:
+        lines = [f"{label}: {self[label]._headline()}" for label in self._labels[:20]]
+        return "\n".join(lines + [f"... ({len(self):,} strata)"] * (len(self) > len(lines)))

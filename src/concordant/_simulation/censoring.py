@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._input import on_one_axis, read_rows, real_number, time_points
+from .._input import on_one_axis, read_rows, real_number, time_point
 from .._input.numbers import ordered
 from .._types import Array, Column, Flags, Floats
 
@@ -58,7 +58,7 @@ def censor(
         raise TypeError("dropout_rate has no unit: divide event_time by a duration first")
     if tmax is None:
         return observe(times, times)
-    times, end = on_one_axis(times, time_points(tmax, "tmax"), "tmax")
-    if end.ndim or end <= np.timedelta64(0, "s"):
-        raise ValueError(f"tmax must be one duration above 0; got {tmax!r}")
+    times, end = on_one_axis(times, time_point(tmax, "tmax"), "tmax")
+    if end <= np.timedelta64(0, "s"):
+        raise ValueError(f"tmax must be above 0; got {tmax!r}")
     return observe(times, end)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._cpe import cpe
 from .._errors import NoComparablePairsError
 from .._input import choice, whole_number
+from .._model.cpe import cpe
 from .._pairs.concordance import concordance
 from .._progress import tracked
 from .._table import Table

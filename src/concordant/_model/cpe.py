@@ -5,14 +5,17 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from . import _core
-from ._errors import NoComparablePairsError
-from ._input import choice, finite_numbers, read_rows
-from ._input.numbers import exceeds_floats, ordered
-from ._results import Estimate, describe_size
-from ._types import Array, Column, Floats, NanPolicy
-from ._workers import thread_count
+from .. import _core
+from .._errors import NoComparablePairsError
+from .._input import choice, finite_numbers, read_rows
+from .._input.matrices import covariance_matrix, covariate_columns, covariate_values, keyed
+from .._input.numbers import exceeds_floats, ordered
+from .._results import Estimate, describe_size
+from .._types import Array, Column, Floats, NanPolicy
+from .._workers import thread_count
+from .cpe_variance import cpe_std_error
 
+Method = Literal["auto", "pairwise"]
 Ties = Literal["include", "exclude"]
 
 # Past this gap a pair's term is 1 to double precision.
@@ -38,14 +41,18 @@ class CPEResult(Estimate):
     _possible: ClassVar[tuple[float, float]] = (0.5, 1.0)
 
     def __repr__(self) -> str:
-        return f"CPE {self._headline()}\n{describe_size(self.n, self.n_dropped)}; ties {self.ties}d"
+        return (
+            f"CPE: {self._headline()}\n{describe_size(self.n, self.n_dropped)}; ties {self.ties}d"
+        )
 
 
 def cpe(
     linear_predictor: Column,
     *,
+    covariates: Any = None,
+    covariance: Any = None,
     ties: Ties = "include",
-    method: Literal["auto", "pairwise"] = "auto",
+    method: Method = "auto",
     data: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
@@ -57,20 +64,41 @@ def cpe(
 
     Args:
         linear_predictor: Finite log hazard ratios, not hazard ratios.
+        covariates: The model's design matrix: an array, a frame, a dict or names in `data`.
+        covariance: Of the model's coefficients. With both, the result has a standard error.
         ties: "include" scores a pair with equal predictors 1/2; "exclude" leaves it out.
         method: "auto" takes O(n log n) and is within 1e-12 of the exact sum; "pairwise" adds
             the n^2 / 2 terms one by one.
     """
     choice(ties, "ties", ("include", "exclude"))
     choice(method, "method", ("auto", "pairwise"))
-    rows = read_rows({"linear_predictor": linear_predictor}, data, nan_policy)
-    scores = _with_exact_gaps(ordered(rows.columns["linear_predictor"], "linear_predictor"))
-    if method == "pairwise":
-        sums = _core.cpe_pairwise(scores, thread_count(workers, rows.n**2 // 8))
+    if (covariates is None) != (covariance is None):
+        raise TypeError("a standard error needs both covariates= and covariance=")
+    name = "linear_predictor"
+    named = {} if covariates is None else covariate_columns(covariates)
+    given = keyed(named, "covariates")
+    rows = read_rows({name: linear_predictor, **given}, data, nan_policy)
+    values = ordered(rows.columns[name], name)
+    scores = _with_exact_gaps(values)
+    pairwise = method == "pairwise"
+    threads = thread_count(workers, rows.n**2 // 8 if pairwise else rows.n)
+    if pairwise:
+        sums = _core.cpe_pairwise(scores, threads)
     else:
-        sums = _core.cpe_join(_core.cpe_run(scores, thread_count(workers, rows.n)))
+        sums = _core.cpe_join(_core.cpe_run(scores, threads))
     estimate = mean_over_pairs(*sums, rows.n, ties)
-    return CPEResult(estimate, None, ties=ties, n=rows.n, n_dropped=rows.n_dropped)
+
+    std_error = None
+    if named:
+        std_error = cpe_std_error(
+            finite_numbers(values, name),
+            covariate_values(rows.columns, given),
+            covariance_matrix(covariance, list(named)),
+            exclude_ties=ties == "exclude",
+            pairwise=pairwise,
+            threads=threads,
+        )
+    return CPEResult(estimate, std_error, ties=ties, n=rows.n, n_dropped=rows.n_dropped)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

@@ -1,0 +1,62 @@
+// Solves with a small symmetric positive definite matrix.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace concordant {
+
+class Cholesky {
+ public:
+  // Reads the lower triangle, and stops at the first column whose pivot is not above its floor.
+  Cholesky(std::vector<double> matrix, const std::vector<double>& floors)
+      : size_(floors.size()), factor_(std::move(matrix)) {
+    for (; rank_ < size_; ++rank_) {
+      const std::size_t a = rank_;
+      for (std::size_t b = 0; b <= a; ++b) {
+        for (std::size_t k = 0; k < b; ++k) at(a, b) -= at(a, k) * at(b, k);
+        if (b < a) at(a, b) /= at(b, b);
+      }
+      if (!(at(a, a) > floors[a])) return;
+      at(a, a) = std::sqrt(at(a, a));
+    }
+  }
+
+  bool complete() const { return rank_ == size_; }
+  std::size_t rank() const { return rank_; }
+
+  std::vector<double> solve(std::vector<double> x) {
+    for (std::size_t a = 0; a < size_; ++a) {
+      for (std::size_t b = 0; b < a; ++b) x[a] -= at(a, b) * x[b];
+      x[a] /= at(a, a);
+    }
+    for (std::size_t a = size_; a-- > 0;) {
+      x[a] /= at(a, a);
+      for (std::size_t b = 0; b < a; ++b) x[b] -= at(a, b) * x[a];
+    }
+    return x;
+  }
+
+  std::vector<double> inverse() {
+    std::vector<double> result(size_ * size_);
+    for (std::size_t a = 0; a < size_; ++a) {
+      std::vector<double> unit(size_);
+      unit[a] = 1;
+      const std::vector<double> column = solve(std::move(unit));
+      for (std::size_t b = 0; b <= a; ++b)
+        result[a * size_ + b] = result[b * size_ + a] = column[b];
+    }
+    return result;
+  }
+
+ private:
+  double& at(std::size_t a, std::size_t b) { return factor_[a * size_ + b]; }
+
+  std::size_t size_;
+  std::size_t rank_ = 0;
+  std::vector<double> factor_;
+};
+
+}  // namespace concordant

@@ -1,0 +1,79 @@
+"""Arguments that hold several columns: covariates, named models, a covariance."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._types import Array, Column, Floats
+from .containers import column_names, is_from, listing
+from .numbers import finite_numbers
+
+
+def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
+    """The columns of a table or dict, or a list of names as itself; None for anything else."""
+    is_table = (names := column_names(given)) is not None
+    if names is None:
+        listed = [given] if isinstance(given, str) else given
+        if is_from(given, "pandas", "Index"):
+            listed = list(given)
+        if not (isinstance(listed, list | tuple) and all(isinstance(c, str) for c in listed)):
+            return None
+        names = list(listed)
+    if not names:
+        raise ValueError(f"{name} must have at least one column")
+    if repeated := {each for each in names if names.count(each) > 1}:
+        raise ValueError(f"{name} has the column {listing(repeated)} more than once")
+    return {each: given[each] if is_table else each for each in names}
+
+
+def keyed(columns: Mapping[Any, Column], name: str) -> dict[str, Column]:
+    """The columns under the names that errors show."""
+    return {f"{name}[{label!r}]": column for label, column in columns.items()}
+
+
+def model_columns(given: Any, name: str) -> dict[Any, Column]:
+    columns = named_columns(given, name)
+    if columns is None:
+        raise TypeError(f'{name} must name the models, as in {name}={{"old": a, "new": b}}')
+    return columns
+
+
+def covariate_columns(given: Any) -> dict[Any, Column]:
+    """Columns without names are called x0, x1 and so on."""
+    if (columns := named_columns(given, "covariates")) is not None:
+        return columns
+    matrix = np.array(given, object) if isinstance(given, list | tuple) else given
+    shape = np.shape(matrix)
+    if len(shape) == 1:
+        return {getattr(given, "name", None) or "x0": given}
+    if len(shape) != 2 or shape[1] == 0:
+        raise ValueError(f"covariates must be rows by columns; got shape {shape}")
+    return {f"x{index}": matrix[:, index] for index in range(shape[1])}
+
+
+def covariate_values(columns: Mapping[str, Array], names: Mapping[str, Column]) -> list[Floats]:
+    return [finite_numbers(columns[name], name) for name in names]
+
+
+def covariance_matrix(given: Any, labels: list[Any]) -> Floats:
+    """If it carries the covariates' labels, it is put in the covariates' order."""
+    values, size = np.atleast_2d(np.asarray(given)), len(labels)
+    if values.shape != (size, size):
+        raise ValueError(
+            f"covariance must be {size} by {size}, a row and a column for each covariate; got "
+            f"shape {values.shape}"
+        )
+    matrix = finite_numbers(values.ravel(), "covariance").reshape(size, size)
+    own = column_names(given)
+    if own is not None and set(own) == set(labels):
+        order = [own.index(label) for label in labels]
+        matrix = matrix[np.ix_(order, order)]
+    scale = np.sqrt(np.abs(np.diag(matrix)))
+    scale[scale == 0] = 1
+    correlation = matrix / np.outer(scale, scale)
+    if not np.allclose(correlation, correlation.T, atol=1e-6) or (
+        np.linalg.eigvalsh(correlation)[0] < -1e-6
+    ):
+        raise ValueError("covariance must be symmetric and positive semi-definite")
+    return matrix

@@ -1,0 +1,1 @@
+"""The Cox model, and the concordance that it implies."""
