@@ -20,6 +20,8 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
   cpp/cpe/smoothed_sums.cpp
+  cpp/curves/auc.cpp
+  cpp/curves/group_survival.cpp
   cpp/curves/risk_sets.cpp
   cpp/pairs/cell_counts.cpp
   cpp/pairs/harrell.cpp

@@ -11,6 +11,8 @@
 #include "cox/fit.hpp"
 #include "cpe/cpe.hpp"
 #include "cpe/smoothed_sums.hpp"
+#include "curves/auc.hpp"
+#include "curves/group_survival.hpp"
 #include "curves/risk_sets.hpp"
 #include "pairs/harrell.hpp"
 #include "pairs/strata.hpp"
@@ -76,6 +78,8 @@ template <class T>
 struct Output {
   explicit Output(std::size_t size)
       : array(static_cast<py::ssize_t>(size)), data(array.mutable_data()) {}
+  T* or_null() const { return array.size() > 0 ? data : nullptr; }
+
   py::array_t<T> array;
   T* data;
 };
@@ -142,7 +146,7 @@ py::tuple stratum_sums(const Timeline& timeline, const Column& score, Weights we
   using Totals = PairTotals<typename Weights::Total>;
   Output<Weight> comparable(by_row ? timeline.order.size() : 0);
   Output<Weight> net(by_row ? timeline.order.size() : 0);
-  const auto row_sums = by_row ? RowSums<Weight>{comparable.data, net.data} : RowSums<Weight>{};
+  const RowSums<Weight> row_sums{comparable.or_null(), net.or_null()};
   std::vector<Totals> totals(timeline.strata());
   without_gil(threads, [&](Workers& w) {
     count_pairs_by_stratum(timeline, score, weights, row_sums, totals.data(), w);
@@ -255,6 +259,39 @@ void bind_curves(py::module_& m) {
   });
 }
 
+void bind_roc(py::module_& m) {
+  m.def("ipcw_auc", [](py::array marks, py::array weights, py::array exit_weights,
+                       bool censoring_estimated, py::array positions, py::array marker_marks,
+                       const std::vector<std::pair<std::size_t, double>>& at, bool with_variance,
+                       bool with_influence, unsigned threads) {
+    const auto rows = view<Mark>(marks);
+    const std::size_t n = rows.size();
+    const AucOutcome outcome{rows, view<double>(weights, n).data(),
+                             view<double>(exit_weights, n).data(), censoring_estimated};
+    require(indices(positions, n).size() == n, "array sizes differ");
+    const MarkerOrder order{view<Row>(positions).data(), view<Mark>(marker_marks, n).data()};
+    std::vector<Horizon> horizons;
+    for (const auto& [ended, factor] : at) horizons.push_back({std::min(ended, n), factor});
+    Output<double> estimates(at.size()), variances(with_variance ? at.size() : 0);
+    Output<double> influence(with_variance && with_influence ? at.size() * n : 0);
+    const AucOutput out{estimates.data, variances.or_null(), influence.or_null()};
+    without_gil(threads, [&](Workers& w) { ipcw_auc(outcome, order, horizons, out, w); });
+    return py::make_tuple(estimates.array, variances.array, influence.array);
+  });
+
+  m.def("group_survival", [](py::array ranks, py::array event, py::array lows, py::array highs,
+                             py::array sizes, unsigned threads) {
+    const auto marker_rank = view<Row>(ranks);
+    const EndedRows rows{marker_rank, view<bool>(event, marker_rank.size()).data()};
+    const std::size_t count = view<Row>(lows).size();
+    const RankRanges groups{view<Row>(lows), view<Row>(highs, count).data(),
+                            view<double>(sizes, count).data()};
+    Output<double> survival(count);
+    without_gil(threads, [&](Workers& w) { group_survival(rows, groups, survival.data, w); });
+    return survival.array;
+  });
+}
+
 void bind(py::module_& m) {
   m.attr("MAX_ROWS") = kMaxRows;
   m.attr("EVENT") = kEvent;
@@ -270,6 +307,7 @@ void bind(py::module_& m) {
   bind_cpe(m);
   bind_cox(m);
   bind_curves(m);
+  bind_roc(m);
 }
 
 }  // namespace

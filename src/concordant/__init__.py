@@ -9,6 +9,9 @@ from ._model.cpe import CPEResult, cpe
 from ._pairs.concordance import compare, concordance
 from ._pairs.result import ConcordanceResult
 from ._results import Estimate, Interval
+from ._roc.auc import compare_auc, time_auc
+from ._roc.result import AucOverTime, OperatingPoint, RocCurve
+from ._roc.roc import time_roc
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
 from ._simulation.cohort_oracle import oracle_concordance
@@ -17,6 +20,7 @@ from ._simulation.sweep import sweep
 from ._table import Table
 
 __all__ = [
+    "AucOverTime",
     "CPEResult",
     "Cohort",
     "Comparison",
@@ -27,10 +31,13 @@ __all__ = [
     "Interval",
     "KaplanMeier",
     "NoComparablePairsError",
+    "OperatingPoint",
+    "RocCurve",
     "Scenario",
     "Table",
     "censor",
     "compare",
+    "compare_auc",
     "concordance",
     "cox",
     "cpe",
@@ -39,4 +46,6 @@ __all__ = [
     "oracle_concordance",
     "plot",
     "sweep",
+    "time_auc",
+    "time_roc",
 ]

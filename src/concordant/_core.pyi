@@ -37,3 +37,25 @@ def cpe_smoothed_sums(
 def fit_cox(
     covariates: Floats, marks: Marks, efron: bool, /
 ) -> tuple[str, list[int], list[float], list[float], float]: ...
+def ipcw_auc(
+    marks: Marks,
+    weights: Floats,
+    exit_weights: Floats,
+    censoring_estimated: bool,
+    positions: Positions,
+    marker_marks: Marks,
+    horizons: list[tuple[int, float]],
+    with_variance: bool,
+    with_influence: bool,
+    threads: int,
+    /,
+) -> tuple[Floats, Floats, Floats]: ...
+def group_survival(
+    ranks: Positions,
+    event: Flags,
+    lows: Positions,
+    highs: Positions,
+    sizes: Floats,
+    threads: int,
+    /,
+) -> Floats: ...

@@ -21,18 +21,22 @@ class Interval(Generic[_Value]):
     high: _Value
 
 
-def margin(std_error: _Value | None, confidence_level: float) -> _Value:
-    """Half the width of a normal interval."""
+def tail_share(confidence_level: float) -> float:
     if not 0 < confidence_level < 1:
         raise ValueError(
             f"confidence_level must lie between 0 and 1, such as 0.95; got {confidence_level!r}"
         )
+    return (1 - confidence_level) / 2
+
+
+def margin(std_error: _Value | None, confidence_level: float) -> _Value:
+    """Half the width of a normal interval."""
     if std_error is None:
         raise ValueError(
             "an interval needs a standard error, and this result has none: pass std_error=True "
             "(for CPE, covariates= and covariance=; for a km or nne curve, n_resamples=)"
         )
-    return -NormalDist().inv_cdf((1 - confidence_level) / 2) * std_error
+    return -NormalDist().inv_cdf(tail_share(confidence_level)) * std_error
 
 
 def two_sided_pvalue(estimate: float, std_error: float) -> float:

@@ -1,23 +1,25 @@
 """Pictures, drawn with matplotlib (extra `plot`). Each function takes `ax=` and returns it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from ._extras import require
-from ._input import choice
+from ._input import choice, show_time
 from ._kaplan_meier import KaplanMeier
 from ._pairs.concordance import concordance
+from ._roc.result import AucOverTime, RocCurve
 from ._simulation.cohort import Cohort
 from ._types import Array, Floats
 
-__all__ = ["cohort", "kaplan_meier", "sweep"]
+__all__ = ["auc", "cohort", "kaplan_meier", "roc", "sweep"]
 
 Axes: TypeAlias = Any
 
 _LABELLED = "concordant"
 _MAX_POINTS = 5000
+_CHANCE = {"color": "0.6", "linestyle": "--", "linewidth": 1}
 
 
 def sweep(table: Any, *, ax: Axes = None) -> Axes:
@@ -112,6 +114,42 @@ def kaplan_meier(
     return _with_legend(ax)
 
 
+def roc(curves: RocCurve | Iterable[RocCurve] | Mapping[Any, RocCurve], *, ax: Axes = None) -> Axes:
+    """One ROC curve, a list of them labelled by horizon, or a dict of labelled ones."""
+    ax = _axes(ax)
+    if isinstance(curves, Mapping):
+        labelled = list(curves.items())
+    else:
+        listed = [curves] if isinstance(curves, RocCurve) else curves
+        labelled = [(f"t = {show_time(curve.at)}", curve) for curve in listed]
+    for label, curve in labelled:
+        x, y = np.r_[1, 1 - curve.specificity, 0], np.r_[1, curve.sensitivity, 0]
+        _line(ax, x, y, f"{label}: AUC {curve.auc.estimate:.3f}")
+    ax.plot([0, 1], [0, 1], **_CHANCE)
+    ax.set(xlabel="1 - specificity", ylabel="sensitivity", aspect="equal")
+    return _with_legend(ax, "lower right")
+
+
+def auc(
+    results: AucOverTime | Mapping[Any, AucOverTime],
+    *,
+    confidence_level: float = 0.95,
+    ax: Axes = None,
+) -> Axes:
+    """AUC over time with its pointwise band, for one result or a dict of labelled ones."""
+    ax = _axes(ax)
+    for label, result in (results if isinstance(results, Mapping) else {None: results}).items():
+        order = np.argsort(result.at)
+        x, unit = _time_axis(result.at[order])
+        line = _line(ax, x, result.estimate[order], label, marker=".")
+        if result.std_error is not None:
+            band = result.confidence_interval(confidence_level)
+            _band(ax, line, band.low[order], band.high[order])
+        ax.set(xlabel=unit, ylabel="AUC")
+    ax.axhline(0.5, **_CHANCE)
+    return _with_legend(ax)
+
+
 def _axes(ax: Axes) -> Axes:
     if ax is not None:
         return ax
@@ -136,12 +174,12 @@ def _band(ax: Axes, line: Any, low: Floats, high: Floats, **style: Any) -> None:
     )
 
 
-def _with_legend(ax: Axes) -> Axes:
+def _with_legend(ax: Axes, place: str = "best") -> Axes:
     """Shows labels as typed: matplotlib would hide "_x" and read "$5 to $9" as a formula."""
     ours = [line for line in ax.get_lines() if line.get_gid() == _LABELLED]
     handles = ours + [each for each in ax.get_legend_handles_labels()[0] if each not in ours]
     if handles:
-        legend = ax.legend(handles, ["label"] * len(handles), loc="best")
+        legend = ax.legend(handles, ["label"] * len(handles), loc=place)
         for text, handle in zip(legend.get_texts(), handles, strict=True):
             text.set(text=handle.get_label(), parse_math=handle not in ours)
     return ax

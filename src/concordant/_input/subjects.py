@@ -67,12 +67,15 @@ def read_subjects(
                 f"entry must come before time, but does not in {describe_rows(late, rows.kept)}: "
                 "correct or drop those rows"
             )
-    flags = (np.ones(rows.n, bool), None) if event is None else coding.read(read["event"])
+    events, competing = (
+        (np.ones(rows.n, bool), None) if event is None else coding.read(read["event"])
+    )
     sizes, exponent = (None, 0) if weights is None else _rescaled(sampling_weights(read["weights"]))
     return Subjects(
         rows,
         times,
-        *flags,
+        events,
+        competing,
         sizes,
         exponent,
         entries,

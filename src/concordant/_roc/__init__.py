@@ -1,0 +1,1 @@
+"""Time-dependent ROC curves and their areas."""
