@@ -45,6 +45,27 @@ def test_labels_stay_text(ax):
     np.testing.assert_allclose(ax.lines[0].get_xydata(), [[0, 1], [1, 2 / 3], [2, 1 / 3]])
 
 
+def test_roc_curves(ax):
+    cohort = cc.Scenario().simulate(300, rng=0)
+    curves = [cc.time_roc("time", "event", risk="age", at=t, data=cohort) for t in (2, 30.5)]
+    assert cc.plot.roc(curves, ax=ax) is ax
+    assert legend(ax) == [f"t = {c.at}: AUC {c.auc.estimate:.3f}" for c in curves]
+    np.testing.assert_array_equal(ax.lines[1].get_ydata()[1:-1], curves[1].sensitivity)
+    assert ax.lines[2].get_xydata().tolist() == [[0, 0], [1, 1]]
+
+
+def test_auc_over_time(ax):
+    cohort = cc.Scenario().simulate(300, rng=0)
+    result = cc.time_auc("time", "event", risk="age", at=[50, 5], data=cohort)
+    assert cc.plot.auc({"_age": result}, ax=ax) is ax
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), result.estimate[::-1])
+    assert (
+        ax.collections[0].get_paths()[0].vertices[:, 1].min()
+        == result.confidence_interval().low.min()
+    )
+    assert legend(ax) == ["_age"]
+
+
 def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match=r'pip install "\.\[plot\]"'):

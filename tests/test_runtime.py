@@ -75,7 +75,7 @@ def test_the_core_checks_what_could_corrupt_memory():
         _core.count_pairs(values[:2], order, marks, np.array([0, 3], "u4"), None, False, 1)
 
 
-@pytest.mark.process
+@pytest.mark.unsanitized
 @linux_only
 def test_ctrl_c_stops_a_call_that_would_take_hours():
     program = """
@@ -90,7 +90,7 @@ def test_ctrl_c_stops_a_call_that_would_take_hours():
     assert run(program) == "stopped 0.5"
 
 
-@pytest.mark.process
+@pytest.mark.unsanitized
 @linux_only
 def test_calls_work_after_fork():
     program = """
@@ -104,7 +104,7 @@ def test_calls_work_after_fork():
     assert run(program) == "True"
 
 
-@pytest.mark.process
+@pytest.mark.unsanitized
 @linux_only
 def test_running_out_of_memory_raises():
     program = """
@@ -123,7 +123,7 @@ def test_running_out_of_memory_raises():
     assert run(program) == "0.0 MemoryError"
 
 
-@pytest.mark.process
+@pytest.mark.unsanitized
 def test_the_demonstration():
     printed = run("import runpy; runpy.run_module('concordant', run_name='__main__')")
     for part in (

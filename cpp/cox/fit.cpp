@@ -110,7 +110,8 @@ CoxFit fit_cox(const CoxData& data, Workers& workers) {
   std::vector<std::size_t> moving;
   for (int count = 0; count < kMaxSteps; ++count) {
     const std::vector<double> step = factor.solve(at.gradient);
-    const bool settled = range(data.predict(step)) < kSettled;
+    const bool settled =
+        range(data.predict(step)) < kSettled * (1 + range(data.predict(coefficients)));
     const Drift drift(step, spreads);
     moving = drift.columns;
     if (!settled && drift.endless(data)) break;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "base/sum.hpp"
@@ -25,8 +24,15 @@ class HazardSums {
       for (std::size_t b = 0; b <= a; ++b) second[b] += weighted * x[b];
     }
   }
-  void scale(double factor) {
+  // Multiplies every hazard by `factor` and adds `shift` to every x.
+  void move(double factor, const double* shift) {
     for (double& sum : sums_) sum *= factor;
+    double* second = sums_.data() + 1 + columns_;
+    for (std::size_t a = 0; a < columns_; second += ++a) {
+      const double before = sums_[1 + a];
+      sums_[1 + a] += total() * shift[a];
+      for (std::size_t b = 0; b <= a; ++b) second[b] += shift[a] * first()[b] + before * shift[b];
+    }
   }
   void take_from(HazardSums& other) {
     for (std::size_t i = 0; i < sums_.size(); ++i) sums_[i] += other.sums_[i];
@@ -93,27 +99,35 @@ Likelihood evaluate(const CoxData& data, std::span<const double> coefficients, W
   HazardSums others(p), events(p);
   Sum log;
   std::size_t count = 0;
-  // Hazards are relative to the largest at risk, so no risk set overflows or vanishes.
-  double largest = -std::numeric_limits<double>::infinity();
+  // Hazards and covariates are taken relative to the highest-risk row so far. Then no risk set
+  // overflows or vanishes, and one that a single row dominates keeps its precision.
+  std::size_t anchor = predictor.size() - 1;
+  std::vector<double> scratch(p);
+  const auto relative = [&](std::size_t row, std::size_t origin) {
+    for (std::size_t a = 0; a < p; ++a) scratch[a] = data.row(row)[a] - data.row(origin)[a];
+    return scratch.data();
+  };
   for (std::size_t i = predictor.size(); i-- > 0;) {
     if (i % 1024 == 0) workers.poll();
-    if (predictor[i] > largest) {
-      others.scale(std::exp(largest - predictor[i]));
-      events.scale(std::exp(largest - predictor[i]));
-      largest = predictor[i];
+    if (predictor[i] > predictor[anchor]) {
+      for (HazardSums* sums : {&others, &events}) {
+        sums->move(std::exp(predictor[anchor] - predictor[i]), relative(anchor, i));
+      }
+      anchor = i;
     }
     const bool event = data.marks[i] & kEvent;
-    (event ? events : others).add(std::exp(predictor[i] - largest), data.row(i));
-    if (!event) continue;
+    (event ? events : others).add(std::exp(predictor[i] - predictor[anchor]), relative(i, anchor));
+    count += event;
+    if (!event || !(data.marks[i] & kNewValue)) continue;
 
-    ++count;
-    for (std::size_t a = 0; a < p; ++a) out.gradient[a] += data.row(i)[a];
-    if (data.marks[i] & kNewValue) {
-      for (std::size_t k = 0; k < count; ++k) log += predictor[i + k] - largest;
-      log += -subtract_risk_set(others, events, count, data.efron, out);
-      others.take_from(events);
-      count = 0;
+    for (std::size_t row = i; row < i + count; ++row) {
+      log += predictor[row] - predictor[anchor];
+      const double* x = relative(row, anchor);
+      for (std::size_t a = 0; a < p; ++a) out.gradient[a] += x[a];
     }
+    log += -subtract_risk_set(others, events, count, data.efron, out);
+    others.take_from(events);
+    count = 0;
   }
   out.log = log.value();
   return out;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <vector>
 
 #include "base/exp.hpp"
 #include "base/vector.hpp"
@@ -98,11 +99,15 @@ CONCORDANT_INLINE Run join_two(const Run& low, const Run& high) {
 }
 
 Run join(const Run& low, const Run& high) {
-  if (low.rows == 0) return high;
-  if (high.rows == 0) return low;
   Run run;
   vectorised([&] { run = join_two(low, high); });
   return run;
+}
+
+Run join_halves(std::span<const Run> runs) {
+  if (runs.size() == 1) return runs[0];
+  const std::size_t half = runs.size() / 2;
+  return join(join_halves(runs.first(half)), join_halves(runs.subspan(half)));
 }
 
 }  // namespace
@@ -119,9 +124,17 @@ Run summarise(std::span<const double> values, const double* counts) {
 }
 
 Run join(std::span<const Run> runs) {
-  if (runs.size() <= 1) return runs.empty() ? Run{} : runs[0];
-  const std::size_t half = runs.size() / 2;
-  return join(join(runs.first(half)), join(runs.subspan(half)));
+  std::vector<Run> apart;
+  for (const Run& run : runs) {
+    if (run.rows == 0) continue;
+    if (apart.empty() || apart.back().last != run.first) {
+      apart.push_back(run);
+    } else {
+      const double rows = apart.back().rows + run.rows;
+      apart.back() = summarise({&run.first, 1}, &rows);
+    }
+  }
+  return apart.empty() ? Run{} : join_halves(apart);
 }
 
 }  // namespace concordant

@@ -26,7 +26,8 @@ struct Run {
 // `values` ascend strictly, and each occurs `counts` times.
 Run summarise(std::span<const double> values, const double* counts);
 
-// Each run must lie wholly above those before it. Empty runs are allowed.
+// Each run must lie wholly above those before it, except that neighbours may hold one and the same
+// score. Empty runs are allowed.
 Run join(std::span<const Run> runs);
 
 }  // namespace concordant

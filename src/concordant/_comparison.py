@@ -13,6 +13,7 @@ from ._types import Floats
 
 _Estimate = TypeVar("_Estimate", bound=Estimate)
 _MAX_SHOWN_PAIRS = 6
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,9 +54,9 @@ class Comparison(Generic[_Estimate]):
         gap = self.estimates[first].estimate - self.estimates[second].estimate
         if self._difference_errors is None:
             return Difference(gap, None)
-        return Difference(
-            gap, float(self._difference_errors[names.index(first), names.index(second)])
-        )
+        error = float(self._difference_errors[names.index(first), names.index(second)])
+        # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
+        return Difference(0.0, 0.0) if max(abs(gap), error) < _ROUNDING else Difference(gap, error)
 
     def __repr__(self) -> str:
         lines = {str(name): result._headline() for name, result in self.estimates.items()}

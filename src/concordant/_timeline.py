@@ -29,6 +29,14 @@ class RiskSets(NamedTuple):
         return self.survivors + self.events
 
 
+class PairSums(NamedTuple):
+    totals: Array
+    """For each stratum: comparable, net, tied_risk, tied_events and tied_both."""
+    comparable: Array
+    net: Array
+    """Both by position, and empty unless they were asked for."""
+
+
 class Timeline(NamedTuple):
     """Row `order[p]` stands at position p; stratum s takes positions bounds[s] to bounds[s + 1].
 
@@ -56,6 +64,10 @@ class Timeline(NamedTuple):
         """Other rows marked as the events. They need not come first, so this is for risk sets."""
         return self._replace(marks=(self.marks & np.uint8(_core.NEW_VALUE)) | is_event)
 
+    def with_runs(self, is_new_value: Flags) -> "Timeline":
+        """Other rows marked as the first of their value."""
+        return self._replace(marks=is_new_value * np.uint8(_core.NEW_VALUE) | self.is_event)
+
     def per_position(self, by_time: Array) -> Array:
         """Spreads one value for each distinct time over that time's rows."""
         if len(by_time) == len(self.order):
@@ -76,6 +88,30 @@ class Timeline(NamedTuple):
 
     def arrange(self, by_row: Array) -> Array:
         return by_row.take(self.order)
+
+    def levels_and_ranks(self, by_row: Array) -> tuple[Array, Positions]:
+        """The distinct values that the rows were sorted by, and each row's number among them."""
+        ranks = np.empty(len(self.order), np.uint32)
+        ranks[self.order] = np.cumsum(self.is_new_value) - 1
+        return by_row[self.order[self.is_new_value]], ranks
+
+    def count_pairs(
+        self,
+        scores: Array,
+        weights: tuple[Floats, Floats] | None,
+        threads: int,
+        *,
+        by_row: bool = False,
+        whole: bool = False,
+    ) -> PairSums:
+        """`weights` are each position's as an event and as a partner; `whole` if integers."""
+        totals, comparable, net = _core.count_pairs(scores, *self, weights, by_row, threads)
+        if weights is not None:
+            # Each sum comes with its rounding error, which makes whole numbers exact.
+            totals = (
+                totals.reshape(len(totals), -1, 2).astype(np.int64 if whole else float).sum(axis=2)
+            )
+        return PairSums(totals, comparable, net)
 
     def risk_sets(self, weights: Floats | None = None) -> RiskSets:
         """`weights` are by position."""

@@ -10,5 +10,8 @@ def product_limit(time, event, t, weights=1.0, *, reverse=False, before=False, e
         censored = np.sum(weights * ((time == u) & ~event))
         falls, exposed = (censored, at_risk - events) if reverse else (events, at_risk)
         if falls > 0:
-            value *= 1 - falls / exposed
+            left = np.sum(
+                weights * ((entry < u) & ((time > u) | ((time == u) & ~event & (not reverse))))
+            )
+            value *= left / exposed
     return value

@@ -3,6 +3,8 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from .curves import product_limit
+
 KINDS = ("concordant", "discordant", "tied_risk", "tied_time", "tied_both")
 
 
@@ -18,24 +20,75 @@ def counts(result):
     return {kind: getattr(result, kind) for kind in KINDS}
 
 
-def all_pairs(time, event, risk):
-    """None if no pair is comparable."""
+def all_pairs(
+    time,
+    event,
+    risk,
+    *,
+    weights=None,
+    strata=None,
+    entry=None,
+    cluster=None,
+    weighting="harrell",
+    tau=np.inf,
+    censoring=None,
+    competing=None,
+):
+    """None if no pair is comparable. `risk` may be a function giving the risks at a time."""
     n = len(time)
+    w = np.ones(n) if weights is None else weights
+    strata = np.zeros(n) if strata is None else strata
+    entry = np.full(n, None) if entry is None else entry
+    competing = np.zeros(n, bool) if competing is None else competing
+    exits = (event != 0) | competing
+
+    def at_risk(j, t):
+        return (entry[j] is None or entry[j] < t) and t <= time[j]
+
+    def followed(i):
+        if censoring is not None:
+            return censoring(time[i])
+        own = w * (strata == strata[i])
+        return product_limit(time, exits, time[i], own, reverse=True, before=True)
+
+    def time_weight(i):
+        own = w * (strata == strata[i])
+        size = sum(own[j] for j in range(n) if at_risk(j, time[i]))
+        if weighting == "logrank":
+            return 1 / size
+        if weighting == "peto" and censoring is None:
+            start = -np.inf if entry[0] is None else entry
+            return (
+                own.sum()
+                * product_limit(time, exits, time[i], own, before=True, entry=start)
+                / size
+            )
+        return followed(i) ** (-2 if weighting == "uno" else -1)
+
     by_row = {kind: np.zeros(n) for kind in KINDS}
     for i in range(n):
+        if not event[i] or time[i] > tau or w[i] == 0:
+            continue
+        v = 1 if weighting == "harrell" else time_weight(i)
+        now = risk(time[i]) if callable(risk) else risk
         for j in range(n):
-            if i == j or not event[i] or time[j] < time[i]:
+            if i == j or strata[i] != strata[j] or w[j] == 0:
+                continue
+            weight = w[i] * w[j] * v
+            if competing[j] and time[j] < time[i]:
+                weight *= followed(i) / followed(j) if weighting == "uno" else 1
+            elif not at_risk(j, time[i]):
                 continue
             if time[j] == time[i] and event[j]:
                 if j < i:
                     continue
-                kind = "tied_both" if risk[i] == risk[j] else "tied_time"
-            elif risk[i] == risk[j]:
+                kind = "tied_both" if now[i] == now[j] else "tied_time"
+            elif now[i] == now[j]:
                 kind = "tied_risk"
             else:
-                kind = "concordant" if risk[i] > risk[j] else "discordant"
-            by_row[kind][[i, j]] += 1
-    return summarise(by_row)
+                kind = "concordant" if now[i] > now[j] else "discordant"
+            by_row[kind][[i, j]] += weight
+    return summarise(by_row, cluster)
 
 
 def summarise(by_row, cluster=None):

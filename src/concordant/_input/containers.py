@@ -88,6 +88,9 @@ def _unwrap(column: Column, name: str) -> tuple[Array, Flags | None]:
         return np.asarray(column.data), np.ma.getmaskarray(column)
     if isinstance(column, list | tuple):
         return _from_sequence(column, name), None
+    if is_from(column, "torch", "Tensor"):
+        narrow = column.is_floating_point() and column.element_size() < 4  # NumPy has no bfloat16.
+        return (column.float() if narrow else column).numpy(force=True), None
     if not isinstance(column, Mapping) and (names := column_names(column)) is not None:
         if len(names) != 1:
             raise ValueError(f"{name} must be one column, but has {listing(names)}: select one")

@@ -52,6 +52,10 @@ class EventCoding:
             return flags, None
         labels = distinct(values)
         self.check(labels)
+        return self.flags(values, labels)
+
+    def flags(self, values: Array, labels: list[Any]) -> tuple[Flags, Flags | None]:
+        """The same for values that are among `labels`, which have been checked."""
         any_event = ~_matches(values, labels, self.censored)
         if self.cause is None:
             return any_event, None

@@ -1,5 +1,6 @@
 """Arguments that hold several columns: covariates, named models, a covariance."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +23,7 @@ def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
         names = list(listed)
     if not names:
         raise ValueError(f"{name} must have at least one column")
-    if repeated := {each for each in names if names.count(each) > 1}:
+    if repeated := [each for each, count in Counter(names).items() if count > 1]:
         raise ValueError(f"{name} has the column {listing(repeated)} more than once")
     return {each: given[each] if is_table else each for each in names}
 
@@ -39,16 +40,16 @@ def model_columns(given: Any, name: str) -> dict[Any, Column]:
     return columns
 
 
-def covariate_columns(given: Any) -> dict[Any, Column]:
+def matrix_columns(given: Any, name: str) -> dict[Any, Column]:
     """Columns without names are called x0, x1 and so on."""
-    if (columns := named_columns(given, "covariates")) is not None:
+    if (columns := named_columns(given, name)) is not None:
         return columns
     matrix = np.array(given, object) if isinstance(given, list | tuple) else given
     shape = np.shape(matrix)
     if len(shape) == 1:
         return {getattr(given, "name", None) or "x0": given}
     if len(shape) != 2 or shape[1] == 0:
-        raise ValueError(f"covariates must be rows by columns; got shape {shape}")
+        raise ValueError(f"{name} must be rows by columns; got shape {shape}")
     return {f"x{index}": matrix[:, index] for index in range(shape[1])}
 
 

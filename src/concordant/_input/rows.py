@@ -70,10 +70,7 @@ def read_rows(
         if missing is None:
             continue
         if nan_policy == "raise":
-            raise ValueError(
-                f"{name} is missing in {describe_rows(missing)}: fill the gaps, or pass "
-                'nan_policy="omit" to drop those rows'
-            )
+            raise missing_error(name, describe_rows(missing))
         kept = ~missing if kept is None else kept & ~missing
     columns = {name: values if kept is None else values[kept] for name, (values, _) in read.items()}
     return Rows(columns, len(next(iter(columns.values()))), kept, indexes)
@@ -83,7 +80,17 @@ def describe_rows(faulty: Flags, kept: Flags | None = None) -> str:
     """How many rows are at fault, and where the user finds the first."""
     count, first = np.count_nonzero(faulty), int(faulty.argmax())
     position = first if kept is None else np.flatnonzero(kept)[first]
-    return f"{count:,} row{'s' * int(count > 1)} (first at position {position})"
+    return describe_count(int(count), int(position))
+
+
+def describe_count(count: int, first: int) -> str:
+    return f"{count:,} row{'s' * (count > 1)} (first at position {first})"
+
+
+def missing_error(name: str, where: str) -> ValueError:
+    return ValueError(
+        f'{name} is missing in {where}: fill the gaps, or pass nan_policy="omit" to drop those rows'
+    )
 
 
 def _check_lengths(lengths: Mapping[str, int]) -> None:

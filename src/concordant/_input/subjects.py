@@ -44,9 +44,7 @@ def read_subjects(
     censor_codes: Any,
     nan_policy: NanPolicy,
 ) -> Subjects:
-    for name, value in (("censor_codes", censor_codes), ("cause", cause)):
-        if event is None and value is not None:
-            raise TypeError(f"{name} needs event; without event, every row has the one event")
+    check_event_options(event, censor_codes, cause)
     coding = EventCoding(censor_codes, cause)
     optional = {
         "event": event,
@@ -84,9 +82,19 @@ def read_subjects(
     )
 
 
+def check_event_options(event: Column, censor_codes: Any, cause: Any) -> None:
+    for name, value in (("censor_codes", censor_codes), ("cause", cause)):
+        if event is None and value is not None:
+            raise TypeError(f"{name} needs event; without event, every row has the one event")
+
+
 def _rescaled(weights: Floats) -> tuple[Floats, int]:
-    exponent = min(max(math.frexp(weights.max(initial=0))[1], -1000), 1000)
+    exponent = scale_exponent(weights.max(initial=0))
     return weights * 2.0**-exponent, exponent
+
+
+def scale_exponent(largest_weight: float) -> int:
+    return min(max(math.frexp(largest_weight)[1], -1000), 1000)
 
 
 def pick_score(risk: Column, survival: Column) -> tuple[str, Column, int]:

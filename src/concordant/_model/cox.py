@@ -9,7 +9,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._input import Rows, choice, read_rows, read_subjects
 from .._input.containers import column_names, listing
-from .._input.matrices import covariate_columns, covariate_values, keyed
+from .._input.matrices import covariate_values, keyed, matrix_columns
 from .._results import Interval, describe_size, margin, read_only, two_sided_pvalue
 from .._table import Table
 from .._timeline import Timeline
@@ -84,7 +84,11 @@ class CoxFit:
         A table's columns are picked by name, an array's by position.
         """
         table = covariates if column_names(covariates) is not None else None
-        columns = covariate_columns(covariates) if table is None else {n: n for n in self.names}
+        columns = (
+            matrix_columns(covariates, "covariates")
+            if table is None
+            else {n: n for n in self.names}
+        )
         if len(columns) != len(self.names):
             raise ValueError(f"the model has {len(self.names)} covariates; got {len(columns)}")
         given = keyed(columns, "covariates")
@@ -128,7 +132,7 @@ def cox(
             coefficient.
     """
     choice(ties, "ties", ("efron", "breslow"))
-    named = covariate_columns(covariates)
+    named = matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
     subjects = read_subjects(
         time, event, given, data=data, censor_codes=censor_codes, nan_policy=nan_policy

@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError
 from .._input import choice, finite_numbers, read_rows
-from .._input.matrices import covariance_matrix, covariate_columns, covariate_values, keyed
+from .._input.matrices import covariance_matrix, covariate_values, keyed, matrix_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._results import Estimate, describe_size
 from .._types import Array, Column, Floats, NanPolicy
@@ -75,7 +75,7 @@ def cpe(
     if (covariates is None) != (covariance is None):
         raise TypeError("a standard error needs both covariates= and covariance=")
     name = "linear_predictor"
-    named = {} if covariates is None else covariate_columns(covariates)
+    named = {} if covariates is None else matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
     rows = read_rows({name: linear_predictor, **given}, data, nan_policy)
     values = ordered(rows.columns[name], name)

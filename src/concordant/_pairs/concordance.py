@@ -15,7 +15,7 @@ from .._workers import thread_count
 from .follow_up import adjusted
 from .options import Options, Weighting
 from .plan import Plan
-from .result import ConcordanceResult, PairTotals, exact_std_error, no_pairs_error
+from .result import ConcordanceResult, PairTotals, no_pairs_error
 from .scoring import score
 
 
@@ -106,14 +106,9 @@ def _plain(
     n_events = int(np.count_nonzero(given.event))
     if totals.comparable == 0:
         raise no_pairs_error(given.rows.n, n_events, options)
-    return ConcordanceResult(
-        **totals._replace(net=sign * totals.net).fields(),
-        std_error=exact_std_error(totals, moments) if std_error else None,
-        n=given.rows.n,
-        n_events=n_events,
-        n_dropped=given.rows.n_dropped,
-        statistic=options.title,
-    )
+    rows = given.rows
+    wanted = moments if std_error else None
+    return totals.result(sign, wanted, rows.n, n_events, rows.n_dropped, options.title)
 
 
 def compare(

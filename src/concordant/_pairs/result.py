@@ -15,6 +15,9 @@ from .options import Options
 
 _ROUNDING = 2.0**-48
 
+# Sums over rows of net^2, net * comparable and comparable^2.
+Moments = tuple[float, float, float]
+
 
 class PairTotals(NamedTuple):
     """As the core reports them: `net` is concordant minus discordant."""
@@ -48,15 +51,34 @@ class PairTotals(NamedTuple):
         scored = 2 * doubled["concordant"] + doubled["tied_risk"]
         return {"estimate": scored / (2 * pairs) if pairs else math.nan, **counts}
 
+    def result(
+        self,
+        sign: int,
+        moments: Moments | None,
+        n: int,
+        n_events: int,
+        n_dropped: int,
+        statistic: str,
+        exponent: int | None = None,
+    ) -> "ConcordanceResult":
+        return ConcordanceResult(
+            **self._replace(net=sign * self.net).fields(exponent),
+            std_error=None if moments is None else std_error_from(self, moments),
+            n=n,
+            n_events=n_events,
+            n_dropped=n_dropped,
+            statistic=statistic,
+        )
 
-def exact_std_error(totals: PairTotals, moments: tuple[int, int, int]) -> float:
-    """From the rows' sums of net^2, net * comparable and comparable^2, rounding only at the end.
+
+def std_error_from(totals: PairTotals, moments: Moments) -> float:
+    """Rounds whole numbers only at the end, so it does not matter how they were summed.
 
     A row's influence is (its net - D * its comparable) / (2 * all comparable).
     """
-    pairs, net = int(totals.comparable), int(totals.net)
+    pairs, net = totals.comparable, totals.net
     squares = moments[0] * pairs**2 - 2 * moments[1] * pairs * net + moments[2] * net**2
-    return math.sqrt(squares / (4 * pairs**4))
+    return math.sqrt(max(squares, 0) / (4 * pairs**4))
 
 
 def no_pairs_error(n: int, n_events: int, options: Options) -> NoComparablePairsError:

@@ -8,7 +8,7 @@ from .. import _core
 from .._results import norm, read_only
 from .._types import Array, Floats
 from .plan import Plan, Sweep
-from .result import ByStratum, ConcordanceResult, PairTotals, exact_std_error, no_pairs_error
+from .result import ByStratum, ConcordanceResult, PairTotals, no_pairs_error, std_error_from
 
 
 class _Swept(NamedTuple):
@@ -49,7 +49,7 @@ def score(
         by_cluster = by_row if plan.cluster is None else _sum_by(plan.cluster.of_row, by_row)
     if std_error and exact:
         _, _, comparable, net = swept[0]
-        error = exact_std_error(totals, _core.row_moments(comparable, net, threads))
+        error = std_error_from(totals, _core.row_moments(comparable, net, threads))
     elif std_error and by_cluster is not None:
         error = norm(by_cluster)
 
@@ -69,13 +69,9 @@ def score(
 
 
 def _run(plan: Plan, sweep: Sweep, values: Array, sign: int, by_row: bool, threads: int) -> _Swept:
-    totals, comparable, net = _core.count_pairs(
-        values, *sweep.timeline, sweep.weights, by_row, threads
+    totals, comparable, net = sweep.timeline.count_pairs(
+        values, sweep.weights, threads, by_row=bool(by_row), whole=plan.count_exponent is None
     )
-    if sweep.weights is not None:
-        # Each sum comes with its rounding error, which makes whole numbers exact.
-        parts = totals.reshape(len(totals), -1, 2)
-        totals = parts.astype(np.int64 if plan.count_exponent is None else float).sum(axis=2)
     if sign < 0:
         totals[:, 1] *= -1
         np.negative(net, out=net)

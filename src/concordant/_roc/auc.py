@@ -63,13 +63,11 @@ def time_auc(
     ipcw = Ipcw.of(FollowUp.of(subjects, threads), horizons, censoring_curve)
     estimates, errors, _ = ipcw.areas(ipcw.order_by(marker, threads), threads, bool(std_error))
 
-    ascending = np.argsort(horizons)
-    shares = np.diff(ipcw.incidence[ascending], prepend=0)
     return AucOverTime(
         read_only(horizons),
         read_only(estimates),
         None if errors is None else read_only(errors),
-        float(np.average(estimates[ascending], weights=shares)),
+        ipcw.mean(estimates),
         rows.n,
         rows.n_dropped,
     )

@@ -83,6 +83,13 @@ class Ipcw:
             estimates, correction * np.sqrt(variances), correction * effects if influence else None
         )
 
+    def mean(self, estimates: Floats) -> float:
+        """Weighs each horizon by the cases that arose since the one before it."""
+        ascending = np.argsort([ended for ended, _ in self.horizons])
+        return float(
+            np.average(estimates[ascending], weights=np.diff(self.incidence[ascending], prepend=0))
+        )
+
     def weights_by_value(self, by_marker: Timeline) -> tuple[Floats, Floats]:
         """The weight of cases and of controls at each distinct marker, for the first horizon."""
         ended, factor = self.horizons[0]

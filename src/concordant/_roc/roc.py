@@ -114,7 +114,7 @@ def time_roc(
     ended = int(follow_up.rows_ended(horizon[None])[0])
     marker = follow_up.timeline.arrange(sign * _marker(rows.columns[name], name, window))
     by_marker = Timeline.of_scores(marker, threads)
-    levels = marker[by_marker.order[by_marker.is_new_value]]
+    levels, rank = by_marker.levels_and_ranks(marker)
 
     def cuts(among: Array) -> Array:
         return np.arange(len(among) + 1) if grid is None else cuts_at(among, grid, sign)
@@ -134,8 +134,6 @@ def time_roc(
         curve = Tabulated.of(*ipcw.weights_by_value(by_marker))
         auc = only_estimate(ipcw.areas(by_marker, threads, std_error=True))
     else:
-        rank = np.empty(rows.n, np.uint32)
-        rank[by_marker.order] = np.cumsum(by_marker.is_new_value) - 1
         sample = Sample(levels, rank, follow_up.is_case, ended, workers, progress)
         curve, value = estimate(sample)
         auc = _bootstrap(value, sample, lambda each: estimate(each)[1], resamples, rng)

@@ -1,0 +1,38 @@
+"""Outcomes that other libraries pack into one argument."""
+
+from typing import Any
+
+import numpy as np
+
+from .._types import Array, Column, Flags
+from .containers import column_names, listing, to_numpy
+from .numbers import finite_numbers
+from .rows import read_rows
+
+
+def split_outcome(y: Any, name: str) -> tuple[Column, Column]:
+    """(time, event) from two named columns: "time" and "event", or a bool one and another."""
+    names = column_names(y)
+    if names is None:
+        raise TypeError(
+            f"{name} must be a structured array or a frame with a time and an event column; got "
+            f"{type(y).__name__}"
+        )
+    if {"time", "event"} <= set(names):
+        return y["time"], y["event"]
+    if len(names) == 2:
+        is_flag = [to_numpy(y[each], name, ())[0].dtype.kind == "b" for each in names]
+        if sum(is_flag) == 1:
+            return y[names[is_flag.index(False)]], y[names[is_flag.index(True)]]
+    raise ValueError(
+        f"{name} has the columns {listing(names)}, and which are time and event is unclear: give "
+        'two of which one is bool, call them "time" and "event", or name them to scorer()'
+    )
+
+
+def split_signed(labels: Column) -> tuple[Array, Flags]:
+    """XGBoost's coding: a positive time is an event, a negative one is censored."""
+    values = finite_numbers(
+        read_rows({"labels": labels}, None, "raise").columns["labels"], "labels"
+    )
+    return np.abs(values), values > 0

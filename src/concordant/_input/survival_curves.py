@@ -1,0 +1,67 @@
+"""A matrix of predicted survival curves, checked one column at a time."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._types import Array, Column, Floats
+from .containers import is_from, look_up, to_numpy
+from .matrices import matrix_columns
+from .numbers import finite_numbers
+from .times import time_points
+
+_ROUNDING = 1e-5  # Generous enough for float32 sums.
+
+
+class Curves(NamedTuple):
+    columns: list[Column]
+    grid: Array
+    stand_in: Column
+    """One column with the matrix's length, row labels and missing rows."""
+
+
+def read_curves(given: Any, grid: Any, data: Any) -> Curves:
+    steps = np.atleast_1d(time_points(grid, "grid"))
+    if steps.ndim != 1 or not (steps[1:] > steps[:-1]).all():
+        raise ValueError("grid must be a list of times that increase")
+    columns = [look_up(c, "survival", data) for c in matrix_columns(given, "survival").values()]
+    if len(columns) != len(steps):
+        raise ValueError(
+            f"survival must be subjects by times, but it has {len(columns):,} columns and grid "
+            f"has {len(steps):,} times: transpose it if its rows are times"
+        )
+
+    checked = _checked(columns)
+    first = last = next(checked)
+    gaps = 0 * first
+    rises_across, rises_down = False, _rises(first[:-1], first[1:])
+    for values in checked:
+        rises_across = rises_across or _rises(last, values)
+        rises_down = rises_down or _rises(values[:-1], values[1:])
+        gaps += 0 * values
+        last = values
+    if np.nansum(last - first) > _ROUNDING * len(first):
+        raise ValueError("survival rises with time: pass survival probabilities, not 1 minus them")
+    if len(first) == len(columns) and rises_across and not rises_down:
+        raise ValueError("survival falls down its columns, not along its rows: transpose it")
+    if is_from(columns[0], "pandas", "Series"):
+        return Curves(columns, steps, sys.modules["pandas"].Series(gaps, columns[0].index))
+    return Curves(columns, steps, gaps)
+
+
+def _rises(before: Floats, after: Floats) -> bool:
+    return bool((after > before + _ROUNDING).any())
+
+
+def _checked(columns: list[Column]) -> Iterator[Floats]:
+    """Each column as probabilities, NaN where it is missing."""
+    for column in columns:
+        values, missing = to_numpy(column, "survival", ("",))
+        present = slice(None) if missing is None else ~missing
+        floats = np.full(len(values), np.nan)
+        floats[present] = finite_numbers(values[present], "survival")
+        if (np.abs(floats - 0.5) > 0.5 + _ROUNDING).any():
+            raise ValueError("survival must hold probabilities between 0 and 1")
+        yield floats

@@ -1,0 +1,51 @@
+"""CPE: each range of scores is summarised where it lies, and the summaries are joined."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._input import choice
+from .._input.events import EventCoding
+from .._input.numbers import for_core
+from .._model.cpe import CPEResult, Ties, mean_over_pairs
+from .._types import Floats, NanPolicy
+from ._ranges import Ranges
+from ._survey import Reader, Survey, dask_module, refuse_options
+
+_NAME = "linear_predictor"
+
+
+def cpe(
+    linear_predictor: str,
+    *,
+    data: Any,
+    ties: Ties = "include",
+    nan_policy: NanPolicy = "raise",
+    **unsupported: Any,
+) -> CPEResult:
+    """`concordant.cpe`'s estimate for a column of a Dask frame. It has no standard error."""
+    refuse_options(unsupported)
+    choice(ties, "ties", ("include", "exclude"))
+    reader = Reader({_NAME: linear_predictor}, EventCoding(None))
+    frame = reader.select(data)
+    survey = Survey.of(frame, reader, nan_policy)
+    sums = 0.0, 0.0
+    if survey.n:
+        ranges = survey.ranges(_NAME)
+        meta = {"score": np.float64, "target": np.int16}
+        by_score = ranges.shuffle(frame.map_partitions(_route, reader, ranges, meta=meta))
+        dask = dask_module("dask")
+        runs = dask.compute(*map(dask.delayed(_summarise), by_score.to_delayed()))
+        sums = _core.cpe_join(np.concatenate(runs))
+    estimate = mean_over_pairs(*sums, survey.n, ties)
+    return CPEResult(estimate, None, ties=ties, n=survey.n, n_dropped=survey.n_dropped)
+
+
+def _route(partition: Any, reader: Reader, ranges: Ranges) -> Any:
+    scores = reader.columns(partition)[_NAME]
+    return dask_module("pandas").DataFrame({"score": scores, "target": ranges.locate(scores)[1]})
+
+
+def _summarise(partition: Any) -> Floats:
+    return _core.cpe_run(for_core(partition["score"].to_numpy(), np.float64), 1)

@@ -1,0 +1,152 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from lifelines import CoxPHFitter
+from lifelines.datasets import load_rossi
+from scipy import optimize, special
+from witnesses.cohorts import cohort, tied_cohort
+
+import concordant as cc
+
+ROSSI = load_rossi()
+NAMES = ["fin", "age", "prio"]
+
+
+def log_likelihood(coef, time, event, x, ties):
+    score, total = x @ coef, 0
+    for t in np.unique(time[event]):
+        failing = event & (time == t)
+        for k in range(failing.sum()):
+            kept = (time >= t) - failing * (k / failing.sum() if ties == "efron" else 0)
+            total -= special.logsumexp(score[time >= t], b=kept[time >= t])
+        total += score[failing].sum()
+    return total
+
+
+def test_by_hand():
+    # L = r / (2 r + 1) * 1 / (r + 1) peaks at r = 1 / sqrt(2).
+    fit = cc.cox([1, 2, 3], None, [1, 0, 1])
+    assert fit.coef == pytest.approx([-np.log(2) / 2])
+    assert fit.log_likelihood == pytest.approx(-np.log(3 + 2 * 2**0.5))
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+@pytest.mark.parametrize("seed", range(3))
+def test_maximises_the_definition(ties, seed):
+    time, event, risk = tied_cohort(50, seed)
+    x = np.column_stack([risk / 4, np.arange(50) % 2])
+    fit = cc.cox(time, event, x, ties=ties)
+
+    def at(shift):
+        return log_likelihood(fit.coef + shift, time, event, x, ties)
+
+    steps = 1e-4 * np.eye(2)
+    assert fit.log_likelihood == pytest.approx(at(0), rel=1e-13)
+    assert max(abs(at(h) - at(-h)) for h in steps) < 1e-10
+    hessian = [[at(a + b) - at(a - b) - at(b - a) + at(-a - b) for a in steps] for b in steps]
+    np.testing.assert_allclose(np.linalg.inv(fit.covariance), -np.array(hessian) / 4e-8, atol=1e-4)
+
+
+def test_against_lifelines():
+    theirs = CoxPHFitter().fit(ROSSI, "week", "arrest", fit_options={"precision": 1e-12})
+    fit = pickle.loads(pickle.dumps(cc.cox("week", "arrest", theirs.params_.index, data=ROSSI)))
+    np.testing.assert_allclose(fit.coef, theirs.params_, atol=1e-5)
+    np.testing.assert_allclose(
+        fit.confidence_interval().low, theirs.confidence_intervals_.iloc[:, 0], atol=1e-5
+    )
+    assert repr(fit).splitlines()[2].split()[:3] == ["fin", "-0.3794", "0.1914"]
+    shuffled = ROSSI[list(reversed(fit.names))]
+    given = cc.cpe(
+        theirs.predict_log_partial_hazard(ROSSI),
+        covariates=shuffled,
+        covariance=theirs.variance_matrix_,
+    )
+    assert given.std_error == pytest.approx(fit.cpe().std_error, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        np.asarray,
+        lambda f: f.to_numpy().tolist(),
+        dict,
+        pl.from_pandas,
+        lambda f: f.astype("Int64"),
+        lambda f: f.to_records(index=False),
+    ],
+)
+def test_covariates_in_any_form(make):
+    expected = cc.cox("week", "arrest", NAMES, data=ROSSI)
+    fit = cc.cox(ROSSI.week, ROSSI.arrest, make(ROSSI[NAMES]))
+    np.testing.assert_array_equal(fit.coef, expected.coef)
+    np.testing.assert_array_equal(fit.predict(make(ROSSI[NAMES])), expected.linear_predictor)
+
+
+def test_equal_rows_get_equal_predictors():
+    fit = cc.cox("week", "arrest", NAMES, data=ROSSI)
+    assert len(np.unique(fit.linear_predictor)) == len(ROSSI[NAMES].drop_duplicates())
+    np.testing.assert_array_equal(fit.predict(ROSSI[::-1]), fit.linear_predictor[::-1])
+
+
+def test_dropped_rows_keep_their_place():
+    fit = cc.cox(
+        "week", "arrest", "age", data=ROSSI.assign(age=ROSSI.age.shift()), nan_policy="omit"
+    )
+    assert np.isnan(fit.linear_predictor).tolist() == [True] + [False] * 431
+    assert (fit.cpe().n, fit.cpe().n_dropped) == (431, 1)
+
+
+def test_units_and_offsets_do_not_matter():
+    time, event, risk = cohort(500)
+    x = np.column_stack([np.round(100 * risk), np.arange(500) % 7])
+    moved = cc.cox(time, event, x * [1e-100, 1e6] + [0, 1.7e15])
+    np.testing.assert_allclose(moved.coef * [1e-100, 1e6], cc.cox(time, event, x).coef, rtol=1e-10)
+
+
+@pytest.mark.parametrize("outlier", [1e4, -1e4, 1e9])
+def test_an_outlier_is_not_separation(outlier):
+    time, event, x = cohort(40)
+    first = np.where(event, time, np.inf).argmin()
+    x[first] = outlier
+    fit = cc.cox(time, event, x)
+    best = optimize.minimize_scalar(
+        lambda b: -log_likelihood([b], time, event, x[:, None], "efron"), (0, 1)
+    )
+    assert fit.log_likelihood >= -best.fun - 1e-9
+    assert fit.coef[0] == pytest.approx(best.x, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("column", "error", "message"),
+    [
+        (lambda f: 0.1, ValueError, "'odd' is constant"),
+        (lambda f: 0.3 * f.age - f.fin / 7 + 5, ValueError, "'odd' is a linear combination"),
+        (
+            lambda f: f.fin.map({0: "no", 1: "yes"}),
+            TypeError,
+            r"covariates\['odd'\] must hold numbers",
+        ),
+        (lambda f: f.age / 0, ValueError, r"covariates\['odd'\] must be finite"),
+        (lambda f: f.arrest, ValueError, "no maximum: 'odd' separates"),
+        (lambda f: (f.arrest == 0) & (f.index < 5), ValueError, "no maximum: 'odd' separates"),
+        (lambda f: -f.week, ValueError, "no maximum: 'odd' separates"),
+        (lambda f: f.age + f.arrest, ValueError, "no maximum: 'age', 'odd' separates"),
+    ],
+)
+def test_faulty_columns_are_named(column, error, message):
+    with pytest.raises(error, match=message):
+        cc.cox("week", "arrest", [*NAMES, "odd"], data=ROSSI.assign(odd=column))
+
+
+def test_other_refusals():
+    with pytest.raises(ValueError, match="'age' more than once"):
+        cc.cox("week", "arrest", ["age", "age"], data=ROSSI)
+    with pytest.raises(ValueError, match="one event"):
+        cc.cox([1, 2], [0, 0], [1, 2])
+    with pytest.raises(ValueError, match="need more than 3 rows"):
+        cc.cox([1, 2, 3], None, np.eye(3))
+    with pytest.raises(ValueError, match="different orders"):
+        cc.cox(ROSSI.week, ROSSI.arrest, pd.DataFrame(ROSSI[NAMES][::-1]))

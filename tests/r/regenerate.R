@@ -1,0 +1,84 @@
+# Writes the synthetic cohort and R's values for it, one file for each package:
+#
+#     Rscript tests/r/regenerate.R survival clinfun pec survivalROC riskRegression
+#
+# Name any of them; they need not all be installed together.
+suppressMessages(library(survival))
+here <- dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE)))
+
+set.seed(2024)
+n <- 160
+d <- data.frame(x = round(rnorm(n), 4), z = rbinom(n, 1, 0.4))
+first <- rexp(n, exp(0.8 * d$x + 0.5 * d$z))
+other <- rexp(n, 0.4)
+dropout <- rexp(n, 0.5)
+d$time <- round(pmin(first, other, dropout) + 0.001, 7)
+d$status <- ifelse(dropout < pmin(first, other), 0, ifelse(first < other, 1, 2))
+d$event <- as.integer(d$status == 1)
+d$month <- ceiling(12 * d$time)
+d$band <- round(2 * d$x)
+d$entry <- d$month - sample(1:9, n, replace = TRUE)
+d$weight <- round(runif(n, 0.2, 3), 2)
+d$site <- sample(1:3, n, replace = TRUE)
+d$family <- sample(1:50, n, replace = TRUE)
+stopifnot(!anyDuplicated(d$time))
+write.csv(d, file.path(here, "cohort.csv"), row.names = FALSE, quote = FALSE)
+
+fits <- lapply(c(efron = "efron", breslow = "breslow"), function(ties) {
+  coxph(Surv(month, event) ~ x + z, d, ties = ties, x = TRUE, eps = 1e-12, toler.chol = 1e-13)
+})
+
+values <- list(
+  survival = function() {
+    weightings <- c(harrell = "n", uno = "n/G2", peto = "S", logrank = "I")
+    out <- list()
+    for (name in names(weightings)) for (options in c("", "wst", "wsct", "we", "wsect")) {
+      has <- function(letter) grepl(letter, options)
+      if (has("e") && name == "uno") next
+      y <- if (has("e")) Surv(d$entry, d$month, d$event) else Surv(d$month, d$event)
+      given <- list(weights = d$weight, strata = d$site, cluster = d$family, ymax = 10)
+      fit <- do.call(concordancefit, c(
+        list(y, d$band, timewt = weightings[[name]], reverse = TRUE, timefix = FALSE),
+        given[c(has("w"), has("s"), has("c"), has("t"))]
+      ))
+      counts <- colSums(matrix(fit$count, ncol = 5))
+      out[[paste(name, options)]] <- c(fit$concordance, sqrt(fit$var), counts)
+    }
+    for (ties in names(fits)) out[[ties]] <- with(fits[[ties]], c(coefficients, var, loglik[2]))
+    curve <- summary(survfit(Surv(month, event) ~ 1, d, weights = weight, robust = TRUE), times = 9)
+    c(out, list(kaplan_meier = c(curve$surv, curve$std.err)))
+  },
+  clinfun = function() list(cpe = clinfun::coxphCPE(fits$efron)[c(1, 3)]),
+  pec = function() {
+    Hist <- prodlim::Hist
+    wolbers <- function(rows, tau) {
+      pec::cindex(list(matrix(rows$band)), Hist(time, status) ~ 1, rows, eval.times = tau,
+                  cause = 1, cens.model = "marginal", verbose = FALSE)$AppCindex[[1]]
+    }
+    monthly <- transform(d, time = month)
+    list(
+      censored = wolbers(d, 1),
+      uncensored = wolbers(d[d$status > 0, ], 1),
+      monthly = wolbers(monthly, 10),
+      monthly_uncensored = wolbers(monthly[d$status > 0, ], 10)
+    )
+  },
+  survivalROC = function() {
+    auc <- function(...) survivalROC::survivalROC(d$month, d$event, d$x, predict.time = 8, ...)$AUC
+    list(km = auc(method = "KM"), nne = auc(method = "NNE", span = 0.1))
+  },
+  riskRegression = function() {
+    Hist <- prodlim::Hist
+    score <- riskRegression::Score(list(a = d$band), Hist(month, status) ~ 1, d, times = 8,
+                                   cause = 1, metrics = "auc", null.model = FALSE)$AUC$score
+    list(auc = c(score$AUC, score$se))
+  }
+)
+
+for (package in commandArgs(trailingOnly = TRUE)) {
+  found <- values[[package]]()
+  numbers <- sapply(found, function(each) paste(sprintf("%.17g", each), collapse = ", "))
+  lines <- c(sprintf('"version": "%s"', packageVersion(package)),
+             sprintf('"%s": [%s]', trimws(names(found)), numbers))
+  writeLines(c("{", paste0("  ", lines, collapse = ",\n"), "}"), file.path(here, paste0(package, ".json")))
+}

@@ -1,0 +1,106 @@
+"""Values from R, which regenerate.R writes."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from witnesses.pairs import counts
+
+import concordant as cc
+
+HERE = Path(__file__).parent
+DATA = pd.read_csv(HERE / "cohort.csv", float_precision="round_trip")
+R = {path.stem: json.loads(path.read_text()) for path in HERE.glob("*.json")}
+LETTERS = {
+    "w": {"weights": "weight"},
+    "s": {"strata": "site"},
+    "e": {"entry": "entry"},
+    "c": {"cluster": "family"},
+    "t": {"tau": 10},
+}
+WEIGHTINGS = ("harrell", "uno", "peto", "logrank")
+
+
+@pytest.mark.parametrize("case", [case for case in R["survival"] if case.startswith(WEIGHTINGS)])
+def test_concordancefit(case):
+    weighting, _, letters = case.partition(" ")
+    options = {name: value for letter in letters for name, value in LETTERS[letter].items()}
+    result = cc.concordance(
+        "month", "event", risk="band", weighting=weighting, data=DATA, **options
+    )
+    found = [result.estimate, result.std_error, *counts(result).values()]
+    assert found == pytest.approx(R["survival"][case], rel=1e-11)
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+def test_coxph(ties):
+    fit = cc.cox("month", "event", ["x", "z"], ties=ties, data=DATA)
+    found = [*fit.coef, *fit.covariance.ravel(), fit.log_likelihood]
+    assert found == pytest.approx(R["survival"][ties], rel=1e-10)
+
+
+def test_weighted_survfit():
+    curve = cc.kaplan_meier("month", "event", weights="weight", data=DATA)
+    assert [curve(9), curve.std_error(9)] == pytest.approx(R["survival"]["kaplan_meier"], rel=1e-11)
+
+
+def test_clinfun():
+    result = cc.cox("month", "event", ["x", "z"], data=DATA).cpe()
+    assert [result.estimate, result.std_error] == pytest.approx(R["clinfun"]["cpe"], rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("case", "time", "tau"),
+    [("censored", "time", 1), ("uncensored", "time", 1), ("monthly_uncensored", "month", 10)],
+)
+def test_pec(case, time, tau):
+    rows, codes, weighting = (
+        (DATA, [0], "uno") if case == "censored" else (DATA[DATA.status > 0], [], "harrell")
+    )
+    result = cc.concordance(
+        time,
+        "status",
+        risk="band",
+        cause=1,
+        tau=tau,
+        weighting=weighting,
+        censor_codes=codes,
+        data=rows,
+    )
+    assert [result.estimate] == pytest.approx(R["pec"][case], abs=1e-12)
+
+
+def test_pec_differs_only_in_taking_g_after_tied_censorings():
+    time, status, risk = (DATA[name].to_numpy() for name in ("month", "status", "band"))
+    curve = cc.kaplan_meier(time, status > 0, reverse=True)
+
+    def wolbers(partner_curve):
+        right = total = 0
+        for i in np.flatnonzero((status == 1) & (time <= 10)):
+            outlives = (time > time[i]) | ((time == time[i]) & (status == 0))
+            competed = (time <= time[i]) & (status == 2)
+            weight = (
+                outlives / partner_curve(time[i]) + competed / curve.before(time)
+            ) / curve.before(time[i])
+            right += weight @ (np.sign(risk[i] - risk) + 1) / 2
+            total += weight.sum()
+        return right / total
+
+    ours = cc.concordance(time, status, risk=risk, cause=1, tau=10, weighting="uno")
+    assert ours.estimate == pytest.approx(wolbers(curve.before), abs=1e-12)
+    assert R["pec"]["monthly"] == pytest.approx([wolbers(curve)], abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [("km", {}), ("nne", {"span": 0.1, "window": "distance"})]
+)
+def test_survivalroc(method, options):
+    curve = cc.time_roc("month", "event", risk="x", at=8, method=method, data=DATA, **options)
+    assert [curve.auc.estimate] == pytest.approx(R["survivalROC"][method], abs=1e-12)
+
+
+def test_riskregression():
+    auc = cc.time_roc("month", "status", risk="band", at=8, cause=1, data=DATA).auc
+    assert [auc.estimate, auc.std_error] == pytest.approx(R["riskRegression"]["auc"], abs=1e-12)
