@@ -1,0 +1,1 @@
+"""Speed, memory and interval coverage. Run `python -m benchmarks --help`."""

@@ -1,0 +1,63 @@
+"""Runs concordant beside its peers and writes the tables and a chart."""
+
+import argparse
+import os
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from tqdm import tqdm
+
+from . import coverage, distributed, harrell, relatives, roc, scale, workflows
+from .timing import Settings
+
+SUITES = {
+    "sizes": harrell.sizes,
+    "harrell": harrell.goals,
+    "relatives": relatives.run,
+    "roc": roc.run,
+    "workflows": workflows.run,
+    "scale": scale.run,
+    "coverage": coverage.run,
+    "dask": distributed.run,
+}
+DOCS = Path(__file__).parent.parent / "docs"
+PACKAGES = ("numpy", "fast-cindex", "survival", "lifelines", "scikit-survival", "dask")
+
+
+def publish(name: str, text: str) -> None:
+    """Replaces the suite's block in the manual."""
+    page = DOCS / "benchmarks.md"
+    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    page.write_text(block.sub(lambda _: text + "\n", page.read_text("utf-8")), "utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all but dask"
+    )
+    parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument("--publish", action="store_true", help="update docs/benchmarks.md")
+    parser.add_argument("--max-rows", type=float, default=float("inf"), help="skip larger inputs")
+    request = parser.parse_args()
+    if unknown := set(request.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+
+    request.out.mkdir(parents=True, exist_ok=True)
+    settings = Settings(request.max_rows, DOCS / "images" if request.publish else request.out)
+    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+    print(f"{os.cpu_count()} CPUs, Python {platform.python_version()}, {versions}")
+    for name in request.suites or [suite for suite in SUITES if suite != "dask"]:
+        lines = []
+        for line in tqdm(SUITES[name](settings), desc=name, unit=" rows"):
+            tqdm.write(line)
+            lines.append(line)
+        (request.out / f"{name}.md").write_text("\n".join(lines) + "\n", "utf-8")
+        if request.publish:
+            publish(name, "\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""The benchmarks' cohorts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Data(NamedTuple):
+    time: NDArray[Any]
+    event: NDArray[Any]
+    risk: NDArray[Any]
+
+    def tied(self) -> "Data":
+        return Data(np.ceil(24 * self.time), self.event, np.round(50 * self.risk))
+
+
+def outcome_for(risk: NDArray[Any], rng: np.random.Generator) -> Data:
+    event_time, dropout = rng.exponential(np.exp(-risk)), rng.exponential(2, len(risk))
+    return Data(np.minimum(event_time, dropout), event_time <= dropout, risk)
+
+
+def standard(n: float, seed: int = 0) -> Data:
+    rng = np.random.default_rng(seed)
+    return outcome_for(rng.normal(size=int(n)), rng)
+
+
+def with_covariates(n: float) -> tuple[Data, NDArray[Any]]:
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(int(n), 5))
+    return outcome_for(x.sum(axis=1) / 5**0.5, rng), x
+
+
+def size(n: float) -> str:
+    return f"{n:,.0f}" if n < 1e5 else f"{n:.0e}".replace("e+0", "e")
