@@ -38,15 +38,32 @@ void Workers::poll() {
 }
 
 void Workers::for_each(std::size_t tasks, const Task& run) {
-  std::atomic<std::size_t> next{0};
+  if (count_ == 1 || tasks <= 1) {
+    for (std::size_t task = 0; task < tasks; ++task) {
+      run(task, 0);
+      poll();
+    }
+    return;
+  }
+
+  // Each thread walks its own stretch of tasks, then helps with the others'. Neighbouring tasks
+  // write to neighbouring memory, so running them at once would make the cores fight over it.
+  const std::size_t threads = std::min<std::size_t>(tasks, count_);
+  const auto first_task = [&](std::size_t stretch) { return stretch * tasks / threads; };
+  PerWorker<std::atomic<std::size_t>> taken(*this);
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
   const auto work = [&](unsigned worker) {
     reserve_exception_state();
     try {
-      for (std::size_t task = next++; task < tasks && !failed; task = next++) {
-        run(task, worker);
-        if (worker == 0) poll();
+      for (std::size_t turn = 0; turn < threads; ++turn) {
+        const auto stretch = static_cast<unsigned>((worker + turn) % threads);
+        while (!failed) {
+          const std::size_t task = first_task(stretch) + taken[stretch]++;
+          if (task >= first_task(stretch + 1)) break;
+          run(task, worker);
+          if (worker == 0) poll();
+        }
       }
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
@@ -55,7 +72,7 @@ void Workers::for_each(std::size_t tasks, const Task& run) {
 
   std::vector<std::thread> helpers;
   try {
-    for (unsigned worker = 1; worker < std::min<std::size_t>(count_, tasks); ++worker) {
+    for (unsigned worker = 1; worker < threads; ++worker) {
       helpers.emplace_back(work, worker);
     }
   } catch (const std::exception&) {

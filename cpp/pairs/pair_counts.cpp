@@ -164,10 +164,20 @@ class PairCounter {
       sweep<int>(reversed, width, after, scratch.nodes, as_event);
     }
 
-    TimePairs<Weights> pairs{.earlier = std::accumulate(before.begin(), before.end(), Product{0})};
+    Totals totals =
+        move_to_buckets(chunk, std::accumulate(before.begin(), before.end(), Product{0}));
+    totals.net = net;
+    return totals;
+  }
+
+  // On the way it counts the pairs that do not depend on scores.
+  Totals move_to_buckets(std::size_t chunk, Product events_before) {
+    const ChunkRows rows = rows_of(chunk);
+    const std::size_t begin = chunks_[chunk].begin;
     std::vector<Row> slots = partition_.first_slots(chunk);
     const Key* scores = scores_.data() + begin;
     Record* records = records_.data();
+    TimePairs<Weights> pairs{.earlier = events_before};
     Row group = static_cast<Row>(begin);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const bool opens = rows.opens_group(i);
@@ -176,7 +186,7 @@ class PairCounter {
       const Row stamp = group << 1 | (rows.marks[i] & kEvent);
       append(records, slots[rows.rank(i)], {{scores[i]}, stamp, rows.weights.of_row(i)});
     }
-    return {.comparable = pairs.across, .net = net, .tied_events = pairs.within};
+    return {.comparable = pairs.across, .tied_events = pairs.within};
   }
 
   // Visits the rows by score, and in time order among equal scores.
@@ -188,8 +198,8 @@ class PairCounter {
     for (std::size_t step = 0; step < rows.size(); ++step) {
       const std::size_t i = index_at(step);
       const bool same_score = rows.records[i].score == score;
-      pairs.earlier *= same_score;
-      pairs.in_group *= same_score;
+      pairs.earlier = kept_if(same_score, pairs.earlier);
+      pairs.in_group = kept_if(same_score, pairs.in_group);
       pairs.add(rows.records[i].stamp != stamp, rows.as_event(i), rows.as_partner(i));
       score = rows.records[i].score;
       stamp = rows.records[i].stamp;

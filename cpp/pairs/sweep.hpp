@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -67,15 +68,20 @@ struct Reversed {
   auto as_event(std::size_t i) const { return rows.as_partner(original(i)); }
 };
 
+// The value or zero, without a branch: ties come at random.
+CONCORDANT_INLINE std::int64_t kept_if(bool keep, std::int64_t value) {
+  return value & -std::int64_t{keep};
+}
+CONCORDANT_INLINE double kept_if(bool keep, double value) { return value * keep; }
+
 // Counts the pairs of a sequence without looking at scores: across groups, and within them.
 template <class Weights>
 struct TimePairs {
   using Product = typename Weights::Product;
 
   CONCORDANT_INLINE void add(bool opens_group, Product as_event, Product as_partner) {
-    const Product closed = in_group * opens_group;
-    earlier += closed;
-    in_group -= closed;
+    earlier += kept_if(opens_group, in_group);
+    in_group = kept_if(!opens_group, in_group);
     across += as_partner * earlier;
     within += as_partner * in_group;
     in_group += as_event;

@@ -46,7 +46,7 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
 template <class IndexAt>
 void BucketSorter::radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at) {
   const auto width = [](std::uint64_t value) { return static_cast<int>(std::bit_width(value)); };
-  const int digit_bits = std::clamp(width(items.size()) - 3, 4, kMaxDigitBits);
+  const int digit_bits = std::clamp(width(items.size()) - 2, 4, kMaxDigitBits);
   const int dropped = std::max(0, width(bounds.most - bounds.least) - 2 * digit_bits);
   vectorised([&] {
     radix_passes(items, halfway_.data(), digit_bits, [=, keys = keys_](std::size_t i) {

@@ -18,7 +18,7 @@ namespace concordant {
 
 // A power of two. More output streams than this would overflow the cache. Tests lower it to get
 // the large buckets of a billion rows from a small input.
-inline std::atomic<std::size_t> max_buckets{4096};
+inline std::atomic<std::size_t> max_buckets{2048};
 
 class Partition {
  public:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ._extras import require
-from ._input import choice, show_time
+from ._input import choice, show_time, with_unit
 from ._kaplan_meier import KaplanMeier
 from ._pairs.concordance import concordance
 from ._roc.result import AucOverTime, RocCurve
@@ -157,9 +157,8 @@ def _axes(ax: Axes) -> Axes:
 
 
 def _time_axis(time: Array) -> tuple[Floats, str]:
-    if time.dtype.kind == "m":
-        return time / np.timedelta64(1, "D"), "time (days)"
-    return time.astype(float), "time"
+    x, unit = with_unit(time)
+    return x, f"time ({unit})" if unit else "time"
 
 
 def _line(ax: Axes, x: Array, y: Array, label: object, **style: Any) -> Any:

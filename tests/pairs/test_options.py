@@ -212,6 +212,14 @@ def test_durations_in_mixed_units():
         cc.concordance(time, event, risk=risk, entry=hours)
 
 
+def test_calendar_months_and_durations_that_overflow():
+    months = np.array([1, 12, 13, 30], "m8[M]")
+    result = cc.concordance(months, risk=[4, 3, 1, 2], tau=np.timedelta64(1, "Y"), timefix=True)
+    assert (result.estimate, result.statistic) == (1, "Harrell's C up to 12 months")
+    with pytest.raises(ValueError, match="coarser unit"):
+        cc.concordance(np.array([1, 2], "m8[ns]"), risk=[1, 2], tau=np.timedelta64(10**6, "D"))
+
+
 def test_a_censoring_curve_at_zero_matters_only_where_it_is_used():
     options = {"weighting": "uno", "censoring_curve": cc.kaplan_meier([1, 2], [1, 0], reverse=True)}
     assert cc.concordance([1, 2, 5], risk=[3, 2, 1], **options).estimate == 1

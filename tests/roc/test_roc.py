@@ -101,6 +101,7 @@ def test_a_grid_and_a_reversed_marker(method):
 
     reverse = cc.time_roc(time, event, survival=-risk, at=3, method=method)
     assert (reverse.auc, reverse.youden.threshold) == (full.auc, -full.youden.threshold)
+    assert reverse.at_threshold(np.uint64(1)).specificity == full.at_threshold(-1).specificity
     assert reverse.at_threshold(-2).sensitivity == full.at_threshold(2).sensitivity
 
 

@@ -4,7 +4,7 @@ from .numbers import finite_numbers, sortable
 from .options import choice, real_number, whole_number
 from .rows import Rows, read_rows
 from .subjects import Subjects, pick_score, read_subjects
-from .times import on_one_axis, show_time, time_point, time_points
+from .times import on_one_axis, show_time, time_point, time_points, with_unit
 
 __all__ = [
     "Rows",
@@ -21,4 +21,5 @@ __all__ = [
     "time_point",
     "time_points",
     "whole_number",
+    "with_unit",
 ]

@@ -51,7 +51,7 @@ def sortable(values: Array, name: str) -> Array:
 def finite_numbers(values: Array, name: str) -> Floats:
     values = ordered(values, name)
     if values.dtype.kind == "m":
-        raise TypeError(f"{name} must be plain numbers, not durations: divide by a unit of time")
+        raise _durations_error(name)
     try:
         floats = values.astype(np.float64, copy=False)
     except OverflowError:
@@ -74,6 +74,14 @@ def exceeds_floats(values: Array) -> bool:
     if values.dtype.kind not in "iuO" or not values.size:
         return False
     return bool(values.max() > EXACT_FLOAT_LIMIT or values.min() < -EXACT_FLOAT_LIMIT)
+
+
+def negatable(values: Array, name: str) -> Array:
+    """Numbers in a type that can change sign and still compares exactly."""
+    values = ordered(values, name)
+    if values.dtype.kind == "m":
+        raise _durations_error(name)
+    return values.astype(object if exceeds_floats(values) else float, copy=False)
 
 
 def _from_objects(values: Array, name: str) -> Array:
@@ -104,6 +112,10 @@ def _exact_number(item: Any) -> int | float:
     if isinstance(item, Decimal) and item.is_finite() and item == item.to_integral_value():
         return int(item)
     return int(item) if isinstance(item, numbers.Integral) else float(item)
+
+
+def _durations_error(name: str) -> TypeError:
+    return TypeError(f"{name} must be plain numbers, not durations: divide by a unit of time")
 
 
 def _dates_error(name: str) -> TypeError:

@@ -39,10 +39,23 @@ def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     common = np.result_type(time.dtype, other.dtype)
     if common.kind == "f" and (exceeds_floats(time) or exceeds_floats(other)):
         common = np.dtype(object)
-    return time.astype(common, copy=False), other.astype(common, copy=False)
+    converted = time.astype(common, copy=False), other.astype(common, copy=False)
+    for before, after in zip((time, other), converted, strict=True):
+        if common.kind == "m" and not np.array_equal(after.astype(before.dtype), before):
+            raise ValueError(f"{name} and time do not both fit in {common}: use a coarser unit")
+    return converted
+
+
+def with_unit(times: Any) -> tuple[Any, str]:
+    """Times as floats, and their unit if they are durations. Months have no length in days."""
+    if times.dtype.kind != "m":
+        return times.astype(float), ""
+    if np.datetime_data(times.dtype)[0] in ("M", "Y"):
+        return times / np.timedelta64(1, "M"), "months"
+    return times / np.timedelta64(1, "D"), "days"
 
 
 def show_time(value: Any) -> str:
     if isinstance(value, np.timedelta64):
-        return f"{value / np.timedelta64(1, 'D'):.10g} days"
+        return "{:.10g} {}".format(*with_unit(value))
     return f"{value:.10g}" if isinstance(value, float | np.floating) else str(value)

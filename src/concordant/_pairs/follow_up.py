@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from .._input import Subjects, on_one_axis, show_time, time_point
+from .._input import Subjects, on_one_axis, show_time, time_point, with_unit
 from .._input.rows import describe_rows
 from .._types import Array
 from .options import Options
@@ -37,7 +37,7 @@ def _with_near_times_merged(subjects: Subjects) -> Subjects:
 def _merged(times: Array) -> Array:
     """R's rule: close neighbours merge, merges chain, and a run takes its smallest value."""
     levels, level_of_row = np.unique(times, return_inverse=True)
-    sizes = levels / np.timedelta64(1, "s") if levels.dtype.kind == "m" else levels.astype(float)
+    sizes = with_unit(levels)[0]
     finite = sizes[np.isfinite(sizes)]
     if not finite.size:
         return times

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .._input import on_one_axis, show_time, time_points
+from .._input.numbers import negatable
 from .._results import Estimate, Interval, describe_size, margin, tail_share
 from .._table import Table
 from .._types import Array, Floats
@@ -36,9 +37,7 @@ class OperatingPoint(Generic[_Value]):
 
 def cuts_at(levels: Array, thresholds: Array, sign: int) -> Array:
     """How many of the ascending levels of sign * marker each threshold calls negative."""
-    if thresholds.dtype.kind == "m":
-        raise TypeError("a threshold must be a plain number, as the marker is")
-    known, asked = on_one_axis(levels, thresholds, "threshold")
+    known, asked = on_one_axis(levels, negatable(thresholds, "thresholds"), "thresholds")
     return known.searchsorted(sign * asked, "right")
 
 

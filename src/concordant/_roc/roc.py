@@ -15,7 +15,7 @@ from .._input import (
     time_points,
     whole_number,
 )
-from .._input.numbers import exceeds_floats, ordered
+from .._input.numbers import exceeds_floats, negatable
 from .._kaplan_meier import KaplanMeier
 from .._progress import tracked
 from .._results import Estimate, read_only
@@ -169,15 +169,10 @@ def _grid(thresholds: Any, sign: int) -> Array:
 
 
 def _marker(values: Array, name: str, window: Window) -> Array:
-    """In a type that can be negated and still compares exactly."""
-    values = ordered(values, name)
-    if values.dtype.kind == "m":
-        raise TypeError(f"{name} must be plain numbers, to set thresholds on: divide by a unit")
-    if window == "rank":
-        return values.astype(object if exceeds_floats(values) else float, copy=False)
-    if exceeds_floats(values) or not np.isfinite(values.astype(float)).all():
+    values = negatable(values, name)
+    if window == "distance" and (exceeds_floats(values) or not np.isfinite(values).all()):
         raise ValueError(f'window="distance" needs {name} to be finite, and integers below 2**53')
-    return values.astype(float, copy=False)
+    return values
 
 
 def _bootstrap(

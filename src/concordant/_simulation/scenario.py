@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class Scenario:
             baseline just as it is written.
         tmax: The end of follow-up, or None.
         groups: Put age in this many equally large groups, each at its middle (median) age.
-        baseline: One of `concordant.hazards`, or your own function h(t).
+        baseline: One of `concordant.hazards`, or your own function h(t), which becomes a
+            `hazards.Custom`.
         covariate: The distribution of age: "uniform" on [30, 90], "normal" with mean 60 and
             standard deviation 10, or your own values, drawn with replacement.
         age_step: Round age to a multiple of this.
@@ -50,7 +51,6 @@ class Scenario:
     standardize: bool = True
     dropout_rate: float = 0.0
     _ages: Ages = field(init=False, repr=False, compare=False)
-    _baseline: Hazard = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         real_number(self.beta, "beta")
@@ -66,12 +66,16 @@ class Scenario:
             )
         baseline = self.baseline if isinstance(self.baseline, Hazard) else Custom(self.baseline)
         ages = age_distribution(self.covariate, self.age_step, self.groups)
-        object.__setattr__(self, "_baseline", baseline)
+        object.__setattr__(self, "baseline", baseline)
         object.__setattr__(self, "_ages", ages)
         ends = self._linear_predictor(np.array(ages.span))
         check_spread(np.ptp(ends), "beta x")
         if np.abs(self.log_base_rate + ends).max() > _MAX_LOG_HAZARD:
             raise ValueError(f"log_base_rate + beta x must stay within ±{_MAX_LOG_HAZARD}")
+
+    @property
+    def _baseline(self) -> Hazard:
+        return cast(Hazard, self.baseline)
 
     def _linear_predictor(self, age: Any) -> Any:
         return self.beta * ((age - self._ages.mean) / self._ages.sd if self.standardize else age)

@@ -15,7 +15,7 @@ from .._input import (
     time_points,
 )
 from .._input.matrices import keyed, matrix_columns
-from .._input.numbers import exceeds_floats, finite_numbers, ordered
+from .._input.numbers import finite_numbers, negatable, ordered
 from .._input.outcomes import split_outcome
 from .._kaplan_meier import kaplan_meier
 from .._pairs.options import Options
@@ -100,11 +100,9 @@ def _read(time: Column, event: Column, columns: dict[str, Column]) -> Subjects:
 
 def _scores(subjects: Subjects, name: str) -> Array:
     """Floats keep their width, because the concordances apply the tolerance in it."""
-    values = ordered(subjects.rows.columns[name], name)
-    floats = finite_numbers(values, name)
-    if exceeds_floats(values):
-        return values.astype(object)
-    return values if values.dtype.kind == "f" else floats
+    values = subjects.rows.columns[name]
+    finite_numbers(values, name)
+    return ordered(values, name) if values.dtype.kind == "f" else negatable(values, name)
 
 
 def _tolerance(tied_tol: float) -> float:

@@ -24,8 +24,8 @@ def dask_module(name: str) -> Any:
 
 
 def refuse_options(options: Mapping[str, Any]) -> None:
-    if options:
-        raise TypeError(f"concordant.distributed does not support {', '.join(options)}")
+    if names := [name for name, value in options.items() if value is not None]:
+        raise TypeError(f"concordant.distributed does not support {', '.join(names)}")
 
 
 @dataclass(frozen=True)
