@@ -1,7 +1,9 @@
 #include "base/workers.hpp"
 
 #include <atomic>
+#include <cstdlib>
 #include <exception>
+#include <mutex>
 #include <thread>
 
 namespace concordant {
@@ -11,9 +13,46 @@ constexpr std::size_t kMinChunk = 1 << 15;
 constexpr std::size_t kMaxChunks = 128;
 constexpr std::chrono::milliseconds kPollInterval{100};
 
-// glibc allocates a thread's exception state on first use and aborts if it cannot. Using it early
-// lets a later std::bad_alloc be thrown.
-void reserve_exception_state() { [[maybe_unused]] volatile int live = std::uncaught_exceptions(); }
+// glibc allocates a thread's exception state on first use, and aborts if it cannot. So a thread
+// takes it before any work, and only after seeing that there is room.
+bool prepare_to_throw() {
+  void* volatile room = std::malloc(1 << 16);
+  if (!room) return false;
+  std::free(room);
+  [[maybe_unused]] volatile int live = std::uncaught_exceptions();
+  return true;
+}
+
+// Runs work(0) here and work(1), work(2), ... on as many threads as the system can spare.
+// While a thread prepares, no other starts or works: it could take the room just seen.
+void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work) {
+  std::mutex one_at_a_time;
+  std::atomic<std::size_t> preparing{0};
+  const auto work_when_ready = [&](unsigned worker) {
+    bool prepared = false;
+    {
+      const std::lock_guard lock(one_at_a_time);
+      prepared = prepare_to_throw();
+    }
+    --preparing;
+    while (preparing > 0) std::this_thread::yield();
+    if (prepared || worker == 0) work(worker);
+  };
+
+  std::vector<std::thread> helpers;
+  {
+    const std::lock_guard lock(one_at_a_time);
+    try {
+      for (unsigned worker = 1; worker < threads; ++worker)
+        helpers.emplace_back(work_when_ready, worker);
+    } catch (const std::exception&) {
+      // Those that started share the work.
+    }
+    preparing = helpers.size() + 1;
+  }
+  work_when_ready(0);
+  for (auto& helper : helpers) helper.join();
+}
 
 }  // namespace
 
@@ -27,7 +66,6 @@ std::vector<Range> split_rows(std::size_t rows) {
 
 Workers::Workers(unsigned count, std::function<void()> check_interrupt)
     : count_(std::max(count, 1u)), check_interrupt_(std::move(check_interrupt)) {
-  reserve_exception_state();
   if (check_interrupt_) next_check_ = std::chrono::steady_clock::now() + kPollInterval;
 }
 
@@ -38,7 +76,8 @@ void Workers::poll() {
 }
 
 void Workers::for_each(std::size_t tasks, const Task& run) {
-  if (count_ == 1 || tasks <= 1) {
+  const auto threads = static_cast<unsigned>(std::min<std::size_t>(tasks, count_));
+  if (threads <= 1) {
     for (std::size_t task = 0; task < tasks; ++task) {
       run(task, 0);
       poll();
@@ -48,16 +87,14 @@ void Workers::for_each(std::size_t tasks, const Task& run) {
 
   // Each thread walks its own stretch of tasks, then helps with the others'. Neighbouring tasks
   // write to neighbouring memory, so running them at once would make the cores fight over it.
-  const std::size_t threads = std::min<std::size_t>(tasks, count_);
   const auto first_task = [&](std::size_t stretch) { return stretch * tasks / threads; };
   PerWorker<std::atomic<std::size_t>> taken(*this);
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
-  const auto work = [&](unsigned worker) {
-    reserve_exception_state();
+  run_on_threads(threads, [&](unsigned worker) {
     try {
-      for (std::size_t turn = 0; turn < threads; ++turn) {
-        const auto stretch = static_cast<unsigned>((worker + turn) % threads);
+      for (unsigned turn = 0; turn < threads; ++turn) {
+        const unsigned stretch = (worker + turn) % threads;
         while (!failed) {
           const std::size_t task = first_task(stretch) + taken[stretch]++;
           if (task >= first_task(stretch + 1)) break;
@@ -68,18 +105,7 @@ void Workers::for_each(std::size_t tasks, const Task& run) {
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
-  };
-
-  std::vector<std::thread> helpers;
-  try {
-    for (unsigned worker = 1; worker < threads; ++worker) {
-      helpers.emplace_back(work, worker);
-    }
-  } catch (const std::exception&) {
-    // The system has no thread to spare; those that started share the work.
-  }
-  work(0);
-  for (auto& helper : helpers) helper.join();
+  });
   if (failure) std::rethrow_exception(failure);
 }
 
