@@ -9,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -20,9 +21,15 @@ import concordant as cc
 from .data import Data, standard
 from .timing import Settings, header, row, show
 
-WORKER_MEMORY = 600e6
-PARTITION = 500_000
-LARGEST = 2.2e8
+WORKER_MEMORY = 700e6
+PARTITION = 700_000
+LARGEST = 2.8e8
+# By default the shuffle's buffers alone would fill workers this small.
+SETTINGS = {
+    "distributed.p2p.comm.buffer": "20 MB",
+    "distributed.p2p.storage.buffer": "20 MB",
+    "distributed.nanny.pre-spawn-environ.ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 def _part(index: int) -> Data:
@@ -68,6 +75,7 @@ class _Watcher(threading.Thread):
 def _on_cluster(folder: Path, kill_after: float) -> tuple[cc.ConcordanceResult, float, _Watcher]:
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with (
+        dask.config.set(SETTINGS),
         LocalCluster(n_workers=2, memory_limit=WORKER_MEMORY, **options) as cluster,
         Client(cluster),
     ):
@@ -94,7 +102,7 @@ def run(settings: Settings) -> Iterator[str]:
         "in memory",
         "same result",
     )
-    for n in [n for n in (1e7, LARGEST) if n <= settings.max_rows]:
+    for n in [n for n in (1.4e7, LARGEST) if n <= settings.max_rows]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             time, event, risk = _write(folder, int(n // PARTITION))

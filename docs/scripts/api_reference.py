@@ -1,0 +1,71 @@
+"""Writes docs/api.md from the docstrings."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import concordant as cc
+
+PAGE = Path(__file__).resolve().parent.parent / "api.md"
+INTRODUCTION = """# API reference
+
+`import concordant as cc`. The keywords `data`, `censor_codes`, `nan_policy` and `workers` mean the
+same everywhere, and are described under [inputs](inputs.md).
+
+<!-- Written by docs/scripts/api_reference.py: edit the docstrings. -->
+"""
+
+
+def call(name: str, function: Any) -> str:
+    signature = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    return name + str(signature.replace(parameters=bare, return_annotation=signature.empty))
+
+
+def markdown(docstring: str) -> str:
+    text = re.sub(r"^    (\w+): ", r"- `\1`: ", inspect.cleandoc(docstring), flags=re.MULTILINE)
+    text = re.sub(r"^(Args|Attributes|Returns|Raises):$", r"**\1**\n", text, flags=re.MULTILINE)
+    return re.sub(r"^    ( *)", lambda indent: "  " * bool(indent[1]), text, flags=re.MULTILINE)
+
+
+def methods(cls: type) -> Iterator[str]:
+    for name, member in vars(cls).items():
+        if not name.startswith("_") and (
+            inspect.isfunction(member) or isinstance(member, property)
+        ):
+            shown = name if isinstance(member, property) else call(name, member)
+            summary = " ".join((inspect.getdoc(member) or "").split())
+            yield textwrap.fill(f"- `.{shown}`: {summary}", 100, subsequent_indent="  ")
+
+
+def is_built_by_users(cls: type) -> bool:
+    return cls in (cc.Outcome, cc.Scenario) or cc.hazards.Hazard in cls.__bases__
+
+
+def sections(module: ModuleType, prefix: str) -> Iterator[str]:
+    members = {name: getattr(module, name) for name in module.__all__}
+    kinds = inspect.isfunction, inspect.isclass, inspect.ismodule
+    for name, member in [item for kind in kinds for item in members.items() if kind(item[1])]:
+        path = f"{prefix}.{name}"
+        yield f"{'##' if prefix == 'cc' else '###'} {path}"
+        if inspect.isfunction(member) or (inspect.isclass(member) and is_built_by_users(member)):
+            yield f"```\n{textwrap.fill(call(path, member), 100, subsequent_indent='    ')}\n```"
+        yield markdown(member.__doc__)
+        if inspect.ismodule(member):
+            yield from sections(member, path)
+        elif inspect.isclass(member) and (listed := list(methods(member))):
+            yield "**Methods and properties**\n\n" + "\n".join(listed)
+
+
+def reference() -> str:
+    return "\n".join([INTRODUCTION, *(each + "\n" for each in sections(cc, "cc"))])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), "utf-8")
