@@ -1,4 +1,5 @@
-// Harrell's C from a table of time by score. For months and score bands it beats sorting threefold.
+// Harrell's C from a table of time by score. For months and score bands it more than halves the
+// time.
 #pragma once
 
 #include <optional>

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ._extras import require
+from ._input import show_time
 from ._types import Array
 
 _SHOWN_ROWS = 24
@@ -32,4 +33,6 @@ class Table(dict[str, Array]):
 def _cells(values: Array, max_rows: float = math.inf) -> list[str]:
     if len(values) > max(max_rows, 10):
         return [*_cells(values[:5]), "...", *_cells(values[-5:])]
+    if values.dtype.kind == "m":
+        return list(map(show_time, values))
     return [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]

@@ -175,6 +175,7 @@ def test_one_large_stratum_among_many_small_for_any_workers():
     [
         (["a", "b", "a ", " b"], "a"),
         (pd.Categorical(["a", "b"] * 2, ["unused", "b", "a"]), "a"),
+        ([("x", 1), ("y", 1)] * 2, ("x", 1)),
         ([True, False] * 2, True),
         (pd.Series([("x", 1), 7] * 2), ("x", 1)),
         (pd.to_datetime(["2020-01-01", "2021-01-01"] * 2), pd.Timestamp("2020-01-01")),
@@ -189,6 +190,16 @@ def test_any_labels(strata, first):
         2,
         1,
     )
+
+
+def test_strata_in_several_columns():
+    time, event, risk = cohort(90)
+    data = {"a": np.arange(90) % 2, "b": np.array(list("xyz") * 30), "c": np.arange(90) % 6}
+    crossed = cc.concordance(time, event, risk=risk, strata=["a", "b"], data=data)
+    single = cc.concordance(time, event, risk=risk, strata="c", data=data)
+    assert (crossed, crossed.by_stratum[0, "y"]) == (single, single.by_stratum[4])
+    nested = cc.concordance(time, event, risk=risk, strata="c", cluster=["a", "b"], data=data)
+    assert np.isnan(nested.by_stratum[4].std_error)
 
 
 def test_timefix():
@@ -248,6 +259,7 @@ def test_a_censoring_curve_at_zero_matters_only_where_it_is_used():
         ({"strata": [1, 2, 3]}, cc.NoComparablePairsError, "stratum"),
         ({"strata": ["a", None, "b"]}, ValueError, "strata is missing"),
         ({"strata": ["a", "A", "a"]}, ValueError, "both 'A' and 'a'"),
+        ({"cluster": [7, 7, 7]}, ValueError, "single label"),
         ({"tau": 0.5}, cc.NoComparablePairsError, "tau"),
         ({"tau": np.nan}, ValueError, "tau must not be missing"),
         ({"tau": [1, 2]}, TypeError, "single time"),

@@ -11,7 +11,7 @@ from witnesses.pairs import counts
 import concordant as cc
 
 HERE = Path(__file__).parent
-DATA = pd.read_csv(HERE / "cohort.csv", float_precision="round_trip")
+DATA = pd.DataFrame(np.genfromtxt(HERE / "cohort.csv", delimiter=",", names=True))
 R = {path.stem: json.loads(path.read_text()) for path in HERE.glob("*.json")}
 LETTERS = {
     "w": {"weights": "weight"},

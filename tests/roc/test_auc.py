@@ -109,6 +109,6 @@ def test_durations():
     time, event, risk = tied_cohort(100)
     result = cc.time_auc(time.astype("m8[D]"), event, risk=risk, at=[np.timedelta64(60, "h")])
     assert float(result) == float(cc.time_auc(time, event, risk=risk, at=2.5))
-    assert "60 hours" in repr(result)
+    assert "2.5 days" in repr(result)
     with pytest.raises(TypeError, match="at must be a duration"):
         cc.time_auc(time.astype("m8[D]"), event, risk=risk, at=2)

@@ -8,6 +8,7 @@ from witnesses.cohorts import cohort, tied_cohort
 
 import concordant as cc
 from concordant import _progress
+from concordant._roc import curves
 
 METHODS = ("ipcw", "km", "nne")
 SMALL = {
@@ -79,10 +80,11 @@ def test_without_censoring_it_is_the_ordinary_roc(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_same_bits_for_any_workers_processor_and_scale(method, portable):
+def test_same_bits_for_any_workers_processor_and_scale(method, portable, monkeypatch):
     time, event, risk = cohort(6000)
     curve = cc.time_roc(time, event, risk=risk, at=1, method=method, workers=3)
     portable()
+    monkeypatch.setattr(curves, "_CELLS_PER_STEP", 1)
     again = cc.time_roc(time, event, risk=np.exp(risk), at=1, method=method, workers=1)
     np.testing.assert_array_equal(again.sensitivity, curve.sensitivity)
     assert again.auc == curve.auc

@@ -8,6 +8,7 @@ from witnesses.curves import product_limit
 
 import concordant as cc
 from concordant import hazards
+from concordant._simulation import panels
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,8 @@ def expected_by_definition(score, time, event):
 
 @pytest.mark.parametrize("make", [cohort, tied_cohort])
 @pytest.mark.parametrize("scale", [0, 0.3, 1, 8])
-def test_own_cohort_matches_the_definition(make, scale):
+def test_own_cohort_matches_the_definition(make, scale, monkeypatch):
+    monkeypatch.setattr(panels, "BLOCK", 7)
     time, event, risk = make(120)
     expected = expected_by_definition(scale * risk, time, event)
     assert cc.oracle_concordance(scale * risk + 1000, time, event) == pytest.approx(expected, 1e-9)

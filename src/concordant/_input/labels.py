@@ -1,10 +1,12 @@
 """Columns that name groups: strata and clusters."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._types import Array, Positions
+from .._types import Array, Column, Positions
+from .containers import column_names
 
 
 class Groups(NamedTuple):
@@ -12,7 +14,51 @@ class Groups(NamedTuple):
     of_row: Positions
 
 
-def read_groups(values: Array, name: str) -> Groups:
+def label_columns(given: Column, name: str, data: Any) -> dict[str, Column]:
+    """Labels may be spread over several columns: a list of names in `data`, or tuples."""
+    if given is None:
+        return {}
+    if isinstance(given, list | tuple) and given:
+        known = column_names(data) or ()
+        if all(isinstance(each, str) and each in known for each in given):
+            return {f"{name}[{each!r}]": each for each in given}
+        if all(isinstance(each, tuple) and len(each) == len(given[0]) > 1 for each in given):
+            return {f"{name}[{i}]": part for i, part in enumerate(zip(*given, strict=True))}
+    return {name: given}
+
+
+def read_strata(columns: Mapping[str, Array]) -> Groups:
+    """Unlike identifiers, categories that differ only in case are probably typing slips."""
+    parts = {name: _groups(values, name) for name, values in columns.items()}
+    for name, groups in parts.items():
+        seen: dict[str, str] = {}
+        for label in groups.labels:
+            if isinstance(label, str) and seen.setdefault(label.casefold(), label) != label:
+                raise ValueError(
+                    f"{name} holds both {seen[label.casefold()]!r} and {label!r}: spell them "
+                    "alike if they are one stratum, or use codes if they are two"
+                )
+    return _crossed(list(parts.values()))
+
+
+def read_clusters(columns: Mapping[str, Array]) -> Groups:
+    groups = _crossed([_groups(values, name) for name, values in columns.items()])
+    if len(groups.labels) == 1 < len(groups.of_row):
+        raise ValueError("cluster has a single label, and a standard error needs at least two")
+    return groups
+
+
+def _crossed(parts: list[Groups]) -> Groups:
+    if len(parts) == 1:
+        return parts[0]
+    of_row = parts[0].of_row.astype(np.int64)
+    for part in parts[1:]:
+        _, firsts, of_row = np.unique(of_row << 32 | part.of_row, True, True)
+    labels = zip(*([p.labels[code] for code in p.of_row[firsts]] for p in parts), strict=True)
+    return Groups(list(labels), of_row.astype(np.uint32))
+
+
+def _groups(values: Array, name: str) -> Groups:
     """Labels come out sorted, and text loses its outer spaces."""
     if values.dtype.kind not in "OU":
         levels, codes = np.unique(values, return_inverse=True)
@@ -32,16 +78,3 @@ def read_groups(values: Array, name: str) -> Groups:
     number = {label: code for code, label in enumerate(labels)}
     code_of = {item: number[label] for item, label in tidy.items()}
     return Groups(labels, np.fromiter(map(code_of.__getitem__, items), np.uint32, len(items)))
-
-
-def read_strata(values: Array) -> Groups:
-    """Unlike identifiers, categories that differ only in case are probably typing slips."""
-    groups = read_groups(values, "strata")
-    seen: dict[str, str] = {}
-    for label in groups.labels:
-        if isinstance(label, str) and seen.setdefault(label.casefold(), label) != label:
-            raise ValueError(
-                f"strata holds both {seen[label.casefold()]!r} and {label!r}: spell them alike "
-                "if they are one stratum, or use codes if they are two"
-            )
-    return groups

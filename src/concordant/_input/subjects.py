@@ -9,7 +9,7 @@ import numpy as np
 
 from .._types import Array, Column, Flags, Floats, NanPolicy
 from .events import EventCoding
-from .labels import Groups, read_groups, read_strata
+from .labels import Groups, label_columns, read_clusters, read_strata
 from .numbers import ordered, sampling_weights
 from .rows import Rows, describe_rows, read_rows
 from .times import on_one_axis
@@ -46,14 +46,11 @@ def read_subjects(
 ) -> Subjects:
     check_event_options(event, censor_codes, cause)
     coding = EventCoding(censor_codes, cause)
-    optional = {
-        "event": event,
-        "weights": weights,
-        "strata": strata,
-        "entry": entry,
-        "cluster": cluster,
-    }
+    optional = {"event": event, "weights": weights, "entry": entry}
     given = {"time": time} | {name: c for name, c in optional.items() if c is not None}
+    by_stratum = label_columns(strata, "strata", data)
+    by_cluster = label_columns(cluster, "cluster", data)
+    given |= by_stratum | by_cluster
     rows = read_rows({**given, **columns}, data, nan_policy, {"event": coding.blanks})
     read = rows.columns
 
@@ -77,8 +74,8 @@ def read_subjects(
         sizes,
         exponent,
         entries,
-        None if strata is None else read_strata(read["strata"]),
-        None if cluster is None else read_groups(read["cluster"], "cluster"),
+        read_strata({name: read[name] for name in by_stratum}) if by_stratum else None,
+        read_clusters({name: read[name] for name in by_cluster}) if by_cluster else None,
     )
 
 

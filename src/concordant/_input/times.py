@@ -39,11 +39,14 @@ def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     common = np.result_type(time.dtype, other.dtype)
     if common.kind == "f" and (exceeds_floats(time) or exceeds_floats(other)):
         common = np.dtype(object)
-    converted = time.astype(common, copy=False), other.astype(common, copy=False)
-    for before, after in zip((time, other), converted, strict=True):
-        if common.kind == "m" and not np.array_equal(after.astype(before.dtype), before):
-            raise ValueError(f"{name} and time do not both fit in {common}: use a coarser unit")
-    return converted
+    if common.kind == "m" and not (_fits(time, common) and _fits(other, common)):
+        raise ValueError(f"{name} and time do not both fit in {common}: use a coarser unit")
+    return time.astype(common, copy=False), other.astype(common, copy=False)
+
+
+def _fits(durations: Array, finer: Any) -> bool:
+    ticks = int(np.ones(1, durations.dtype).astype(finer).view(np.int64)[0])
+    return int(np.abs(durations.view(np.int64)).max()) * ticks < 2**63
 
 
 def with_unit(times: Any) -> tuple[Any, str]:

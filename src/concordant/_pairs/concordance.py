@@ -52,7 +52,7 @@ def concordance(
         risk: A score that is higher for an earlier event. Pass this or `survival`.
         survival: A score that is higher for a later event.
         weights: Sampling weights; zero is allowed.
-        strata: Labels. Pairs form within a stratum only.
+        strata: Labels, or a list of column names in `data`. Pairs form within a stratum only.
         entry: When each row comes under observation; it is at risk after this and up to `time`.
         cluster: Labels of rows that are not independent, such as one subject's start-stop rows.
             It changes the standard error only.

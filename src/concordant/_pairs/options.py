@@ -36,14 +36,16 @@ class Options:
                 raise ValueError(f'{weighting} uses no censoring_curve: pass weighting="uno"')
         if self.cause is not None and self.weighting not in ("harrell", "uno"):
             raise ValueError(f'{weighting} is not defined with cause: use "harrell" or "uno"')
-        undefined_with_entry = {
-            weighting: self.weighting == "uno",
-            "censoring_curve": self.censoring_curve is not None,
-            "cause": self.cause is not None,
-        }
-        for name, used in undefined_with_entry.items():
-            if used and self.has_entry:
-                raise ValueError(f"{name} is not defined with entry: leave one of them out")
+        if not self.has_entry:
+            return
+        if self.cause is not None:
+            raise ValueError(
+                "cause is not defined with entry: list the other causes in censor_codes instead, "
+                "or score only those followed from the start"
+            )
+        if self.weighting == "uno" or self.censoring_curve is not None:
+            name = weighting if self.weighting == "uno" else "censoring_curve"
+            raise ValueError(f"{name} is not defined with entry: leave one of them out")
 
     @property
     def title(self) -> str:

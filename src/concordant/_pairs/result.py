@@ -112,7 +112,8 @@ class ConcordanceResult(Estimate):
         influence: If requested, each input row's first-order effect on the estimate (R's
             dfbeta); 0 for a dropped row. With clusters it is still by row: sum it within them.
         by_stratum: With strata, each one's own result by label, without influence. A stratum
-            with no comparable pair has the estimate NaN.
+            with no comparable pair has the estimate NaN, and one with a single cluster has
+            the standard error NaN.
         statistic: The name of what was computed.
     """
 

@@ -106,6 +106,7 @@ def _by_stratum(plan: Plan, swept: list[_Swept], table: Array, std_error: bool) 
         if plan.cluster is not None:
             cells, cell_of_row = np.unique(owner << 32 | plan.cluster.of_row, return_inverse=True)
             effects, owner = _sum_by(cell_of_row, effects), cells >> 32
-        errors = np.sqrt(_sum_by(owner, effects**2))
+        # A stratum's influences sum to zero, so a single cluster shows no spread.
+        errors = np.where(np.bincount(owner) > 1, np.sqrt(_sum_by(owner, effects**2)), np.nan)
     sizes = np.bincount(stratum), np.bincount(stratum[plan.events], minlength=len(labels))
     return ByStratum(labels, table, errors, sizes, plan.count_exponent, plan.options.title)
