@@ -19,7 +19,7 @@ from distributed import Client, LocalCluster
 import concordant as cc
 
 from .data import Data, standard
-from .timing import Settings, header, row, show
+from .timing import Settings, header, race, row, show
 
 WORKER_MEMORY = 700e6
 PARTITION = 700_000
@@ -47,6 +47,11 @@ def _write(folder: Path, parts: int) -> Data:
         path = folder / f"{index:04}.parquet"
         pd.DataFrame(part._asdict()).to_parquet(path, compression=None, use_dictionary=False)
     return whole
+
+
+def _in_memory(data: Data) -> tuple[cc.ConcordanceResult, str]:
+    (timed,) = race(lambda: cc.concordance(data.time, data.event, risk=data.risk))
+    return timed.answer, show(timed.seconds)
 
 
 class _Watcher(threading.Thread):
@@ -105,11 +110,7 @@ def run(settings: Settings) -> Iterator[str]:
     for n in [n for n in (1.4e7, LARGEST) if n <= settings.max_rows]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            time, event, risk = _write(folder, int(n // PARTITION))
-            start = perf_counter()
-            expected = cc.concordance(time, event, risk=risk)
-            in_memory = show(perf_counter() - start)
-            del time, event, risk
+            expected, in_memory = _in_memory(_write(folder, int(n // PARTITION)))
             stored = sum(path.stat().st_size for path in folder.iterdir())
             kill_after = np.inf
             for _ in range(2):
