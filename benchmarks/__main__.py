@@ -3,7 +3,6 @@
 import argparse
 import os
 import platform
-import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,8 +28,9 @@ PACKAGES = ("numpy", "fast-cindex", "survival", "lifelines", "scikit-survival", 
 def publish(name: str, text: str) -> None:
     """Replaces the suite's block in the manual."""
     page = DOCS / "benchmarks.md"
-    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(block.sub(lambda _: text + "\n", page.read_text("utf-8")), "utf-8")
+    start, end = f"<!-- {name} -->\n", "<!-- end -->"
+    before, rest = page.read_text("utf-8").split(start)
+    page.write_text(f"{before}{start}{text}\n{rest[rest.index(end) :]}", "utf-8")
 
 
 def main() -> None:
