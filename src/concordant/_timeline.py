@@ -49,7 +49,10 @@ class Timeline(NamedTuple):
 
     @classmethod
     def of(cls, time: Array, event: Flags, threads: int) -> "Timeline":
-        order, marks = _core.sort_rows(sortable(time, "time"), event, threads)
+        return cls.unstratified(*_core.sort_rows(sortable(time, "time"), event, threads))
+
+    @classmethod
+    def unstratified(cls, order: Positions, marks: Marks) -> "Timeline":
         return cls(order, marks, np.array([0, len(order)], np.uint32))
 
     @classmethod
@@ -112,6 +115,13 @@ class Timeline(NamedTuple):
                 totals.reshape(len(totals), -1, 2).astype(np.int64 if whole else float).sum(axis=2)
             )
         return PairSums(totals, comparable, net)
+
+    def is_outlived(self, weights: Floats) -> Flags:
+        """Whether a row with weight outlives an event at each position's time.
+
+        Rows are counted, because weights that cancel at an entry could leave a trace.
+        """
+        return self.per_position(self.risk_sets(np.sign(weights)).survivors > 0)
 
     def risk_sets(self, weights: Floats | None = None) -> RiskSets:
         """`weights` are by position."""

@@ -60,7 +60,7 @@ def antolini(
         # Everyone still at risk is a partner, but only this step's events count as events.
         marks = np.full(rows.n - start, _core.NEW_VALUE, np.uint8)
         marks[: stop - start] = timeline.marks[start:stop]
-        at_risk = Timeline(timeline.order[start:], marks, np.array([0, len(marks)], np.uint32))
+        at_risk = Timeline.unstratified(timeline.order[start:], marks)
         step = at_risk.count_pairs(
             sortable(values, "survival"), None, threads, by_row=bool(std_error)
         )

@@ -13,7 +13,7 @@ from .._input import Rows, Subjects
 from .._input.containers import check_row_limit
 from .._input.labels import Groups
 from .._timeline import Timeline
-from .._types import Flags, Floats
+from .._types import Array, Flags, Floats
 from . import time_weights
 from .follow_up import adjusted
 from .options import Options
@@ -33,8 +33,10 @@ class Plan:
     sweeps: list[Sweep]
     options: Options
     rows: Rows
-    events: Flags
+    n_events: int
     strata: Groups | None
+    stratum_sizes: tuple[Array, Array] | None
+    """The rows and the events in each."""
     cluster: Groups | None
     count_exponent: int | None
     """The true counts are 2**this times the sweeps'; None if they are whole numbers."""
@@ -55,8 +57,9 @@ class Plan:
             sweeps,
             options,
             replace(given.rows, columns={}),
-            given.event.copy(),
+            int(np.count_nonzero(given.event)),
             given.strata,
+            None if given.strata is None else _stratum_sizes(given.strata, given.event),
             given.cluster,
             exponent,
             None if given.entry is None else _barren_strata(sweeps[0]),
@@ -119,9 +122,14 @@ def _sweeps(
     return sweeps
 
 
+def _stratum_sizes(strata: Groups, event: Flags) -> tuple[Array, Array]:
+    labels, of_row = strata
+    return np.bincount(of_row), np.bincount(of_row[event], minlength=len(labels))
+
+
 def _barren_strata(sweep: Sweep) -> Flags:
     assert sweep.weights is not None
     as_event, as_partner = sweep.weights
     timeline = sweep.timeline
-    partnered = timeline.per_position(timeline.risk_sets(np.sign(as_partner)).survivors > 0)
+    partnered = timeline.is_outlived(as_partner)
     return np.asarray(~np.logical_or.reduceat(partnered & (as_event > 0), timeline.bounds[:-1]))

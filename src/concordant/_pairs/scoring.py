@@ -1,22 +1,13 @@
 """Runs a plan's sweeps for one score."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .. import _core
 from .._results import norm, read_only
+from .._timeline import PairSums
 from .._types import Array, Floats
 from .plan import Plan, Sweep
 from .result import ByStratum, ConcordanceResult, PairTotals, no_pairs_error, std_error_from
-
-
-class _Swept(NamedTuple):
-    sweep: Sweep
-    totals: Array
-    """Strata by the fields of PairTotals."""
-    comparable: Array
-    net: Array
 
 
 def score(
@@ -37,9 +28,8 @@ def score(
     if plan.barren is not None:
         table[plan.barren, :3] = 0
     totals = PairTotals(*table.sum(axis=0).tolist())
-    n_events = int(np.count_nonzero(plan.events))
     if not totals.comparable > 0:
-        raise no_pairs_error(plan.rows.n, n_events, plan.options)
+        raise no_pairs_error(plan.rows.n, plan.n_events, plan.options)
 
     # Unweighted rows give the variance in whole numbers, the same as without a plan.
     exact = plan.sweeps[0].weights is None and plan.cluster is None
@@ -48,7 +38,7 @@ def score(
         by_row = _influence(plan, swept, np.array([totals.comparable]), np.array([totals.net]))
         by_cluster = by_row if plan.cluster is None else _sum_by(plan.cluster.of_row, by_row)
     if std_error and exact:
-        _, _, comparable, net = swept[0]
+        _, comparable, net = swept[0]
         error = std_error_from(totals, _core.row_moments(comparable, net, threads))
     elif std_error and by_cluster is not None:
         error = norm(by_cluster)
@@ -57,7 +47,7 @@ def score(
         **totals.fields(plan.count_exponent),
         std_error=error,
         n=plan.rows.n,
-        n_events=n_events,
+        n_events=plan.n_events,
         n_dropped=plan.rows.n_dropped,
         influence=read_only(plan.rows.restore(by_row, 0))
         if influence and by_row is not None
@@ -68,25 +58,27 @@ def score(
     return result, by_cluster if paired and std_error else None
 
 
-def _run(plan: Plan, sweep: Sweep, values: Array, sign: int, by_row: bool, threads: int) -> _Swept:
+def _run(
+    plan: Plan, sweep: Sweep, values: Array, sign: int, by_row: bool, threads: int
+) -> PairSums:
     totals, comparable, net = sweep.timeline.count_pairs(
         values, sweep.weights, threads, by_row=bool(by_row), whole=plan.count_exponent is None
     )
     if sign < 0:
         totals[:, 1] *= -1
         np.negative(net, out=net)
-    return _Swept(sweep, totals[::-1] if sweep.backwards else totals, comparable, net)
+    return PairSums(totals[::-1] if sweep.backwards else totals, comparable, net)
 
 
-def _influence(plan: Plan, swept: list[_Swept], comparable: Array, net: Array) -> Floats:
+def _influence(plan: Plan, swept: list[PairSums], comparable: Array, net: Array) -> Floats:
     """Each row's effect on the estimate with these totals: one pair of them, or each stratum's."""
     usable = np.where(comparable > 0, comparable, np.nan)
     by_row = np.zeros(plan.rows.n)
-    for each in swept:
-        timeline = each.sweep.timeline
+    for sweep, each in zip(plan.sweeps, swept, strict=True):
+        timeline = sweep.timeline
         somers_d, scale = net / usable, 0.5 / usable
         if len(usable) > 1:
-            way = slice(None, None, -1 if each.sweep.backwards else 1)
+            way = slice(None, None, -1 if sweep.backwards else 1)
             somers_d, scale = timeline.per_stratum(somers_d[way]), timeline.per_stratum(scale[way])
         by_row += _sum_by(timeline.order, (each.net - somers_d * each.comparable) * scale)
     return by_row
@@ -96,8 +88,10 @@ def _sum_by(groups: Array, values: Array) -> Floats:
     return np.asarray(np.bincount(groups, values), float)
 
 
-def _by_stratum(plan: Plan, swept: list[_Swept], table: Array, std_error: bool) -> ByStratum | None:
-    if plan.strata is None:
+def _by_stratum(
+    plan: Plan, swept: list[PairSums], table: Array, std_error: bool
+) -> ByStratum | None:
+    if plan.strata is None or plan.stratum_sizes is None:
         return None
     labels, stratum = plan.strata
     errors = None
@@ -108,5 +102,6 @@ def _by_stratum(plan: Plan, swept: list[_Swept], table: Array, std_error: bool) 
             effects, owner = _sum_by(cell_of_row, effects), cells >> 32
         # A stratum's influences sum to zero, so a single cluster shows no spread.
         errors = np.where(np.bincount(owner) > 1, np.sqrt(_sum_by(owner, effects**2)), np.nan)
-    sizes = np.bincount(stratum), np.bincount(stratum[plan.events], minlength=len(labels))
-    return ByStratum(labels, table, errors, sizes, plan.count_exponent, plan.options.title)
+    return ByStratum(
+        labels, table, errors, plan.stratum_sizes, plan.count_exponent, plan.options.title
+    )

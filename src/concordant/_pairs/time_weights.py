@@ -33,7 +33,7 @@ def inverse_censoring(
 
 
 def _has_a_pair(timeline: Timeline, weights: Floats, competing: Flags | None) -> Flags:
-    partnered = timeline.per_position(timeline.risk_sets(weights).survivors > 0)
+    partnered = timeline.is_outlived(weights)
     if competing is not None:
         so_far = np.append(0, np.cumsum(competing & (weights > 0)))
         partnered |= so_far[1:] > timeline.per_stratum(so_far[timeline.bounds[:-1]])

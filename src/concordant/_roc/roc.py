@@ -20,7 +20,7 @@ from .._kaplan_meier import KaplanMeier
 from .._progress import tracked
 from .._results import Estimate, read_only
 from .._timeline import Timeline
-from .._types import Array, Column, NanPolicy
+from .._types import Array, Column, Floats, NanPolicy
 from .._workers import thread_count
 from .auc import only_estimate
 from .curves import Curve, Sample, Tabulated, Window, area
@@ -119,26 +119,28 @@ def time_roc(
     def cuts(among: Array) -> Array:
         return np.arange(len(among) + 1) if grid is None else cuts_at(among, grid, sign)
 
-    def estimate(sample: Sample) -> tuple[Curve, float]:
+    def estimate(sample: Sample) -> tuple[Curve, tuple[Floats, Floats], float]:
+        """The curve, its points at the thresholds to report, and its area."""
         if method == "nne":
             smooth = sample.smoothed(span or 0.25 * rows.n**-0.2, window)
-            return smooth, min(area(smooth.sensitivity, smooth.specificity), 1.0)
+            value = min(area(smooth.sensitivity, smooth.specificity), 1.0)
+            return smooth, smooth.at(cuts(sample.levels)), value
         points = sample.at(cuts(sample.levels))
-        return Tabulated(*points) if grid is None else replace(sample, progress=False), area(
-            *points
-        )
+        # With a grid, other thresholds are worked out from the sample when they are asked for.
+        curve: Curve = Tabulated(*points) if grid is None else replace(sample, progress=False)
+        return curve, points, area(*points)
 
     curve: Curve
     if method == "ipcw":
         ipcw = Ipcw.of(follow_up, horizon[None], censoring_curve)
         curve = Tabulated.of(*ipcw.weights_by_value(by_marker))
+        sensitivity, specificity = curve.at(cuts(levels))
         auc = only_estimate(ipcw.areas(by_marker, threads, std_error=True))
     else:
         sample = Sample(levels, rank, follow_up.is_case, ended, workers, progress)
-        curve, value = estimate(sample)
-        auc = _bootstrap(value, sample, lambda each: estimate(each)[1], resamples, rng)
+        curve, (sensitivity, specificity), value = estimate(sample)
+        auc = _bootstrap(value, sample, lambda each: estimate(each)[2], resamples, rng)
 
-    sensitivity, specificity = curve.at(cuts(levels))
     return RocCurve(
         read_only(sign * np.append(-np.inf, levels) if grid is None else grid),
         read_only(sensitivity),
