@@ -49,6 +49,10 @@ std::span<const T> view(const py::array& array, std::size_t size) {
   return values;
 }
 
+std::span<const Flag> flags(const py::array& array, std::size_t size) {
+  return {reinterpret_cast<const Flag*>(view<bool>(array, size).data()), size};
+}
+
 std::span<const Row> indices(const py::array& array, std::size_t limit) {
   const auto rows = view<Row>(array);
   Row largest = 0;
@@ -117,7 +121,7 @@ py::tuple to_python(const Moments& moments) {
 void bind_sorting(py::module_& m) {
   m.def("sort_rows", [](py::array keys, py::array event, unsigned threads) {
     const Column values = column(keys);
-    const auto events = view<bool>(event, values.size());
+    const auto events = flags(event, values.size());
     Output<Row> order(values.size());
     Output<Mark> marks(values.size());
     without_gil(threads, [&](Workers& w) { sort_rows(values, events, order.data, marks.data, w); });
@@ -160,7 +164,7 @@ void bind_pairs(py::module_& m) {
         [](py::array time, py::array event, py::array score, bool with_moments, unsigned threads) {
           const Column times = column(time);
           const Column scores = column(score);
-          const auto events = view<bool>(event, times.size());
+          const auto events = flags(event, times.size());
           require(scores.size() == times.size(), "array sizes differ");
           const auto [t, moments] = without_gil(
               threads, [&](Workers& w) { return harrell(times, events, scores, with_moments, w); });

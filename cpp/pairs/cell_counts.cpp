@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMinRows = 1 << 16;
 
 // One line of the table for each time's events, then one for its censored rows.
-std::vector<Row> tabulate(const Column& time, const Dictionary& times, std::span<const bool> event,
+std::vector<Row> tabulate(const Column& time, const Dictionary& times, std::span<const Flag> event,
                           const Column& score, const Dictionary& scores, Workers& workers) {
   const std::size_t cells = 2 * times.size() * scores.size();
   const std::vector<Range> chunks = split_rows(time.size());
@@ -85,7 +85,7 @@ HarrellSums sum_cells(const std::vector<Row>& table, std::size_t width) {
 
 }  // namespace
 
-std::optional<HarrellSums> harrell_by_cells(const Column& time, std::span<const bool> event,
+std::optional<HarrellSums> harrell_by_cells(const Column& time, std::span<const Flag> event,
                                             const Column& score, Workers& workers) {
   if (time.size() < kMinRows) return {};
   // Scores first: they are continuous more often than times are.

@@ -9,7 +9,7 @@
 namespace concordant {
 
 // Nothing if the table would have more cells than there are rows.
-std::optional<HarrellSums> harrell_by_cells(const Column& time, std::span<const bool> event,
+std::optional<HarrellSums> harrell_by_cells(const Column& time, std::span<const Flag> event,
                                             const Column& score, Workers& workers);
 
 }  // namespace concordant

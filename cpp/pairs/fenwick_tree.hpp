@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <vector>
 
@@ -24,9 +25,12 @@ struct alignas(kFanOut * sizeof(Weight)) FenwickNode {
 
   CONCORDANT_INLINE void add(const FenwickNode& signs, Weight weight) {
     using Vector = typename Simd<Weight>::Vector;
-    for (std::size_t i = 0; i < kFanOut / Simd<Weight>::kLanes; ++i) {
-      reinterpret_cast<Vector*>(balance)[i] +=
-          weight * reinterpret_cast<const Vector*>(signs.balance)[i];
+    for (std::size_t i = 0; i < kFanOut; i += Simd<Weight>::kLanes) {
+      Vector sum, sign;
+      std::memcpy(&sum, balance + i, sizeof sum);
+      std::memcpy(&sign, signs.balance + i, sizeof sign);
+      sum += weight * sign;
+      std::memcpy(balance + i, &sum, sizeof sum);
     }
   }
 };
@@ -34,6 +38,7 @@ struct alignas(kFanOut * sizeof(Weight)) FenwickNode {
 template <class Weight, unsigned kLevels>
 class FenwickTree {
   using Node = FenwickNode<Weight>;
+  static_assert(sizeof(Node) == kFanOut * sizeof(Weight));
 
  public:
   static constexpr std::uint64_t kCapacity = std::uint64_t{1} << (kFanOutBits * kLevels);
@@ -65,7 +70,11 @@ class FenwickTree {
   CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
     Weight balance = 0;
     for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
-      balance += reinterpret_cast<const Weight*>(level_[l])[rank];
+      // Nodes have no padding, so a level's bytes hold its balances in the order of their ranks.
+      Weight of_level;
+      std::memcpy(&of_level, reinterpret_cast<const char*>(level_[l]) + rank * sizeof(Weight),
+                  sizeof(Weight));
+      balance += of_level;
     }
     return balance;
   }

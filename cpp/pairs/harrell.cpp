@@ -6,7 +6,7 @@
 
 namespace concordant {
 
-HarrellSums harrell(const Column& time, std::span<const bool> event, const Column& score,
+HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,
                     bool with_moments, Workers& workers) {
   if (const auto sums = harrell_by_cells(time, event, score, workers)) return *sums;
 

@@ -13,7 +13,7 @@ struct HarrellSums {
   Moments moments;
 };
 
-HarrellSums harrell(const Column& time, std::span<const bool> event, const Column& score,
+HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,
                     bool with_moments, Workers& workers);
 
 Moments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,

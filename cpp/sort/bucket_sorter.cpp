@@ -16,6 +16,8 @@ template <class ItemAt>
 CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int digit_bits,
                                     ItemAt item_at) {
   const std::size_t digits = std::size_t{1} << digit_bits;
+  // The mask keeps a key outside its bounds, from a column rewritten meanwhile, within the table.
+  const auto high_digit = [=](Item item) { return (item.prefix() >> digit_bits) & (digits - 1); };
   Row low[1 << kMaxDigitBits];
   Row high[1 << kMaxDigitBits];
   std::fill_n(low, digits, 0);
@@ -23,7 +25,7 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Item item = items[i] = item_at(i);
     ++low[item.prefix() & (digits - 1)];
-    ++high[item.prefix() >> digit_bits];
+    ++high[high_digit(item)];
   }
   Row low_slot = 0;
   Row high_slot = 0;
@@ -37,7 +39,7 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
   }
   for (const Item item : items) halfway[low[item.prefix() & (digits - 1)]++] = item;
   for (const Item item : std::span(halfway, items.size())) {
-    items[high[item.prefix() >> digit_bits]++] = item;
+    items[high[high_digit(item)]++] = item;
   }
 }
 

@@ -1,4 +1,7 @@
 // A column of numbers read as unsigned keys that order as the numbers do.
+//
+// It is the caller's memory, which another thread may rewrite at any moment. Two reads of a row
+// can differ, so nothing may be indexed on the strength of an earlier one.
 #pragma once
 
 #include <bit>
@@ -13,6 +16,7 @@ namespace concordant {
 
 using Key = std::uint64_t;
 using Row = std::uint32_t;
+using Flag = std::uint8_t;  // NumPy's bool, in which any byte but 0 is true.
 
 inline constexpr Key kMiddleKey = Key{1} << 63;
 inline constexpr std::size_t kMaxRows = (std::size_t{1} << 31) - 1;

@@ -50,7 +50,7 @@ void sort_bucket(std::span<const Record<Cargo>> records, KeyBounds bounds, Bucke
 }
 
 template <class Cargo, class LoadCargo>
-void sort(const Column& column, std::span<const bool> event, const LoadCargo& load_cargo,
+void sort(const Column& column, std::span<const Flag> event, const LoadCargo& load_cargo,
           Cargo* sorted, Mark* marks, Workers& workers) {
   const std::vector<Range> chunks = split_rows(column.size());
   Partition partition(column, chunks, workers);
@@ -63,7 +63,7 @@ void sort(const Column& column, std::span<const bool> event, const LoadCargo& lo
       column.load(begin, size, keys);
       load_cargo(begin, size, cargo);
       const std::uint16_t* buckets = partition.bucket_of_row() + begin;
-      const bool* events = event.data() + begin;
+      const Flag* events = event.data() + begin;
       for (std::size_t i = 0; i < size; ++i) {
         append(records.data(), slots[buckets[i]], {keys[i] << 1 | !events[i], cargo[i]});
       }
@@ -88,7 +88,7 @@ void sort(const Column& column, std::span<const bool> event, const LoadCargo& lo
 
 }  // namespace
 
-void sort_rows(const Column& keys, std::span<const bool> event, Row* order, Mark* marks,
+void sort_rows(const Column& keys, std::span<const Flag> event, Row* order, Mark* marks,
                Workers& workers) {
   const auto number_rows = [](std::size_t begin, std::size_t size, Row* rows) {
     std::iota(rows, rows + size, static_cast<Row>(begin));
@@ -96,7 +96,7 @@ void sort_rows(const Column& keys, std::span<const bool> event, Row* order, Mark
   sort(keys, event, number_rows, order, marks, workers);
 }
 
-void sort_carrying(const Column& keys, std::span<const bool> event, const Column& cargo,
+void sort_carrying(const Column& keys, std::span<const Flag> event, const Column& cargo,
                    Key* sorted_cargo, Mark* marks, Workers& workers) {
   const auto load = [&](std::size_t begin, std::size_t size, Key* out) {
     cargo.load(begin, size, out);

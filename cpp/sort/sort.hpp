@@ -10,11 +10,11 @@
 namespace concordant {
 
 // Lists the rows by ascending key, events first among equals.
-void sort_rows(const Column& keys, std::span<const bool> event, Row* order, Mark* marks,
+void sort_rows(const Column& keys, std::span<const Flag> event, Row* order, Mark* marks,
                Workers& workers);
 
 // The same order, but carrying a second column along, which saves a cache miss for every row.
-void sort_carrying(const Column& keys, std::span<const bool> event, const Column& cargo,
+void sort_carrying(const Column& keys, std::span<const Flag> event, const Column& cargo,
                    Key* sorted_cargo, Mark* marks, Workers& workers);
 
 }  // namespace concordant

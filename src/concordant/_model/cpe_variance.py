@@ -22,6 +22,7 @@ def cpe_std_error(
     threads: int,
 ) -> float:
     """The variance of the smoothed estimate over subjects, plus that from the coefficients."""
+    scores = scores.copy()  # The kernel relies on their order, and the caller could rewrite them.
     n = len(scores)
     if np.abs(scores).max() > _MAX_SCORE:
         raise ValueError(f"a standard error needs linear_predictor within ±{_MAX_SCORE:g}")
