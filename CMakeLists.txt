@@ -14,21 +14,39 @@ find_package(Threads REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
   cpp/base/workers.cpp
-  cpp/bindings.cpp
+  cpp/bindings/horizon.cpp
+  cpp/bindings/inference.cpp
+  cpp/bindings/models.cpp
+  cpp/bindings/module.cpp
+  cpp/bindings/pairs.cpp
+  cpp/bindings/sample.cpp
+  cpp/censoring/observation.cpp
+  cpp/cox/baseline.cpp
   cpp/cox/fit.cpp
   cpp/cox/likelihood.cpp
+  cpp/cox/model.cpp
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
   cpp/cpe/smoothed_sums.cpp
-  cpp/curves/auc.cpp
-  cpp/curves/group_survival.cpp
-  cpp/curves/risk_sets.cpp
+  cpp/horizon/group_survival.cpp
+  cpp/horizon/heagerty.cpp
+  cpp/horizon/horizon.cpp
+  cpp/horizon/roc.cpp
+  cpp/inference/covariance.cpp
+  cpp/inference/student.cpp
+  cpp/oracle/breslow.cpp
   cpp/pairs/cell_counts.cpp
+  cpp/pairs/events.cpp
   cpp/pairs/harrell.cpp
+  cpp/pairs/near_ties.cpp
   cpp/pairs/pair_counts.cpp
-  cpp/pairs/strata.cpp
+  cpp/pairs/sample_pairs.cpp
+  cpp/sample/arrange.cpp
+  cpp/sample/curves.cpp
+  cpp/sample/timefix.cpp
   cpp/sort/bucket_sorter.cpp
   cpp/sort/dictionary.cpp
+  cpp/sort/labels.cpp
   cpp/sort/partition.cpp
   cpp/sort/sort.cpp
 )

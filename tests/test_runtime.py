@@ -13,7 +13,7 @@ from witnesses.cohorts import cohort
 
 import concordant as cc
 from concordant import _core
-from concordant._workers import thread_count
+from concordant._input import thread_count
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and /proc")
 
@@ -41,7 +41,9 @@ def test_calls_from_several_threads():
 def test_the_gil_is_released():
     # With switching off, this thread can run during the call only if the call lets go.
     scores, finished = np.arange(8000.0), []
-    worker = threading.Thread(target=lambda: finished.append(_core.cpe_pairwise(scores, 1)))
+    worker = threading.Thread(
+        target=lambda: finished.append(_core.cpe_pairwise(scores=scores, threads=1))
+    )
     usual = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
@@ -65,14 +67,14 @@ def test_default_thread_count(monkeypatch):
 
 
 def test_the_core_checks_what_could_corrupt_memory():
-    values, flags = np.ones(3), np.ones(3, bool)
+    given = {"time": np.ones(3), "event": np.ones(3, bool), "with_moments": False, "threads": 1}
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.harrell(values, flags, values[:2], False, 1)
+        _core.harrell(**given, score=np.ones(2))
     with pytest.raises(TypeError, match="contiguous"):
-        _core.harrell(values, flags, np.ones(6)[::2], False, 1)
-    order, marks = _core.sort_rows(values, flags, 1)
-    with pytest.raises(ValueError, match="out of range"):
-        _core.count_pairs(values[:2], order, marks, np.array([0, 3], "u4"), None, False, 1)
+        _core.harrell(**given, score=np.ones(6)[::2])
+    sample = cc.Outcome([1, 2, 3])._study.sample
+    with pytest.raises(ValueError, match="outside its stratum"):
+        _core.last_events(sample=sample, last=np.array([4], "u4"), threads=1)
 
 
 @pytest.mark.unsanitized
@@ -88,6 +90,32 @@ def test_ctrl_c_stops_a_call_that_would_take_hours():
             print("stopped", cc.cpe([1, 1]).estimate)
     """
     assert run(program) == "stopped 0.5"
+
+
+@pytest.mark.unsanitized
+@linux_only
+def test_a_wide_cox_fit_checks_for_signals_within_a_thousand_rows():
+    # The constant column ends this fit after one pass, so the handler must run within that pass.
+    program = """
+        import signal
+        from concordant import _core
+        fit, handled = _core.fit_cox, []
+        def handle(*_):
+            handled.append(1)
+            if len(handled) == 2:
+                raise KeyboardInterrupt
+        def interrupted(**given):
+            signal.signal(signal.SIGALRM, handle)
+            signal.setitimer(signal.ITIMER_REAL, 0.05, 0.01)
+            return fit(**given)
+        _core.fit_cox = interrupted
+        try:
+            cc.cox(x[:1000], None, x[:990_000].reshape(1000, -1) * (np.arange(990) > 0))
+        except KeyboardInterrupt:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            print("stopped")
+    """
+    assert run(program) == "stopped"
 
 
 @pytest.mark.unsanitized
@@ -135,3 +163,40 @@ def test_the_demonstration():
         "Computed in",
     ):
         assert part in printed
+
+
+REWRITTEN_CALLS = {
+    "bare": "cc.concordance(a, flags, risk=b)",
+    "few values": "cc.concordance(codes, flags, risk=codes)",
+    "options": "cc.concordance(a, flags, risk=b, strata=codes, cluster=codes, weights=a)",
+    "auc": "cc.time_roc(a, flags, risk=b, at=9)",
+    "cpe": "cc.cpe(a, covariates=b, covariance=1)",
+}
+
+
+@pytest.mark.parametrize("call", REWRITTEN_CALLS)
+def test_inputs_rewritten_during_a_call_never_crash_it(call):
+    program = f"""
+        import contextlib, threading, time
+        a, b = x[:150_000] + 9, x[-150_000:] + 9
+        flags, codes = a > 9.5, (10 * a).astype(int)
+        values = [b * 10.0**power for power in (-5, 0, 9)] + [b.round(), b * 0, -b, b * np.nan]
+        running = True
+        def rewrite():
+            while running:
+                for step, each in enumerate(values):
+                    a[:] = each
+                    b[:] = values[step - 3]
+                    codes[:] = (100 * x[:150_000]).astype(int) << 7 * step
+                    flags.view(np.uint8)[::2] = 41 * step
+        writer = threading.Thread(target=rewrite)
+        writer.start()
+        stop = time.time() + 1
+        while time.time() < stop:
+            with contextlib.suppress(Exception):
+                {REWRITTEN_CALLS[call]}
+        running = False
+        writer.join()
+        print("survived")
+    """
+    assert run(program) == "survived"

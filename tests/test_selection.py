@@ -1,9 +1,18 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
-from sksurv.linear_model import CoxPHSurvivalAnalysis
+from sklearn.ensemble import VotingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, cross_validate
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sksurv.ensemble import GradientBoostingSurvivalAnalysis
+from sksurv.linear_model import CoxPHSurvivalAnalysis, IPCRidge
 from sksurv.util import Surv
 from witnesses.cohorts import cohort
 
@@ -64,13 +73,13 @@ def test_a_search_in_several_processes():
 
 
 @pytest.mark.parametrize("options", [{}, {"metric": "auc", "at": 1}])
-def test_a_fold_without_pairs_scores_nan(options):
+def test_a_fold_without_pairs_scores_a_half(options):
     y = Surv.from_arrays(EVENT & (np.arange(600) >= 200), TIME)
-    with pytest.warns(RuntimeWarning, match="this fold scores NaN"):
+    with pytest.warns(RuntimeWarning, match="this fold scores 0.5"):
         scores = cross_val_score(
             FirstColumn(), X, y, scoring=cc.scorer(**options), cv=3, error_score="raise"
         )
-    assert np.isnan(scores).tolist() == [True, False, False]
+    assert (scores == 0.5).tolist() == [True, False, False]
 
 
 def test_refusals():
@@ -125,3 +134,92 @@ def test_torch_tensors():
         cc.cox(time, event, torch.tensor(X, requires_grad=True)).log_likelihood
         == cc.cox(TIME, EVENT, X).log_likelihood
     )
+    status = torch.tensor(EVENT * 1 + 1)
+    coded = cc.concordance(
+        time,
+        status,
+        risk=risk,
+        censor_codes=torch.tensor([1]),
+        cause=status.max(),
+        tau=torch.tensor(1.5, requires_grad=True),
+    )
+    assert coded == cc.concordance(TIME, EVENT, risk=RISK, tau=1.5)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    "model",
+    [
+        IPCRidge(),
+        make_pipeline(StandardScaler(), make_pipeline(IPCRidge())),
+        GridSearchCV(IPCRidge(), {"alpha": [1, 2]}, cv=2),
+        GradientBoostingSurvivalAnalysis(loss="squared", n_estimators=5, random_state=0),
+        GradientBoostingSurvivalAnalysis(n_estimators=5, random_state=0),
+    ],
+)
+def test_the_direction_comes_from_the_estimator(model):
+    y = Surv.from_arrays(EVENT, TIME + 1)
+    model.fit(X, y)
+    assert cc.scorer()(model, X, y) == pytest.approx(model.score(X, y), abs=1e-4)
+    assert cc.scorer(predicts="risk")(model, X, y) == float(
+        cc.concordance(TIME, EVENT, risk=model.predict(X))
+    )
+
+
+def test_classifiers_are_never_ranked_by_their_labels():
+    for model in (LogisticRegression(), GaussianNB()):
+        model.fit(X, TIME < 0.5)
+        expected = cc.concordance(TIME, EVENT, risk=model.predict_proba(X)[:, 1]).estimate
+        assert cc.scorer()(model, X, Y) == expected
+    voters = VotingClassifier([("only", GaussianNB())]).fit(X, EVENT)
+    with pytest.raises(TypeError, match="only class labels"):
+        cc.scorer()(voters, X, Y)
+
+
+def test_weights_are_routed_and_one_prediction_is_shared():
+    class Counting(FirstColumn):
+        calls = 0
+
+        def predict(self, X):
+            Counting.calls += 1
+            return super().predict(X)
+
+    weights = np.where(RISK > 0, 1.0, 9)
+    with sklearn.config_context(enable_metadata_routing=True):
+        scoring = {"c": cc.scorer(), "auc": cc.scorer("auc", at=1)}
+        scoring = {
+            name: each.set_score_request(sample_weight=True) for name, each in scoring.items()
+        }
+        scoring = pickle.loads(pickle.dumps(scoring))
+        found = cross_validate(
+            Counting(), X, Y, scoring=scoring, cv=3, params={"sample_weight": weights}
+        )
+    assert Counting.calls == 3
+    given = {
+        "time": TIME[FOLDS[0]],
+        "event": EVENT[FOLDS[0]],
+        "risk": RISK[FOLDS[0]],
+        "weights": weights[FOLDS[0]],
+    }
+    assert found["test_c"][0] == float(cc.concordance(**given))
+    assert found["test_auc"][0] == float(cc.time_auc(**given, at=1))
+
+
+@pytest.mark.unsanitized
+def test_xgboost_with_time_bounds():
+    import xgboost
+
+    time, metric = TIME.astype("f4"), pickle.loads(pickle.dumps(cc.xgboost_metric()))
+
+    def matrix(upper, **more):
+        return xgboost.DMatrix(X, label_lower_bound=time, label_upper_bound=upper, **more)
+
+    upper = np.where(EVENT, time, np.inf)
+    assert metric(-RISK, matrix(upper)) == ("C", float(cc.concordance(time, EVENT, risk=RISK)))
+    with pytest.warns(RuntimeWarning, match="scores 0.5"):
+        assert metric(RISK, matrix(np.inf + time)) == ("C", 0.5)
+    with pytest.raises(ValueError, match="only known to end between"):
+        metric(RISK, matrix(time + 1))
+    with pytest.raises(ValueError, match="objective="):
+        metric(RISK, matrix(upper, label=SIGNED))
+    assert cc.xgboost_metric(objective="survival:cox")(RISK, matrix(upper, label=SIGNED))[1] > 0.7

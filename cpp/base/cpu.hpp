@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #if defined(__GNUC__) && defined(__x86_64__)
@@ -14,6 +15,12 @@
 #define CONCORDANT_INLINE __attribute__((always_inline)) inline
 #else
 #define CONCORDANT_INLINE inline
+#endif
+
+#ifdef _MSC_VER
+#define CONCORDANT_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
+#else
+#define CONCORDANT_NO_UNIQUE_ADDRESS [[no_unique_address]]
 #endif
 
 namespace concordant {
@@ -44,11 +51,18 @@ void vectorised(const Body& body) {
   body();
 }
 
-// Fetches the cache line after the one at `place`, which may lie past the end of its array.
-CONCORDANT_INLINE void prefetch_next_line([[maybe_unused]] const void* place) {
+// How many rows ahead to fetch when rows are visited in a scattered order.
+inline constexpr std::size_t kLookAhead = 32;
+
+CONCORDANT_INLINE void prefetch([[maybe_unused]] const void* place) {
 #ifdef __GNUC__
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
+  __builtin_prefetch(place);
 #endif
+}
+
+// Fetches the cache line after the one at `place`, which may lie past the end of its array.
+CONCORDANT_INLINE void prefetch_next_line(const void* place) {
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
 }
 
 }  // namespace concordant

@@ -22,4 +22,7 @@ struct Sum {
   double value() const { return high + low; }
 };
 
+// 0 for 0: an empty risk set or an ended curve weighs only rows that do not count.
+inline double reciprocal(double value) { return value > 0 ? 1 / value : 0; }
+
 }  // namespace concordant

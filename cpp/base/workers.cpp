@@ -9,7 +9,6 @@
 namespace concordant {
 namespace {
 
-constexpr std::size_t kMinChunk = 1 << 15;
 constexpr std::size_t kMaxChunks = 128;
 constexpr std::chrono::milliseconds kPollInterval{100};
 
@@ -56,11 +55,13 @@ void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work)
 
 }  // namespace
 
-std::vector<Range> split_rows(std::size_t rows) {
-  const std::size_t count = std::clamp<std::size_t>(rows / kMinChunk, 1, kMaxChunks);
-  const std::size_t step = (rows + count - 1) / count;
+std::vector<Range> split_rows(Range rows) {
+  const std::size_t count = std::clamp<std::size_t>(rows.size() / kMinChunk, 1, kMaxChunks);
+  const std::size_t step = (rows.size() + count - 1) / count;
   std::vector<Range> chunks(count);
-  for (std::size_t c = 0; c < count; ++c) chunks[c] = {c * step, std::min(rows, (c + 1) * step)};
+  for (std::size_t c = 0; c < count; ++c) {
+    chunks[c] = {rows.begin + c * step, std::min(rows.end, rows.begin + (c + 1) * step)};
+  }
   return chunks;
 }
 

@@ -16,7 +16,24 @@ struct Range {
 };
 
 // Cuts rows into tasks by their number alone, so that sums never depend on the thread count.
-std::vector<Range> split_rows(std::size_t rows);
+inline constexpr std::size_t kMinChunk = 1 << 15;
+std::vector<Range> split_rows(Range rows);
+inline std::vector<Range> split_rows(std::size_t rows) { return split_rows(Range{0, rows}); }
+
+// The same, but each cut moves on to the next row at which `may_begin` holds.
+template <class MayBegin>
+std::vector<Range> split_rows_at(Range rows, const MayBegin& may_begin) {
+  std::vector<Range> chunks;
+  std::size_t begin = rows.begin;
+  for (const Range chunk : split_rows(rows)) {
+    if (chunk.end <= begin) continue;
+    std::size_t end = chunk.end;
+    while (end < rows.end && !may_begin(end)) ++end;
+    chunks.push_back({begin, end});
+    begin = end;
+  }
+  return chunks;
+}
 
 // Visits a range in pieces small enough for arrays on the stack.
 inline constexpr std::size_t kBatch = 256;
@@ -54,9 +71,31 @@ class Workers {
 };
 
 template <class Visit>
-void for_each_chunk(std::size_t rows, Workers& workers, const Visit& visit) {
+void for_each_chunk(Range rows, Workers& workers, const Visit& visit) {
+  if (rows.size() < 2 * kMinChunk) return visit(rows);
   const std::vector<Range> chunks = split_rows(rows);
   workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) { visit(chunks[chunk]); });
+}
+template <class Visit>
+void for_each_chunk(std::size_t rows, Workers& workers, const Visit& visit) {
+  for_each_chunk(Range{0, rows}, workers, visit);
+}
+
+// Calls run(job, team, worker) for jobs that can each use a team. With at least `per_thread` jobs
+// for each thread they run side by side; otherwise one after another, with all the threads.
+template <class Run>
+void for_each_or_share(std::size_t jobs, std::size_t per_thread, Workers& workers, const Run& run) {
+  if (workers.count() == 1 || jobs < per_thread * workers.count()) {
+    for (std::size_t job = 0; job < jobs; ++job) {
+      run(job, workers, 0u);
+      workers.poll();
+    }
+    return;
+  }
+  workers.for_each(jobs, [&](std::size_t job, unsigned worker) {
+    Workers alone;
+    run(job, alone, worker);
+  });
 }
 
 // Adds up part(task) in the order of the tasks, whichever threads ran them.
@@ -68,6 +107,14 @@ Total sum_over_tasks(std::size_t tasks, Workers& workers, const Part& part) {
   Total total{};
   for (const Total& each : parts) total += each;
   return total;
+}
+
+template <class Total, class Part>
+Total sum_over_chunks(Range rows, Workers& workers, const Part& part) {
+  if (rows.size() < 2 * kMinChunk) return part(rows);
+  const std::vector<Range> chunks = split_rows(rows);
+  return sum_over_tasks<Total>(chunks.size(), workers,
+                               [&](std::size_t chunk, unsigned) { return part(chunks[chunk]); });
 }
 
 // One value for each worker, on cache lines of its own.

@@ -1,4 +1,4 @@
-// Solves with a small symmetric positive definite matrix.
+// Solves with a symmetric positive definite matrix.
 #pragma once
 
 #include <cmath>
@@ -6,14 +6,17 @@
 #include <utility>
 #include <vector>
 
+#include "base/workers.hpp"
+
 namespace concordant {
 
 class Cholesky {
  public:
   // Reads the lower triangle, and stops at the first column whose pivot is not above its floor.
-  Cholesky(std::vector<double> matrix, const std::vector<double>& floors)
+  Cholesky(std::vector<double> matrix, const std::vector<double>& floors, Workers& workers)
       : size_(floors.size()), factor_(std::move(matrix)) {
     for (; rank_ < size_; ++rank_) {
+      workers.poll();
       const std::size_t a = rank_;
       for (std::size_t b = 0; b <= a; ++b) {
         for (std::size_t k = 0; k < b; ++k) at(a, b) -= at(a, k) * at(b, k);
@@ -32,16 +35,16 @@ class Cholesky {
       for (std::size_t b = 0; b < a; ++b) x[a] -= at(a, b) * x[b];
       x[a] /= at(a, a);
     }
-    for (std::size_t a = size_; a-- > 0;) {
-      x[a] /= at(a, a);
-      for (std::size_t b = 0; b < a; ++b) x[b] -= at(a, b) * x[a];
-    }
-    return x;
+    return substitute_back(std::move(x));
   }
 
-  std::vector<double> inverse() {
+  // The combination of the earlier columns that comes closest to the one it stopped at.
+  std::vector<double> explain_stop() { return substitute_back({&at(rank_, 0), &at(rank_, rank_)}); }
+
+  std::vector<double> inverse(Workers& workers) {
     std::vector<double> result(size_ * size_);
     for (std::size_t a = 0; a < size_; ++a) {
+      workers.poll();
       std::vector<double> unit(size_);
       unit[a] = 1;
       const std::vector<double> column = solve(std::move(unit));
@@ -53,6 +56,14 @@ class Cholesky {
 
  private:
   double& at(std::size_t a, std::size_t b) { return factor_[a * size_ + b]; }
+
+  std::vector<double> substitute_back(std::vector<double> x) {
+    for (std::size_t a = x.size(); a-- > 0;) {
+      x[a] /= at(a, a);
+      for (std::size_t b = 0; b < a; ++b) x[b] -= at(a, b) * x[a];
+    }
+    return x;
+  }
 
   std::size_t size_;
   std::size_t rank_ = 0;

@@ -15,8 +15,13 @@ struct CoxFit {
   std::vector<double> coefficients = {};
   std::vector<double> covariance = {};
   double log_likelihood = 0;
+  double failing_weight = 0;
+  std::vector<double> predictor = {};  // By position.
+  std::vector<HazardStep> steps = {};
 };
 
-CoxFit fit_cox(const CoxData& data, Workers& workers);
+// A difference in column a of up to noise[a] is taken for rounding. With `sandwich` the covariance
+// is the robust one. The covariates may be overwritten.
+CoxFit fit_cox(const CoxData& data, std::span<const double> noise, bool sandwich, Workers& workers);
 
 }  // namespace concordant

@@ -4,28 +4,31 @@
 #include <span>
 #include <vector>
 
-#include "base/workers.hpp"
-#include "sort/marks.hpp"
+#include "cox/data.hpp"
 
 namespace concordant {
 
-struct CoxData {
-  const double* covariates;  // Rows in time order, each of `columns` values.
-  std::size_t columns;
-  std::span<const Mark> marks;
-  bool efron;
-
-  const double* row(std::size_t i) const { return covariates + i * columns; }
-  std::vector<double> predict(std::span<const double> coefficients) const;
-};
-
 struct Likelihood {
   double log = 0;
+  double failing_weight = 0;
   std::vector<double> gradient;
   std::vector<double> information;  // Minus the Hessian; only the lower triangle is filled.
   std::vector<double> magnitude;    // The diagonal before its cancellation, to judge rounding by.
 };
 
-Likelihood evaluate(const CoxData& data, std::span<const double> coefficients, Workers& workers);
+// One time at which rows fail. A row at risk there gains exp(predictor - log_scale) times `hazard`,
+// or times `own_hazard` if it is one of them, which under Efron's rule is less.
+struct HazardStep {
+  std::size_t position;  // The first at that time.
+  double log_scale;
+  double hazard;
+  double own_hazard;
+  // For score residuals: the risk set's mean covariates, then those times each of the two hazards.
+  std::vector<double> means;
+};
+
+// If `steps` is given it takes every step, latest first, and with `with_means` their means.
+Likelihood evaluate(const CoxData& data, const std::vector<double>& predictor, Workers& workers,
+                    std::vector<HazardStep>* steps = nullptr, bool with_means = false);
 
 }  // namespace concordant

@@ -20,7 +20,7 @@ HarrellSums harrell(const Column& time, std::span<const Flag> event, const Colum
   const Buffer<std::int32_t> comparable(rows);
   const Buffer<std::int32_t> net(rows);
   const auto totals = count_pairs(scores.span(), marks.data(), UnitWeights{},
-                                  {comparable.data(), net.data()}, workers);
+                                  {comparable.data(), net.data(), true}, workers);
   return {totals, row_moments(comparable.span(), net.data(), workers)};
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "pairs/each_pair.hpp"
 #include "pairs/fenwick_tree.hpp"
 #include "pairs/sweep.hpp"
 #include "sort/bucket_sorter.hpp"
@@ -17,19 +18,6 @@
 
 namespace concordant {
 namespace {
-
-std::vector<Range> split_between_groups(std::size_t rows, const Mark* marks) {
-  std::vector<Range> chunks;
-  std::size_t begin = 0;
-  for (const Range chunk : split_rows(rows)) {
-    if (chunk.end <= begin) continue;
-    std::size_t end = chunk.end;
-    while (end < rows && !opens_group(marks[end])) ++end;
-    chunks.push_back({begin, end});
-    begin = end;
-  }
-  return chunks;
-}
 
 template <class Weights>
 class PairCounter {
@@ -45,9 +33,10 @@ class PairCounter {
       Weight net;  // Replaces the score once the bucket is ranked.
     };
     Row stamp;  // Twice the group's number, plus one for an event.
-    [[no_unique_address]] typename Weights::OfRow weights;
+    CONCORDANT_NO_UNIQUE_ADDRESS typename Weights::OfRow weights;
   };
 #pragma pack(pop)
+  static_assert(!std::is_empty_v<typename Weights::OfRow> || sizeof(Record) == 12);
 
   struct ChunkRows {
     std::size_t count;
@@ -91,7 +80,8 @@ class PairCounter {
         weights_(weights),
         row_sums_(row_sums),
         workers_(workers),
-        chunks_(split_between_groups(scores.size(), marks)),
+        chunks_(split_rows_at({0, scores.size()},
+                              [=](std::size_t i) { return opens_group(marks[i]); })),
         partition_(scores, chunks_, workers),
         records_(scores.size()),
         scratch_(workers) {}
@@ -142,11 +132,12 @@ class PairCounter {
     const std::size_t begin = chunks_[chunk].begin;
     const std::size_t width = partition_.buckets();
     const RowSums<Weight> sums = row_sums_.from(begin);
+    sums.prepare(rows.size());
     const auto before = std::span<const Weight>(events_before_).subspan(chunk * width, width);
     const auto as_partner = [=](std::size_t i, Weight balance, Weight events) {
       if (sums) {
-        sums.net[i] = rows.as_partner(i) * balance;
-        sums.comparable[i] = rows.as_partner(i) * events;
+        sums.net[i] += rows.as_partner(i) * balance;
+        sums.comparable[i] += rows.as_partner(i) * events;
       }
       return Product{rows.as_partner(i)} * balance;
     };
@@ -287,11 +278,13 @@ PairTotals<typename Weights::Total> count_pairs(std::span<const Key> scores, con
                                                 Weights weights,
                                                 RowSums<typename Weights::Weight> row_sums,
                                                 Workers& workers) {
-  if (scores.empty()) return {};
+  if (scores.size() <= kFewRows) return count_each_pair(scores, marks, weights, row_sums);
   return PairCounter<Weights>(scores, marks, weights, row_sums, workers).count();
 }
 
 template PairTotals<std::int64_t> count_pairs(std::span<const Key>, const Mark*, UnitWeights,
+                                              RowSums<std::int32_t>, Workers&);
+template PairTotals<std::int64_t> count_pairs(std::span<const Key>, const Mark*, CountWeights,
                                               RowSums<std::int32_t>, Workers&);
 template PairTotals<Sum> count_pairs(std::span<const Key>, const Mark*, RealWeights,
                                      RowSums<double>, Workers&);

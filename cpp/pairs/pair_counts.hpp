@@ -1,6 +1,7 @@
 // Sums over the pairs (event, later row) of a sequence that is in time order.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -24,8 +25,25 @@ struct UnitWeights {
   static bool as_partner(OfRow) { return true; }
 };
 
-// Event weights are zero except at events. A negative partner weight withdraws a row from the
-// events before it, which is how delayed entry is expressed.
+// Partners count 1, 0 or -1. A negative partner withdraws a row from the events before it, which
+// is how delayed entry is expressed.
+struct CountWeights {
+  using Weight = std::int32_t;
+  using Product = std::int64_t;
+  using Total = std::int64_t;
+  struct OfRow {
+    std::int32_t partner;
+  };
+
+  OfRow of_row(std::size_t row) const { return {partner[row]}; }
+  CountWeights from(std::size_t row) const { return {partner + row}; }
+  static bool as_event(OfRow, bool event) { return event; }
+  static Weight as_partner(OfRow row) { return row.partner; }
+
+  const std::int8_t* partner;
+};
+
+// Event weights are zero except at events, and partner weights may be negative.
 struct RealWeights {
   using Weight = double;
   using Product = double;
@@ -62,15 +80,21 @@ struct PairTotals {
   }
 };
 
-// Where to write each row's `comparable` and `net`, over the pairs it is in. Null skips the work.
+// Where to add each row's `comparable` and `net`, over the pairs it is in. Null skips the work.
 template <class Weight>
 struct RowSums {
   Weight* comparable = nullptr;
   Weight* net = nullptr;
+  bool uninitialised = false;
 
   explicit operator bool() const { return net != nullptr; }
   RowSums from(std::size_t row) const {
-    return *this ? RowSums{comparable + row, net + row} : RowSums{};
+    return *this ? RowSums{comparable + row, net + row, uninitialised} : RowSums{};
+  }
+  void prepare(std::size_t rows) const {
+    if (!uninitialised) return;
+    std::fill_n(comparable, rows, Weight{0});
+    std::fill_n(net, rows, Weight{0});
   }
 };
 

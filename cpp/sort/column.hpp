@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <variant>
 
 #include "base/cpu.hpp"
@@ -38,37 +39,64 @@ CONCORDANT_INLINE double to_double(Key key) {
   return std::bit_cast<double>(magnitude | (negative & kMiddleKey));
 }
 
+// Calls use(i, values[rows[i]]) for each i, fetching ahead.
+template <class T, class Use>
+CONCORDANT_INLINE void gather(const T* values, std::span<const Row> rows, const Use use) {
+  std::size_t i = 0;
+  for (; i + kLookAhead < rows.size(); ++i) {
+    prefetch(values + rows[i + kLookAhead]);
+    use(i, values[rows[i]]);
+  }
+  for (; i < rows.size(); ++i) use(i, values[rows[i]]);
+}
+
+// What a key was made from. Narrower types come back as the 64-bit type of their kind.
+enum class NumberKind { kFloat, kSigned, kUnsigned };
+
+// The bits of the double, int64 or uint64 that has this key.
+CONCORDANT_INLINE std::uint64_t number_bits(Key key, NumberKind kind) {
+  if (kind == NumberKind::kFloat) return std::bit_cast<std::uint64_t>(to_double(key));
+  return kind == NumberKind::kSigned ? key ^ kMiddleKey : key;
+}
+
 class Column {
  public:
   template <class T>
-  Column(std::span<const T> values) : values_(values.data()), size_(values.size()) {}
+  Column(std::span<const T> values)
+      : values_(values.data()),
+        size_(values.size()),
+        kind_(std::is_floating_point_v<T> ? NumberKind::kFloat
+              : std::is_signed_v<T>       ? NumberKind::kSigned
+                                          : NumberKind::kUnsigned) {}
 
   std::size_t size() const { return size_; }
+  NumberKind kind() const { return kind_; }
 
+  Key operator[](std::size_t row) const {
+    return std::visit([row](const auto* values) { return to_key(values[row]); }, values_);
+  }
   void load(std::size_t begin, std::size_t count, Key* keys) const {
-    fill(count, keys, [begin](std::size_t i) { return begin + i; });
+    const auto convert = [=](const auto* values) {
+      vectorised([=] {
+        const auto* from = values + begin;
+        const std::size_t size = count;  // Keys could alias the closure's own copy.
+        for (std::size_t i = 0; i < size; ++i) keys[i] = to_key(from[i]);
+      });
+    };
+    std::visit(convert, values_);
   }
   void gather(std::span<const Row> rows, Key* keys) const {
-    fill(rows.size(), keys, [rows](std::size_t i) { return rows[i]; });
+    const auto fetch = [=](const auto* values) {
+      concordant::gather(values, rows, [=](std::size_t i, auto value) { keys[i] = to_key(value); });
+    };
+    std::visit(fetch, values_);
   }
 
  private:
-  template <class RowAt>
-  void fill(std::size_t count, Key* keys, RowAt row) const {
-    std::visit(
-        [&](const auto* values) {
-          vectorised([=] {
-            const std::size_t size = count;  // Keys could alias the closure's own copy.
-            const RowAt at = row;
-            for (std::size_t i = 0; i < size; ++i) keys[i] = to_key(values[at(i)]);
-          });
-        },
-        values_);
-  }
-
   std::variant<const double*, const float*, const std::int64_t*, const std::int32_t*, const Key*>
       values_;
   std::size_t size_;
+  NumberKind kind_;
 };
 
 }  // namespace concordant

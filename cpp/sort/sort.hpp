@@ -9,7 +9,7 @@
 
 namespace concordant {
 
-// Lists the rows by ascending key, events first among equals.
+// Lists the rows by ascending key, events first among equals. `event` may be empty.
 void sort_rows(const Column& keys, std::span<const Flag> event, Row* order, Mark* marks,
                Workers& workers);
 

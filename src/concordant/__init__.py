@@ -1,19 +1,27 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import compat, distributed, hazards, plot
-from ._comparison import Comparison, Difference
 from ._errors import NoComparablePairsError
-from ._kaplan_meier import KaplanMeier, kaplan_meier
-from ._model.cox import CoxFit, cox
-from ._model.cpe import CPEResult, cpe
-from ._pairs.antolini import antolini
-from ._pairs.concordance import compare, concordance
-from ._pairs.outcome import Outcome
-from ._pairs.result import ConcordanceResult
-from ._results import Estimate, Interval
-from ._roc.auc import compare_auc, time_auc
-from ._roc.result import AucOverTime, OperatingPoint, RocCurve
-from ._roc.roc import time_roc
+from ._inference import (
+    ByStratum,
+    Comparison,
+    Difference,
+    Differences,
+    Estimate,
+    Estimates,
+    Interval,
+)
+from ._metrics.antolini import antolini
+from ._metrics.auc import compare_auc, time_auc
+from ._metrics.auc_result import AucOverTime
+from ._metrics.concordance import compare, concordance
+from ._metrics.concordance_result import ConcordanceResult
+from ._metrics.outcome import Outcome
+from ._metrics.roc import time_roc
+from ._metrics.roc_result import OperatingPoint, RocCurve
+from ._models.cox import CoxFit, cox
+from ._models.cpe import CPEResult, cpe
+from ._models.curves import CumulativeIncidence, KaplanMeier, cumulative_incidence, kaplan_meier
 from ._selection import scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
@@ -24,13 +32,17 @@ from ._table import Table
 
 __all__ = [
     "AucOverTime",
+    "ByStratum",
     "CPEResult",
     "Cohort",
     "Comparison",
     "ConcordanceResult",
     "CoxFit",
+    "CumulativeIncidence",
     "Difference",
+    "Differences",
     "Estimate",
+    "Estimates",
     "Interval",
     "KaplanMeier",
     "NoComparablePairsError",
@@ -47,6 +59,7 @@ __all__ = [
     "concordance",
     "cox",
     "cpe",
+    "cumulative_incidence",
     "distributed",
     "hazards",
     "kaplan_meier",

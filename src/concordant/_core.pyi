@@ -1,61 +1,210 @@
+"""The compiled core. cpp/bindings has a file for each section, and the kernels' headers explain.
+
+The classes here only name the fields of what it returns.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
 from ._types import Array, Flags, Floats, Marks, Positions
 
 MAX_ROWS: int
 EVENT: int
+COMPETING: int
 NEW_VALUE: int
 
 def uses_avx2() -> bool: ...
-def force_portable(force: bool, /) -> None: ...
-def swap_max_buckets(count: int, /) -> int: ...
-def sort_rows(keys: Array, event: Flags, threads: int, /) -> tuple[Positions, Marks]: ...
-def group_by_stratum(
-    order: Positions, marks: Marks, strata: Positions, count: int, /
-) -> tuple[Positions, Marks, Positions]: ...
-def harrell(
-    time: Array, event: Flags, score: Array, with_moments: bool, threads: int, /
-) -> tuple[tuple[int, int, int, int, int], tuple[int, int, int]]: ...
-def count_pairs(
-    score: Array,
-    order: Positions,
-    marks: Marks,
-    bounds: Positions,
-    weights: tuple[Floats, Floats] | None,
-    by_row: bool,
-    threads: int,
-    /,
-) -> tuple[Array, Array, Array]: ...
-def row_moments(comparable: Array, net: Array, threads: int, /) -> tuple[int, int, int]: ...
-def cpe_run(scores: Floats, threads: int, /) -> Floats: ...
-def cpe_join(runs: Floats, /) -> tuple[float, float]: ...
-def cpe_pairwise(scores: Floats, threads: int, /) -> tuple[float, float]: ...
-def risk_sets(
-    marks: Marks, bounds: Positions, weights: Floats | None, /
-) -> tuple[Positions, Floats, Floats, Floats, Floats, Floats]: ...
-def cpe_smoothed_sums(
-    values: Floats, counts: Floats, bandwidth: float, pairwise: bool, threads: int, /
-) -> Floats: ...
-def fit_cox(
-    covariates: Floats, marks: Marks, efron: bool, /
-) -> tuple[str, list[int], list[float], list[float], float]: ...
-def ipcw_auc(
-    marks: Marks,
-    weights: Floats,
-    exit_weights: Floats,
-    censoring_estimated: bool,
-    positions: Positions,
-    marker_marks: Marks,
-    horizons: list[tuple[int, float]],
-    with_variance: bool,
-    with_influence: bool,
-    threads: int,
-    /,
-) -> tuple[Floats, Floats, Floats]: ...
-def group_survival(
-    ranks: Positions,
+def force_portable(force: bool) -> None: ...
+def swap_max_buckets(count: int) -> int: ...
+
+# The sample
+
+class Labels:
+    codes: Positions
+    examples: Positions
+
+class SortedOutcome:
+    order: Positions
+    marks: Marks
+    time: Array
+    bounds: Positions
+
+class SortedMarker:
+    positions: Positions
+    marks: Marks
+    values: Array
+
+class TimeWeights:
+    weights: Floats
+    emptied: Positions
+
+class CurveTable:
+    time: Array
+    estimate: Floats
+    variance: Floats
+    at_risk: Floats
+    events: Floats
+    emptied: int
+
+def number_labels(*, labels: Array, threads: int) -> Labels: ...
+def merge_close_times(*, time: Array, unit: float, threads: int) -> Array: ...
+def sort_outcome(
+    *,
+    time: Array,
     event: Flags,
-    lows: Positions,
-    highs: Positions,
-    sizes: Floats,
+    competing: Flags | None,
+    entry: Array | None,
+    strata: Positions | None,
+    stratum_count: int,
     threads: int,
-    /,
-) -> Floats: ...
+) -> SortedOutcome: ...
+def sort_by_marker(
+    *, sample: object, marker: Array, high_is_risk: bool, within_strata: bool, threads: int
+) -> SortedMarker: ...
+def gather_weights(*, weights: Floats, order: Positions, scale: float, threads: int) -> Floats: ...
+def gather_codes(*, codes: Positions, order: Positions, threads: int) -> Positions: ...
+def find_other_ends(*, sample: object, threads: int) -> Positions: ...
+def positions_after(*, sample: object, time: Array, at: Array, before: bool) -> Positions: ...
+def any_censored(*, sample: object) -> bool: ...
+def time_weights(*, sample: object, weighting: str, threads: int) -> TimeWeights: ...
+def curve(*, sample: object, of: str, weight_scale: float) -> CurveTable: ...
+
+# Inference
+
+class Influence:
+    pooled: Array
+    by_stratum: Array
+    by_unit: Floats | None
+    by_row: Floats | None
+
+class Covariance:
+    matrix: Floats
+    of_difference: Floats
+
+def covariance(*, influences: Sequence[Floats], threads: int) -> Covariance: ...
+def student_two_tails(*, t: Any, freedom: Any) -> Any: ...
+def student_limit(*, tails: Any, freedom: Any, normal: Any) -> Any: ...
+
+# Pairs
+
+class Moments:
+    net_squared: int
+    net_by_comparable: int
+    comparable_squared: int
+
+class HarrellSums:
+    comparable: int
+    net: int
+    tied_risk: int
+    tied_events: int
+    tied_both: int
+    moments: Moments | None
+
+class NearTies:
+    concordant: int
+    discordant: int
+    weighted_concordant: float
+    weighted_discordant: float
+
+def harrell(
+    *, time: Array, event: Flags, score: Array, with_moments: bool, threads: int
+) -> HarrellSums: ...
+def add_pairs(
+    *,
+    sample: object,
+    score: Array,
+    first: Positions,
+    last: Positions,
+    time_weights: Floats | None,
+    uno: object,
+    sums: object,
+    threads: int,
+) -> Array: ...
+def pair_influence(
+    *, sample: object, totals: Array, sums: object, sign: int, request: object, threads: int
+) -> Influence: ...
+def row_moments(*, sums: object, threads: int) -> Moments: ...
+def event_sizes(
+    *, sample: object, last: Positions, time_weights: Floats | None, threads: int
+) -> Array: ...
+def last_events(*, sample: object, last: Positions, threads: int) -> Array: ...
+def varying_strata(*, sample: object, score: Array) -> Flags: ...
+def near_ties(
+    *,
+    sample: object,
+    by_score: object,
+    tolerance: float,
+    single: bool,
+    time_weights: Floats | None,
+    threads: int,
+) -> NearTies: ...
+def shared_times(*, sample: object, threads: int) -> int: ...
+
+# Horizons
+
+class AtHorizons:
+    sizes: Array
+    totals: Array
+    influence: Influence | None
+
+class RocTable:
+    thresholds: Array
+    sensitivity: Floats
+    specificity: Floats
+    share_of_cases: float
+    auc: float
+
+def horizon_sizes(*, horizons: object, threads: int) -> Array: ...
+def auc(*, horizons: object, order: object, request: object, threads: int) -> AtHorizons: ...
+def roc_curve(
+    *, horizons: object, order: object, stratum: int | None, threads: int
+) -> RocTable: ...
+def accuracy(
+    *,
+    horizons: object,
+    order: object,
+    stratum: int | None,
+    cut: int,
+    measure: str,
+    request: object,
+    threads: int,
+) -> AtHorizons: ...
+def heagerty_curve(
+    *, sample: object, order: object, ended: int, estimator: str, span: float, threads: int
+) -> RocTable: ...
+
+# Models
+
+class CoxModel:
+    outcome: str
+    faulty_columns: list[int]
+    coef: Floats
+    covariance: Floats
+    log_likelihood: float
+    failing_weight: float
+    positions: Positions
+    log_cumulative_hazard: Floats
+    inverse: Floats
+    hazard_before: Floats
+    hazard_ratio: Floats
+
+class BreslowSteps:
+    cumulative_hazard: Floats
+    followed: Floats
+
+class UntiedPairs:
+    untied_sum: float
+    untied_pairs: float
+
+def fit_cox(
+    *, sample: object, covariates: Sequence[object], efron: bool, sandwich: bool, of_censoring: bool
+) -> CoxModel: ...
+def breslow_steps(
+    *, sample: object, scores: Floats, inverse: Floats, threads: int
+) -> BreslowSteps: ...
+def cpe_run(*, scores: Floats, threads: int) -> Floats: ...
+def cpe_join(*, runs: Floats) -> UntiedPairs: ...
+def cpe_pairwise(*, scores: Floats, threads: int) -> UntiedPairs: ...
+def cpe_smoothed_sums(
+    *, values: Floats, counts: Floats, bandwidth: float, pairwise: bool, threads: int
+) -> Array: ...

@@ -7,9 +7,10 @@ import numpy as np
 
 from ._extras import require
 from ._input import choice, show_time, with_unit
-from ._kaplan_meier import KaplanMeier
-from ._pairs.concordance import concordance
-from ._roc.result import AucOverTime, RocCurve
+from ._metrics.auc_result import AucOverTime
+from ._metrics.concordance import concordance
+from ._metrics.roc_result import RocCurve
+from ._models.curves import KaplanMeier
 from ._simulation.cohort import Cohort
 from ._types import Array, Floats
 

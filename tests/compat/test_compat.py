@@ -68,6 +68,7 @@ def test_random_data(make, scale, tied_tol):
         compared += agree("concordance_index_censored", event, time, risk, tied_tol)
         compared += agree("concordance_index_ipcw", train, test, risk, tau, tied_tol)
         compared += agree("concordance_index_ipcw", test, test, risk, tied_tol=tied_tol)
+        test = Surv.from_arrays(event & (time <= at[-1]), time)  # Theirs may refuse later events.
         compared += agree("cumulative_dynamic_auc", train, test, risk, at[::-1], tied_tol)
         compared += agree("cumulative_dynamic_auc", train, test, varying, at, tied_tol)
         compared += agree("cumulative_dynamic_auc", train, test, risk, at[0], tied_tol)
@@ -89,3 +90,55 @@ def test_what_the_originals_misread_is_refused():
     y = Surv.from_arrays([True] * 4, [1, 2, 3, 4])
     with pytest.raises(ValueError, match="times must increase"):
         compat.sksurv.cumulative_dynamic_auc(y, y, np.ones((4, 2)), [3, 2])
+
+
+def test_the_drop_ins_take_times_of_both_signs():
+    time, _, risk = cohort(50)
+    assert compat.lifelines.concordance_index(
+        np.log(time), risk
+    ) == lifelines.utils.concordance_index(np.log(time), risk)
+
+
+def test_an_event_after_every_horizon_does_not_stop_the_auc():
+    time, event, risk = cohort(200)
+    train = Surv.from_arrays(event[time < 2], time[time < 2])
+    ours = compat.sksurv.cumulative_dynamic_auc(
+        train, Surv.from_arrays(event, time), risk, [0.3, 1]
+    )
+    early = Surv.from_arrays(event & (time <= 1), time)
+    theirs = sksurv.metrics.cumulative_dynamic_auc(train, early, risk, [0.3, 1])
+    np.testing.assert_allclose(np.hstack(ours), np.hstack(theirs), rtol=1e-12)
+
+
+def test_near_ties_among_many_rows():
+    time, event, risk = tied_cohort(3000, steps=40)
+    risk = risk * 0.4e-8 + (np.arange(3000) % 2) * risk
+    assert agree("concordance_index_censored", event, time, risk)
+
+
+Y = Surv.from_arrays([True, False, True, True], [1, 2, 3, 4])
+GAP = [1, np.nan, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "named"),
+    [
+        (compat.lifelines.concordance_index, (GAP, range(4)), "event_times"),
+        (compat.lifelines.concordance_index, (range(4), GAP), "predicted_scores"),
+        (compat.lifelines.concordance_index, (range(4), range(4), [0, 1, 2, 1]), "event_observed"),
+        (
+            compat.sksurv.concordance_index_censored,
+            ([1, 2, 1, 1], range(4), range(4)),
+            "event_indicator",
+        ),
+        (compat.sksurv.concordance_index_censored, (Y["event"], GAP, range(4)), "event_time"),
+        (compat.sksurv.concordance_index_ipcw, (Y, Y, GAP), "estimate"),
+        (compat.sksurv.cumulative_dynamic_auc, (Y, Y, range(4), [0.5]), "times"),
+        (compat.sksurv.cumulative_dynamic_auc, (Y[:2], Y, range(4), [3.5]), "earlier times"),
+    ],
+)
+def test_advice_speaks_of_the_drop_ins_own_arguments(function, arguments, named):
+    with pytest.raises(ValueError, match=named) as refusal:
+        function(*arguments)
+    foreign = ("nan_policy", "censor_codes", "cause", "tau", "data=", "risk", "at=")
+    assert [word for word in foreign if word in str(refusal.value)] == []

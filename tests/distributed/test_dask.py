@@ -8,11 +8,10 @@ from witnesses.cohorts import cohort
 from witnesses.pairs import counts
 
 import concordant as cc
-from concordant._input.events import EventCoding
-from concordant.distributed._cells import combine
+from concordant._metrics.pair_totals import Moments, PairTotals
+from concordant.distributed._combine import combine
+from concordant.distributed._counting import PairCounter, PartitionSums, SlotSums
 from concordant.distributed._ranges import Ranges
-from concordant.distributed._stages import Share, Stages
-from concordant.distributed._survey import Reader
 
 pytestmark = pytest.mark.unsanitized
 
@@ -69,6 +68,7 @@ def both(frame, **options):
 def test_exactly_the_same_as_in_memory(shape):
     spread, local = both(table(shape))
     assert spread == local
+    assert repr(spread) == repr(local)
     assert type(spread.concordant) is int
     spread, local = both(table(shape), weights="w")
     assert counts(spread) == pytest.approx(counts(local), rel=1e-12)
@@ -102,13 +102,20 @@ def test_a_common_value_is_dealt_over_partitions():
 
 
 def test_totals_past_2_to_the_63_stay_exact():
-    # Turn 1 holds events in the upper band, and turn 2 later censored rows in the lower.
+    # Slot 1 holds events with the upper scores, and slot 2 later censored rows with the lower.
     many = 5_000_000_001
     ranges = Ranges(np.array([1.0]))
-    stages = Stages(Reader({}, EventCoding(None)), [], "risk", ranges, ranges, None, None)
-    sums = np.array([[many, many], [many, many], [0, 0], [0, 0]])
-    totals, moments = combine([Share([0] * 5, (0, 0, 0), many, np.array([3, 4]), sums)], stages)
-    assert totals.fields()["concordant"] == many**2 > 2**63
+
+    def part(score_range, slot):
+        rows = many * (np.arange(4) == slot)
+        sums = SlotSums(rows, rows, 0 * rows, 0 * rows)
+        return PartitionSums(
+            PairTotals(0, 0, 0, 0, 0), Moments(0, 0, 0), 0, 0, (0, 0), score_range, sums
+        )
+
+    counter = PairCounter(None, [], "risk", ranges, ranges, None, None)
+    totals, moments, _ = combine([part(1, 1), part(0, 2)], counter)
+    assert totals.counts(1, None)["concordant"] == many**2 > 2**63
     assert moments == (2 * many**3,) * 3
 
 
@@ -133,7 +140,7 @@ def test_input_rules_hold_across_partitions():
     ("change", "options", "error", "message"),
     [
         ({}, {"strata": "w", "weighting": "uno"}, TypeError, "does not support strata, weighting"),
-        ({}, {"risk": "y"}, ValueError, "risk must name a column"),
+        ({}, {"risk": "y"}, ValueError, "risk: data has no column 'y'"),
         ({"w": -1}, {"weights": "w"}, ValueError, "must not be negative"),
         ({"e": 2}, {}, ValueError, "censor_codes="),
         ({"x": "high"}, {}, TypeError, "must hold numbers"),
@@ -155,3 +162,39 @@ def test_one_partition_without_events_column():
     assert spread == cc.concordance("t", risk="x", data=frame, std_error=False)
     with pytest.raises(TypeError, match="must be a Dask DataFrame"):
         cc.distributed.cpe("x", data=frame)
+
+
+def test_statuses_categories_and_float32_as_in_memory():
+    frame = table("tied")
+    frame["t"] = (frame.t / 10).astype("f4")
+    frame["x"] = pd.Categorical(frame.x, np.unique(frame.x)[::-1], ordered=True)
+    frame["e"] = np.where(frame.e, np.where(frame.index < 3000, "death", "relapse"), "alive")
+    with pytest.raises(ValueError, match="event_codes"):
+        both(frame, censor_codes="alive")
+    spread, local = both(frame, event_codes=["death", "relapse"], tau=0.3)
+    assert (spread, repr(spread)) == (local, repr(local))
+    spread, local = both(table().assign(e=lambda f: np.where(f.e, "TRUE", "FALSE")))
+    assert spread == local
+    with pytest.raises(ValueError, match="XGBoost"):
+        cc.distributed.concordance("x", risk="t", data=partitioned(table()))
+
+
+@pytest.mark.parametrize("column", ["t", "e", "x", "w"])
+def test_a_frame_that_changes_between_reads_is_refused(column):
+    frame, rng = table(), np.random.default_rng(0)
+
+    def changing(rows):
+        return rows.assign(**{column: rng.permutation(rows[column].to_numpy())})
+
+    data = partitioned(frame).map_partitions(changing, meta=frame[:0])
+    with pytest.raises(ValueError, match="second read"):
+        cc.distributed.concordance("t", "e", risk="x", weights="w", data=data)
+
+
+def test_rows_in_another_order_are_no_change_but_other_rows_are():
+    frame = table()
+    shuffled = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=1), meta=frame[:0])
+    assert cc.distributed.concordance("t", "e", risk="x", data=shuffled) == both(frame)[1]
+    thinned = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=0.9), meta=frame[:0])
+    with pytest.raises(ValueError, match="second read"):
+        cc.distributed.cpe("x", data=thinned)

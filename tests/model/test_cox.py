@@ -7,7 +7,8 @@ import pytest
 from lifelines import CoxPHFitter
 from lifelines.datasets import load_rossi
 from scipy import optimize, special
-from witnesses.cohorts import cohort, tied_cohort
+from witnesses import derivatives
+from witnesses.cohorts import cohort, late_cohort, tied_cohort
 
 import concordant as cc
 
@@ -15,14 +16,14 @@ ROSSI = load_rossi()
 NAMES = ["fin", "age", "prio"]
 
 
-def log_likelihood(coef, time, event, x, ties):
-    score, total = x @ coef, 0
+def log_likelihood(coef, time, event, x, ties, weights=1, entry=-np.inf):
+    score, total, weights = x @ coef, 0, weights * np.ones(len(time))
     for t in np.unique(time[event]):
-        failing = event & (time == t)
+        failing, at_risk = event & (time == t), (entry < t) & (time >= t)
         for k in range(failing.sum()):
-            kept = (time >= t) - failing * (k / failing.sum() if ties == "efron" else 0)
-            total -= special.logsumexp(score[time >= t], b=kept[time >= t])
-        total += score[failing].sum()
+            kept = weights * (1 - failing * (k / failing.sum() if ties == "efron" else 0))
+            total -= weights[failing].mean() * special.logsumexp(score[at_risk], b=kept[at_risk])
+        total += weights[failing] @ score[failing]
     return total
 
 
@@ -150,3 +151,79 @@ def test_other_refusals():
         cc.cox([1, 2, 3], None, np.eye(3))
     with pytest.raises(ValueError, match="different orders"):
         cc.cox(ROSSI.week, ROSSI.arrest, pd.DataFrame(ROSSI[NAMES][::-1]))
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+def test_weights_and_entry_maximise_the_definition(ties):
+    time, status, risk, entry = late_cohort(60, steps=4)
+    x, weights = (
+        np.column_stack([risk / 4, np.arange(60) % 2]),
+        np.random.default_rng(0).uniform(1, 9, 60),
+    )
+
+    def fit(w):
+        return cc.cox(time, status > 0, x, ties=ties, weights=w, entry=entry)
+
+    def at(shift):
+        return log_likelihood(fit(weights).coef + shift, time, status > 0, x, ties, weights, entry)
+
+    assert fit(weights).log_likelihood == pytest.approx(at(0), rel=1e-13)
+    assert max(abs(at(h) - at(-h)) for h in 1e-4 * np.eye(2)) < 1e-9
+    with pytest.raises(ValueError, match="not defined with weights"):
+        fit(weights).cpe()
+    if ties == "breslow":  # Under Efron's rule R's residuals are not quite the derivative.
+        effects = derivatives.influence(lambda w: fit(w).coef, weights)
+        np.testing.assert_allclose(fit(weights).covariance, effects.T @ effects, rtol=1e-6)
+
+
+def test_predicted_survival():
+    # Breslow's steps are 1 / (2 r + 1), 1 / (r + 1) and 1 / r, with r = 1 / sqrt(2).
+    r = 2**-0.5
+    steps = np.cumsum([0, 1 / (2 * r + 1), 1 / (r + 1), 1 / r])
+    found = cc.cox([1, 2, 3], None, [1, 0, 1]).survival([0, 1, np.nan], at=[0.5, 1, 2.5, 9])
+    np.testing.assert_allclose(found, np.exp(-np.outer([1, r, np.nan], steps)))
+
+    time, event, risk = cohort(300)
+    frame = pd.DataFrame({"t": time, "e": event, "x": risk, "a": time / 2 * (np.arange(300) % 2)})
+    theirs = CoxPHFitter().fit(frame.drop(columns="a"), "t", "e", fit_options={"precision": 1e-12})
+    at = np.sort(time)[[50, 200]]
+    ours = cc.cox("t", "e", "x", data=frame).survival(frame[:5], at=at)
+    np.testing.assert_allclose(ours, theirs.predict_survival_function(frame[:5], at).T, rtol=1e-6)
+    theirs = CoxPHFitter().fit(frame, "t", "e", entry_col="a", fit_options={"precision": 1e-12})
+    np.testing.assert_allclose(
+        cc.cox("t", "e", "x", entry="a", data=frame).coef, theirs.params_, rtol=1e-6
+    )
+
+
+@pytest.mark.parametrize("columns", [[0, 1], [1, 2], [0, 1, 2]])
+@pytest.mark.parametrize("code", [9999999, 1e9])
+@pytest.mark.parametrize("late", [False, True])
+def test_a_missing_value_code_in_several_columns(columns, code, late):
+    time, event, risk = cohort(400)
+    x = risk[:, None] + np.random.default_rng(1).normal(size=(400, 3))
+    spoiled = np.where(event, time, np.inf).argmin() if not late else np.flatnonzero(event)[7]
+    entry = np.where(np.arange(400) == spoiled, time - 1e-9, 0) if late else None
+    x[spoiled, columns] = code
+    without = cc.cox(*(np.delete(each, spoiled, axis=0) for each in (time, event, x)))
+    fit = cc.cox(time, event, x, entry=entry)
+    np.testing.assert_allclose(fit.coef, without.coef, atol=1e-6)
+    np.testing.assert_allclose(fit.std_error, without.std_error, rtol=1e-3)
+
+
+@pytest.mark.parametrize("years", [6, 30])
+def test_calendar_year_with_its_powers(years):
+    time, event, risk = cohort(500)
+    year = 1990.0 + np.digitize(risk, np.linspace(-2, 2, years))
+    raw = cc.cox(time, event, year[:, None] ** [1, 2, 3])
+    centred = cc.cox(time, event, (year[:, None] - 2000) ** [1, 2, 3])
+    assert raw.log_likelihood == pytest.approx(centred.log_likelihood, abs=1e-6)
+    assert (raw.coef[2], raw.std_error[2]) == pytest.approx(
+        (centred.coef[2], centred.std_error[2]), rel=1e-5
+    )
+
+
+def test_shares_that_sum_to_one_in_float32_are_collinear():
+    time, event, _ = cohort(300)
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], 300).astype("f4")
+    with pytest.raises(ValueError, match="'x2' is a linear combination"):
+        cc.cox(time, event, shares)

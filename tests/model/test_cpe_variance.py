@@ -45,7 +45,10 @@ def test_matches_the_definition(shape, ties):
 
 
 def test_each_part_of_the_variance_with_dense_boxes_for_any_workers():
-    x = np.random.default_rng(1).normal(size=(5000, 1))
+    x = np.random.default_rng(1).normal(size=(100_000, 1))  # Enough rows for three threads.
+    results = [cc.cpe(x, covariates=x, covariance=1, workers=workers) for workers in (1, 3)]
+    assert results[0] == results[1]
+    x = x[:5000]
     for covariance in (0, 1):
         fast, slow = (
             cc.cpe(x, covariates=x, covariance=covariance, method=m, workers=3)
@@ -62,7 +65,7 @@ def test_two_rows_by_hand():
     ) / h
     result = cc.cpe([0, 1], covariates=[0, 2], covariance=9)
     assert result.std_error == pytest.approx(slope * 2 * 3)
-    assert (result.confidence_interval().low, result.confidence_interval().high) == (0.5, 1)
+    assert tuple(result.confidence_interval(method="normal")) == (0.5, 1)
 
 
 @pytest.mark.parametrize(("scores", "reason"), [([1, 1, 1], "constant"), ([0, 1, 2], "negative")])

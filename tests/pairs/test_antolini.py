@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from witnesses.cohorts import cohort, tied_cohort
+from witnesses.cohorts import cohort, late_cohort, tied_cohort
 from witnesses.pairs import all_pairs, assert_matches
 
 import concordant as cc
@@ -26,10 +26,11 @@ def test_matches_the_definition(seed):
     curves = np.sort(np.random.default_rng(seed).integers(8, size=(50, 5)))[:, ::-1] / 8
 
     def risk(t):
-        return -curves[:, grid <= t][:, -1] if t >= grid[0] else np.zeros(50)
+        return -curves[:, max(np.sum(grid <= t) - 1, 0)]
 
     assert_matches(
-        cc.antolini(time, event, survival=curves, grid=grid), all_pairs(time, event, risk)
+        cc.antolini(time, event, survival=curves, grid=grid, influence=True),
+        all_pairs(time, event, risk),
     )
 
 
@@ -73,3 +74,59 @@ def test_missing_rows_are_dropped_without_copying_the_matrix():
 def test_refusals(curves, grid, message):
     with pytest.raises(ValueError, match=message):
         cc.antolini(pd.Series([1, 2, 3, 4]), survival=curves, grid=grid)
+
+
+@pytest.mark.parametrize("weighting", ["harrell", "uno"])
+def test_all_options_match_the_definition(weighting):
+    n = 130
+    time, status, _, entry = late_cohort(n, steps=4)
+    rng, grid = np.random.default_rng(0), np.array([1, 2, 3.5, 5])
+    curves = np.sort(rng.integers(8, size=(n, 4)))[:, ::-1] / 8
+    options = {
+        "entry": entry,
+        "strata": np.arange(n) % 5 == 0,
+        "cluster": np.arange(n) // 4,
+        "weighting": weighting,
+        "tau": 6,
+    }
+    if weighting == "uno":
+        options["weights"] = rng.uniform(0, 2, n)
+    expected = all_pairs(
+        time,
+        status == 1,
+        lambda t: -curves[:, np.sum(grid <= t) - 1],
+        competing=status == 2,
+        **options,
+    )
+    result = cc.antolini(
+        time, status, survival=curves, grid=grid, cause=1, influence=True, **options
+    )
+    assert_matches(result, expected)
+    assert (
+        cc.Outcome(time, status, cause=1, **options).antolini(survival=curves, grid=grid) == result
+    )
+
+
+@pytest.mark.parametrize("grid", [[0, 0.5, 1], [0.5], [2, 3], [0, 1, np.inf]])
+def test_columns_in_which_everyone_ties_are_passed_over(grid):
+    time, event, risk = cohort(200)
+    curves = np.exp(-np.outer(np.exp(risk), grid))
+    assert cc.antolini(time, event, survival=curves, grid=grid) == cc.concordance(
+        time, event, risk=risk
+    )
+
+
+def test_a_column_in_which_one_stratum_ties():
+    time, event, risk = cohort(200)
+    strata, grid = np.arange(200) % 2, np.array([0.1, 0.5, 1])
+    curves = np.exp(-np.exp(risk)[:, None] * np.maximum(grid - 0.5 * strata[:, None], 0))
+    result = cc.antolini(time, event, survival=curves, grid=grid, strata=strata)
+    assert result == cc.concordance(time, event, risk=risk, strata=strata)
+
+
+def test_the_nearest_column_stands_in():
+    # At time 2 all tie. The column at 2.5 is nearer than the one at 1, and ranks the other way.
+    curves = [[0.9, 0.5, 0.1], [0.8, 0.5, 0.4]]
+    assert cc.antolini([2, 3], survival=curves, grid=[1, 2, 2.5]).estimate == 1
+    assert cc.antolini([2, 3], survival=curves, grid=[1, 2, 9]).estimate == 0
+    assert cc.antolini([2, 3], survival=[[1, 0.5]] * 2, grid=[1, 2]).estimate == 0.5

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from witnesses.cohorts import cohort, tied_cohort
-from witnesses.pairs import all_pairs, assert_matches, by_bits, counts
+from witnesses.pairs import all_pairs, assert_matches, assert_totals_match, by_bits, counts
 
 import concordant as cc
 
@@ -39,15 +39,17 @@ def test_heavy_ties_match_the_definition(rows):
             cc.concordance(time, event, risk=risk)
         return
     assert by_bits(time, event == 1, risk).counts == expected.counts
-    for influence in (False, True):
-        assert_matches(cc.concordance(time, event, risk=risk, influence=influence), expected)
+    assert_totals_match(cc.concordance(time, event, risk=risk), expected)
+    assert_matches(cc.concordance(time, event, risk=risk, influence=True), expected)
 
 
 @given(st.lists(st.tuples(st.floats(allow_nan=False), st.floats(allow_nan=False)), max_size=60))
 def test_any_floats_are_ordered_as_given(rows):
     time, risk = np.array([*rows, (-1, 0), (1, 0)]).T
     expected = all_pairs(time, np.ones(len(time)), risk)
-    assert_matches(cc.concordance(time, risk=risk), expected)
+    event = np.ones(len(time), bool)
+    assert_totals_match(cc.concordance(time, event, risk=risk), expected)
+    assert_matches(cc.concordance(time, event, risk=risk, influence=True), expected)
 
 
 def test_reversing_the_score():
@@ -95,9 +97,12 @@ def test_the_result_object():
     result = cc.concordance([1, 2, 3], risk=[3, 1, 2], influence=True)
     assert float(result) == 2 / 3
     assert f"{result:.2f}" == "0.67"
-    assert "0.6667 (95% CI 0.1332 to 1.0000" in repr(result)
+    assert "0.6667 (95% CI " in repr(result)
+    assert tuple(result.confidence_interval(method="normal")) == pytest.approx(
+        (0.1332, 1), abs=1e-4
+    )
     assert pickle.loads(pickle.dumps(result)) == result
-    narrow = result.confidence_interval(confidence_level=0.5)
+    narrow = result.confidence_interval(confidence_level=0.5, method="normal")
     assert narrow.high - narrow.low == pytest.approx(2 * 0.6744897502 * result.std_error)
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.estimate = 1

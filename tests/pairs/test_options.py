@@ -5,9 +5,10 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from witnesses import observation
 from witnesses.cohorts import cohort, tied_cohort
 from witnesses.curves import product_limit
-from witnesses.pairs import all_pairs, assert_matches, by_bits, counts
+from witnesses.pairs import all_pairs, assert_matches, assert_totals_match, by_bits, counts
 
 import concordant as cc
 
@@ -23,11 +24,26 @@ COMBINATIONS = [
 
 def is_defined(weighting, chosen):
     curve, cause = "censoring_curve" in chosen, "cause" in chosen
-    if "entry" in chosen and (weighting == "uno" or curve or cause):
+    if "entry" in chosen and curve:
         return False
     return (not curve or weighting in ("uno", "peto")) and (
         not cause or weighting in ("harrell", "uno")
     )
+
+
+def is_emptied(time, event, competing, options):
+    """Whether survival reaches 0 before an event that has a partner."""
+    if "entry" not in options:
+        return False
+    entry, strata = options["entry"], options.get("strata", 0 * time)
+    weights = options.get("weights", 1 + 0 * time)
+    for i in np.flatnonzero(event & (time <= options.get("tau", np.inf)) & (weights > 0)):
+        own, t = weights * (strata == strata[i]), time[i]
+        partners = (entry < t) & ((time > t) | ((time == t) & ~event)) | competing & (time < t)
+        survival = product_limit(time, event | competing, t, own, before=True, entry=entry)
+        if survival == 0 and own @ partners > 0:
+            return True
+    return False
 
 
 @pytest.mark.parametrize("weighting", ["harrell", "uno", "peto", "logrank"])
@@ -51,12 +67,21 @@ def test_every_combination_matches_the_definition_or_is_refused(weighting):
             given |= {"cause": 1, "censor_codes": [] if (event | competing).all() else [0]}
         if "censoring_curve" in chosen:
             given["censoring_curve"] = cc.kaplan_meier(*TRAINING, reverse=True)
-            slow["censoring"] = lambda t: product_limit(*TRAINING, t, reverse=True, before=True)
+            slow["chance"] = observation.from_curve(*TRAINING)
         status = event + 2 * competing
         if not is_defined(weighting, chosen):
             with pytest.raises(ValueError, match=r"not defined with|uses no censoring_curve"):
                 cc.concordance(time, status, risk=risk, **given)
             continue
+
+        if weighting in ("uno", "peto") and is_emptied(time, event, competing, plain):
+            with pytest.raises(ValueError, match="sends survival to 0"):
+                cc.concordance(time, status, risk=risk, **given)
+            # With a row in each stratum that outlasts all others, no risk set empties.
+            time[:3], event[:3], competing[:3], status[:3] = 99, False, False, 0
+            columns["entry"][:3], columns["strata"][:3], columns["weights"][:3] = -9, (0, 1, 4), 1
+            if "cause" in chosen:
+                given["censor_codes"] = [0]
 
         expected = all_pairs(time, event, risk, **slow)
         result = cc.concordance(time, status, risk=risk, influence=True, **given)
@@ -84,7 +109,7 @@ def test_every_combination_matches_the_definition_or_is_refused(weighting):
             if (alone := all_pairs(time, event, risk, **only)) is None:
                 assert np.isnan([part.estimate, part.std_error]).all()
             else:
-                assert_matches(part, alone)
+                assert_totals_match(part, alone)
             assert part.n == np.sum(plain["strata"] == label)
 
 
@@ -167,7 +192,7 @@ def test_one_large_stratum_among_many_small_for_any_workers():
     assert len(result.by_stratum) > 100_000
     for label in (30_000, 30_001, 99_999):
         rows = strata == label
-        assert_matches(result.by_stratum[label], by_bits(time[rows], event[rows], risk[rows]))
+        assert_totals_match(result.by_stratum[label], by_bits(time[rows], event[rows], risk[rows]))
 
 
 @pytest.mark.parametrize(

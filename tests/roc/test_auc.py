@@ -86,7 +86,13 @@ def test_causes_may_carry_any_codes():
     expected = cc.time_auc(time, np.array([0, 2, 1, 2])[status], risk=risk, at=1, cause=1)
     for codes in (np.array([0, 1, 2, 7]), np.array(["alive", "graft", "death", "other"])):
         result = cc.time_auc(
-            time, codes[status], risk=risk, at=1, cause=codes[2], censor_codes=codes[0]
+            time,
+            codes[status],
+            risk=risk,
+            at=1,
+            cause=codes[2],
+            censor_codes=codes[0],
+            event_codes=codes[1:],
         )
         assert (float(result), result.std_error) == (float(expected), expected.std_error)
 
@@ -94,15 +100,15 @@ def test_causes_may_carry_any_codes():
 def test_late_events_never_make_a_call_fail():
     curve = cc.kaplan_meier([1, 3], [1, 0], reverse=True)
     given = {"time": [1, 2, 4, 9, 9], "event": [1, 0, 1, 1, 0], "risk": [5, 1, 2, 3, 9]}
-    assert float(cc.time_auc(**given, at=3.5, censoring_curve=curve)) == pytest.approx(2 / 3)
-    with pytest.raises(ValueError, match="censoring_curve is 0 from 3"):
-        cc.time_auc(**given, at=4, censoring_curve=curve)
+    assert float(cc.time_auc(**given, at=3, censoring_curve=curve)) == pytest.approx(2 / 3)
+    with pytest.raises(ValueError, match=r"censoring_curve is 0 after 3, before at=3\.5"):
+        cc.time_auc(**given, at=3.5, censoring_curve=curve)
 
 
 def test_competing_events_alone_are_controls_only_if_no_one_is_hidden():
     assert float(cc.time_auc([1, 2, 3], [1, 0, 2], risk=[3, 2, 1], at=5, cause=1)) == 1
-    with pytest.raises(cc.NoComparablePairsError, match="below 3"):
-        cc.time_auc([1, 2, 3], [1, 2, 0], risk=[3, 2, 1], at=3, cause=1)
+    with pytest.raises(cc.NoComparablePairsError, match="at most 3"):
+        cc.time_auc([1, 2, 3], [1, 2, 0], risk=[3, 2, 1], at=3.5, cause=1)
 
 
 def test_durations():

@@ -8,7 +8,6 @@ from witnesses.cohorts import cohort, tied_cohort
 
 import concordant as cc
 from concordant import _progress
-from concordant._roc import curves
 
 METHODS = ("ipcw", "km", "nne")
 SMALL = {
@@ -80,11 +79,10 @@ def test_without_censoring_it_is_the_ordinary_roc(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_same_bits_for_any_workers_processor_and_scale(method, portable, monkeypatch):
-    time, event, risk = cohort(6000)
+def test_same_bits_for_any_workers_processor_and_scale(method, portable):
+    time, event, risk = cohort(100_000)  # Enough rows for three threads.
     curve = cc.time_roc(time, event, risk=risk, at=1, method=method, workers=3)
     portable()
-    monkeypatch.setattr(curves, "_CELLS_PER_STEP", 1)
     again = cc.time_roc(time, event, risk=np.exp(risk), at=1, method=method, workers=1)
     np.testing.assert_array_equal(again.sensitivity, curve.sensitivity)
     assert again.auc == curve.auc
@@ -98,8 +96,7 @@ def test_a_grid_and_a_reversed_marker(method):
     assert coarse.thresholds.tolist() == [-1.5, 2]
     np.testing.assert_allclose(coarse.specificity, full.at_threshold([-1.5, 2]).specificity)
     assert coarse.at_threshold(0).sensitivity == pytest.approx(full.at_threshold(0).sensitivity)
-    tp, fp = np.r_[1, coarse.sensitivity, 0], np.r_[1, 1 - coarse.specificity, 0]
-    assert float(coarse) == pytest.approx(roc.trapezoids(tp, fp) if method == "km" else float(full))
+    assert coarse.auc == full.auc
 
     reverse = cc.time_roc(time, event, survival=-risk, at=3, method=method)
     assert (reverse.auc, reverse.youden.threshold) == (full.auc, -full.youden.threshold)
@@ -118,15 +115,17 @@ def test_the_bootstrap(method, capsys, monkeypatch):
     time, event, risk = cohort(400)
     given = {"risk": risk, "at": 0.5, "method": method}
     auc = cc.time_roc(time, event, **given, n_resamples=200, rng=5).auc
-    rng = np.random.default_rng(5)
-    rows = np.argsort(time)[rng.integers(400, size=400)]
+    rng = np.random.default_rng(np.random.default_rng(5).integers(2**63))
+    rows = rng.integers(400, size=400)
     assert auc.replicates[0] == pytest.approx(
         float(cc.time_roc(time[rows], event[rows], **given | {"risk": risk[rows]}))
     )
     assert auc.std_error == pytest.approx(
         cc.time_roc(time, event, risk=risk, at=0.5).auc.std_error, rel=0.2
     )
-    assert auc.confidence_interval(0.9).low == pytest.approx(np.quantile(auc.replicates, 0.05))
+    assert auc.confidence_interval(0.9, "percentile").low == pytest.approx(
+        np.quantile(auc.replicates, 0.05)
+    )
     monkeypatch.setattr(_progress, "QUIET_SECONDS", 0)
     assert cc.time_roc(time, event, **given, n_resamples=200, rng=5).auc == auc
     assert "bootstrap [" in capsys.readouterr().err
@@ -137,14 +136,14 @@ def test_the_bootstrap(method, capsys, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"at": 1.5}, r"no case: at must be at least 2 .* below 6"),
-        ({"at": 6, "method": "km"}, "no control"),
+        ({"at": 1.5}, r"no case: at must be at least 2 .* at most 6"),
+        ({"at": 6.5, "method": "km"}, "no control"),
         ({"event": [0] * 6}, "no event"),
         ({"method": "km", "weights": [1] * 6}, "does not take weights"),
         ({"method": "nne", "cause": 1}, "does not take cause"),
         ({"span": 0.1}, "does not take span"),
         ({"method": "km", "window": "distance"}, "does not take window"),
-        ({"n_resamples": 9}, "does not take n_resamples"),
+        ({"method": "km", "strata": [1] * 6}, "does not take strata"),
         ({"rng": 0}, "pass n_resamples"),
         ({"method": "nne", "span": 25}, "at most 1"),
         ({"method": "nne", "window": "distance", "risk": [np.inf] * 6}, "finite"),

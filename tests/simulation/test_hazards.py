@@ -5,8 +5,8 @@ import pytest
 from scipy import integrate, stats
 
 import concordant as cc
+from concordant import _panels as panels
 from concordant import hazards
-from concordant._simulation import panels
 
 T = np.array([0.01, 0.5, 1, 2.5, 7, 30])
 KNOWN = [

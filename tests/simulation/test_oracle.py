@@ -7,8 +7,8 @@ from witnesses.cohorts import cohort, tied_cohort
 from witnesses.curves import product_limit
 
 import concordant as cc
+from concordant import _panels as panels
 from concordant import hazards
-from concordant._simulation import panels
 
 
 @pytest.mark.parametrize(

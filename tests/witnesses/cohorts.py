@@ -11,3 +11,12 @@ def cohort(n, seed=0):
 def tied_cohort(n, seed=0, steps=4):
     time, event, risk = cohort(n, seed)
     return np.ceil(steps * time), event, np.round(steps * risk)
+
+
+def late_cohort(n, seed=0, steps=None):
+    """Time, status (2 competes), risk and entry. A third are followed from the start."""
+    rng = np.random.default_rng(seed)
+    time, event, risk = cohort(n, seed) if steps is None else tied_cohort(n, seed, steps)
+    entry = time * rng.random(n) * (np.arange(n) % 3 > 0)
+    status = event * (1 + (rng.random(n) < 0.3))
+    return time, status, risk, entry if steps is None else np.floor(entry)

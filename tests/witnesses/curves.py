@@ -15,3 +15,13 @@ def product_limit(time, event, t, weights=1.0, *, reverse=False, before=False, e
             )
             value *= left / exposed
     return value
+
+
+def aalen_johansen(time, status, t, weights=1.0, entry=-np.inf):
+    """The cumulative incidence of status 1 at t."""
+    total = 0.0
+    for u in np.unique(time[(time <= t) & (status == 1)]):
+        survival = product_limit(time, status > 0, u, weights, before=True, entry=entry)
+        at_risk = np.sum(weights * ((entry < u) & (time >= u)))
+        total += survival * np.sum(weights * ((time == u) & (status == 1))) / at_risk
+    return total

@@ -1,8 +1,10 @@
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pytest
 
+from . import observation
 from .curves import product_limit
 
 KINDS = ("concordant", "discordant", "tied_risk", "tied_time", "tied_both")
@@ -31,7 +33,7 @@ def all_pairs(
     cluster=None,
     weighting="harrell",
     tau=np.inf,
-    censoring=None,
+    chance=None,
     competing=None,
 ):
     """None if no pair is comparable. `risk` may be a function giving the risks at a time."""
@@ -45,25 +47,22 @@ def all_pairs(
     def at_risk(j, t):
         return (entry[j] is None or entry[j] < t) and t <= time[j]
 
-    def followed(i):
-        if censoring is not None:
-            return censoring(time[i])
-        own = w * (strata == strata[i])
-        return product_limit(time, exits, time[i], own, reverse=True, before=True)
+    starts = None if n == 0 or entry[0] is None else entry
+    followed = cache(chance or observation.from_sample(time, exits, w, starts, strata))
 
     def time_weight(i):
         own = w * (strata == strata[i])
         size = sum(own[j] for j in range(n) if at_risk(j, time[i]))
         if weighting == "logrank":
             return 1 / size
-        if weighting == "peto" and censoring is None:
-            start = -np.inf if entry[0] is None else entry
+        if weighting == "peto" and chance is None:
+            start = -np.inf if starts is None else starts
             return (
                 own.sum()
                 * product_limit(time, exits, time[i], own, before=True, entry=start)
                 / size
             )
-        return followed(i) ** (-2 if weighting == "uno" else -1)
+        return 1 / followed(i, time[i])
 
     by_row = {kind: np.zeros(n) for kind in KINDS}
     for i in range(n):
@@ -75,10 +74,10 @@ def all_pairs(
             if i == j or strata[i] != strata[j] or w[j] == 0:
                 continue
             weight = w[i] * w[j] * v
-            if competing[j] and time[j] < time[i]:
-                weight *= followed(i) / followed(j) if weighting == "uno" else 1
-            elif not at_risk(j, time[i]):
+            if not (at_risk(j, time[i]) or (competing[j] and time[j] < time[i])):
                 continue
+            if weighting == "uno":
+                weight /= followed(j, min(time[i], time[j]))
             if time[j] == time[i] and event[j]:
                 if j < i:
                     continue
@@ -140,10 +139,13 @@ def by_bits(time, event, risk, weights=1):
     return summarise(dict(zip(KINDS, (*kinds, tied_both), strict=True)))
 
 
-def assert_matches(result, expected):
+def assert_totals_match(result, expected):
     assert counts(result) == pytest.approx(expected.counts, rel=1e-12, abs=1e-12)
     assert result.estimate == pytest.approx(expected.estimate, abs=1e-13)
     assert result.std_error == pytest.approx(expected.std_error, rel=1e-10, abs=1e-14)
-    if result.influence is not None:
-        scale = np.abs(expected.influence).max()
-        np.testing.assert_allclose(result.influence, expected.influence, 0, 1e-10 * scale + 1e-14)
+
+
+def assert_matches(result, expected):
+    assert_totals_match(result, expected)
+    scale = np.abs(expected.influence).max()
+    np.testing.assert_allclose(result.influence, expected.influence, 0, 1e-10 * scale + 1e-14)

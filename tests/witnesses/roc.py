@@ -52,6 +52,27 @@ def ipcw_influence(time, status, marker, t, weights, training=None):
     return influence * np.sqrt(n / (n - 1))
 
 
+def roles(time, status, t, weights, chance, entry=None, strata=None):
+    """Each row's weight as a case and as a control."""
+    entry = np.full(len(time), -np.inf) if entry is None else entry
+    strata = np.zeros(len(time)) if strata is None else strata
+    outlives = (entry <= t) & (time > t) & (weights > 0)
+    cases, controls = np.zeros((2, len(time)))
+    for i in np.flatnonzero(weights):
+        if status[i] and time[i] <= t:
+            (cases if status[i] == 1 else controls)[i] = weights[i] / chance(i, time[i])
+        elif outlives[i]:
+            controls[i] = weights[i] / chance(i, t, after=True)
+        elif time[i] == t and not outlives[strata == strata[i]].any():
+            controls[i] = weights[i] / chance(i, t)
+    return cases, controls
+
+
+def area(marker, cases, controls, strata=None):
+    pairs = np.outer(cases, controls) * (True if strata is None else strata[:, None] == strata)
+    return np.sum(pairs * (np.sign(marker[:, None] - marker) + 1) / 2) / pairs.sum()
+
+
 def bayes_curve(time, event, marker, t):
     everyone = product_limit(time, event, t)
     positive = marker > thresholds(marker)[:, None]
@@ -62,11 +83,11 @@ def bayes_curve(time, event, marker, t):
 
 def neighbour_curve(time, event, marker, t, span, window):
     n, ascending = len(marker), np.sort(marker)
-    at_most = np.array([np.sum(marker <= x) for x in marker])
+    mid_rank = np.array([np.sum(marker < x) + np.sum(marker <= x) for x in marker]) / 2
 
     def near(i):
         if window == "rank":
-            return np.abs(at_most - at_most[i]) < n * span
+            return np.abs(mid_rank - mid_rank[i]) < n * span
         reach = ascending[min(np.sum(marker < marker[i]) + int(n * span + 0.5), n - 1)] - marker[i]
         return np.abs(marker - marker[i]) <= reach
 

@@ -1,129 +1,212 @@
 """Reads event codes. Nothing is guessed: any coding but 0/1 has to be spelled out."""
 
 import contextlib
+import math
 import numbers
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._errors import NoComparablePairsError
-from .._types import Array, Flags
-from .containers import listing
+from .._types import Array, Column, Flags
+from .call import Call
+from .containers import decoded, from_tensor, is_missing, one_column, unwrap
+from .tables import is_from, listing
 
 # What exports and astype(str) leave in place of a missing status. Read as labels, these would
-# all count as events.
+# count as events.
 _PLACEHOLDERS = frozenset(["", ".", "?", "<na>", "#n/a", "n/a", "na", "nan", "none", "null"])
 _TRUTH_VALUES = {"false": 0, "true": 1}
 
 
 def normalise(label: Any) -> Any:
     """One form for 1, 1.0, True and " 1", and another for "Dead" and "dead "."""
-    if isinstance(label, bytes):
-        label = label.decode()
+    label = decoded(label)
     if not isinstance(label, str):
         return label.item() if isinstance(label, np.generic) else label
     text = label.strip().casefold()
     with contextlib.suppress(ValueError):
-        if np.isfinite(number := float(text)):
+        return int(text)
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(text)):
             return number
     return _TRUTH_VALUES.get(text, text)
+
+
+class Meanings(NamedTuple):
+    """What each of a column's distinct values stands for."""
+
+    is_event: Flags
+    """With a cause, an event of that cause."""
+    is_competing: Flags
+    notes: tuple[str, ...]
+    """For the printed result, wherever values that the caller did not name were lumped together."""
 
 
 class EventCoding:
     """Which values mean censored, and which one is the cause of interest if causes compete."""
 
-    def __init__(self, censor_codes: Any, cause: Any = None) -> None:
-        self.given = None if censor_codes is None else _as_list(censor_codes)
-        self.censored = {0} if self.given is None else {normalise(code) for code in self.given}
-        if any(code is None or (code != code) is not False for code in self.censored):
-            raise ValueError("censor_codes cannot name a missing value: fill the gaps in event")
-        if len(_as_list(cause)) != 1:
-            raise TypeError(f"cause must be one value of event; got {cause!r}")
-        self.cause = normalise(_as_list(cause)[0])
-        if self.cause in self.censored:
-            raise ValueError(f"cause={cause!r} means censored: check cause and censor_codes")
-        self.blanks = _PLACEHOLDERS - self.censored - {self.cause}
-
-    def read(self, values: Array) -> tuple[Flags, Flags | None]:
-        """The events, and with a cause the competing events."""
-        if self.given is None and self.cause is None and (flags := _as_flags(values)) is not None:
-            return flags, None
-        labels = distinct(values)
-        self.check(labels)
-        return self.flags(values, labels)
-
-    def flags(self, values: Array, labels: list[Any]) -> tuple[Flags, Flags | None]:
-        """The same for values that are among `labels`, which have been checked."""
-        any_event = ~_matches(values, labels, self.censored)
-        if self.cause is None:
-            return any_event, None
-        event = _matches(values, labels, {self.cause})
-        return event, any_event & ~event
-
-    def check(self, labels: list[Any]) -> None:
-        """Refuses a coding that does not fit the column's distinct values."""
-        kinds = {normalise(label) for label in labels}
-        if self.given is None and self.cause is None:
-            if not (kinds <= {0, 1} and all(map(_is_number, labels))):
-                raise ValueError(
-                    f"event must be bool or 0/1, but holds {listing(labels)}: name the values "
-                    "that mean censored with censor_codes=[...], and for competing risks the "
-                    "event of interest with cause="
+    def __init__(self, call: Call) -> None:
+        self._name = call.name("event")
+        self._takes = {each for each in ("censor_codes", "cause") if call.takes(each)}
+        for keyword in ("censor_codes", "event_codes", "cause"):
+            if call[keyword] is not None and call["event"] is None:
+                raise TypeError(
+                    f"{keyword} needs event; without event, every row has the one event"
                 )
-        elif self.given is None:
-            if not all(map(_is_number, labels)) or (len(kinds) > 1 and min(kinds) != 0):
-                raise ValueError(
-                    f"event holds {listing(labels)}, so which values mean censored is unclear: "
-                    "name them with censor_codes=[...], or pass [] if no one is censored"
-                )
-        elif self.given and len(kinds) > 1 and not kinds & self.censored:
-            raise ValueError(
-                f"none of censor_codes ({listing(self.given)}) occurs in event, which holds "
-                f"{listing(labels)}: correct them, or pass censor_codes=[] if no one is censored"
-            )
-        if self.cause is not None and self.cause not in kinds:
+        self._censor_codes = _codes(call, "censor_codes")
+        self._event_codes = _codes(call, "event_codes")
+        causes = _codes(call, "cause")
+        if causes is not None and len(causes) != 1:
+            raise TypeError(f"cause must be one value of event; got {call['cause']!r}")
+        self.cause = None if causes is None else next(iter(causes.values()))
+        self._cause = set(causes or ())
+
+        is_default = self._censor_codes is None and self._event_codes is None
+        censored = {0} if is_default else set(self._censor_codes or ())
+        if self._cause & censored:
+            raise ValueError(f"cause={self.cause!r} means censored: check cause and censor_codes")
+        if both := censored & set(self._event_codes or ()):
+            raise ValueError(f"{listing(both)} is in both censor_codes and event_codes")
+        self.wants_flags = is_default and causes is None
+        self.blanks = _PLACEHOLDERS - censored - self._cause - set(self._event_codes or ())
+
+    def meanings(self, labels: list[Any]) -> Meanings:
+        """Refuses a coding that does not fit these distinct values."""
+        kinds = [normalise(label) for label in labels]
+        present = dict(sorted(zip(kinds, labels, strict=True), key=_display_order))
+        notes: list[str] = []
+        if self._event_codes is not None:
+            events = self._named_events(present, notes)
+        elif self._censor_codes is not None:
+            events = self._uncensored(present, notes)
+        else:
+            events = self._nonzero(present)
+        if self._cause and not self._cause & set(present):
             raise NoComparablePairsError(
-                f"cause={self.cause!r} does not occur in event, which holds {listing(labels)}"
+                f"cause={self.cause!r} does not occur in event, which holds {_shown(present)}"
             )
+        wanted = self._cause or events
+        competing = events - wanted
+        if competing:
+            notes.append(f"competing events: {_shown(present, competing)}")
+        return Meanings(
+            np.array([kind in wanted for kind in kinds], bool),
+            np.array([kind in competing for kind in kinds], bool),
+            tuple(notes),
+        )
+
+    def _nonzero(self, present: dict[Any, Any]) -> set[Any]:
+        if not self._cause and not set(present) <= {0, 1}:
+            advice = "convert it to bool, True for an event"
+            if "censor_codes" in self._takes:
+                advice = "name the values that mean censored with censor_codes=[...]"
+            if "cause" in self._takes:
+                advice += ", and for competing risks the event of interest with cause="
+            raise ValueError(
+                f"{self._name} must be bool or 0/1, but holds {_shown(present)}: {advice}"
+            )
+        if not all(map(_is_number, present)) or (len(present) > 1 and min(present) != 0):
+            raise ValueError(
+                f"event holds {_shown(present)}, so which values mean censored is unclear: "
+                "name them with censor_codes=[...], or pass [] if no one is censored"
+            )
+        return set(present) - {0}
+
+    def _uncensored(self, present: dict[Any, Any], notes: list[str]) -> set[Any]:
+        codes = self._censor_codes or {}
+        events = set(present) - set(codes)
+        if codes and len(present) > 1 and len(events) == len(present):
+            raise ValueError(
+                f"none of censor_codes ({_shown(codes)}) occurs in event, which holds "
+                f"{_shown(present)}: correct them, or pass censor_codes=[] if no one is censored"
+            )
+        unnamed = events - self._cause
+        if len(unnamed) > 1 and not all(map(_is_number, unnamed)):
+            raise ValueError(
+                f"event holds {_shown(present, unnamed)}, which would all count as "
+                f"{'competing events' if self._cause else 'events'}: name those that are with "
+                "event_codes=[...], and correct the others or add them to censor_codes"
+            )
+        if len(unnamed) > 1 and not self._cause:
+            notes.append(f"event codes: {_shown(present, events)}")
+        return events
+
+    def _named_events(self, present: dict[Any, Any], notes: list[str]) -> set[Any]:
+        codes = self._event_codes or {}
+        events = (set(codes) | self._cause) & set(present)
+        unnamed = set(present) - events - set(self._censor_codes or ())
+        if unnamed and self._censor_codes is not None:
+            raise ValueError(
+                f"event holds {_shown(present, unnamed)}, which neither event_codes nor "
+                "censor_codes names: add it to one of them, or correct those rows"
+            )
+        absent = set(codes) - events
+        if len(unnamed) > 1 and absent and not (events and all(map(_is_number, unnamed))):
+            raise ValueError(
+                f"event_codes names {_shown(codes, absent)}, but event holds {_shown(present)}: "
+                "correct it, or name the values that mean censored with censor_codes=[...]"
+            )
+        if len(unnamed) > 1:
+            notes.append(f"censored: {_shown(present, unnamed)}")
+        return events
+
+
+def plain_flags(column: Column, name: str) -> Flags | None:
+    """The column as bool if it holds numbers that are all 0 or 1, which needs no search."""
+    column = one_column(column, name)
+    if not (isinstance(column, np.ndarray) and column.dtype.kind in "biuf"):
+        return None
+    values, nulls = unwrap(column, name)
+    if nulls is not None:
+        return None
+    if values.dtype.kind == "b":
+        # A bool array viewed from bytes can hold values above 1, which NumPy compares as bytes.
+        raw = values.view(np.uint8)
+        return values if values.flags.c_contiguous and raw.max(initial=0) <= 1 else raw != 0
+    flags: Flags = values == 1
+    zeros = np.count_nonzero(values == 0)
+    return flags if zeros + np.count_nonzero(flags) == len(flags) else None
+
+
+def status_labels(levels: Array, name: str) -> list[Any]:
+    if levels.dtype.kind not in "biufO":
+        raise TypeError(f"{name} must hold flags, codes or labels; got {levels.dtype}")
+    return list(levels.tolist())
+
+
+def _codes(call: Call, keyword: str) -> dict[Any, Any] | None:
+    """The codes as given, by their normal form."""
+    if (given := call[keyword]) is None:
+        return None
+    codes = _as_list(given)
+    if any(is_missing(code, ()) for code in codes):
+        raise ValueError(f"{keyword} cannot name a missing value: fill the gaps in event")
+    return {normalise(code): code for code in codes}
 
 
 def _as_list(codes: Any) -> list[Any]:
-    many = isinstance(codes, Iterable) and not isinstance(codes, str | bytes)
-    return list(codes) if many else [codes]
+    if is_from(codes, "torch", "Tensor"):
+        codes = from_tensor(codes)
+    if isinstance(codes, np.ndarray | np.generic):
+        return list(np.ravel(codes).tolist())
+    if is_from(codes, "pyarrow", "Scalar"):
+        return [codes.as_py()]
+    if isinstance(codes, Iterable) and not isinstance(codes, str | bytes):
+        return [code for each in codes for code in _as_list(each)]
+    return [codes]
 
 
 def _is_number(label: Any) -> bool:
-    return isinstance(label, numbers.Real | Decimal | np.bool_)
+    return isinstance(label, numbers.Real | Decimal)
 
 
-def distinct(values: Array) -> list[Any]:
-    if values.dtype.kind in "biuf":
-        return list(np.unique(values).tolist())
-    if values.dtype.kind not in "OU":
-        raise TypeError(f"event must hold flags, codes or labels; got {values.dtype}")
-    return sorted(set(values.tolist()), key=str)
+def _display_order(item: tuple[Any, Any]) -> tuple[bool, Any]:
+    kind = item[0]
+    return (False, kind) if _is_number(kind) else (True, str(kind))
 
 
-def _as_flags(values: Array) -> Flags | None:
-    kind = values.dtype.kind
-    if kind == "O" and all(map(_is_number, distinct(values))):
-        values, kind = values.astype(float), "f"
-    if kind == "b":
-        # A bool array viewed from bytes can hold values above 1, which the core may not read.
-        raw = values.view(np.uint8)
-        return values if values.flags.c_contiguous and raw.max(initial=0) <= 1 else raw != 0
-    if kind in "iuf":
-        zeros = np.count_nonzero(values == 0)
-        flags: Flags = values == 1
-        if zeros + np.count_nonzero(flags) == len(flags):
-            return flags
-    return None if values.size else np.empty(0, bool)
-
-
-def _matches(values: Array, present: list[Any], wanted: set[Any]) -> Flags:
-    labels = [label for label in present if normalise(label) in wanted]
-    if values.dtype.kind == "O":
-        return np.fromiter(map(set(labels).__contains__, values.tolist()), bool, len(values))
-    return np.isin(values, np.array(labels, values.dtype))
+def _shown(labels: dict[Any, Any], only: set[Any] | None = None) -> str:
+    return listing([label for kind, label in labels.items() if only is None or kind in only])

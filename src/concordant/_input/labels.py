@@ -1,80 +1,136 @@
 """Columns that name groups: strata and clusters."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sized
+from typing import Any
 
 import numpy as np
 
-from .._types import Array, Column, Positions
-from .containers import column_names
+from .._types import Array, Column
+from .call import Call
+from .categories import Coded, read_coded
+from .containers import either
+from .events import normalise
+from .matrices import keyed, named_columns
+from .tables import column_names, is_from, listing, look_up, names_in, no_column_error
 
 
-class Groups(NamedTuple):
-    labels: list[Any]
-    of_row: Positions
-
-
-def label_columns(given: Column, name: str, data: Any) -> dict[str, Column]:
-    """Labels may be spread over several columns: a list of names in `data`, or tuples."""
+def label_columns(call: Call, name: str) -> dict[str, Column]:
+    """Labels may be spread over several columns: a frame, a list of names in `data`, or tuples."""
+    given = call[name]
     if given is None:
         return {}
+    if column_names(given) is not None:
+        return keyed(named_columns(given, name) or {}, name)
+    if is_from(given, "pandas", "MultiIndex"):
+        return {f"{name}[{i}]": given.get_level_values(i) for i in range(given.nlevels)}
     if isinstance(given, list | tuple) and given:
-        known = column_names(data) or ()
-        if all(isinstance(each, str) and each in known for each in given):
-            return {f"{name}[{each!r}]": each for each in given}
+        if _are_column_names(given, name, call):
+            return keyed({each: each for each in given}, name)
         if all(isinstance(each, tuple) and len(each) == len(given[0]) > 1 for each in given):
             return {f"{name}[{i}]": part for i, part in enumerate(zip(*given, strict=True))}
     return {name: given}
 
 
-def read_strata(columns: Mapping[str, Array]) -> Groups:
-    """Unlike identifiers, categories that differ only in case are probably typing slips."""
-    parts = {name: _groups(values, name) for name, values in columns.items()}
-    for name, groups in parts.items():
-        seen: dict[str, str] = {}
-        for label in groups.labels:
-            if isinstance(label, str) and seen.setdefault(label.casefold(), label) != label:
+def _are_column_names(given: list[Any] | tuple[Any, ...], name: str, call: Call) -> bool:
+    if call["data"] is None or not all(isinstance(each, str | int) for each in given):
+        return False
+    known = names_in(call["data"])
+    distinct = dict.fromkeys(given)
+    if len(distinct) < len(given):
+        return False
+    unknown = [each for each in distinct if each not in set(known)][:1]
+    time = look_up(call["time"], "time", call["data"])
+    if not isinstance(time, Sized) or len(time) != len(given):
+        if unknown and isinstance(unknown[0], str):
+            raise no_column_error(name, unknown[0], known)
+        return not unknown
+    if not unknown:
+        raise ValueError(
+            f"{name}=[{listing(given)}] could be a label for each row or columns of data: pass "
+            "an array of labels, or the columns themselves"
+        )
+    return False
+
+
+def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
+    """Unlike identifiers, categories that differ only in spelling are probably typing slips."""
+    parts = {name: _tidied(coded, name) for name, coded in columns.items()}
+    for name, coded in parts.items():
+        seen: dict[Any, str] = {}
+        for label in coded.levels if coded.levels.dtype == object else ():
+            if isinstance(label, str) and seen.setdefault(_spelling(label), label) != label:
                 raise ValueError(
-                    f"{name} holds both {seen[label.casefold()]!r} and {label!r}: spell them "
+                    f"{name} holds both {seen[_spelling(label)]!r} and {label!r}: spell them "
                     "alike if they are one stratum, or use codes if they are two"
                 )
-    return _crossed(list(parts.values()))
+    return _crossed(list(parts.values()), workers)
 
 
-def read_clusters(columns: Mapping[str, Array]) -> Groups:
-    groups = _crossed([_groups(values, name) for name, values in columns.items()])
-    if len(groups.labels) == 1 < len(groups.of_row):
-        raise ValueError("cluster has a single label, and a standard error needs at least two")
-    return groups
+def _spelling(label: str) -> str:
+    """The same for "a" and "A", and for "1" and the "1.0" that a column of floats leaves."""
+    return label.casefold().removesuffix(".0")
 
 
-def _crossed(parts: list[Groups]) -> Groups:
-    if len(parts) == 1:
-        return parts[0]
-    of_row = parts[0].of_row.astype(np.int64)
-    for part in parts[1:]:
-        _, firsts, of_row = np.unique(of_row << 32 | part.of_row, True, True)
-    labels = zip(*([p.labels[code] for code in p.of_row[firsts]] for p in parts), strict=True)
-    return Groups(list(labels), of_row.astype(np.uint32))
+def read_clusters(columns: Mapping[str, Coded], workers: int | None) -> Coded:
+    return _crossed([_tidied(coded, name) for name, coded in columns.items()], workers)
 
 
-def _groups(values: Array, name: str) -> Groups:
-    """Labels come out sorted, and text loses its outer spaces."""
-    if values.dtype.kind not in "OU":
-        levels, codes = np.unique(values, return_inverse=True)
-        if levels.dtype.kind in "mM" and np.datetime_data(levels.dtype)[0] == "ns":
-            levels = levels.astype(f"{levels.dtype.kind}8[us]")  # tolist() gives integers for ns.
-        return Groups(levels.tolist(), codes.astype(np.uint32))
+def _crossed(parts: list[Coded], workers: int | None) -> Coded:
+    crossed, *others = parts
+    places = [np.arange(len(crossed.levels))]
+    for part in others:
+        keys = crossed.codes.astype(np.int64) * len(part.levels) + part.codes
+        missing = either(crossed.missing, part.missing)
+        present = keys if missing is None else np.ma.array(keys, mask=missing)
+        crossed = read_coded(present, "labels", workers)
+        earlier, last = np.divmod(crossed.levels, max(len(part.levels), 1))
+        places = [*(each[earlier] for each in places), last]
+    if not others:
+        return crossed
+    columns = [python_labels(part.levels[at]) for part, at in zip(parts, places, strict=True)]
+    labels = np.fromiter(zip(*columns, strict=True), object, len(crossed.levels))
+    return crossed._replace(levels=labels)
 
-    items = values.tolist()
+
+def python_labels(levels: Array) -> list[Any]:
+    if levels.dtype.kind in "mM" and np.datetime_data(levels.dtype)[0] == "ns":
+        rounded = levels.astype(f"{levels.dtype.kind}8[us]")  # tolist() gives integers for ns.
+        return list(rounded.tolist() if np.array_equal(rounded, levels) else levels)
+    return list(levels.tolist())
+
+
+def _tidied(coded: Coded, name: str) -> Coded:
+    """Labels come out sorted, text loses its outer spaces, and "1" joins 1."""
+    if coded.levels.dtype != object:
+        return coded
+    tidy = [level.strip() if isinstance(level, str) else level for level in coded.levels]
+    if others := [level for level in tidy if not isinstance(level, str)]:
+        tidy = _with_text_joined(tidy, others, name)
     try:
-        tidy = {item: item.strip() if isinstance(item, str) else item for item in set(items)}
-    except TypeError as error:
-        raise TypeError(f"{name} must hold one label for each row: {error}") from None
-    try:
-        labels = sorted(set(tidy.values()))
+        labels = sorted(set(tidy))
     except TypeError:
-        labels = sorted(set(tidy.values()), key=repr)
-    number = {label: code for code, label in enumerate(labels)}
-    code_of = {item: number[label] for item, label in tidy.items()}
-    return Groups(labels, np.fromiter(map(code_of.__getitem__, items), np.uint32, len(items)))
+        labels = sorted(set(tidy), key=repr)
+    levels = np.fromiter(labels, object, len(labels))
+    if labels == tidy:
+        return coded._replace(levels=levels)
+    code_of = {label: code for code, label in enumerate(labels)}
+    new_codes = np.array([code_of[label] for label in tidy], np.uint32)
+    return Coded(levels, new_codes.take(coded.codes), coded.missing)
+
+
+def _with_text_joined(labels: list[Any], others: list[Any], name: str) -> list[Any]:
+    """Spreadsheets and joined files leave one label as a number in some rows, as text in others."""
+    spelled = {normalise(str(other)): other for other in others}
+    spelled |= {other: other for other in others}
+    text_of: dict[Any, str] = {}
+    joined = []
+    for label in labels:
+        if isinstance(label, str) and (kind := normalise(label)) in spelled:
+            if text_of.setdefault(kind, label) != label:
+                raise ValueError(
+                    f"{name} holds {spelled[kind]!r}, {text_of[kind]!r} and {label!r}, and which "
+                    "of them are one label is unclear: give the column a single type"
+                )
+            label = spelled[kind]
+        joined.append(label)
+    return joined

@@ -1,18 +1,20 @@
 """Arguments that hold several columns: covariates, named models, a covariance."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
 
 from .._types import Array, Column, Floats
-from .containers import column_names, is_from, listing
+from .containers import from_tensor
 from .numbers import finite_numbers
+from .tables import column_names, is_from, listing, refuse_dask
 
 
 def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
     """The columns of a table or dict, or a list of names as itself; None for anything else."""
+    refuse_dask(given, name)
     is_table = (names := column_names(given)) is not None
     if names is None:
         listed = [given] if isinstance(given, str) else given
@@ -53,13 +55,37 @@ def matrix_columns(given: Any, name: str) -> dict[Any, Column]:
     return {f"x{index}": matrix[:, index] for index in range(shape[1])}
 
 
-def covariate_values(columns: Mapping[str, Array], names: Mapping[str, Column]) -> list[Floats]:
-    return [finite_numbers(columns[name], name) for name in names]
+def horizon_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
+    """One score for all the horizons, or a column for each, under the names that errors show."""
+    names = column_names(given)
+    is_list = isinstance(given, list | tuple) and len(given) > 0
+    has_rows = is_list and isinstance(given[0], str | Sized) and getattr(given[0], "ndim", 1) > 0
+    if names is None and not has_rows and getattr(given, "ndim", 1) < 2:
+        return {name: given}
+    columns = matrix_columns(given, name)
+    if len(columns) == 1:
+        return {name: next(iter(columns.values()))}
+    if len(columns) != len(at):
+        raise ValueError(
+            f"{name} has {len(columns):,} columns for {len(at):,} horizon(s): pass one score, or "
+            "subjects by horizons"
+        )
+    asked = at.tolist()
+    if names is not None and names != asked and set(names) == set(asked):
+        raise ValueError(
+            f"{name} has the columns {listing(names)}, but the horizons are {listing(asked)}: put "
+            "them in the same order"
+        )
+    if names is None and not (is_list and isinstance(given[0], str)):
+        return {f"{name}[:, {index}]": column for index, column in enumerate(columns.values())}
+    return keyed(columns, name)
 
 
-def covariance_matrix(given: Any, labels: list[Any]) -> Floats:
-    """If it carries the covariates' labels, it is put in the covariates' order."""
-    values, size = np.atleast_2d(np.asarray(given)), len(labels)
+def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
+    """If both it and the covariates carry labels, it is put in the covariates' order."""
+    refuse_dask(given, "covariance")
+    values = from_tensor(given) if is_from(given, "torch", "Tensor") else np.asarray(given)
+    values, size = np.atleast_2d(values), len(labels)
     if values.shape != (size, size):
         raise ValueError(
             f"covariance must be {size} by {size}, a row and a column for each covariate; got "
@@ -67,9 +93,13 @@ def covariance_matrix(given: Any, labels: list[Any]) -> Floats:
         )
     matrix = finite_numbers(values.ravel(), "covariance").reshape(size, size)
     own = column_names(given)
-    if own is not None and set(own) == set(labels):
-        order = [own.index(label) for label in labels]
-        matrix = matrix[np.ix_(order, order)]
+    if own is not None and (set(own) == set(labels) or _given_labels(own)):
+        down = list(given.index) if is_from(given, "pandas", "DataFrame") else own
+        if set(down) != set(own):
+            down = _given_labels(down) or own
+        are_comparable = set(own) == set(labels) or (are_named and _given_labels(labels))
+        wanted = labels if are_comparable else own
+        matrix = matrix[np.ix_(_places(wanted, down), _places(wanted, own))]
     scale = np.sqrt(np.abs(np.diag(matrix)))
     scale[scale == 0] = 1
     correlation = matrix / np.outer(scale, scale)
@@ -78,3 +108,21 @@ def covariance_matrix(given: Any, labels: list[Any]) -> Floats:
     ):
         raise ValueError("covariance must be symmetric and positive semi-definite")
     return matrix
+
+
+def _given_labels(labels: list[Any] | None) -> list[Any] | None:
+    """None for the labels that pandas and polars make up for a bare matrix."""
+    numbers = list(range(len(labels or ())))
+    is_made_up = labels in (numbers, [f"column_{number}" for number in numbers])
+    return None if is_made_up else labels
+
+
+def _places(wanted: list[Any], own: list[Any]) -> list[int]:
+    if set(own) != set(wanted):
+        strange = [label for label in own if label not in wanted] or own
+        lacking = [label for label in wanted if label not in own]
+        raise ValueError(
+            f"covariance is labelled {listing(strange)} where the covariates have "
+            f"{listing(lacking)}: rename them, or pass .to_numpy() to match by position"
+        )
+    return [own.index(label) for label in wanted]

@@ -1,5 +1,6 @@
 """Numbers and durations, in types that keep their exact order."""
 
+import contextlib
 import datetime
 import numbers
 from decimal import Decimal
@@ -7,10 +8,35 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
-from .containers import EXACT_FLOAT_LIMIT
+from .._types import Array, Flags, Floats
+from .containers import EXACT_FLOAT_LIMIT, decoded, is_text_or_objects
 
 _CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "u8")))
+
+
+def refuse_text(values: Array, missing: Flags | None, name: str) -> Array:
+    """Names the cell that most likely turned a column of numbers into text."""
+    if not is_text_or_objects(values):
+        return values
+    items = values.tolist()
+    if not any(issubclass(kind, str | bytes) for kind in set(map(type, items))):
+        return values
+    present = range(len(items)) if missing is None else np.flatnonzero(~missing).tolist()
+    text = [at for at in present if isinstance(items[at], str | bytes)]
+    if not text:
+        return values.astype(object)
+    at = next((at for at in text if not _spells_a_number(items[at])), text[0])
+    raise TypeError(
+        f"{name} must hold numbers, but holds text such as {decoded(items[at])!r} at position "
+        f"{at}: convert it to numbers"
+    )
+
+
+def _spells_a_number(text: str | bytes) -> bool:
+    with contextlib.suppress(ValueError):
+        float(text)
+        return True
+    return False
 
 
 def ordered(values: Array, name: str) -> Array:
@@ -27,7 +53,7 @@ def ordered(values: Array, name: str) -> Array:
     if kind in "mO":
         return values.astype(values.dtype.newbyteorder("="), copy=False)
     dtype = values.dtype.newbyteorder("=")
-    if dtype not in _CORE_TYPES:
+    if dtype not in _CORE_TYPES and dtype != np.float16:
         dtype = np.dtype(float if kind == "f" else np.int32 if dtype.itemsize < 4 else np.int64)
     return for_core(values, dtype)
 
@@ -45,10 +71,24 @@ def sortable(values: Array, name: str) -> Array:
         return for_core(values.view(np.int64), np.int64)
     if values.dtype.kind == "O":
         return np.unique(values, return_inverse=True)[1].astype(np.int64)
-    return values
+    return values.astype(np.float32) if values.dtype == np.float16 else values
 
 
-def finite_numbers(values: Array, name: str) -> Floats:
+def finite_numbers(values: Array, name: str, kept: Flags | None = None) -> Floats:
+    return _finite_with_range(values, name, kept)[0]
+
+
+def sampling_weights(values: Array, name: str, kept: Flags | None = None) -> tuple[Floats, float]:
+    """The weights, and the largest of them."""
+    weights, least, most = _finite_with_range(values, name, kept)
+    if least < 0:
+        raise ValueError(
+            f"{name} must not be negative, but {first_cell(weights, weights < 0, kept)}"
+        )
+    return weights, most
+
+
+def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Floats, float, float]:
     values = ordered(values, name)
     if values.dtype.kind == "m":
         raise _durations_error(name)
@@ -56,17 +96,17 @@ def finite_numbers(values: Array, name: str) -> Floats:
         floats = values.astype(np.float64, copy=False)
     except OverflowError:
         raise ValueError(f"{name} must be finite, but holds a number past 1e308") from None
-    if floats.size and not (np.isfinite(floats.min()) and np.isfinite(floats.max())):
-        count = np.count_nonzero(~np.isfinite(floats))
-        raise ValueError(f"{name} must be finite, but {count:,} of its values are not")
-    return floats
+    least, most = float(floats.min(initial=0)), float(floats.max(initial=0))
+    if not (np.isfinite(least) and np.isfinite(most)):
+        raise ValueError(
+            f"{name} must be finite, but {first_cell(floats, ~np.isfinite(floats), kept)}"
+        )
+    return floats, least, most
 
 
-def sampling_weights(values: Array) -> Floats:
-    weights = finite_numbers(values, "weights")
-    if weights.size and weights.min() < 0:
-        raise ValueError(f"weights must not be negative, but the least is {weights.min():g}")
-    return weights
+def first_cell(values: Array, faulty: Flags, kept: Flags | None = None) -> str:
+    at = int(faulty.argmax())
+    return f"holds {values[at]:g} at position {at if kept is None else np.flatnonzero(kept)[at]}"
 
 
 def exceeds_floats(values: Array) -> bool:
@@ -81,6 +121,8 @@ def negatable(values: Array, name: str) -> Array:
     values = ordered(values, name)
     if values.dtype.kind == "m":
         raise _durations_error(name)
+    if values.dtype.kind == "f":
+        return values
     return values.astype(object if exceeds_floats(values) else float, copy=False)
 
 

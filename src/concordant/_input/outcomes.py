@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, Column, Flags
-from .containers import column_names, listing, to_numpy
-from .numbers import finite_numbers
-from .rows import read_rows
+from .containers import to_numpy
+from .numbers import ordered
+from .rows import read_numbers
+from .tables import column_names, listing, refuse_dask
 
 
-def split_outcome(y: Any, name: str) -> tuple[Column, Column]:
+def split_outcome(y: Any, name: str, other_way: str = "") -> tuple[Column, Column]:
     """(time, event) from two named columns: "time" and "event", or a bool one and another."""
+    refuse_dask(y, name)
     names = column_names(y)
     if names is None:
         raise TypeError(
@@ -21,18 +23,18 @@ def split_outcome(y: Any, name: str) -> tuple[Column, Column]:
     if {"time", "event"} <= set(names):
         return y["time"], y["event"]
     if len(names) == 2:
-        is_flag = [to_numpy(y[each], name, ())[0].dtype.kind == "b" for each in names]
+        is_flag = [to_numpy(y[each], name)[0].dtype.kind == "b" for each in names]
         if sum(is_flag) == 1:
             return y[names[is_flag.index(False)]], y[names[is_flag.index(True)]]
     raise ValueError(
         f"{name} has the columns {listing(names)}, and which are time and event is unclear: give "
-        'two of which one is bool, call them "time" and "event", or name them to scorer()'
+        f'two of which one is bool, or call them "time" and "event"{other_way}'
     )
 
 
-def split_signed(labels: Column) -> tuple[Array, Flags]:
+def split_signed(labels: Column, name: str) -> tuple[Array, Flags]:
     """XGBoost's coding: a positive time is an event, a negative one is censored."""
-    values = finite_numbers(
-        read_rows({"labels": labels}, None, "raise").columns["labels"], "labels"
-    )
+    rows = read_numbers({name: labels})
+    rows.finite(name)
+    values = ordered(rows.columns[name], name)
     return np.abs(values), values > 0

@@ -1,15 +1,19 @@
 """Lines columns up as rows and deals with missing values."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from .._types import Array, Column, Flags, Floats, NanPolicy
-from .containers import is_from, look_up, to_numpy
+from .._types import Array, Column, Flags, Floats
+from .call import Call
+from .categories import read_score
+from .containers import to_numpy
+from .numbers import finite_numbers, refuse_text
 from .options import choice
+from .row_labels import check_row_labels, row_labels
+from .tables import look_up
 
 
 @dataclass(frozen=True)
@@ -22,58 +26,96 @@ class Rows:
     """Which of the user's rows these are; None if all."""
     indexes: dict[str, Any]
     """The row labels of those columns that have them."""
+    categories: dict[str, list[Any]] = field(default_factory=dict)
+    """For scores that are ordered categories, what their values 0, 1, 2, ... stand for."""
 
     @property
     def n_dropped(self) -> int:
         return 0 if self.kept is None else len(self.kept) - self.n
 
-    def read_later(self, column: Column, name: str, data: Any) -> Array:
-        """Another column for the same rows. It may be missing only where a row was dropped."""
-        found = look_up(column, name, data)
-        _check_row_labels(self.indexes | _row_labels({name: found}))
-        values, missing = to_numpy(found, name, ("",))
-        _check_lengths({"the outcome": self.n + self.n_dropped, name: len(values)})
-        if missing is not None and self.kept is not None:
-            missing = missing & self.kept
-        if missing is not None and missing.any():
-            raise ValueError(f"{name} is missing in {describe_rows(missing)}: fill the gaps")
+    def finite(self, name: str) -> Floats:
+        return finite_numbers(self.columns[name], name, self.kept)
+
+    def with_scores(self, given: Mapping[str, Column], call: Call) -> "Rows":
+        """Other columns for the same rows. They may be missing only where a row was dropped."""
+        reader = RowReader(call)
+        for name, column in given.items():
+            reader.add_score(name, column)
+        check_row_labels(self.indexes | reader.indexes)
+        lengths = {name: len(values) for name, values in reader.values.items()}
+        _check_lengths({"the outcome": self.n + self.n_dropped} | lengths)
+        for name, missing in reader.missing.items():
+            unexcused = missing if self.kept is None else missing & self.kept
+            if unexcused.any():
+                raise ValueError(f"{name} is missing in {describe_rows(unexcused)}: fill the gaps")
+        columns = {name: self.keep(values) for name, values in reader.values.items()}
+        return replace(self, columns=columns, categories=reader.categories)
+
+    def keep(self, values: Array) -> Array:
+        """From values laid out like the user's rows, those of the kept rows."""
         return values if self.kept is None else values[self.kept]
 
     def restore(self, values: Array, fill: float) -> Floats:
-        """Values for the kept rows, laid out like the user's rows."""
+        """Values for the kept rows, along the last axis, laid out like the user's rows."""
         if self.kept is None:
             return values
-        restored = np.full(len(self.kept), fill)
-        restored[self.kept] = values
+        restored = np.full((*values.shape[:-1], len(self.kept)), fill, float)
+        restored[..., self.kept] = values
         return restored
 
 
-def read_rows(
-    given: Mapping[str, Column],
-    data: Any,
-    nan_policy: NanPolicy,
-    blanks: Mapping[str, Collection[str]] | None = None,
-) -> Rows:
-    """`given` is keyed by the names that errors show; `blanks` by column lists missing text."""
-    choice(nan_policy, "nan_policy", ("raise", "omit"))
-    found = {name: look_up(column, name, data) for name, column in given.items()}
-    indexes = _row_labels(found)
-    _check_row_labels(indexes)
-    read = {
-        name: to_numpy(column, name, (blanks or {}).get(name, ("",)))
-        for name, column in found.items()
-    }
-    _check_lengths({name: len(values) for name, (values, _) in read.items()})
+class RowReader:
+    """Collects columns, under the names that errors show, until `rows` lines them up."""
 
-    kept = None
-    for name, (_, missing) in read.items():
-        if missing is None:
-            continue
-        if nan_policy == "raise":
-            raise missing_error(name, describe_rows(missing))
-        kept = ~missing if kept is None else kept & ~missing
-    columns = {name: values if kept is None else values[kept] for name, (values, _) in read.items()}
-    return Rows(columns, len(next(iter(columns.values()))), kept, indexes)
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self.values: dict[str, Array] = {}
+        self.missing: dict[str, Flags] = {}
+        self.indexes: dict[str, Any] = {}
+        self.categories: dict[str, list[Any]] = {}
+
+    def find(self, name: str, given: Column) -> Column:
+        column = look_up(given, name, self._call["data"])
+        if isinstance(column, str) and self._call.takes("data"):
+            raise TypeError(f"{name}={column!r} looks like a column name: pass the table as data=")
+        self.indexes |= row_labels({name: column})
+        return column
+
+    def add(self, name: str, values: Array, missing: Flags | None) -> None:
+        self.values[name] = values
+        if missing is not None:
+            self.missing[name] = missing
+
+    def add_numbers(self, name: str, given: Column) -> None:
+        values, missing = to_numpy(self.find(name, given), name)
+        self.add(name, refuse_text(values, missing, name), missing)
+
+    def add_score(self, name: str, given: Column) -> None:
+        values, missing, categories = read_score(self.find(name, given), name)
+        self.add(name, refuse_text(values, missing, name), missing)
+        if categories is not None:
+            self.categories[name] = categories
+
+    def rows(self) -> Rows:
+        can_omit = self._call.takes("nan_policy")
+        if can_omit:
+            choice(self._call["nan_policy"], "nan_policy", ("raise", "omit"))
+        _check_lengths({name: len(values) for name, values in self.values.items()})
+        check_row_labels(self.indexes)
+        kept = None
+        for name, missing in self.missing.items():
+            if self._call["nan_policy"] != "omit":
+                raise missing_error(name, describe_rows(missing), can_omit)
+            kept = ~missing if kept is None else kept & ~missing
+        columns = self.values if kept is None else {k: v[kept] for k, v in self.values.items()}
+        return Rows(columns, len(next(iter(columns.values()))), kept, self.indexes, self.categories)
+
+
+def read_numbers(given: Mapping[str, Column], call: Call | None = None) -> Rows:
+    reader = RowReader(call or Call({}))
+    for name, column in given.items():
+        reader.add_numbers(name, column)
+    return reader.rows()
 
 
 def describe_rows(faulty: Flags, kept: Flags | None = None) -> str:
@@ -84,36 +126,20 @@ def describe_rows(faulty: Flags, kept: Flags | None = None) -> str:
 
 
 def describe_count(count: int, first: int) -> str:
-    return f"{count:,} row{'s' * (count > 1)} (first at position {first})"
+    rows = "1 row" if count == 1 else f"{count:,} rows"
+    return f"{rows} (first at position {first})"
 
 
-def missing_error(name: str, where: str) -> ValueError:
-    return ValueError(
-        f'{name} is missing in {where}: fill the gaps, or pass nan_policy="omit" to drop those rows'
-    )
+def missing_error(name: str, where: str, can_omit: bool) -> ValueError:
+    advice = 'pass nan_policy="omit" to drop those rows' if can_omit else "drop those rows"
+    return ValueError(f"{name} is missing in {where}: fill the gaps, or {advice}")
 
 
 def _check_lengths(lengths: Mapping[str, int]) -> None:
-    if len(set(lengths.values())) > 1:
-        shown = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
-        raise ValueError(f"columns must have the same length, but {shown}")
-
-
-def _row_labels(columns: Mapping[str, Column]) -> dict[str, Any]:
-    return {
-        name: column.index
-        for name, column in columns.items()
-        if is_from(column, "pandas", "Series", "DataFrame")
-    }
-
-
-def _check_row_labels(indexes: Mapping[str, Any]) -> None:
-    for (name, index), (other_name, other) in combinations(indexes.items(), 2):
-        if index is other or index.nlevels != other.nlevels or index.equals(other):
-            continue
-        if len(index) == len(other) and index.isin(other).all() and other.isin(index).all():
-            raise ValueError(
-                f"{name} and {other_name} have the same index labels in different orders, so "
-                "matching by label and by position would differ: align them with .reindex(), "
-                "or pass .to_numpy() to match by position"
-            )
+    if len(set(lengths.values())) == 1:
+        return
+    shown: Collection[str] = lengths
+    if len(lengths) > 4:
+        shown = {length: name for name, length in reversed(list(lengths.items()))}.values()
+    sizes = ", ".join(f"{name} has {lengths[name]:,}" for name in shown)
+    raise ValueError(f"columns must have the same length, but {sizes}")

@@ -3,16 +3,25 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column, Flags, Floats, NanPolicy
-from .events import EventCoding
-from .labels import Groups, label_columns, read_clusters, read_strata
+from .._types import Array, Column, Flags, Floats, Positions
+from .call import Call
+from .categories import Coded, read_coded
+from .events import EventCoding, plain_flags, status_labels
+from .labels import label_columns, read_clusters, read_strata
 from .numbers import ordered, sampling_weights
-from .rows import Rows, describe_rows, read_rows
-from .times import on_one_axis
+from .rows import RowReader, Rows, describe_rows
+from .times import entries_on_axis, show_time
+
+
+class Groups(NamedTuple):
+    labels: Array
+    of_row: Positions
+    n_dropped: Array | None = None
+    """For strata, how many rows each has lost to missing values; None if no row was dropped."""
 
 
 @dataclass(frozen=True)
@@ -21,84 +30,167 @@ class Subjects:
     time: Array
     event: Flags
     """With a cause, events of that cause alone."""
-    competing: Flags | None
-    weights: Floats | None
-    """Divided by 2**weight_exponent, so that their products neither overflow nor vanish."""
-    weight_exponent: int
-    entry: Array | None
-    strata: Groups | None
-    cluster: Groups | None
+    competing: Flags | None = None
+    cause: Any = None
+    weights: Floats | None = None
+    weight_exponent: int = 0
+    """Weights are used divided by 2**this, so that their products neither overflow nor vanish."""
+    entry: Array | None = None
+    strata: Groups | None = None
+    cluster: Groups | None = None
+    notes: tuple[str, ...] = ()
+    """How event codes were read, for the printed result."""
 
 
 def read_subjects(
-    time: Column,
-    event: Column,
-    columns: Mapping[str, Column],
+    call: Call,
+    scores: Mapping[str, Column] | None = None,
+    numbers: Mapping[str, Column] | None = None,
     *,
-    weights: Column = None,
-    strata: Column = None,
-    entry: Column = None,
-    cluster: Column = None,
-    cause: Any = None,
-    data: Any,
-    censor_codes: Any,
-    nan_policy: NanPolicy,
+    times_of_both_signs: bool = False,
 ) -> Subjects:
-    check_event_options(event, censor_codes, cause)
-    coding = EventCoding(censor_codes, cause)
-    optional = {"event": event, "weights": weights, "entry": entry}
-    given = {"time": time} | {name: c for name, c in optional.items() if c is not None}
-    by_stratum = label_columns(strata, "strata", data)
-    by_cluster = label_columns(cluster, "cluster", data)
-    given |= by_stratum | by_cluster
-    rows = read_rows({**given, **columns}, data, nan_policy, {"event": coding.blanks})
-    read = rows.columns
+    """Reads the outcome and whichever of its options the call has.
 
-    times, entries = ordered(read["time"], "time"), None
-    if entry is not None:
-        times, entries = on_one_axis(times, ordered(read["entry"], "entry"), "entry")
-        if rows.n and (late := entries >= times).any():
-            raise ValueError(
-                f"entry must come before time, but does not in {describe_rows(late, rows.kept)}: "
-                "correct or drop those rows"
-            )
-    events, competing = (
-        (np.ones(rows.n, bool), None) if event is None else coding.read(read["event"])
-    )
-    sizes, exponent = (None, 0) if weights is None else _rescaled(sampling_weights(read["weights"]))
+    `scores` and `numbers` are further columns, keyed by the names that errors show. Only scores
+    may be ordered categories. Without an event, times of both signs are refused unless allowed.
+    """
+    coding, reader, workers = EventCoding(call), RowReader(call), call["workers"]
+    time_name, event_name = call.name("time"), call.name("event")
+    reader.add_numbers(time_name, call["time"])
+    statuses = None if call["event"] is None else add_event(reader, call, coding)
+    for name in ("weights", "entry"):
+        if call[name] is not None:
+            reader.add_numbers(call.name(name), call[name])
+    strata, clusters = (_add_labels(reader, call, name) for name in ("strata", "cluster"))
+    for name, column in (scores or {}).items():
+        reader.add_score(name, column)
+    for name, column in (numbers or {}).items():
+        reader.add_numbers(name, column)
+    rows = reader.rows()
+
+    time, entry = ordered(rows.columns[time_name], time_name), None
+    if call["entry"] is not None:
+        time, entry = _with_entry(time, rows)
+    competing: Flags | None = None
+    notes: tuple[str, ...] = ()
+    if call["event"] is None:
+        if entry is None and rows.n and not times_of_both_signs:
+            refuse_signed_times(time.min(), time.max())
+        event = np.ones(rows.n, bool)
+    elif statuses is None:
+        event = rows.columns[event_name]
+    else:
+        event, competing, notes = _decode(statuses, rows, event_name, coding)
+
+    weights, exponent = None, 0
+    if call["weights"] is not None:
+        name = call.name("weights")
+        weights, largest = sampling_weights(rows.columns[name], name, rows.kept)
+        exponent = scale_exponent(largest)
     return Subjects(
         rows,
-        times,
-        events,
+        time,
+        event,
         competing,
-        sizes,
+        coding.cause,
+        weights,
         exponent,
-        entries,
-        read_strata({name: read[name] for name in by_stratum}) if by_stratum else None,
-        read_clusters({name: read[name] for name in by_cluster}) if by_cluster else None,
+        entry,
+        _strata(read_strata(strata, workers), rows) if strata else None,
+        _clusters(read_clusters(clusters, workers), rows, weights) if clusters else None,
+        notes,
     )
 
 
-def check_event_options(event: Column, censor_codes: Any, cause: Any) -> None:
-    for name, value in (("censor_codes", censor_codes), ("cause", cause)):
-        if event is None and value is not None:
-            raise TypeError(f"{name} needs event; without event, every row has the one event")
+def add_event(reader: RowReader, call: Call, coding: EventCoding) -> Array | None:
+    """Adds flags, or else codes into the distinct values, which it then returns."""
+    name = call.name("event")
+    column = reader.find(name, call["event"])
+    if coding.wants_flags and (flags := plain_flags(column, name)) is not None:
+        reader.add(name, flags, None)
+        return None
+    coded = read_coded(column, name, call["workers"], coding.blanks)
+    reader.add(name, coded.codes, coded.missing)
+    return coded.levels
 
 
-def _rescaled(weights: Floats) -> tuple[Floats, int]:
-    exponent = scale_exponent(weights.max(initial=0))
-    return weights * 2.0**-exponent, exponent
+def _decode(
+    statuses: Array, rows: Rows, name: str, coding: EventCoding
+) -> tuple[Flags, Flags | None, tuple[str, ...]]:
+    codes = rows.columns[name]
+    occurs = np.ones(len(statuses), bool)
+    if rows.kept is not None:
+        occurs = np.bincount(codes, minlength=len(statuses)) > 0
+    meanings = coding.meanings(status_labels(statuses[occurs], name))
+    is_event, is_competing = np.zeros((2, len(statuses)), bool)
+    is_event[occurs], is_competing[occurs] = meanings.is_event, meanings.is_competing
+    competing = _by_row(is_competing, codes) if is_competing.any() else None
+    return _by_row(is_event, codes), competing, meanings.notes
+
+
+def _by_row(by_level: Flags, codes: Positions) -> Flags:
+    """One comparison is several times as quick as a look-up."""
+    if np.count_nonzero(by_level) == 1:
+        return np.asarray(codes == np.uint32(by_level.argmax()))
+    return by_level.take(codes)
+
+
+def refuse_signed_times(least: Any, most: Any) -> None:
+    if least < 0 * least and most > 0 * most:
+        raise ValueError(
+            f"time runs from {show_time(least)} to {show_time(most)} and there is no event. If a "
+            "negative time means censored, as in XGBoost's labels, pass abs(time) with "
+            "event=time > 0; if no one is censored, pass an event that is True throughout"
+        )
+
+
+def _with_entry(time: Array, rows: Rows) -> tuple[Array, Array]:
+    time, entry = entries_on_axis(time, ordered(rows.columns["entry"], "entry"))
+    if rows.n and (late := entry >= time).any():
+        raise ValueError(
+            f"entry must come before time, but does not in {describe_rows(late, rows.kept)}: "
+            "correct or drop those rows"
+        )
+    return time, entry
+
+
+def _add_labels(reader: RowReader, call: Call, keyword: str) -> dict[str, Coded]:
+    columns = {}
+    for name, given in label_columns(call, keyword).items():
+        columns[name] = coded = read_coded(reader.find(name, given), name, call["workers"])
+        reader.add(name, coded.codes, coded.missing)
+    return columns
+
+
+def _strata(coded: Coded, rows: Rows) -> Groups:
+    if rows.kept is None:
+        return Groups(coded.levels, coded.codes)
+    dropped = ~rows.kept if coded.missing is None else ~rows.kept & ~coded.missing
+    n_dropped = np.bincount(coded.codes[dropped], minlength=len(coded.levels))
+    return Groups(coded.levels, coded.codes[rows.kept], n_dropped)
+
+
+def _clusters(coded: Coded, rows: Rows, weights: Floats | None) -> Groups:
+    of_row = rows.keep(coded.codes)
+    weighing = of_row if weights is None or weights.all() else of_row[weights > 0]
+    if len(weighing) > 1 and weighing.min() == weighing.max():
+        among = "" if len(weighing) == len(coded.codes) else " among the rows that count"
+        raise ValueError(
+            f"cluster has a single label{among}, and a standard error needs at least two"
+        )
+    return Groups(coded.levels, of_row)
 
 
 def scale_exponent(largest_weight: float) -> int:
     return min(max(math.frexp(largest_weight)[1], -1000), 1000)
 
 
-def pick_score(risk: Column, survival: Column) -> tuple[str, Column, int]:
+def pick_score(call: Call) -> tuple[str, Column, int]:
     """The score's argument name, the score, and its sign as a risk."""
-    if (risk is None) == (survival is None):
+    if (call["risk"] is None) == (call["survival"] is None):
         raise TypeError(
             "pass exactly one of risk= (higher means an earlier event) and survival= (higher "
             "means a later one)"
         )
-    return ("risk", risk, 1) if survival is None else ("survival", survival, -1)
+    keyword, sign = ("risk", 1) if call["survival"] is None else ("survival", -1)
+    return call.name(keyword), call[keyword], sign

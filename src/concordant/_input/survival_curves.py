@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._types import Array, Column, Floats
-from .containers import is_from, look_up, to_numpy
+from .containers import to_numpy
 from .matrices import matrix_columns
 from .numbers import finite_numbers
+from .tables import is_from, look_up
 from .times import time_points
 
 _ROUNDING = 1e-5  # Generous enough for float32 sums.
@@ -18,8 +19,8 @@ _ROUNDING = 1e-5  # Generous enough for float32 sums.
 class Curves(NamedTuple):
     columns: list[Column]
     grid: Array
-    stand_in: Column
-    """One column with the matrix's length, row labels and missing rows."""
+    gaps: Column
+    """One column with the matrix's length and row labels: NaN in a row that lacks a value."""
 
 
 def read_curves(given: Any, grid: Any, data: Any) -> Curves:
@@ -58,7 +59,7 @@ def _rises(before: Floats, after: Floats) -> bool:
 def _checked(columns: list[Column]) -> Iterator[Floats]:
     """Each column as probabilities, NaN where it is missing."""
     for column in columns:
-        values, missing = to_numpy(column, "survival", ("",))
+        values, missing = to_numpy(column, "survival")
         present = slice(None) if missing is None else ~missing
         floats = np.full(len(values), np.nan)
         floats[present] = finite_numbers(values[present], "survival")

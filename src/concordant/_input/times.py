@@ -5,17 +5,21 @@ from typing import Any
 import numpy as np
 
 from .._types import Array
-from .containers import to_numpy
+from .containers import from_tensor, to_numpy
 from .numbers import exceeds_floats, ordered
+from .tables import is_from, refuse_dask
 
 
 def time_points(value: Any, name: str) -> Array:
     """One time or several, in the shape given."""
     if isinstance(value, str):
         raise TypeError(f"{name} must be a number or a duration; got the text {value!r}")
+    refuse_dask(value, name)
+    if is_from(value, "torch", "Tensor"):
+        value = from_tensor(value)
     shape = np.shape(value)
     flat = value if len(shape) == 1 else np.ravel(value) if shape else [value]
-    values, missing = to_numpy(flat, name, ())
+    values, missing = to_numpy(flat, name)
     if missing is not None:
         raise ValueError(f"{name} must not be missing")
     return ordered(values, name).reshape(shape)
@@ -28,8 +32,46 @@ def time_point(value: Any, name: str) -> Array:
     return point
 
 
+def horizons(value: Any, name: str) -> Array:
+    """One time or a list of them, as a list that is not the caller's own."""
+    points = np.array(time_points(value, name), ndmin=1)
+    if points.ndim != 1 or not points.size:
+        raise ValueError(f"{name} must be one horizon or a list of them; got shape {points.shape}")
+    return points
+
+
 def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
-    """Both in a type in which they compare exactly."""
+    """Both in one type, for comparing them.
+
+    Floats meet in the narrower of their types, as a float32 column and a typed 0.2 do in NumPy.
+    Widened instead, the column's 0.2 would lie above the typed one.
+    """
+    if time.dtype.kind == other.dtype.kind == "f" and time.dtype != other.dtype:
+        narrow = min(time.dtype, other.dtype, key=lambda dtype: dtype.itemsize)
+        return _rounded(time, narrow), _rounded(other, narrow)
+    return _widened(time, other, name)
+
+
+def _rounded(values: Array, dtype: Any) -> Array:
+    if values.dtype == dtype:
+        return values
+    largest = float(np.finfo(dtype).max)
+    in_range = np.where(np.isinf(values), values, np.clip(values, -largest, largest))
+    return np.asarray(in_range, dtype)
+
+
+def entries_on_axis(time: Array, entry: Array) -> tuple[Array, Array]:
+    """As `on_one_axis`, except that times are never rounded, which could make them tie."""
+    if not (time.dtype.kind == entry.dtype.kind == "f" and entry.itemsize < time.itemsize):
+        return on_one_axis(time, entry, "entry")
+    # An entry moves up past every time that would round to it, but stays before its own row's.
+    wide = entry.astype(time.dtype)
+    with np.errstate(over="ignore", invalid="ignore"):
+        halfway = (wide + np.nextafter(entry, np.array(np.inf, entry.dtype))) / 2
+    return time, np.where((_rounded(time, entry.dtype) > entry) & (halfway < time), halfway, wide)
+
+
+def _widened(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     durations = [values.dtype.kind == "m" for values in (time, other)]
     if durations[0] != durations[1] and time.size and other.size:
         wanted = "a duration, as time is" if durations[0] else "a plain number, as time is"
@@ -61,4 +103,6 @@ def with_unit(times: Any) -> tuple[Any, str]:
 def show_time(value: Any) -> str:
     if isinstance(value, np.timedelta64):
         return "{:.10g} {}".format(*with_unit(value))
-    return f"{value:.10g}" if isinstance(value, float | np.floating) else str(value)
+    if isinstance(value, np.floating):
+        value = float(str(value))  # The shortest digits, so that a float32's 0.2 shows as 0.2.
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

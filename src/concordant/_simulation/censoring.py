@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._input import on_one_axis, read_rows, real_number, time_point
+from .._input import Call, on_one_axis, read_numbers, real_number, time_point
 from .._input.numbers import ordered
 from .._types import Array, Column, Flags, Floats
 
@@ -49,7 +49,7 @@ def censor(
         rng: A seed or a NumPy generator.
     """
     check_dropout_rate(dropout_rate)
-    rows = read_rows({"event_time": event_time}, data, "raise")
+    rows = read_numbers({"event_time": event_time}, Call({"data": data}))
     times = ordered(rows.columns["event_time"], "event_time")
     if times.dtype.kind != "m":
         dropout = draw_dropout(rows.n, dropout_rate, np.random.default_rng(rng))

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
+from .._censoring import observe_from_sample
 from .._errors import NoComparablePairsError
-from .._input import finite_numbers, read_subjects
-from .._timeline import Timeline
+from .._input import Call, read_subjects
+from .._panels import NODES, basis, blocks, unit_panels
+from .._sample import Sample
 from .._types import Column, Floats, NanPolicy
-from .._workers import thread_count
 from .pair_rule import PairRule, check_spread
-from .panels import NODES, basis, blocks, unit_panels
 
 
 def oracle_concordance(
@@ -21,6 +22,7 @@ def oracle_concordance(
     *,
     data: Any = None,
     censor_codes: Any = None,
+    event_codes: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> float:
@@ -33,27 +35,20 @@ def oracle_concordance(
     Args:
         linear_predictor: Log hazard ratios, spanning at most 600.
     """
-    name = "linear_predictor"
-    subjects = read_subjects(
-        time,
-        event,
-        {name: linear_predictor},
-        data=data,
-        censor_codes=censor_codes,
-        nan_policy=nan_policy,
-    )
-    scores = finite_numbers(subjects.rows.columns[name], name)
+    call, name = Call(locals()), "linear_predictor"
+    subjects = read_subjects(call, numbers={name: linear_predictor})
+    scores = subjects.rows.finite(name)
     if len(scores) < 2 or not subjects.event.any():
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")
     check_spread(float(scores.max()) - float(scores.min()), name)
     scores = scores - scores.max()
 
-    timeline = Timeline.of(subjects.time, subjects.event, thread_count(workers, len(scores)))
-    sets = timeline.risk_sets()
-    exposure = timeline.risk_sets(np.exp(timeline.arrange(scores))).at_risk
-    steps = sets.events > 0
-    clock = np.log(np.cumsum(sets.events[steps] / exposure[steps]))
-    both_followed = sets.censoring_before[steps] ** 2
+    sample = Sample.of(subjects, call)
+    followed = observe_from_sample(sample).inverse
+    steps = _core.breslow_steps(
+        sample=sample, scores=scores, inverse=followed, threads=sample.threads
+    )
+    clock, both_followed = np.log(steps.cumulative_hazard), steps.followed**2
 
     levels, counts = np.unique(scores, return_counts=True)
     rule = PairRule.of_values(levels, counts.astype(float), counts * (counts - 1.0))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .._input import choice, finite_numbers, read_rows, real_number, whole_number
+from .._input import choice, read_numbers, real_number, whole_number
 from .._types import Floats
 from .pair_rule import PairRule
 
@@ -125,10 +125,10 @@ def age_distribution(covariate: Any, age_step: float | None, groups: int | None)
         choice(covariate, "covariate", ("uniform", "normal"))
         ages = Uniform() if covariate == "uniform" else Normal()
     else:
-        rows = read_rows({"covariate": covariate}, None, "raise")
+        rows = read_numbers({"covariate": covariate})
         if rows.n == 0:
             raise ValueError("covariate must hold at least one value")
-        ages = Discrete.of(finite_numbers(rows.columns["covariate"], "covariate"))
+        ages = Discrete.of(rows.finite("covariate"))
     if age_step is not None and groups is not None:
         raise ValueError("age_step and groups both coarsen age: pass one of them")
     if age_step is not None:

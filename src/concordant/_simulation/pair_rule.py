@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._panels import NODES, POINTS, RUNNING_WEIGHTS, Function, basis, blocks, unit_panels
 from .._types import Floats
-from .panels import NODES, POINTS, RUNNING_WEIGHTS, Function, basis, blocks, unit_panels
 
 # exp() of a wider gap between log hazards is close to overflowing.
 MAX_SPREAD = 600

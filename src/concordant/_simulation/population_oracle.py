@@ -10,11 +10,11 @@ import math
 import numpy as np
 
 from .._errors import NoComparablePairsError
+from .._panels import NODES, POINTS, Integral
 from .._types import Floats
 from ..hazards import Hazard
 from .covariates import Ages
 from .pair_rule import PairRule
-from .panels import NODES, POINTS, Integral
 
 _MEAN_DROPOUTS = 80  # Pairs outlast this many mean times with a chance of 1e-35.
 _LEAD_IN = 45  # The clock starts exp(45) times too early for anyone to have had an event.

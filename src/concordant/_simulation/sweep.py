@@ -9,8 +9,8 @@ import numpy as np
 
 from .._errors import NoComparablePairsError
 from .._input import choice, whole_number
-from .._model.cpe import cpe
-from .._pairs.concordance import concordance
+from .._metrics.concordance import concordance
+from .._models.cpe import cpe
 from .._progress import tracked
 from .._table import Table
 from .._types import Array, Floats

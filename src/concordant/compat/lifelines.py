@@ -1,10 +1,13 @@
 """In place of `lifelines.utils`."""
 
 from .._errors import NoComparablePairsError
-from .._pairs.concordance import concordance
+from .._input import Call, read_subjects, sortable
+from .._metrics.concordance import bare_concordance
 from .._types import Column
 
 __all__ = ["concordance_index"]
+
+_NAMES = {"time": "event_times", "event": "event_observed"}
 
 
 class _NoPairsError(NoComparablePairsError, ZeroDivisionError):
@@ -15,10 +18,10 @@ def concordance_index(
     event_times: Column, predicted_scores: Column, event_observed: Column = None
 ) -> float:
     """Harrell's C, for scores that are higher for a longer survival."""
+    call, name = Call({"time": event_times, "event": event_observed}, _NAMES), "predicted_scores"
+    subjects = read_subjects(call, {name: predicted_scores}, times_of_both_signs=True)
+    score = sortable(subjects.rows.columns[name], name)
     try:
-        result = concordance(
-            event_times, event_observed, survival=predicted_scores, std_error=False
-        )
+        return bare_concordance(subjects, score, -1, call).estimate
     except NoComparablePairsError as error:
         raise _NoPairsError(*error.args) from None
-    return result.estimate

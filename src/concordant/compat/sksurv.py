@@ -5,27 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from .._input import (
-    Subjects,
-    on_one_axis,
-    read_subjects,
-    real_number,
-    show_time,
-    time_point,
-    time_points,
-)
+from .. import _core
+from .._censoring import CensoringModel, Observation, inverse_of_curve
+from .._errors import NoComparablePairsError
+from .._input import Call, Rows, read_subjects, real_number, show_time, time_point, time_points
 from .._input.matrices import keyed, matrix_columns
-from .._input.numbers import finite_numbers, negatable, ordered
 from .._input.outcomes import split_outcome
-from .._kaplan_meier import kaplan_meier
-from .._pairs.options import Options
-from .._pairs.result import no_pairs_error
-from .._roc.follow_up import FollowUp
-from .._roc.ipcw import Ipcw
-from .._timeline import Timeline
-from .._types import Array, Column, Flags, Floats
-from .._workers import thread_count
-from ._tolerant_pairs import TolerantPairs
+from .._metrics.auc_result import Areas
+from .._metrics.concordance_result import no_pairs_error
+from .._metrics.horizon_ratios import evaluate
+from .._metrics.horizons import Horizons
+from .._metrics.pair_rule import PairOptions, PairRule
+from .._metrics.pair_totals import PairTotals
+from .._metrics.study import Study
+from .._models.curves import fit_kaplan_meier
+from .._sample import MarkerOrder, Sample
+from .._types import Array, Column, Floats
 
 __all__ = ["concordance_index_censored", "concordance_index_ipcw", "cumulative_dynamic_auc"]
 
@@ -39,7 +34,9 @@ def concordance_index_censored(
 
     Here tied_time counts pairs of an event and a censoring at one time.
     """
-    return _concordance(_read(event_time, event_indicator, {"estimate": estimate}), None, tied_tol)
+    names = {"time": "event_time", "event": "event_indicator"}
+    call = Call({"time": event_time, "event": event_indicator}, names)
+    return _concordance(*_read(call, {"estimate": estimate}), None, tied_tol)
 
 
 def concordance_index_ipcw(
@@ -50,14 +47,12 @@ def concordance_index_ipcw(
     tied_tol: float = 1e-8,
 ) -> _Counts:
     """Uno's C for events before tau. The four counts that follow are unweighted and ignore tau."""
-    subjects = _read(*split_outcome(survival_test, "survival_test"), {"estimate": estimate})
-    kept = subjects.event
+    study, rows = _read(_outcome(survival_test, "survival_test"), {"estimate": estimate})
+    last = study.sample.n
     if tau is not None:
-        time, limit = on_one_axis(subjects.time, time_point(tau, "tau"), "tau")
-        kept = kept & (time < limit)
-    return _concordance(
-        subjects, _inverse_censoring(survival_train, subjects.time, kept) ** 2, tied_tol
-    )
+        last = study.sample.positions_after(time_point(tau, "tau")[None], "tau", before=True).item()
+    inverse = _inverse_censoring(survival_train, study.sample, last, "pass a smaller tau")
+    return _concordance(study, rows, inverse**2, tied_tol)
 
 
 def cumulative_dynamic_auc(
@@ -68,41 +63,46 @@ def cumulative_dynamic_auc(
     `estimate` is one risk score, or a column of them for each time.
     """
     columns = keyed(matrix_columns(estimate, "estimate"), "estimate")
-    subjects = _read(*split_outcome(survival_test, "survival_test"), columns)
+    if len(columns) == 1:
+        columns = {"estimate": next(iter(columns.values()))}
+    study, rows = _read(_outcome(survival_test, "survival_test"), columns)
     asked = time_points(times, "times").ravel()
-    horizons = np.unique(asked)
-    if not horizons.size:
+    at = np.unique(asked)
+    if not at.size:
         raise ValueError("times must hold at least one time")
-    if len(columns) > 1 and not (len(columns) == len(asked) and np.array_equal(asked, horizons)):
+    if len(columns) > 1 and not (len(columns) == len(asked) and np.array_equal(asked, at)):
         raise ValueError("estimate has several columns, so times must increase, one for each")
 
-    threads = thread_count(None, subjects.rows.n)
-    follow_up = FollowUp.of(subjects, threads)
-    cases = _inverse_censoring(survival_train, follow_up.time, follow_up.is_case)
-    ipcw = replace(Ipcw.of(follow_up, horizons, None), exit_weights=cases)
-    parts = [ipcw] if len(columns) == 1 else [replace(ipcw, horizons=[h]) for h in ipcw.horizons]
-    areas = []
-    for name, part in zip(columns, parts, strict=True):
-        scores = follow_up.timeline.arrange(_scores(subjects, name))
-        by_score = Timeline.of_scores(scores, threads)
-        ascending = by_score.arrange(scores).astype(np.result_type(scores, float))
-        apart = np.diff(ascending) > _tolerance(tied_tol)
-        areas.append(
-            part.areas(by_score.with_runs(np.append(True, apart)), threads, False).estimates
-        )
-    aucs = np.concatenate(areas)
-    return aucs, ipcw.mean(aucs)
+    own = Horizons.of(study, at, "times")
+    sizes = own.sizes()
+    if reason := next(filter(None, own.reasons(sizes)), None):
+        raise NoComparablePairsError(reason)
+    inverse = _inverse_censoring(
+        survival_train, study.sample, own.passed.max(), "pass earlier times"
+    )
+    alike = np.ones(len(at))  # Controls all have one weight, which cancels.
+    horizons = replace(
+        own, observation=Observation(inverse), inverse_before=alike, inverse_after=alike
+    )
+
+    def run(some: Horizons, first: int, _: object) -> "_core.AtHorizons":
+        order = _with_chained_ties(study.sample, rows.finite(list(columns)[first]), tied_tol)
+        return _core.auc(horizons=some, order=order, request=None, threads=study.sample.threads)
+
+    ratios = evaluate(horizons, run, None, one_by_one=len(columns) > 1)
+    result = Areas(ratios, sizes["case_weight"]).over_time()
+    return result.estimate.copy(), result.mean
 
 
-def _read(time: Column, event: Column, columns: dict[str, Column]) -> Subjects:
-    return read_subjects(time, event, columns, data=None, censor_codes=None, nan_policy="raise")
+def _outcome(y: Any, name: str, **more: Any) -> Call:
+    time, event = split_outcome(y, name)
+    names = {"time": f"the time in {name}", "event": f"the event in {name}"}
+    return Call({"time": time, "event": event, **more}, names)
 
 
-def _scores(subjects: Subjects, name: str) -> Array:
-    """Floats keep their width, because the concordances apply the tolerance in it."""
-    values = subjects.rows.columns[name]
-    finite_numbers(values, name)
-    return ordered(values, name) if values.dtype.kind == "f" else negatable(values, name)
+def _read(call: Call, scores: dict[str, Column]) -> tuple[Study, Rows]:
+    subjects = read_subjects(call, scores, times_of_both_signs=True)
+    return Study(Sample.of(subjects, call), CensoringModel()), subjects.rows
 
 
 def _tolerance(tied_tol: float) -> float:
@@ -111,38 +111,58 @@ def _tolerance(tied_tol: float) -> float:
     return tied_tol
 
 
-def _inverse_censoring(survival_train: Any, time: Array, kept: Flags) -> Floats:
-    """1 / G(t) for the kept events and 0 for other rows."""
-    curve = kaplan_meier(*split_outcome(survival_train, "survival_train"), reverse=True)
-    followed = curve(time[kept])
-    unknown = (followed == 0) | (time[kept] > curve.time[-1])
+def _with_chained_ties(sample: Sample, scores: Floats, tied_tol: float) -> MarkerOrder:
+    order = sample.by_marker(np.ascontiguousarray(scores), 1)
+    order.marks[1:] *= np.diff(order.values) > _tolerance(tied_tol)
+    return order
+
+
+def _inverse_censoring(survival_train: Any, sample: Sample, last: int, advice: str) -> Floats:
+    """1 / G(t) at the positions before `last`, and 0 from there on."""
+    curve = fit_kaplan_meier(_outcome(survival_train, "survival_train", reverse=True))
+    inverse = np.zeros(sample.n)
+    name = "the time in survival_test"
+    inverse[:last] = inverse_of_curve(curve, sample.time[:last], name, just_before=False)
+    unknown = (inverse[:last] == 0) & (sample.marks[:last] & _core.EVENT > 0)
     if unknown.any():
         raise ValueError(
             f"survival_train has no one under observation at the event time "
-            f"{show_time(time[kept][unknown].min())}: pass a smaller tau, or use concordant's own "
-            "concordance or time_auc"
+            f"{show_time(sample.time[unknown.argmax()])}: {advice}"
         )
-    weights = np.zeros(len(time))
-    weights[kept] = 1 / followed
-    return weights
+    return inverse
 
 
-def _concordance(subjects: Subjects, weights: Floats | None, tied_tol: float) -> _Counts:
-    n = subjects.rows.n
-    threads = thread_count(None, n)
-    timeline = Timeline.of(subjects.time, subjects.event, threads)
-    pairs = TolerantPairs.of(timeline, _scores(subjects, "estimate"), _tolerance(tied_tol), threads)
-    counts = pairs.count()
-    weighted = counts if weights is None else pairs.count(timeline.arrange(weights))
+def _concordance(study: Study, rows: Rows, weights: Floats | None, tied_tol: float) -> _Counts:
+    sample, tolerance = study.sample, _tolerance(tied_tol)
+    scores = np.ascontiguousarray(rows.finite("estimate"))
+    near = _core.near_ties(
+        sample=sample,
+        by_score=sample.by_marker(scores, 1),
+        tolerance=tolerance,
+        single=rows.columns["estimate"].dtype == np.float32,
+        time_weights=weights,
+        threads=sample.threads,
+    )
+    rule = PairRule.of(study, PairOptions())
+    counts = weighted = _with_near_ties(rule, scores, near.concordant, near.discordant)
+    if weights is not None:
+        rule = replace(rule, time_weights=weights)
+        weighted = _with_near_ties(rule, scores, near.weighted_concordant, near.weighted_discordant)
     if not sum(weighted) > 0:
-        raise no_pairs_error(n, int(subjects.event.sum()), Options())
-    sets = timeline.risk_sets()
-    shared_times = int((sets.events.astype(np.int64) * sets.censored.astype(np.int64)).sum())
-    concordant, discordant, tied = map(int, counts)
+        raise no_pairs_error(
+            sample.n, int(rule.event_sizes["events"].item()), has_tau=sum(counts) > 0
+        )
+    index = (weighted[0] + weighted[2] / 2) / sum(weighted)
+    return index, *counts, _core.shared_times(sample=sample, threads=sample.threads)
+
+
+def _with_near_ties(
+    rule: PairRule, scores: Array, concordant: float, discordant: float
+) -> tuple[Any, Any, Any]:
+    """Concordant, discordant and tied, once these many have turned into ties."""
+    exact = PairTotals(*rule.add_pairs(scores, None).item()).counts(1, rule.exponent)
     return (
-        (weighted[0] + weighted[2] / 2) / sum(weighted),
-        concordant,
-        discordant,
-        tied,
-        shared_times,
+        exact["concordant"] - concordant,
+        exact["discordant"] - discordant,
+        exact["tied_risk"] + concordant + discordant,
     )

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from .._input import on_one_axis, pick_score, time_point
+from .._input import Call, on_one_axis, pick_score
 from .._input.events import EventCoding
-from .._input.subjects import check_event_options, scale_exponent
-from .._pairs.options import Options
-from .._pairs.result import ConcordanceResult, no_pairs_error
+from .._input.subjects import refuse_signed_times, scale_exponent
+from .._metrics.concordance import result_from_sums
+from .._metrics.concordance_result import ConcordanceResult, no_pairs_error
+from .._metrics.pair_rule import PairOptions
 from .._types import NanPolicy
-from ._cells import combine
-from ._stages import Stages
-from ._survey import Reader, Survey, dask_module, refuse_options
+from ._combine import combine
+from ._counting import PairCounter, PartitionSums
+from ._reader import Reader, dask_module, refuse_if_changed, refuse_options
+from ._survey import Survey
 
 
 def concordance(
@@ -24,54 +26,67 @@ def concordance(
     std_error: bool = True,
     data: Any,
     censor_codes: Any = None,
+    event_codes: Any = None,
     nan_policy: NanPolicy = "raise",
     **unsupported: Any,
 ) -> ConcordanceResult:
     """`concordant.concordance` for columns of a Dask frame, on Dask's current scheduler.
 
     Without weights, the counts and the standard error are exactly the same as in memory; with
-    them, they agree to rounding. The frame is read twice. Other options are refused.
+    them, they agree to rounding. The frame is read twice, and refused if it gives other rows the
+    second time. Other options are refused.
     """
+    call = Call(locals())
     refuse_options(unsupported)
-    options = Options(tau=tau)
-    check_event_options(event, censor_codes, None)
-    name, column, sign = pick_score(risk, survival)
-    optional = {"event": event, "weights": weights}
-    names = {"time": time, name: column} | {k: v for k, v in optional.items() if v is not None}
-    reader = Reader(names, EventCoding(censor_codes))
+    options = PairOptions.of(call)
+    name, column, sign = pick_score(call)
+    columns = {"time": time, name: column, "event": event, "weights": weights}
+    reader = Reader({k: v for k, v in columns.items() if v is not None}, EventCoding(call))
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
     if survey.n < 2:
-        raise no_pairs_error(survey.n, 0, options)
+        raise no_pairs_error(survey.n, 0)
+    extreme_times = survey.extremes("time")
+    if event is None:
+        refuse_signed_times(extreme_times.min(), extreme_times.max())
+    if options.tau is not None:
+        on_one_axis(extreme_times, options.tau, "tau")
 
-    limit = None if tau is None else time_point(tau, "tau")
-    if limit is not None:
-        on_one_axis(survey.extremes("time"), limit, "tau")
     exponent = None if weights is None else scale_exponent(survey.extremes("weights").max())
-    scale = None if exponent is None else 2.0**-exponent
-    stages = Stages(
-        reader, survey.labels, name, survey.ranges("time"), survey.ranges(name), limit, scale
-    )
-
-    dask = dask_module("dask")
-    empty = stages.route(dask_module("pandas").DataFrame(columns=frame.columns, dtype=float))
-    by_time = stages.times.shuffle(frame.map_partitions(stages.route, meta=empty))
-    counted = stages.within_time_range(empty.set_index("target")).iloc[:0]
-    by_score = stages.scores.shuffle(
-        by_time.map_partitions(stages.within_time_range, meta=counted, clear_divisions=True)
-    )
-    shares = dask.compute(*map(dask.delayed(stages.within_band), by_score.to_delayed()))
-
-    totals, moments = combine(list(shares), stages)
-    n_events = sum(share.n_events for share in shares)
-    if not totals.comparable > 0:
-        raise no_pairs_error(survey.n, n_events, options)
-    return totals.result(
-        sign,
+    ranges = survey.ranges("time"), survey.ranges(name)
+    counter = PairCounter(reader, survey.event_statuses, name, *ranges, options.tau, exponent)
+    parts = _count(frame, counter)
+    fingerprints = zip(*(part.fingerprints for part in parts), strict=True)
+    refuse_if_changed(survey.fingerprints(), tuple(map(sum, fingerprints)))
+    totals, moments, effective_events = combine(parts, counter)
+    return result_from_sums(
+        totals,
         moments if std_error else None,
-        survey.n,
-        n_events,
-        survey.n_dropped,
-        options.title,
-        None if exponent is None else 2 * exponent,
+        sign,
+        options,
+        n=survey.n,
+        n_events=sum(part.n_events for part in parts),
+        n_counted=sum(part.n_counted for part in parts),
+        n_dropped=survey.n_dropped,
+        notes=survey.notes,
+        exponent=None if exponent is None else 2 * exponent,
+        effective_events=effective_events,
+    )
+
+
+def _count(frame: Any, counter: PairCounter) -> list[PartitionSums]:
+    dask = dask_module("dask")
+    # Dask needs each step's columns and types beforehand, so the steps first run on no rows.
+    no_rows = dask_module("pandas").DataFrame(columns=frame.columns, dtype=float)
+    addressed = counter.address_to_time_ranges(no_rows)
+    counted = counter.count_within_time_range(addressed.set_index("target")).iloc[:0]
+
+    by_time = counter.times.shuffle(
+        frame.map_partitions(counter.address_to_time_ranges, meta=addressed)
+    )
+    by_score = counter.scores.shuffle(
+        by_time.map_partitions(counter.count_within_time_range, meta=counted, clear_divisions=True)
+    )
+    return list(
+        dask.compute(*map(dask.delayed(counter.count_within_score_range), by_score.to_delayed()))
     )

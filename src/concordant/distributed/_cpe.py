@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._input import choice
+from .._input import Call, choice
 from .._input.events import EventCoding
 from .._input.numbers import for_core
-from .._model.cpe import CPEResult, Ties, mean_over_pairs
+from .._models.cpe import CPEResult, Ties, mean_over_pairs
 from .._types import Floats, NanPolicy
 from ._ranges import Ranges
-from ._survey import Reader, Survey, dask_module, refuse_options
+from ._reader import Reader, dask_module, refuse_if_changed, refuse_options, row_fingerprints
+from ._survey import Survey
 
 _NAME = "linear_predictor"
 
@@ -27,7 +28,7 @@ def cpe(
     """`concordant.cpe`'s estimate for a column of a Dask frame. It has no standard error."""
     refuse_options(unsupported)
     choice(ties, "ties", ("include", "exclude"))
-    reader = Reader({_NAME: linear_predictor}, EventCoding(None))
+    reader = Reader({_NAME: linear_predictor}, EventCoding(Call({})))
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
     sums = 0.0, 0.0
@@ -36,16 +37,21 @@ def cpe(
         meta = {"score": np.float64, "target": np.int16}
         by_score = ranges.shuffle(frame.map_partitions(_route, reader, ranges, meta=meta))
         dask = dask_module("dask")
-        runs = dask.compute(*map(dask.delayed(_summarise), by_score.to_delayed()))
-        sums = _core.cpe_join(np.concatenate(runs))
+        runs, fingerprints = zip(
+            *dask.compute(*map(dask.delayed(_summarise), by_score.to_delayed())), strict=True
+        )
+        refuse_if_changed(survey.fingerprints()[:1], (sum(fingerprints),))
+        joined = _core.cpe_join(runs=np.concatenate(runs))
+        sums = joined.untied_sum, joined.untied_pairs
     estimate = mean_over_pairs(*sums, survey.n, ties)
     return CPEResult(estimate, None, ties=ties, n=survey.n, n_dropped=survey.n_dropped)
 
 
 def _route(partition: Any, reader: Reader, ranges: Ranges) -> Any:
-    scores = reader.columns(partition)[_NAME]
+    scores = reader.read(partition).numbers[_NAME]
     return dask_module("pandas").DataFrame({"score": scores, "target": ranges.locate(scores)[1]})
 
 
-def _summarise(partition: Any) -> Floats:
-    return _core.cpe_run(for_core(partition["score"].to_numpy(), np.float64), 1)
+def _summarise(partition: Any) -> tuple[Floats, int]:
+    scores = for_core(partition["score"].to_numpy(), np.float64)
+    return _core.cpe_run(scores=scores, threads=1), int(row_fingerprints([scores]).sum())

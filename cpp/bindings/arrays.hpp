@@ -1,0 +1,159 @@
+// What all bindings share. They are the only C++ that knows Python.
+//
+// Arguments are named, and results are objects with named fields. Arrays arrive checked and
+// converted. Sizes are checked again, because a mistake in those would corrupt memory; indices are
+// trusted only where the core itself made them.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <span>
+#include <stdexcept>
+
+#include "censoring/observation.hpp"
+#include "inference/influence.hpp"
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+namespace py = pybind11;
+using namespace py::literals;
+
+// Checking here, and not in the argument's type, means that nothing is ever cast silently.
+template <class T>
+bool holds(py::handle array) {
+  return py::isinstance<py::array_t<T, py::array::c_style>>(array);
+}
+
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+template <class T>
+std::span<const T> view(py::handle object) {
+  if (!holds<T>(object)) throw py::type_error("the core needs a contiguous array of another type");
+  const auto array = py::reinterpret_borrow<py::array>(object);
+  return {static_cast<const T*>(array.data()), static_cast<std::size_t>(array.size())};
+}
+
+// Null for None.
+template <class T>
+const T* data(py::handle array, std::size_t size) {
+  if (array.is_none()) return nullptr;
+  const auto values = view<T>(array);
+  require(values.size() == size, "array sizes differ");
+  return values.data();
+}
+
+inline const Flag* flags(py::handle array, std::size_t size) {
+  return reinterpret_cast<const Flag*>(data<bool>(array, size));
+}
+
+inline Column column(py::handle array) {
+  const auto of_any_type = [&]() -> Column {
+    if (holds<double>(array)) return view<double>(array);
+    if (holds<float>(array)) return view<float>(array);
+    if (holds<std::int32_t>(array)) return view<std::int32_t>(array);
+    if (holds<std::int64_t>(array)) return view<std::int64_t>(array);
+    return view<Key>(array);
+  };
+  const Column values = of_any_type();
+  require(values.size() <= kMaxRows, "too many rows");
+  return values;
+}
+
+inline Column column(py::handle array, std::size_t size) {
+  const Column values = column(array);
+  require(values.size() == size, "array sizes differ");
+  return values;
+}
+
+// Any 64-bit numbers, as their bits.
+inline const std::uint64_t* bits(py::handle array, std::size_t size) {
+  if (holds<double>(array))
+    return reinterpret_cast<const std::uint64_t*>(data<double>(array, size));
+  if (holds<Key>(array)) return data<Key>(array, size);
+  return reinterpret_cast<const std::uint64_t*>(data<std::int64_t>(array, size));
+}
+
+using Shape = std::vector<std::size_t>;
+
+// A new NumPy array whose elements can be written without the GIL; None if it is not wanted. A
+// struct becomes a record array with the struct's field names.
+template <class T>
+struct Output {
+  explicit Output(const Shape& shape, bool wanted = true) {
+    if (!wanted) return;
+    py::array_t<T> made(shape);
+    data = made.mutable_data();
+    array = std::move(made);
+  }
+  explicit Output(std::size_t size, bool wanted = true) : Output(Shape{size}, wanted) {}
+
+  py::object array = py::none();
+  T* data = nullptr;
+};
+
+template <class T>
+py::array_t<T> copied(const std::vector<T>& values) {
+  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+// Bits that number_bits wrote, as the numbers they are.
+inline py::object as_numbers(const Output<std::uint64_t>& values, NumberKind kind) {
+  if (kind == NumberKind::kUnsigned) return values.array;
+  return values.array.attr("view")(kind == NumberKind::kFloat ? py::dtype::of<double>()
+                                                              : py::dtype::of<std::int64_t>());
+}
+
+// fields("a"_a = 1).a is 1.
+template <class... Fields>
+py::object fields(Fields&&... named) {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> type;
+  type.call_once_and_store_result(
+      [] { return py::module_::import("types").attr("SimpleNamespace"); });
+  return type.get_stored()(std::forward<Fields>(named)...);
+}
+
+template <class Kernel>
+auto without_gil(unsigned threads, const Kernel& kernel) {
+  Workers workers(threads, [] {
+    py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+  try {
+    py::gil_scoped_release released;
+    return kernel(workers);
+  } catch (const std::bad_alloc&) {
+    py::set_error(PyExc_MemoryError, "not enough memory for concordant's working arrays");
+    throw py::error_already_set();
+  }
+}
+
+// These read the Python classes of the same names.
+Sample read_sample(py::handle sample);
+Observation read_observation(py::handle observation, const Sample& sample);
+const Row* read_other_ends(py::handle sample, const Sample& read);
+
+// The arrays that an `InfluenceRequest` asks for, with these leading dimensions.
+struct InfluenceArrays {
+  InfluenceArrays(py::handle request, const Sample& sample, const Shape& leading);
+  InfluenceOutput output() const { return {by_stratum.data, by_unit.data, by_row.data}; }
+  py::object to_python() const;
+
+  Output<Spread> pooled;
+  Output<Spread> by_stratum;
+  Output<double> by_unit;
+  Output<double> by_row;
+};
+
+void bind_sample(py::module_& m);
+void bind_inference(py::module_& m);
+void bind_pairs(py::module_& m);
+void bind_horizon(py::module_& m);
+void bind_models(py::module_& m);
+
+}  // namespace concordant

@@ -1,0 +1,35 @@
+#include "base/cpu.hpp"
+#include "bindings/arrays.hpp"
+#include "sort/partition.hpp"
+
+namespace concordant {
+namespace {
+
+void bind_switches_for_tests(py::module_& m) {
+  m.def("uses_avx2", &uses_avx2);
+  m.def("force_portable", [](bool force) { portable_only = force; }, "force"_a);
+  m.def(
+      "swap_max_buckets",
+      [](std::size_t count) {
+        require(std::has_single_bit(count) && count >= 2 && count <= 65536, "not a bucket count");
+        return max_buckets.exchange(count);
+      },
+      "count"_a);
+}
+
+}  // namespace
+}  // namespace concordant
+
+PYBIND11_MODULE(_core, m, pybind11::mod_gil_not_used()) {
+  using namespace concordant;
+  m.attr("MAX_ROWS") = kMaxRows;
+  m.attr("EVENT") = kEvent;
+  m.attr("COMPETING") = kCompeting;
+  m.attr("NEW_VALUE") = kNewValue;
+  bind_switches_for_tests(m);
+  bind_sample(m);
+  bind_inference(m);
+  bind_pairs(m);
+  bind_horizon(m);
+  bind_models(m);
+}

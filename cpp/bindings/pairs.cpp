@@ -1,0 +1,176 @@
+#include "bindings/arrays.hpp"
+#include "pairs/events.hpp"
+#include "pairs/harrell.hpp"
+#include "pairs/near_ties.hpp"
+#include "pairs/sample_pairs.hpp"
+
+namespace concordant {
+namespace {
+
+using WholeTotals = PairTotals<std::int64_t>;
+using RealTotals = PairTotals<double>;
+
+py::object whole(WideSum sum) { return (py::int_(sum.high) << py::int_(32)) + py::int_(sum.low); }
+
+py::object to_python(const Moments& moments) {
+  return fields("net_squared"_a = whole(moments.net_squared),
+                "net_by_comparable"_a = whole(moments.net_by_comparable),
+                "comparable_squared"_a = whole(moments.comparable_squared));
+}
+
+py::object bare(py::handle time, py::handle event, py::handle score, bool with_moments,
+                unsigned threads) {
+  const Column times = column(time);
+  const Column scores = column(score, times.size());
+  const std::span events(flags(event, times.size()), times.size());
+  const auto [totals, moments] = without_gil(
+      threads, [&](Workers& w) { return harrell(times, events, scores, with_moments, w); });
+  return fields("comparable"_a = totals.comparable, "net"_a = totals.net,
+                "tied_risk"_a = totals.tied_risk, "tied_events"_a = totals.tied_events,
+                "tied_both"_a = totals.tied_both,
+                "moments"_a = with_moments ? to_python(moments) : py::none());
+}
+
+const Row* positions_in_strata(py::handle given, const Sample& sample) {
+  const Row* positions = data<Row>(given, sample.strata());
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    require(sample.bounds[s] <= positions[s] && positions[s] <= sample.bounds[s + 1],
+            "a position lies outside its stratum");
+  }
+  return positions;
+}
+
+template <class Weight, class Total>
+py::object add(const Sample& sample, const Column& score, const PairRule& rule, py::handle sums,
+               unsigned threads) {
+  RowSums<Weight> row_sums;
+  if (!sums.is_none()) {
+    row_sums = {const_cast<Weight*>(data<Weight>(sums.attr("comparable"), sample.size())),
+                const_cast<Weight*>(data<Weight>(sums.attr("net"), sample.size()))};
+  }
+  Output<PairTotals<Total>> totals(sample.strata());
+  without_gil(threads,
+              [&](Workers& w) { add_pairs(sample, score, rule, row_sums, totals.data, w); });
+  return totals.array;
+}
+
+py::object pairs(py::handle given, py::handle score, py::handle first, py::handle last,
+                 py::handle time_weights, py::handle uno, py::handle sums, unsigned threads) {
+  const Sample sample = read_sample(given);
+  const PairRule rule{positions_in_strata(first, sample), positions_in_strata(last, sample),
+                      data<double>(time_weights, sample.size()), read_observation(uno, sample),
+                      given.attr("has_competing").cast<bool>()};
+  require(std::equal(rule.first, rule.first + sample.strata(), rule.last, std::less_equal()),
+          "a stretch of events ends before it begins");
+  const auto run =
+      rule.in_whole_numbers(sample) ? add<std::int32_t, std::int64_t> : add<double, double>;
+  return run(sample, column(score, sample.rows), rule, sums, threads);
+}
+
+// The ratio is Somers' D over two, which is C less a half.
+template <class Weight, class Total>
+py::object influence_of(const Sample& sample, py::handle totals, py::handle sums, int sign,
+                        py::handle request, unsigned threads) {
+  const auto* of_strata = data<PairTotals<Total>>(totals, sample.strata());
+  const Weight* comparable = data<Weight>(sums.attr("comparable"), sample.size());
+  const Weight* net = data<Weight>(sums.attr("net"), sample.size());
+  const InfluenceArrays out(request, sample, {});
+  without_gil(threads, [&](Workers& w) {
+    const auto term = [half = sign / 2.0](auto net_pairs, auto pairs) {
+      return Term{half * static_cast<double>(net_pairs), static_cast<double>(pairs)};
+    };
+    const Buffer<Term> ratios(sample.strata());
+    for (std::size_t s = 0; s < sample.strata(); ++s) {
+      ratios[s] = term(of_strata[s].net, of_strata[s].comparable);
+    }
+    const auto term_at = [=](std::size_t p) { return term(net[p], comparable[p]); };
+    *out.pooled.data = sum_influence(sample, ratios.span(), term_at, out.output(), w);
+  });
+  return out.to_python();
+}
+
+py::object influence(py::handle sample, py::handle totals, py::handle sums, int sign,
+                     py::handle request, unsigned threads) {
+  const auto run = holds<WholeTotals>(totals) ? influence_of<std::int32_t, std::int64_t>
+                                              : influence_of<double, double>;
+  return run(read_sample(sample), totals, sums, sign, request, threads);
+}
+
+py::object moments(py::handle sums, unsigned threads) {
+  const auto comparable = view<std::int32_t>(sums.attr("comparable"));
+  const auto* net = data<std::int32_t>(sums.attr("net"), comparable.size());
+  return to_python(
+      without_gil(threads, [&](Workers& w) { return row_moments(comparable, net, w); }));
+}
+
+py::object event_sizes(py::handle given, py::handle last, py::handle time_weights,
+                       unsigned threads) {
+  const Sample sample = read_sample(given);
+  const Row* limits = positions_in_strata(last, sample);
+  const double* weights = data<double>(time_weights, sample.size());
+  Output<EventSizes> sizes(sample.strata());
+  without_gil(threads, [&](Workers& w) { measure_events(sample, limits, weights, sizes.data, w); });
+  return sizes.array;
+}
+
+py::object last_events(py::handle given, py::handle last, unsigned threads) {
+  const Sample sample = read_sample(given);
+  const Row* limits = positions_in_strata(last, sample);
+  Output<LastEvent> found(sample.strata());
+  without_gil(threads, [&](Workers& w) { find_last_events(sample, limits, found.data, w); });
+  return found.array;
+}
+
+py::object varying_strata(py::handle given, py::handle score) {
+  const Sample sample = read_sample(given);
+  const Column scores = column(score, sample.rows);
+  Output<bool> varies(sample.strata());
+  without_gil(1, [&](Workers&) {
+    find_varying_strata(sample, scores, reinterpret_cast<Flag*>(varies.data));
+  });
+  return varies.array;
+}
+
+py::object near_ties(py::handle given, py::handle by_score, double tolerance, bool single,
+                     py::handle time_weights, unsigned threads) {
+  const Sample sample = read_sample(given);
+  const std::span scores(data<double>(by_score.attr("values"), sample.size()), sample.size());
+  const Row* positions = data<Row>(by_score.attr("positions"), sample.size());
+  const double* weights = data<double>(time_weights, sample.size());
+  const NearTies ties = without_gil(threads, [&](Workers& w) {
+    return count_near_ties(sample, scores, positions, tolerance, single, weights, w);
+  });
+  return fields("concordant"_a = ties.concordant, "discordant"_a = ties.discordant,
+                "weighted_concordant"_a = ties.weighted_concordant,
+                "weighted_discordant"_a = ties.weighted_discordant);
+}
+
+std::int64_t shared_times(py::handle given, unsigned threads) {
+  const Sample sample = read_sample(given);
+  return without_gil(threads, [&](Workers& w) { return count_shared_times(sample, w); });
+}
+
+}  // namespace
+
+void bind_pairs(py::module_& m) {
+  PYBIND11_NUMPY_DTYPE(WholeTotals, comparable, net, tied_risk, tied_events, tied_both);
+  PYBIND11_NUMPY_DTYPE(RealTotals, comparable, net, tied_risk, tied_events, tied_both);
+  PYBIND11_NUMPY_DTYPE(EventSizes, events, counted, weight, squared_weight);
+  PYBIND11_NUMPY_DTYPE(LastEvent, position, at_risk);
+  m.def("harrell", &bare, py::kw_only(), "time"_a, "event"_a, "score"_a, "with_moments"_a,
+        "threads"_a);
+  m.def("add_pairs", &pairs, py::kw_only(), "sample"_a, "score"_a, "first"_a, "last"_a,
+        "time_weights"_a, "uno"_a, "sums"_a, "threads"_a);
+  m.def("pair_influence", &influence, py::kw_only(), "sample"_a, "totals"_a, "sums"_a, "sign"_a,
+        "request"_a, "threads"_a);
+  m.def("row_moments", &moments, py::kw_only(), "sums"_a, "threads"_a);
+  m.def("event_sizes", &event_sizes, py::kw_only(), "sample"_a, "last"_a, "time_weights"_a,
+        "threads"_a);
+  m.def("last_events", &last_events, py::kw_only(), "sample"_a, "last"_a, "threads"_a);
+  m.def("varying_strata", &varying_strata, py::kw_only(), "sample"_a, "score"_a);
+  m.def("near_ties", &near_ties, py::kw_only(), "sample"_a, "by_score"_a, "tolerance"_a, "single"_a,
+        "time_weights"_a, "threads"_a);
+  m.def("shared_times", &shared_times, py::kw_only(), "sample"_a, "threads"_a);
+}
+
+}  // namespace concordant

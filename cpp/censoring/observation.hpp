@@ -1,0 +1,37 @@
+// K_i(u), the chance that a row without an event is under observation at u, and what follows from
+// estimating it.
+//
+// From the sample alone, K(u) = Y(u) / (N S(u-)): the weight at risk, over the weight that would be
+// if all N were followed throughout. Without entry that is the censoring curve G(u-).
+#pragma once
+
+#include "inference/influence.hpp"
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+// By position.
+struct Observation {
+  const double* inverse = nullptr;  // 1 / K_i at the position's own time.
+  bool from_sample = false;         // Whether it is the estimate above, or else taken as known.
+
+  // Under a Cox model for censoring, K_i(u) = exp(-hazard_before(u) * hazard_ratio[i]).
+  const double* hazard_before = nullptr;
+  const double* hazard_ratio = nullptr;
+};
+
+enum class TimeWeight {
+  kInverseObservation,  // 1 / K(u)
+  kPeto,                // The same, but with R's N: the weight of all rows, split or not.
+  kLogRank,             // 1 / Y(u)
+};
+
+// Writes the weight of each position's time, and for each stratum its Emptying position.
+void fill_time_weights(const Sample& sample, TimeWeight kind, double* weights, Row* emptied,
+                       Workers& workers);
+
+// `terms` are weighted by 1 / K: at their own time before `survivors`, and from there on at the
+// time of that position. Adds to each what its row does to their sum through the estimate of K.
+void add_censoring_effect(const Sample& sample, Range stratum, std::size_t survivors, Term* terms);
+
+}  // namespace concordant

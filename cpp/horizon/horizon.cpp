@@ -1,0 +1,155 @@
+#include "horizon/horizon.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace concordant {
+namespace {
+
+// Who stands for those free of events at the horizon.
+struct Survivors {
+  std::size_t first;  // They leave from this position on, and entered before it.
+  std::size_t passed;
+  bool followed;
+};
+
+bool is_at_risk(const FollowedSample& sample, std::size_t position, std::size_t at) {
+  return !is_entry(sample.marks[position]) &&
+         (!sample.other_end || sample.other_end[position] < at);
+}
+
+Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
+                         std::size_t passed) {
+  for (std::size_t p = passed; p < stratum.end; ++p) {
+    if (is_at_risk(sample, p, passed) && sample.weight(p) > 0) return {passed, passed, true};
+  }
+  // No one outlives the horizon, so look at the last time at which rows leave.
+  bool any_event = false;
+  for (std::size_t p = passed; p-- > stratum.begin;) {
+    const Mark mark = sample.marks[p];
+    if (sample.weight(p) > 0 && is_censored(mark)) {
+      // Follow-up that is cut exactly at the horizon still tells who was free of events there.
+      return {p >= reached ? reached : passed, passed, p >= reached};
+    }
+    any_event |= sample.weight(p) > 0 && !is_entry(mark);
+    if (any_event && (mark & kNewValue)) break;
+  }
+  return {passed, passed, any_event};
+}
+
+HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+                        std::size_t s, Survivors& survivors, RoleWeight* weights, Workers& team) {
+  const Range stratum = sample.stratum(s);
+  const std::size_t cell = h * sample.strata() + s;
+  survivors = find_survivors(sample, stratum, horizons.reached[cell], horizons.passed[cell]);
+  const auto [first, passed, followed] = survivors;
+  const Observation model = sample.observation;
+  double inverse = 0, hazard = 0;
+  if (horizons.inverse_after) {
+    inverse = (first < passed ? horizons.inverse_before : horizons.inverse_after)[h];
+  } else if (first < stratum.end) {
+    inverse = model.inverse[first];
+    hazard = model.hazard_ratio ? model.hazard_before[first] : 0;
+  }
+
+  const auto weigh_chunk = [&, first = first, passed = passed](Range chunk) {
+    HorizonSizes sizes;
+    std::int64_t rows = 0, cases = 0, controls = 0;
+    const auto put = [&](std::size_t p, double as_case, double as_control) {
+      weights[p] = {as_case, as_control};
+      rows += (sample.weight(p) > 0) & !is_entry(sample.marks[p]);
+      cases += as_case > 0;
+      controls += as_control > 0;
+      sizes.case_weight += as_case;
+      sizes.control_weight += as_control;
+      sizes.squared_case_weight += as_case * as_case;
+      sizes.squared_control_weight += as_control * as_control;
+    };
+    const auto as_survivor = [&](std::size_t p) {
+      const double weight = sample.weight(p) * is_at_risk(sample, p, first);
+      if (!model.hazard_ratio) return weight * inverse;
+      return weight > 0 ? weight * std::exp(hazard * model.hazard_ratio[p]) : 0;
+    };
+    const std::size_t cut = std::clamp(passed, chunk.begin, chunk.end);
+    for (std::size_t p = chunk.begin; p < cut; ++p) {
+      const Mark mark = sample.marks[p];
+      const double weight = sample.weight(p) * model.inverse[p];
+      const double surviving = p >= first && is_censored(mark) ? as_survivor(p) : 0;
+      put(p, weight * is_event(mark), weight * is_competing(mark) + surviving);
+    }
+    for (std::size_t p = cut; p < chunk.end; ++p) put(p, 0, as_survivor(p));
+    sizes.rows = static_cast<double>(rows);
+    sizes.cases = static_cast<double>(cases);
+    sizes.controls = static_cast<double>(controls);
+    return sizes;
+  };
+  auto sizes = sum_over_chunks<HorizonSizes>(stratum, team, weigh_chunk);
+  sizes.followed = followed;
+  if (!followed) std::fill(weights + stratum.begin, weights + stratum.end, RoleWeight{0, 0});
+  return sizes;
+}
+
+template <class T>
+T* line(T* table, std::size_t index, std::size_t width) {
+  return table ? table + index * width : nullptr;
+}
+
+}  // namespace
+
+HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
+  rows += other.rows;
+  cases += other.cases;
+  controls += other.controls;
+  case_weight += other.case_weight;
+  control_weight += other.control_weight;
+  squared_case_weight += other.squared_case_weight;
+  squared_control_weight += other.squared_control_weight;
+  return *this;
+}
+
+void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons,
+                          const HorizonMetric& metric, const HorizonOutput& out, Workers& workers) {
+  struct Scratch {
+    Buffer<RoleWeight> weights;
+    Buffer<Term> terms;
+  };
+  PerWorker<Scratch> scratch(workers);
+  const std::size_t strata = sample.strata();
+  for_each_or_share(horizons.count, 1, workers, [&](std::size_t h, Workers& crew, unsigned worker) {
+    RoleWeight* weights = scratch[worker].weights.at_least(sample.size());
+    Term* terms = out.pooled ? scratch[worker].terms.at_least(sample.size()) : nullptr;
+    Term* totals = line(out.totals, h, strata);
+    for_each_stratum(sample, crew, [&](std::size_t s, Range stratum, Workers& team) {
+      Survivors survivors;
+      HorizonSizes& sizes = line(out.sizes, h, strata)[s];
+      sizes = weigh_rows(sample, horizons, h, s, survivors, weights, team);
+      if (!survivors.followed) {
+        totals[s] = {};
+        if (terms) std::fill(terms + stratum.begin, terms + stratum.end, Term{});
+        return;
+      }
+      totals[s] = metric({h, stratum, weights, sizes}, terms, team);
+      if (terms && sample.observation.from_sample) {
+        add_censoring_effect(sample, stratum, survivors.first, terms);
+      }
+    });
+    if (!terms) return;
+    const InfluenceOutput wanted{line(out.influence.by_stratum, h, strata),
+                                 line(out.influence.by_unit, h, sample.unit_count),
+                                 line(out.influence.by_row, h, sample.rows)};
+    const auto term_at = [terms](std::size_t p) { return terms[p]; };
+    out.pooled[h] = sum_influence(sample, {totals, strata}, term_at, wanted, crew);
+  });
+}
+
+void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, RoleWeight* weights,
+                       Workers& workers) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range, Workers& team) {
+    Survivors survivors;
+    weigh_rows(sample, horizons, 0, s, survivors, weights, team);
+  });
+}
+
+}  // namespace concordant

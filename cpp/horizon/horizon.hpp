@@ -1,0 +1,85 @@
+// Statistics of "has the event happened by time t?", with rows weighted for being observed.
+//
+// A metric turns the weights of cases and controls into a ratio and its terms. Everything else,
+// from censoring to clusters, happens here.
+#pragma once
+
+#include <cmath>
+#include <functional>
+
+#include "censoring/observation.hpp"
+#include "inference/influence.hpp"
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+// A row's weight as a case or as a control. It is never both, so one number holds the two.
+class RoleWeight {
+ public:
+  RoleWeight() = default;
+  RoleWeight(double as_case, double as_control) : difference_(as_case - as_control) {}
+  double as_case() const { return (std::abs(difference_) + difference_) / 2; }
+  double as_control() const { return (std::abs(difference_) - difference_) / 2; }
+
+ private:
+  double difference_;
+};
+
+struct Horizons {
+  std::size_t count;
+  // For each horizon and stratum, the first position at that time or later, and the first later.
+  const Row* reached;
+  const Row* passed;
+  // If a censoring curve was supplied, for each horizon 1 / G just before it and just after.
+  const double* inverse_before = nullptr;
+  const double* inverse_after = nullptr;
+};
+
+struct FollowedSample : Sample {
+  Observation observation;
+  const Row* other_end = nullptr;  // With entry; see find_other_ends.
+};
+
+// Only doubles, so that a table of them is a plain array.
+struct HorizonSizes {
+  double rows = 0;  // Those with weight.
+  double cases = 0;
+  double controls = 0;
+  double case_weight = 0;
+  double control_weight = 0;
+  double squared_case_weight = 0;
+  double squared_control_weight = 0;
+  double followed = 0;  // 1 unless censoring hides who is still free of events at the horizon.
+
+  HorizonSizes& operator+=(const HorizonSizes& other);
+};
+
+// A stratum at one horizon. Arrays are by position in the whole sample.
+struct StratumAtHorizon {
+  std::size_t horizon;
+  Range positions;
+  const RoleWeight* weights;
+  const HorizonSizes& sizes;
+};
+
+// Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
+using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, Workers& team)>;
+
+// Tables are horizons by strata, units or rows. Without `pooled` no influence is worked out; what
+// follows it may be null anyway.
+struct HorizonOutput {
+  HorizonSizes* sizes;
+  Term* totals;
+  Spread* pooled = nullptr;
+  InfluenceOutput influence;
+};
+
+// A stratum that is not followed to a horizon adds nothing there.
+void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons,
+                          const HorizonMetric& metric, const HorizonOutput& out, Workers& workers);
+
+// The weights at the first horizon.
+void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, RoleWeight* weights,
+                       Workers& workers);
+
+}  // namespace concordant

@@ -1,0 +1,161 @@
+// From each position's part in a statistic to its variance, overall and by stratum.
+//
+// Every statistic here is a ratio of two sums over strata. A position's term holds the derivatives
+// of its stratum's two sums with respect to the logarithm of its row's weight.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/sum.hpp"
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+// Left uninitialised, so that a buffer of them costs nothing until it is filled; Term{} is zero.
+struct Term {
+  double numerator;
+  double denominator;
+
+  Term& operator+=(Term other) { return *this = *this + other; }
+  Term operator+(Term other) const {
+    return {numerator + other.numerator, denominator + other.denominator};
+  }
+  Term operator-(Term other) const {
+    return {numerator - other.numerator, denominator - other.denominator};
+  }
+  Term operator*(double factor) const { return {numerator * factor, denominator * factor}; }
+};
+
+// Turns a term into its effect on the ratio with these totals.
+class Linearised {
+ public:
+  explicit Linearised(Term totals)
+      : scale_(reciprocal(totals.denominator)), ratio_(totals.numerator * scale_) {}
+  double operator()(Term term) const {
+    return (term.numerator - ratio_ * term.denominator) * scale_;
+  }
+  double share(Term term) const { return term.denominator * scale_; }
+
+ private:
+  double scale_;
+  double ratio_;
+};
+
+// Sums over independent units.
+struct Spread {
+  double variance = 0;
+  double shares = 0;  // Of the denominator: they tell how evenly the units carry the statistic.
+  double squared_shares = 0;
+
+  double add(Term unit, const Linearised& ratio) {
+    const double influence = ratio(unit);
+    const double share = ratio.share(unit);
+    *this += {influence * influence, share, share * share};
+    return influence;
+  }
+  Spread& operator+=(const Spread& other) {
+    variance += other.variance;
+    shares += other.shares;
+    squared_shares += other.squared_shares;
+    return *this;
+  }
+};
+
+// Each may be null.
+struct InfluenceOutput {
+  Spread* by_stratum = nullptr;  // For each stratum's own ratio.
+  double* by_unit = nullptr;     // In an order that all statistics of the sample share.
+  double* by_row = nullptr;
+};
+
+template <class TermAt>
+Spread sum_over_positions(const Sample& sample, std::span<const Term> totals, Linearised pooled,
+                          const TermAt& term_at, InfluenceOutput out, Workers& workers) {
+  struct Both {
+    Spread pooled, own;
+    Both& operator+=(const Both& other) {
+      pooled += other.pooled;
+      own += other.own;
+      return *this;
+    }
+  };
+  const Buffer<Spread> parts(sample.strata());
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+    const Linearised own(totals[s]);
+    const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
+      Both sums;
+      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+        const Term term = term_at(p);
+        const double influence = sums.pooled.add(term, pooled);
+        if (out.by_stratum) sums.own.add(term, own);
+        if (out.by_unit) out.by_unit[p] = influence;
+      }
+      return sums;
+    });
+    parts[s] = both.pooled;
+    if (out.by_stratum) out.by_stratum[s] = both.own;
+  });
+  Spread all;
+  for (const Spread& part : parts.span()) all += part;
+  return all;
+}
+
+// One thread adds up the units, so that the order of the additions is fixed.
+template <class TermAt>
+Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linearised pooled,
+                      const TermAt& term_at, InfluenceOutput out, Workers& workers) {
+  // A cluster may span strata. Its part in the current one waits beside its sum over the others.
+  const std::size_t width = out.by_stratum ? 2 : 1;
+  const Buffer<Term> sums(width * sample.unit_count);
+  for_each_chunk(sums.span().size(), workers, [&](Range chunk) {
+    std::fill(sums.data() + chunk.begin, sums.data() + chunk.end, Term{});
+  });
+  const auto sums_of = [width, first = sums.data(), units = sample.units,
+                        last = sample.size() - 1](std::size_t p) {
+    prefetch(first + width * units[std::min(p + kLookAhead, last)]);
+    return first + width * units[p];
+  };
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const auto [begin, end] = sample.stratum(s);
+    for (std::size_t p = begin; p < end; ++p) sums_of(p)[width - 1] += term_at(p);
+    if (!out.by_stratum) continue;
+    const Linearised own(totals[s]);
+    Spread spread;
+    for (std::size_t p = begin; p < end; ++p) {
+      Term* unit = sums_of(p);
+      spread.add(unit[1], own);
+      unit[0] += std::exchange(unit[1], Term{});
+    }
+    out.by_stratum[s] = spread;
+  }
+  return sum_over_chunks<Spread>({0, sample.unit_count}, workers, [&](Range units) {
+    Spread spread;
+    for (std::size_t unit = units.begin; unit < units.end; ++unit) {
+      const double influence = spread.add(sums[width * unit], pooled);
+      if (out.by_unit) out.by_unit[unit] = influence;
+    }
+    return spread;
+  });
+}
+
+// `totals` has each stratum's two sums, and term_at(position) each position's term.
+template <class TermAt>
+Spread sum_influence(const Sample& sample, std::span<const Term> totals, const TermAt& term_at,
+                     InfluenceOutput out, Workers& workers) {
+  Term all{};
+  for (const Term each : totals) all += each;
+  const Linearised pooled(all);
+  if (out.by_row) {
+    std::fill_n(out.by_row, sample.rows, 0.0);
+    for (std::size_t p = 0; p < sample.size(); ++p)
+      out.by_row[sample.order[p]] += pooled(term_at(p));
+  }
+  if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
+  return sum_over_positions(sample, totals, pooled, term_at, out, workers);
+}
+
+}  // namespace concordant

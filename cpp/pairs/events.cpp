@@ -1,0 +1,86 @@
+#include "pairs/events.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace concordant {
+namespace {
+
+Row count_events(const Mark* marks, Range positions) {
+  Row count = 0;
+  for (std::size_t p = positions.begin; p < positions.end; ++p) count += is_event(marks[p]);
+  return count;
+}
+
+LastEvent last_event(const Sample& sample, Range stratum, std::size_t last) {
+  std::size_t first_competing = stratum.end;
+  bool searched = false;
+  const auto follows_competing = [&](std::size_t position) {
+    for (std::size_t p = stratum.begin; !searched && p < position; ++p) {
+      if (is_competing(sample.marks[p]) && sample.weight(p) > 0) {
+        first_competing = p;
+        break;
+      }
+    }
+    searched = true;
+    return first_competing < position;
+  };
+
+  std::int64_t at_risk = 0;
+  std::int64_t events = 0;  // At the time being passed.
+  for (std::size_t p = stratum.end; p-- > stratum.begin;) {
+    const Mark mark = sample.marks[p];
+    const bool counts = sample.weight(p) > 0;
+    at_risk += is_entry(mark) ? -counts : counts;
+    events += is_event(mark) && counts;
+    if (!(mark & kNewValue)) continue;
+    if (p < last && events > 0 && (at_risk > events || follows_competing(p))) {
+      return {static_cast<Row>(p), static_cast<Row>(at_risk)};
+    }
+    events = 0;
+  }
+  return {static_cast<Row>(stratum.end), 0};
+}
+
+}  // namespace
+
+void measure_events(const Sample& sample, const Row* last, const double* time_weights,
+                    EventSizes* sizes, Workers& workers) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+    sizes[s] = sum_over_chunks<EventSizes>(stratum, team, [&](Range chunk) {
+      const std::size_t cut = std::clamp<std::size_t>(last[s], chunk.begin, chunk.end);
+      const double counted = count_events(sample.marks, {chunk.begin, cut});
+      const double events = counted + count_events(sample.marks, {cut, chunk.end});
+      if (!sample.weights && !time_weights) return EventSizes{events, counted, counted, counted};
+      EventSizes found{events, counted};
+      for (std::size_t p = chunk.begin; p < cut; ++p) {
+        const double weight =
+            sample.weight(p) * (time_weights ? time_weights[p] : 1) * is_event(sample.marks[p]);
+        found.weight += weight;
+        found.squared_weight += weight * weight;
+      }
+      return found;
+    });
+  });
+}
+
+void find_last_events(const Sample& sample, const Row* last, LastEvent* found, Workers& workers) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
+    found[s] = last_event(sample, stratum, last[s]);
+  });
+}
+
+void find_varying_strata(const Sample& sample, const Column& score, Flag* varies) {
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    std::optional<Key> first;
+    varies[s] = false;
+    for (auto [p, end] = sample.stratum(s); p < end && !varies[s]; ++p) {
+      if (sample.weight(p) == 0) continue;
+      const Key key = score[sample.order[p]];
+      varies[s] = first.value_or(key) != key;
+      first = key;
+    }
+  }
+}
+
+}  // namespace concordant

@@ -1,0 +1,214 @@
+// Every option becomes two weights for a row, one as an event and one as a partner, in one or more
+// runs of count_pairs. Competing events take a run with time reversed.
+#include "pairs/sample_pairs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+#include "base/buffer.hpp"
+#include "pairs/censoring_series.hpp"
+
+namespace concordant {
+namespace {
+
+template <class Weight>
+struct Scratch {
+  Buffer<Key> scores, reversed_scores;
+  Buffer<Mark> marks;
+  Buffer<std::int8_t> counts;
+  Buffer<double> as_event, as_partner;
+  Buffer<Weight> comparable, net;
+};
+
+template <class Weight, class Total>
+class StratumPairs {
+  static constexpr bool kWhole = std::is_integral_v<Weight>;
+  using Totals = PairTotals<std::conditional_t<kWhole, std::int64_t, Sum>>;
+
+ public:
+  // `scores` begin at the stratum's first position.
+  StratumPairs(const Sample& sample, const PairRule& rule, std::size_t stratum, const Key* scores,
+               RowSums<Weight> sums, Scratch<Weight>& scratch, Workers& team)
+      : sample_(sample),
+        rule_(rule),
+        all_(sample.stratum(stratum)),
+        counted_{rule.first[stratum], rule.last[stratum]},
+        scores_(scores),
+        sums_(sums),
+        scratch_(scratch),
+        team_(team) {}
+
+  PairTotals<Total> count() {
+    if (std::none_of(sample_.marks + counted_.begin, sample_.marks + counted_.end, is_event))
+      return {};
+    add_later_partners();
+    if (rule_.has_competing) add_earlier_competing();
+    if constexpr (kWhole) {
+      return totals_;
+    } else {
+      const PairTotals<double> totals{totals_.comparable.value(), totals_.net.value(),
+                                      totals_.tied_risk.value(), totals_.tied_events.value(),
+                                      totals_.tied_both.value()};
+      // Weights that cancel at entries leave a trace, which must not pass for a pair.
+      if (totals.comparable > kRounding * before_cancelling_) return totals;
+      return {.tied_events = totals.tied_events, .tied_both = totals.tied_both};
+    }
+  }
+
+ private:
+  static constexpr double kRounding = 0x1p-48;
+
+  void add_later_partners() {
+    const Range rows{counted_.begin, all_.end};
+    const Mark* marks = sample_.marks;
+    const auto sign = [marks](std::size_t p) { return 1 - 2 * is_entry(marks[p]); };
+    if constexpr (kWhole) {
+      if (!sample_.has_entry()) return run_forward(rows, UnitWeights{});
+      std::int8_t* counts = scratch_.counts.at_least(rows.size());
+      fill(rows,
+           [=](std::size_t i, std::size_t p) { counts[i] = static_cast<std::int8_t>(sign(p)); });
+      run_forward(rows, CountWeights{counts});
+    } else if (rule_.uno.hazard_ratio) {
+      const CensoringSeries series(sample_, rule_.uno, counted_, all_.end);
+      series.for_each_term([&](std::size_t first, const auto& of_event, const auto& of_partner) {
+        const Range later{first, all_.end};
+        run_forward(later, real_weights(later, of_event, of_partner));
+      });
+    } else {
+      const double* inverse = rule_.uno.inverse;
+      const double* time_weights = rule_.time_weights;
+      const auto of_event = [=](std::size_t p) {
+        return inverse ? inverse[p] * inverse[p] : time_weights ? time_weights[p] : 1;
+      };
+      const RealWeights weights = real_weights(rows, of_event, sign);
+      if (sample_.has_entry()) before_cancelling_ = gross_weight(weights, rows.size());
+      run_forward(rows, weights);
+    }
+  }
+
+  void add_earlier_competing() {
+    const std::size_t size = counted_.end - all_.begin;
+    const std::size_t last = counted_.end - 1;
+    const auto for_each_reversed = [&](const auto& visit) {
+      fill({0, size}, [=](std::size_t i, std::size_t) { visit(i, last - i); });
+    };
+    const Mark* marks = sample_.marks;
+    Key* scores = scratch_.reversed_scores.at_least(size);
+    Mark* groups = scratch_.marks.at_least(size);
+    for_each_reversed([=, from = scores_, begin = all_.begin, first = counted_.begin](
+                          std::size_t i, std::size_t p) {
+      scores[i] = from[p - begin];
+      groups[i] = static_cast<Mark>(kNewValue | (marks[p] & kEvent) * (p >= first));
+    });
+    RowSums<Weight> sums;
+    if (sums_) sums = {scratch_.comparable.at_least(size), scratch_.net.at_least(size), true};
+
+    if constexpr (kWhole) {
+      std::int8_t* counts = scratch_.counts.at_least(size);
+      for_each_reversed([=](std::size_t i, std::size_t p) { counts[i] = is_competing(marks[p]); });
+      totals_ += count_pairs({scores, size}, groups, CountWeights{counts}, sums, team_);
+    } else {
+      double* as_event = scratch_.as_event.at_least(size);
+      double* as_partner = scratch_.as_partner.at_least(size);
+      for_each_reversed(
+          [=, sample = sample_, inverse = rule_.uno.inverse](std::size_t i, std::size_t p) {
+            const double weight = sample.weight(p) * (inverse ? inverse[p] : 1);
+            as_event[i] = weight * is_event(groups[i]);
+            as_partner[i] = weight * is_competing(marks[p]);
+          });
+      totals_ +=
+          count_pairs({scores, size}, groups, RealWeights{as_event, as_partner}, sums, team_);
+    }
+    if (!sums_) return;
+    for_each_reversed([=, to = sums_](std::size_t i, std::size_t p) {
+      to.comparable[p] += sums.comparable[i];
+      to.net[p] += sums.net[i];
+    });
+  }
+
+  template <class Weights>
+  void run_forward(Range rows, Weights weights) {
+    const Mark* marks = sample_.marks + rows.begin;
+    if (counted_.end < rows.end) {
+      // Later events are mere partners.
+      Mark* masked = scratch_.marks.at_least(rows.size());
+      std::fill(std::copy(marks, sample_.marks + counted_.end, masked), masked + rows.size(),
+                kNewValue);
+      marks = masked;
+    }
+    const std::span<const Key> scores(scores_ + (rows.begin - all_.begin), rows.size());
+    totals_ += count_pairs(scores, marks, weights, sums_.from(rows.begin), team_);
+  }
+
+  template <class OfEvent, class OfPartner>
+  RealWeights real_weights(Range rows, const OfEvent& of_event, const OfPartner& of_partner) {
+    double* as_event = scratch_.as_event.at_least(rows.size());
+    double* as_partner = scratch_.as_partner.at_least(rows.size());
+    fill(rows, [=, sample = sample_, last = counted_.end](std::size_t i, std::size_t p) {
+      const double weight = sample.weight(p);
+      as_event[i] = p < last ? weight * is_event(sample.marks[p]) * of_event(p) : 0;
+      as_partner[i] = weight * of_partner(p);
+    });
+    return {as_event, as_partner};
+  }
+
+  // What the pairs would weigh if entries added as much as they take away.
+  static double gross_weight(RealWeights weights, std::size_t size) {
+    double events = 0, pairs = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      pairs += events * std::abs(weights.partner[i]);
+      events += weights.event[i];
+    }
+    return pairs;
+  }
+
+  // Calls visit(index within the range, position).
+  template <class Visit>
+  void fill(Range rows, const Visit& visitor) {
+    for_each_chunk(rows, team_, [&](Range chunk) {
+      const Visit visit = visitor;
+      for (std::size_t p = chunk.begin; p < chunk.end; ++p) visit(p - rows.begin, p);
+    });
+  }
+
+  const Sample& sample_;
+  const PairRule& rule_;
+  Range all_;
+  Range counted_;
+  const Key* scores_;
+  RowSums<Weight> sums_;
+  Scratch<Weight>& scratch_;
+  Workers& team_;
+  Totals totals_;
+  double before_cancelling_ = 0;
+};
+
+}  // namespace
+
+template <class Weight, class Total>
+void add_pairs(const Sample& sample, const Column& score, const PairRule& rule,
+               RowSums<Weight> row_sums, PairTotals<Total>* totals, Workers& workers) {
+  PerWorker<Scratch<Weight>> scratch(workers);
+  for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
+    const Range block{sample.bounds[strata.begin], sample.bounds[strata.end]};
+    Key* scores = scratch[worker].scores.at_least(block.size());
+    const std::size_t first_needed = rule.has_competing ? block.begin : rule.first[strata.begin];
+    for_each_chunk({first_needed, block.end}, team, [&](Range chunk) {
+      score.gather(sample.order.subspan(chunk.begin, chunk.size()),
+                   scores + (chunk.begin - block.begin));
+    });
+    for (std::size_t s = strata.begin; s < strata.end; ++s) {
+      const Key* own = scores + (sample.bounds[s] - block.begin);
+      totals[s] = StratumPairs<Weight, Total>(sample, rule, s, own, row_sums, scratch[worker], team)
+                      .count();
+    }
+  });
+}
+
+template void add_pairs(const Sample&, const Column&, const PairRule&, RowSums<std::int32_t>,
+                        PairTotals<std::int64_t>*, Workers&);
+template void add_pairs(const Sample&, const Column&, const PairRule&, RowSums<double>,
+                        PairTotals<double>*, Workers&);
+
+}  // namespace concordant

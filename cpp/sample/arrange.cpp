@@ -1,0 +1,206 @@
+#include "sample/arrange.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/buffer.hpp"
+#include "sort/sort_records.hpp"
+
+namespace concordant {
+namespace {
+
+constexpr Mark kKindOfRow = kEvent | kCompeting | kEntry;
+
+// What travels with a key. It and the items are staged in the output arrays, then sorted in place.
+struct Item {
+  Row index;
+  Mark mark;
+};
+
+struct Sorter {
+  BucketSorter bucket;
+  Buffer<Key> keys;
+  Buffer<Item> items;
+};
+
+// Sorts a range that fits in cache. Its events go first, so that the stable sort leaves them there.
+template <class Store>
+void sort_in_cache(SortedColumn columns, Range range, Sorter& sorter, const Store store) {
+  const std::span<Key> keys(sorter.keys.at_least(range.size()), range.size());
+  Item* items = sorter.items.at_least(range.size());
+  std::size_t next_event = 0;
+  std::size_t next_other = 0;
+  for (std::size_t p = range.begin; p < range.end; ++p) next_other += is_event(columns.marks[p]);
+  KeyBounds bounds{~Key{0}, 0};
+  for (std::size_t p = range.begin; p < range.end; ++p) {
+    const bool event = is_event(columns.marks[p]);
+    const std::size_t at = event ? next_event : next_other;
+    next_event += event;
+    next_other += !event;
+    keys[at] = columns.values[p];
+    items[at] = {columns.order[p], columns.marks[p]};
+    bounds = {std::min(bounds.least, keys[at]), std::max(bounds.most, keys[at])};
+  }
+  std::size_t position = range.begin;
+  Key previous = ~bounds.least;
+  for (const auto sorted : sorter.bucket.order(keys, bounds)) {
+    const Key key = keys[sorted.index()];
+    store(position++, key, items[sorted.index()], key != previous ? kNewValue : Mark{0});
+    previous = key;
+  }
+}
+
+// Sorts each range of staged keys, indices and marks, and turns the keys into values.
+template <class ValueOf>
+void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const ValueOf value_of,
+                 Workers& workers) {
+  constexpr std::size_t kFitsInCache = 1 << 12;
+  const auto store = [=](std::size_t position, Key key, Item item, Mark mark) {
+    columns.values[position] = value_of(key);
+    columns.order[position] = item.index;
+    columns.marks[position] = (item.mark & kKindOfRow) | (mark & kNewValue);
+  };
+  PerWorker<Sorter> sorters(workers);
+  for_each_block(bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
+    for (std::size_t s = strata.begin; s < strata.end; ++s) {
+      const Range range{bounds[s], bounds[s + 1]};
+      if (range.size() <= kFitsInCache) {
+        sort_in_cache(columns, range, sorters[worker], store);
+        continue;
+      }
+      const auto load = [=](std::size_t begin, std::size_t size, Item* items, Flag* events) {
+        for (std::size_t i = 0, p = range.begin + begin; i < size; ++i, ++p) {
+          items[i] = {columns.order[p], columns.marks[p]};
+          events[i] = is_event(columns.marks[p]);
+        }
+      };
+      const auto store_in_range = [=](std::size_t at, Key key, Item item, Mark mark) {
+        store(range.begin + at, key, item, mark);
+      };
+      const std::span<const Key> keys(columns.values + range.begin, range.size());
+      sort_records<Item>(keys, load, store_in_range, team);
+    }
+  });
+}
+
+// A row's time, and with delayed entry its entry as well.
+#pragma pack(push, 4)
+template <std::size_t kEnds>
+struct FollowUp {
+  Key ends[kEnds];
+  Item item;
+};
+#pragma pack(pop)
+
+template <std::size_t kEnds>
+void load_rows(const OutcomeColumns& outcome, std::size_t begin, std::size_t size,
+               FollowUp<kEnds>* rows) {
+  Key keys[kBatch];
+  for (std::size_t end = 0; end < kEnds; ++end) {
+    (end == 0 ? outcome.time : *outcome.entry).load(begin, size, keys);
+    for (std::size_t i = 0; i < size; ++i) rows[i].ends[end] = keys[i];
+  }
+  const Flag* event = outcome.event + begin;
+  const Flag* competing = outcome.competing ? outcome.competing + begin : nullptr;
+  for (std::size_t i = 0; i < size; ++i) {
+    const int mark = (event[i] != 0) * kEvent | (competing && competing[i] != 0) * kCompeting;
+    rows[i].item = {static_cast<Row>(begin + i), static_cast<Mark>(mark)};
+  }
+}
+
+// Puts the rows in their strata, not yet in time order.
+template <std::size_t kEnds>
+void stage(const OutcomeColumns& outcome, SortedColumn out, std::span<Row> bounds,
+           Workers& workers) {
+  const auto put = [=](std::size_t place, const FollowUp<kEnds>& row) {
+    for (std::size_t end = 0; end < kEnds; ++end) {
+      out.values[kEnds * place + end] = row.ends[end];
+      out.order[kEnds * place + end] = row.item.index;
+      out.marks[kEnds * place + end] = end == 0 ? row.item.mark : kEntry;
+    }
+  };
+  const std::size_t rows = outcome.time.size();
+  std::fill(bounds.begin(), bounds.end(), static_cast<Row>(kEnds * rows));
+  if (!outcome.strata) {
+    bounds[0] = 0;
+    return for_each_chunk(rows, workers, [&](Range chunk) {
+      for_each_batch(chunk, [&, put](std::size_t begin, std::size_t size) {
+        FollowUp<kEnds> batch[kBatch];
+        load_rows(outcome, begin, size, batch);
+        for (std::size_t i = 0; i < size; ++i) put(begin + i, batch[i]);
+      });
+    });
+  }
+
+  const auto load = [&](std::size_t begin, std::size_t size, FollowUp<kEnds>* batch, Flag*) {
+    load_rows(outcome, begin, size, batch);
+  };
+  const auto store = [=](std::size_t place, Key key, const FollowUp<kEnds>& row, Mark mark) {
+    put(place, row);
+    if (mark & kNewValue) bounds[key ^ kMiddleKey] = static_cast<Row>(kEnds * place);
+  };
+  const std::span codes(reinterpret_cast<const std::int32_t*>(outcome.strata), rows);
+  sort_records<FollowUp<kEnds>>(codes, load, store, workers);
+  // An empty stratum begins where the next one does.
+  for (std::size_t s = bounds.size() - 1; s-- > 0;) bounds[s] = std::min(bounds[s], bounds[s + 1]);
+}
+
+}  // namespace
+
+void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row> bounds,
+                  Workers& workers) {
+  (outcome.entry ? stage<2> : stage<1>)(outcome, out, bounds, workers);
+  const NumberKind kind = outcome.time.kind();
+  sort_ranges(out, bounds, [=](Key key) { return number_bits(key, kind); }, workers);
+}
+
+void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_risk,
+                    std::span<const Row> bounds, SortedColumn out, Workers& workers) {
+  const Key flip = high_is_risk ? 0 : ~Key{0};
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    marker.gather(sample.order.subspan(chunk.begin, chunk.size()), out.values + chunk.begin);
+    for (std::size_t p = chunk.begin; flip && p < chunk.end; ++p) out.values[p] ^= flip;
+    std::iota(out.order + chunk.begin, out.order + chunk.end, static_cast<Row>(chunk.begin));
+    std::fill(out.marks + chunk.begin, out.marks + chunk.end, Mark{0});
+  });
+  const NumberKind kind = marker.kind();
+  sort_ranges(out, bounds, [=](Key key) { return number_bits(key ^ flip, kind); }, workers);
+}
+
+void find_other_ends(const Sample& sample, Row* other_end, Workers& workers) {
+  const Buffer<Row> ends(2 * sample.rows);
+  const auto end_of = [&](std::size_t p, bool entry) -> Row& {
+    return ends[2 * std::size_t{sample.order[p]} + entry];
+  };
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+      end_of(p, is_entry(sample.marks[p])) = static_cast<Row>(p);
+    }
+  });
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+      other_end[p] = end_of(p, !is_entry(sample.marks[p]));
+    }
+  });
+}
+
+void positions_after(const Sample& sample, const Column& time, const Column& at, bool before,
+                     Row* found) {
+  for (std::size_t h = 0; h < at.size(); ++h) {
+    const Key limit = at[h];
+    for (std::size_t s = 0; s < sample.strata(); ++s) {
+      auto [low, high] = sample.stratum(s);
+      while (low < high) {
+        const std::size_t middle = low + (high - low) / 2;
+        if (before ? time[middle] < limit : time[middle] <= limit) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      *found++ = static_cast<Row>(low);
+    }
+  }
+}
+
+}  // namespace concordant

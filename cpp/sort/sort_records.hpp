@@ -1,0 +1,100 @@
+// The one sort of whole columns. It is stable, and carries a cargo with each row, which saves the
+// cache miss of fetching it afterwards.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/workers.hpp"
+#include "sort/bucket_sorter.hpp"
+#include "sort/column.hpp"
+#include "sort/marks.hpp"
+#include "sort/partition.hpp"
+
+namespace concordant {
+
+// A bucket's keys agree in their top bit, so shifting it out makes room for "no event" below.
+#pragma pack(push, 4)
+template <class Cargo>
+struct SortRecord {
+  Key key_and_no_event;
+  Cargo cargo;
+};
+#pragma pack(pop)
+
+// A bucket with one key may hold most of the rows, so it streams through without working space.
+template <class Cargo, class Store>
+void store_events_first(std::span<const SortRecord<Cargo>> records, std::size_t begin, Key key,
+                        const Store store) {
+  std::size_t events = 0;
+  for (const auto& record : records) events += ~record.key_and_no_event & 1;
+  std::size_t next_event = 0;
+  std::size_t next_other = events;
+  for (const SortRecord<Cargo> record : records) {
+    const std::size_t other = record.key_and_no_event & 1;
+    const std::size_t at = next_event + other * (next_other - next_event);
+    store(begin + at, key, Cargo{record.cargo},
+          static_cast<Mark>((1 - other) * kEvent | (at == 0 ? kNewValue : 0)));
+    next_other += other;
+    next_event += 1 - other;
+  }
+}
+
+template <class Cargo, class Store>
+void store_in_order(std::span<const SortRecord<Cargo>> records, std::size_t begin, KeyBounds bounds,
+                    BucketSorter& sorter, const Store store) {
+  const auto order = sorter.order(records, {bounds.least << 1, bounds.most << 1 | 1});
+  const Key top_bit = bounds.least & kMiddleKey;
+  Key previous = ~records[order[0].index()].key_and_no_event;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const SortRecord<Cargo> record = records[order[i].index()];
+    const Key key = record.key_and_no_event;
+    store(begin + i, top_bit | key >> 1, Cargo{record.cargo},
+          static_cast<Mark>((~key & kEvent) | ((key ^ previous) > 1 ? kNewValue : 0)));
+    previous = key;
+  }
+}
+
+// Orders the rows by ascending key, events first among equals.
+//
+// load(begin, size, cargo, event) fills in a batch of rows; `event` starts out as zeros. Only after
+// the last load does store(position, key, cargo, mark) take each row, so it may overwrite them.
+template <class Cargo, class Load, class Store>
+void sort_records(const Column& column, const Load& load, const Store& store, Workers& workers) {
+  using Record = SortRecord<Cargo>;
+  static_assert(sizeof(Record) == sizeof(Key) + sizeof(Cargo));
+  const std::vector<Range> chunks = split_rows(column.size());
+  Partition partition(column, chunks, workers);
+  const Buffer<Record> records(column.size());
+  workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
+    std::vector<Row> slots = partition.first_slots(chunk);
+    for_each_batch(chunks[chunk], [&](std::size_t begin, std::size_t size) {
+      Key keys[kBatch];
+      Cargo cargo[kBatch];
+      Flag event[kBatch] = {};
+      column.load(begin, size, keys);
+      load(begin, size, cargo, event);
+      const std::uint16_t* buckets = partition.bucket_of_row() + begin;
+      Record* const first = records.data();
+      for (std::size_t i = 0; i < size; ++i) {
+        append(first, slots[buckets[i]], {keys[i] << 1 | !event[i], cargo[i]});
+      }
+    });
+  });
+  partition.forget_rows();
+
+  PerWorker<BucketSorter> sorters(workers);
+  workers.for_each(partition.buckets(), [&](std::size_t bucket, unsigned worker) {
+    const auto [begin, end] = partition.slots(bucket);
+    if (begin == end) return;
+    const auto mine = records.span().subspan(begin, end - begin);
+    if (partition.holds_one_key(bucket)) {
+      store_events_first<Cargo>(mine, begin, partition.bounds(bucket).least, store);
+    } else {
+      store_in_order<Cargo>(mine, begin, partition.bounds(bucket), sorters[worker], store);
+    }
+  });
+}
+
+}  // namespace concordant

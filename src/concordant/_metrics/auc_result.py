@@ -1,0 +1,158 @@
+"""What the AUC's functions return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._inference import ByStratum, Estimate, Estimates, Support, effective_count
+from .._inference.estimate import Uncertain
+from .._results import describe_size, read_only
+from .._types import Array, Floats
+from .horizon_ratios import Ratios
+from .horizons import has_pairs
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class AucOverTime(Estimates):
+    """`Estimates` of the AUC.
+
+    Attributes:
+        mean: The mean over the distinct horizons that have an AUC, each weighted by the estimated
+            share of subjects who became cases since the one before.
+        n_cases: At each horizon.
+        n_controls: At each horizon.
+        n: Rows used.
+        n_dropped: Rows left out for missing values.
+        n_clusters: None without clusters.
+        notes: What else it rests on, as printed.
+    """
+
+    mean: float
+    n_cases: Array
+    n_controls: Array
+    n: int
+    n_dropped: int
+    n_clusters: int | None = None
+    notes: tuple[str, ...] = ()
+
+    def _columns(self) -> dict[str, Any]:
+        return super()._columns() | {"n_cases": self.n_cases, "n_controls": self.n_controls}
+
+    def __repr__(self) -> str:
+        n_strata = None if self.by_stratum is None else len(self.by_stratum)
+        size = describe_size(self.n, self.n_dropped, n_clusters=self.n_clusters, n_strata=n_strata)
+        return "\n".join([f"Mean AUC {self.mean:.4f}; {size}", *self.notes, super().__repr__()])
+
+
+@dataclass(frozen=True)
+class Areas:
+    """AUCs at horizons, from which each kind of result is built."""
+
+    ratios: Ratios
+    incidence: Floats
+    """Horizons by strata: the weight of those who have become cases."""
+    notes: tuple[str, ...] = ()
+    stratum: int | None = None
+
+    def in_stratum(self, stratum: int) -> "Areas":
+        return Areas(self.ratios.in_stratum(stratum), self.incidence[:, [stratum]], (), stratum)
+
+    def total(self, field: str, *, by_stratum: bool = False) -> Array:
+        """Overall, strata count only where they have a pair, unless none has."""
+        sizes = self.ratios.sizes
+        if by_stratum:
+            return sizes[field]
+        counts = has_pairs(sizes)
+        counts |= ~counts.any(axis=1, keepdims=True)
+        return np.asarray((sizes[field] * counts).sum(axis=1))
+
+    def spread(self, *, by_stratum: bool = False) -> tuple[Any, Support]:
+        cases, controls = (
+            effective_count(
+                self.total(f"{role}_weight", by_stratum=by_stratum),
+                self.total(f"squared_{role}_weight", by_stratum=by_stratum),
+            )
+            for role in ("case", "control")
+        )
+        return self.ratios.spread(np.minimum(cases, controls), by_stratum=by_stratum)
+
+    def rows(self) -> tuple[int, int]:
+        """Used and dropped."""
+        sample = self.ratios.horizons.sample
+        if self.stratum is None:
+            return sample.n, sample.rows.n_dropped
+        start, end = sample.bounds[self.stratum : self.stratum + 2]
+        dropped = sample.dropped_by_stratum
+        used = int(end - start) // (2 if sample.has_entry else 1)
+        return used, 0 if dropped is None else int(dropped[self.stratum])
+
+    def over_time(self) -> AucOverTime:
+        horizons, estimates = self.ratios.horizons, self.ratios.estimates()
+        std_error, support = self.spread()
+        influence = self.ratios.influence()
+        n, n_dropped = self.rows()
+        return AucOverTime(
+            at=read_only(horizons.at),
+            estimate=read_only(estimates),
+            std_error=None if std_error is None else read_only(std_error),
+            reasons=horizons.reasons(self.ratios.sizes),
+            mean=self._mean(estimates),
+            n_cases=read_only(self.total("cases").astype(np.int64)),
+            n_controls=read_only(self.total("controls").astype(np.int64)),
+            n=n,
+            n_dropped=n_dropped,
+            n_clusters=horizons.sample.n_clusters if self.stratum is None else None,
+            notes=self.notes,
+            influence=None if influence is None else read_only(influence),
+            by_stratum=self.by_stratum(Areas.over_time),
+            _support=support,
+        )
+
+    def single(self) -> Estimate:
+        """For the only horizon."""
+        std_error, support = self.spread()
+        influence = self.ratios.influence()
+        return Estimate(
+            self.ratios.estimates().item(),
+            None if std_error is None else std_error.item(),
+            influence=None if influence is None else read_only(influence[:, 0]),
+            by_stratum=self.by_stratum(Areas.single),
+            _support=support.pick(0),
+        )
+
+    def by_stratum(self, build: Any) -> ByStratum[Any] | None:
+        """`build` makes a stratum's result from its own areas."""
+        labels = self.ratios.horizons.sample.stratum_labels
+        if labels is None or self.stratum is not None:
+            return None
+        return ByStratum(labels, _AreasByStratum(self, build))
+
+    def _mean(self, estimates: Floats) -> float:
+        defined = np.flatnonzero(np.isfinite(estimates))
+        if not defined.size:
+            return np.nan
+        ascending = defined[np.argsort(self.ratios.horizons.at[defined])]
+        new_cases = np.diff(self.incidence.sum(axis=1)[ascending], prepend=0)
+        return float(np.average(estimates[ascending], weights=new_cases))
+
+
+@dataclass(frozen=True)
+class _AreasByStratum:
+    areas: Areas
+    build: Any
+
+    def result(self, stratum: int) -> Any:
+        return self.build(self.areas.in_stratum(stratum))
+
+    def columns(self) -> dict[str, Array]:
+        ratios = self.areas.ratios
+        std_error, support = self.areas.spread(by_stratum=True)
+        estimates = Uncertain(ratios.estimates(by_stratum=True), std_error, _support=support)
+        columns = {"at": np.broadcast_to(ratios.horizons.at[:, None], ratios.sizes.shape)}
+        columns |= estimates._columns()
+        columns |= {
+            f"n_{role}": ratios.sizes[role].astype(np.int64) for role in ("cases", "controls")
+        }
+        used, dropped = ratios.horizons.sample.rows_by_stratum()
+        return {name: each.T for name, each in columns.items()} | {"n": used, "n_dropped": dropped}

@@ -1,0 +1,109 @@
+"""From the core's ratios at horizons to estimates, overall and by stratum."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._inference import InfluenceRequest, Support, covariance_of, spread_of
+from .._types import Array, Floats
+from .horizons import Horizons
+
+# Runs the core for some horizons, given the first one's index among all that were asked for.
+Evaluate = Callable[[Horizons, int, InfluenceRequest | None], "_core.AtHorizons"]
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """Arrays are by horizon, or horizons by strata."""
+
+    horizons: Horizons
+    sizes: Array
+    totals: Array
+    pooled_spread: Array | None
+    stratum_spread: Array | None
+    by_row: Floats | None
+
+    @classmethod
+    def joined(cls, horizons: Horizons, parts: "list[_core.AtHorizons]") -> "Ratios":
+        def join(arrays: list[Any]) -> Any:
+            if arrays[0] is None or len(arrays) == 1:
+                return arrays[0]
+            return np.concatenate(arrays)
+
+        def of_influence(field: str) -> Any:
+            return join([part.influence and getattr(part.influence, field) for part in parts])
+
+        sizes, totals = join([p.sizes for p in parts]), join([p.totals for p in parts])
+        spreads = of_influence("pooled"), of_influence("by_stratum")
+        return cls(horizons, sizes, totals, *spreads, of_influence("by_row"))
+
+    def estimates(self, *, by_stratum: bool = False) -> Floats:
+        top, bottom = self.totals["numerator"], self.totals["denominator"]
+        if not by_stratum:
+            top, bottom = top.sum(axis=1), bottom.sum(axis=1)
+        estimates = np.minimum(top / np.where(bottom > 0, bottom, np.nan), 1)
+        estimates[self.horizons.is_blocked] = np.nan
+        return np.asarray(estimates)
+
+    def spread(self, events: Any = None, *, by_stratum: bool = False) -> tuple[Any, Support]:
+        """Standard errors, or None, and what they rest on."""
+        sums = self.stratum_spread if by_stratum else self.pooled_spread
+        if sums is None:
+            return None, Support()
+        rows = self.sizes["rows"] if by_stratum else self.sizes["rows"].sum(axis=1)
+        std_error, support = spread_of(sums, self.horizons.sample, events)
+        is_defined = np.isfinite(self.estimates(by_stratum=by_stratum))
+        return np.where(is_defined, std_error * _correction(rows), np.nan), support
+
+    def influence(self) -> Floats | None:
+        """The user's rows by horizons."""
+        if self.by_row is None:
+            return None
+        scale = np.where(
+            np.isfinite(self.estimates()), _correction(self.sizes["rows"].sum(1)), np.nan
+        )
+        return self.horizons.sample.rows.restore(self.by_row * scale[:, None], 0).T
+
+    def in_stratum(self, stratum: int) -> "Ratios":
+        one = np.s_[:, stratum : stratum + 1]
+        spread = None if self.stratum_spread is None else self.stratum_spread[:, stratum]
+        return replace(
+            self, sizes=self.sizes[one], totals=self.totals[one], pooled_spread=spread, by_row=None
+        )
+
+
+def _correction(rows: Array) -> Any:
+    """riskRegression divides the influences' squares by n - 1."""
+    return np.sqrt(rows / np.maximum(rows - 1, 1))
+
+
+def evaluate(
+    horizons: Horizons, run: Evaluate, request: InfluenceRequest | None, *, one_by_one: bool
+) -> Ratios:
+    if not one_by_one:
+        return Ratios.joined(horizons, [run(horizons, 0, request)])
+    indices = range(len(horizons.at))
+    return Ratios.joined(horizons, [run(horizons.only(i), i, request) for i in indices])
+
+
+def evaluate_paired(
+    horizons: Horizons, models: Mapping[Any, Evaluate], request: InfluenceRequest | None
+) -> "tuple[dict[Any, Ratios], list[_core.Covariance]]":
+    """Horizon by horizon, so that only one horizon's influences are held at a time."""
+    request = None if request is None else request._replace(by_unit=True)
+    parts: dict[Any, list[_core.AtHorizons]] = {name: [] for name in models}
+    covariances = []
+    for index in range(len(horizons.at)):
+        influences = []
+        for name, run in models.items():
+            parts[name].append(part := run(horizons.only(index), index, request))
+            if part.influence is not None and part.influence.by_unit is not None:
+                influences.append(part.influence.by_unit[0])
+                influences[-1] *= _correction(part.sizes["rows"].sum())
+                part.influence.by_unit = None
+        if influences:
+            covariances.append(covariance_of(influences, horizons.sample.threads))
+    return {name: Ratios.joined(horizons, each) for name, each in parts.items()}, covariances

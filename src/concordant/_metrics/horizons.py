@@ -1,0 +1,118 @@
+"""A study seen from horizons: who is a case, who is a control, and where neither can be told."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._censoring import Observation, describe_end, inverse_of_curve
+from .._errors import NoComparablePairsError
+from .._input import show_time
+from .._models.curves import emptied_risk_set
+from .._sample import Sample
+from .._types import Array, Floats, Positions
+from .study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Horizons:
+    """As cpp/horizon/horizon.hpp reads it."""
+
+    sample: Sample
+    observation: Observation
+    at: Array
+    name: str
+    reached: Positions
+    passed: Positions
+    inverse_before: Floats | None
+    inverse_after: Floats | None
+    obstacles: tuple[str | None, ...]
+    """For each horizon None, or why rows cannot be weighted up to it."""
+
+    @classmethod
+    def of(cls, study: Study, at: Array, name: str = "at") -> "Horizons":
+        sample, curve = study.sample, study.censoring.curve
+        if sample.n == 0:
+            raise NoComparablePairsError("no horizon has a case: there are no rows")
+        reached = sample.positions_after(at, name, before=True)
+        passed = sample.positions_after(at, name)
+        obstacles: list[str | None] = [None] * len(at)
+        before = after = None
+        if curve is not None:
+            before = inverse_of_curve(curve, at, name, just_before=True)
+            after = inverse_of_curve(curve, at, name, just_before=False)
+            # A curve that ends in censorings at the horizon had followed those rows up to it.
+            after = np.where(after > 0, after, before)
+            for index in np.flatnonzero(before == 0):
+                obstacles[index] = (
+                    f"{describe_end(curve)}, before {name}={show_time(at[index])}: choose a "
+                    "horizon no later than that, or leave censoring_curve out"
+                )
+        elif sample.has_entry and (emptied := study.observation.emptied) is not None:
+            for index, stratum in np.argwhere(emptied < passed):
+                obstacles[index] = emptied_risk_set(sample, emptied[stratum], stratum)
+        return cls(
+            sample, study.observation, at, name, reached, passed, before, after, tuple(obstacles)
+        )
+
+    def only(self, index: int) -> "Horizons":
+        one = slice(index, index + 1)
+        return Horizons(
+            self.sample,
+            self.observation,
+            self.at[one],
+            self.name,
+            self.reached[one],
+            self.passed[one],
+            None if self.inverse_before is None else self.inverse_before[one],
+            None if self.inverse_after is None else self.inverse_after[one],
+            self.obstacles[one],
+        )
+
+    def sizes(self) -> Array:
+        """Horizons by strata."""
+        return _core.horizon_sizes(horizons=self, threads=self.sample.threads)
+
+    @property
+    def is_blocked(self) -> Any:
+        return np.array([obstacle is not None for obstacle in self.obstacles])
+
+    def reasons(self, sizes: Array) -> tuple[str | None, ...]:
+        """For each horizon, why no stratum has both a case and a control; None if one has."""
+        is_usable = has_pairs(sizes).any(axis=1)
+        has_case = sizes["cases"].sum(axis=1) > 0
+        advice = "" if is_usable.all() else self._usable_range()
+        reasons = list(self.obstacles)
+        for index in np.flatnonzero(~is_usable & ~self.is_blocked):
+            lacking = "control who outlives it" if has_case[index] else "case"
+            if has_case[index] and sizes.shape[1] > 1:
+                lacking = "stratum with both a case and a control"
+            reasons[index] = f"{self.name}={show_time(self.at[index])} has no {lacking}{advice}"
+        return tuple(reasons)
+
+    def require_one(self, reasons: tuple[str | None, ...]) -> None:
+        if all(reasons):
+            raise (ValueError if self.obstacles[0] else NoComparablePairsError)(reasons[0])
+
+    def _usable_range(self) -> str:
+        sample = self.sample
+        if len(sample.starts) > 1 or sample.has_entry:
+            return ""
+        counts = np.ones(sample.n, bool) if sample.weights is None else sample.weights > 0
+        cases = sample.time[counts & (sample.marks & _core.EVENT > 0)]
+        if not cases.size:
+            return ": there is no event"
+        censored = sample.time[counts & (sample.marks & (_core.EVENT | _core.COMPETING) == 0)]
+        last = sample.time[counts][-1]
+        is_cut = censored.size and censored[-1] == last
+        if cases[0] == last and not is_cut:
+            return ": no horizon is usable, as no one outlives an event"
+        return (
+            f": {self.name} must be at least {show_time(cases[0])} (the first event) and "
+            f"{'at most' if is_cut else 'below'} {show_time(last)} (the last time observed)"
+        )
+
+
+def has_pairs(sizes: Array) -> Any:
+    return (sizes["followed"] > 0) & (sizes["cases"] > 0) & (sizes["controls"] > 0)

@@ -1,0 +1,179 @@
+"""Which events a concordance counts and how it weighs them: all that the outcome alone decides."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._censoring import Observation, describe_end, observe_from_sample
+from .._input import Call, choice, show_time, time_point
+from .._models.curves import emptied_risk_set
+from .._types import Array, Floats, Positions
+from .study import Study
+
+Weighting = Literal["harrell", "uno", "peto", "logrank"]
+
+_NAMES = {
+    "harrell": "Harrell's C",
+    "uno": "Uno's C",
+    "peto": "Peto-weighted C",
+    "logrank": "Log-rank-weighted C",
+}
+_WEIGHTINGS_OF_OPTION = {
+    "censoring_curve": ("uno", "peto"),
+    "censoring_covariates": ("uno",),
+    "cause": ("harrell", "uno"),
+}
+
+
+class PairOptions(NamedTuple):
+    weighting: Weighting = "harrell"
+    tau: Array | None = None
+
+    @classmethod
+    def of(cls, call: Call) -> "PairOptions":
+        weighting: Any = call["weighting"] if call.takes("weighting") else "harrell"
+        choice(weighting, "weighting", _NAMES)
+        return cls(
+            weighting, None if call["tau"] is None else time_point(call["tau"], "tau").copy()
+        )
+
+    def check_with(self, keyword: str | None, name: str = "weighting") -> None:
+        allowed = _WEIGHTINGS_OF_OPTION.get(keyword or "", tuple(_NAMES))
+        if self.weighting not in allowed:
+            verb = "is not defined with" if keyword == "cause" else "uses no"
+            choices = " or ".join(f'"{each}"' for each in allowed)
+            raise ValueError(f"{name}={self.weighting!r} {verb} {keyword}: use {choices}")
+
+    def title(self, cause: Any = None, name: str | None = None) -> str:
+        if name is None and cause is not None:
+            name = "Wolbers' C"
+        title = name or _NAMES[self.weighting]
+        if name and self.weighting != "harrell":
+            title += f" ({self.weighting.capitalize()} weights)"
+        if cause is not None:
+            title += f" for cause {cause}"
+        return title if self.tau is None else f"{title} up to {show_time(self.tau[()])}"
+
+
+class RowSums(NamedTuple):
+    """By position, over the pairs that its row is in."""
+
+    comparable: Array
+    net: Array
+
+
+@dataclass(frozen=True, eq=False)
+class PairRule:
+    study: Study
+    options: PairOptions
+    last: Positions
+    """For each stratum, the position before which its events count."""
+    time_weights: Floats | None = None
+    uno: Observation | None = None
+
+    @classmethod
+    def of(cls, study: Study, options: PairOptions) -> "PairRule":
+        sample, weighting = study.sample, options.weighting
+        options.check_with(study.censoring.keyword)
+        options.check_with(None if sample.cause is None else "cause")
+        last = sample.ends
+        if options.tau is not None:
+            last = sample.positions_after(options.tau[None], "tau")[0]
+        if weighting == "harrell" or sample.n == 0:
+            return cls(study, options, last)
+        if weighting == "uno" or study.censoring.curve is not None:
+            observation = study.observation
+        else:
+            observation = observe_from_sample(sample, weighting)
+        _refuse_events_without_weight(cls(study, options, last), observation)
+        if weighting == "uno":
+            return cls(study, options, last, uno=observation)
+        return cls(study, options, last, time_weights=observation.inverse)
+
+    @property
+    def exponent(self) -> int | None:
+        """The true counts are 2**this times the core's; None if they are whole numbers."""
+        sample = self.study.sample
+        if sample.weights is None and self.time_weights is None and self.uno is None:
+            return None
+        return sample.weight_exponent * (1 if self.options.weighting == "logrank" else 2)
+
+    def empty_sums(self) -> RowSums:
+        dtype = np.int32 if self.exponent is None else np.float64
+        size = len(self.study.sample.order)
+        return RowSums(np.zeros(size, dtype), np.zeros(size, dtype))
+
+    def add_pairs(
+        self,
+        score: Array,
+        sums: RowSums | None,
+        stretch: tuple[Positions, Positions] | None = None,
+    ) -> Array:
+        """Each stratum's totals, for the events in a stretch of its positions or else for all."""
+        sample = self.study.sample
+        first, last = stretch or (sample.starts, self.last)
+        return _core.add_pairs(
+            sample=sample,
+            score=score,
+            first=np.minimum(first, self.last),
+            last=np.minimum(last, self.last),
+            time_weights=self.time_weights,
+            uno=self.uno,
+            sums=sums,
+            threads=sample.threads,
+        )
+
+    @cached_property
+    def event_sizes(self) -> Array:
+        """By stratum. An event's say in Uno's C grows about as 1 / K, as its partners dwindle."""
+        sample = self.study.sample
+        weights = self.time_weights if self.options.weighting == "peto" else None
+        if self.uno is not None:
+            weights = self.uno.inverse
+        return _core.event_sizes(
+            sample=sample, last=self.last, time_weights=weights, threads=sample.threads
+        )
+
+    def last_events(self) -> tuple[Array, Array, Array]:
+        """The strata that have an event with a partner; the last one's position; who is at risk."""
+        sample = self.study.sample
+        found = _core.last_events(sample=sample, last=self.last, threads=sample.threads)
+        strata = np.flatnonzero(found["position"] < sample.ends)
+        return strata, found["position"][strata], found["at_risk"][strata]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        if self.uno is None:
+            return self.study.notes
+        sample = self.study.sample
+        strata, positions, at_risk = self.last_events()
+        if not strata.size:
+            return self.study.notes
+        latest = int(sample.sorted_time[positions].argmax())
+        when = show_time(sample.axis.restore(sample.sorted_time[positions])[latest])
+        where = sample.in_stratum(strata[latest])
+        return (
+            *self.study.notes,
+            f"last time used: {when}, with {at_risk[latest]:,} at risk{where}",
+        )
+
+
+def _refuse_events_without_weight(rule: PairRule, observation: Observation) -> None:
+    sample, curve = rule.study.sample, rule.study.censoring.curve
+    if curve is None and not (sample.has_entry and observation.emptied is not None):
+        return
+    strata, positions, _ = rule.last_events()
+    lacking = np.flatnonzero(observation.inverse[positions] == 0)
+    if not lacking.size:
+        return
+    stratum, position = strata[lacking[0]], positions[lacking[0]]
+    if curve is not None:
+        raise ValueError(
+            f"{describe_end(curve)}, so the event at {show_time(sample.time[position])} has no "
+            "weight: pass a tau no later than that end, or leave censoring_curve out"
+        )
+    assert observation.emptied is not None
+    raise ValueError(emptied_risk_set(sample, observation.emptied[stratum], stratum))

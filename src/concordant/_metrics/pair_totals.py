@@ -1,0 +1,94 @@
+"""From sums over pairs to the five counts, the estimate and its exact standard error."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._inference import Support
+
+_ROUNDING = 2.0**-48
+
+
+class Moments(NamedTuple):
+    """Sums over rows, of the products of each row's own `net` and `comparable`."""
+
+    net_squared: Any
+    net_by_comparable: Any
+    comparable_squared: Any
+
+    @classmethod
+    def of(cls, fields: Any) -> "Moments":
+        return cls(fields.net_squared, fields.net_by_comparable, fields.comparable_squared)
+
+
+class PairTotals(NamedTuple):
+    """Numbers, or arrays with one for each stratum. The score is taken as a risk."""
+
+    comparable: Any
+    net: Any
+    """Concordant minus discordant."""
+    tied_risk: Any
+    tied_events: Any
+    """Pairs of events at one time, whatever their scores."""
+    tied_both: Any
+
+    def counts(self, sign: int, exponent: int | None) -> dict[str, Any]:
+        """The estimate and the five counts: whole numbers, or else floats times 2**exponent."""
+        untied = self.comparable - self.tied_risk
+        tied_time = self.tied_events - self.tied_both
+        if exponent is None:
+            concordant = (untied + sign * self.net) // 2
+            discordant = untied - concordant
+        else:
+            concordant = _unless_rounding((untied + sign * self.net) / 2, self.comparable)
+            discordant = _unless_rounding((untied - sign * self.net) / 2, self.comparable)
+            tied_time = _unless_rounding(tied_time, self.tied_events)
+        counts = {
+            "concordant": concordant,
+            "discordant": discordant,
+            "tied_risk": self.tied_risk if exponent is None else np.maximum(self.tied_risk, 0),
+            "tied_time": tied_time,
+            "tied_both": self.tied_both,
+        }
+        pairs = concordant + discordant + counts["tied_risk"]
+        estimate = _ratio(2 * concordant + counts["tied_risk"], 2 * pairs)
+        if exponent is not None:
+            with np.errstate(over="ignore"):
+                scaled = {kind: np.ldexp(value, exponent) for kind, value in counts.items()}
+            counts = {kind: value if value.ndim else float(value) for kind, value in scaled.items()}
+        return {"estimate": estimate, **counts}
+
+    def spread(self, moments: Moments, events: float) -> tuple[float, Support]:
+        """The standard error for independent rows, and what it rests on.
+
+        A row's influence is (its net - D * its comparable) / (2 * all comparable), D being Somers'.
+        Whole numbers are rounded only at the end, so it does not matter how they were summed.
+        """
+        pairs, net = self.comparable, self.net
+        squares = (
+            moments.net_squared * pairs**2
+            - 2 * moments.net_by_comparable * pairs * net
+            + moments.comparable_squared * net**2
+        )
+        rows = 4 * pairs**2 / moments.comparable_squared
+        return math.sqrt(max(squares, 0) / (4 * pairs**4)), Support(min(events, partners(rows)))
+
+
+def partners(effective_rows: Any) -> Any:
+    """A bound on the events that count, for when many share a few partners.
+
+    Pairs that all have one row in common amount to four effective rows, and to one event.
+    """
+    return effective_rows - 3
+
+
+def _unless_rounding(difference: Any, scale: Any) -> Any:
+    """What is left of a subtraction at the level of its rounding is really nothing."""
+    return np.where(difference > _ROUNDING * np.abs(scale), difference, 0.0)
+
+
+def _ratio(top: Any, bottom: Any) -> Any:
+    if isinstance(bottom, np.ndarray) and bottom.ndim:
+        return top / np.where(bottom > 0, bottom, np.nan)
+    return float(top / bottom) if bottom > 0 else math.nan

@@ -1,1 +1,0 @@
-"""The Cox model, and the concordance that it implies."""

@@ -1,0 +1,1 @@
+"""Curves and the Cox model, and the concordance that such a model implies."""

@@ -1,0 +1,133 @@
+"""Gönen and Heller's concordance probability estimate."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from .. import _core
+from .._errors import NoComparablePairsError
+from .._inference import Estimate, Support, intervals
+from .._input import Call, choice, read_numbers, thread_count
+from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
+from .._input.numbers import exceeds_floats, ordered
+from .._results import describe_size
+from .._types import Array, Column, Floats, NanPolicy
+from .cpe_variance import cpe_std_error
+
+Method = Literal["auto", "pairwise"]
+Ties = Literal["include", "exclude"]
+
+# Past this gap a pair's term is 1 to double precision.
+_CERTAIN_GAP = 64
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class CPEResult(Estimate):
+    """A concordance probability estimate.
+
+    Attributes:
+        estimate: Between 0.5 and 1.
+        std_error: None unless the covariates and their covariance were given.
+        ties: Whether pairs with equal predictors were included.
+        n: Rows used.
+        n_dropped: Rows left out for missing values.
+    """
+
+    ties: Ties
+    n: int
+    n_dropped: int = 0
+    _without_error: str = field(default="pass covariates= and covariance= to cpe", compare=False)
+
+    _possible: ClassVar[tuple[float, float]] = (0.5, 1.0)
+
+    @staticmethod
+    def _rule(estimate: Any, std_error: Any, support: Support, level: float) -> tuple[Any, Any]:
+        return intervals.of_proportion(estimate, std_error, support, level)
+
+    def __repr__(self) -> str:
+        return (
+            f"CPE: {self._headline()}\n{describe_size(self.n, self.n_dropped)}; ties {self.ties}d"
+        )
+
+
+def cpe(
+    linear_predictor: Column,
+    *,
+    covariates: Any = None,
+    covariance: Any = None,
+    ties: Ties = "include",
+    method: Method = "auto",
+    data: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> CPEResult:
+    """The concordance that a Cox model implies, free of censoring (Gönen and Heller, 2005).
+
+    It is the mean over pairs of 1 / (1 + exp(-|gap|)), the gap being between the two linear
+    predictors. No outcome enters, so it is only as true as the model.
+
+    Args:
+        linear_predictor: Finite log hazard ratios, not hazard ratios.
+        covariates: The model's design matrix: an array, a frame, a dict or names in `data`.
+        covariance: Of the model's coefficients. With both, the result has a standard error.
+        ties: "include" scores a pair with equal predictors 1/2; "exclude" leaves it out.
+        method: "auto" takes O(n log n) and is within 1e-12 of the exact sum; "pairwise" adds
+            the n^2 / 2 terms one by one.
+    """
+    return estimate_cpe(Call(locals()))
+
+
+def estimate_cpe(call: Call, events: int | None = None) -> CPEResult:
+    """`events` are those that the model was fitted to, if that is known."""
+    ties, covariates = call["ties"], call["covariates"]
+    choice(ties, "ties", ("include", "exclude"))
+    choice(call["method"], "method", ("auto", "pairwise"))
+    if (covariates is None) != (call["covariance"] is None):
+        raise TypeError("a standard error needs both covariates= and covariance=")
+    name = "linear_predictor"
+    named = {} if covariates is None else matrix_columns(covariates, "covariates")
+    given = keyed(named, "covariates")
+    rows = read_numbers({name: call[name], **given}, call)
+    floats = rows.finite(name)
+    scores = _with_exact_gaps(ordered(rows.columns[name], name), floats)
+    pairwise = call["method"] == "pairwise"
+    threads = thread_count(call["workers"], rows.n**2 // 8 if pairwise else rows.n)
+    if pairwise:
+        sums = _core.cpe_pairwise(scores=scores, threads=threads)
+    else:
+        sums = _core.cpe_join(runs=_core.cpe_run(scores=scores, threads=threads))
+    estimate = mean_over_pairs(sums.untied_sum, sums.untied_pairs, rows.n, ties)
+
+    std_error = None
+    if named:
+        are_named = named_columns(covariates, "covariates") is not None
+        std_error = cpe_std_error(
+            floats,
+            [rows.finite(key) for key in given],
+            covariance_matrix(call["covariance"], list(named), are_named),
+            exclude_ties=ties == "exclude",
+            pairwise=pairwise,
+            threads=threads,
+        )
+    support = Support(rows.n if events is None else events)
+    return CPEResult(
+        estimate, std_error, ties=ties, n=rows.n, n_dropped=rows.n_dropped, _support=support
+    )
+
+
+def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:
+    pairs = n * (n - 1) // 2 if ties == "include" else untied_pairs
+    if pairs == 0:
+        cause = "a pair needs two rows" if n < 2 else 'all predictors are equal and ties="exclude"'
+        raise NoComparablePairsError(f"no pairs for CPE: {cause}")
+    return min(max(0.5 + (untied_sum - untied_pairs / 2) / pairs, 0.5), 1.0)
+
+
+def _with_exact_gaps(values: Array, floats: Floats) -> Floats:
+    """Floats that give the same pair terms as the values, even if those are huge integers."""
+    if not exceeds_floats(values):
+        return floats
+    levels, level_of_row = np.unique(values, return_inverse=True)
+    gaps = np.minimum(np.diff(levels.astype(object)), _CERTAIN_GAP).astype(float)
+    return np.concatenate([[0.0], np.cumsum(gaps)])[level_of_row]

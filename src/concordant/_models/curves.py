@@ -1,0 +1,225 @@
+"""Kaplan-Meier curves of survival and of censoring, and the cumulative incidence of one cause."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._inference import Interval
+from .._inference.intervals import on_log_scale
+from .._input import Call, on_one_axis, read_subjects, show_time, time_points
+from .._results import Result, describe_size, read_only
+from .._sample import Sample
+from .._table import Table
+from .._types import Array, Column, Floats, NanPolicy
+
+
+def step_function(
+    time: Array, values: Floats, start: float, at: Any, name: str, just_before: bool = False
+) -> Any:
+    """`values` hold from each of the ascending times until the next, and `start` before them."""
+    time, points = on_one_axis(time, time_points(at, name), name)
+    steps = time.searchsorted(points, "left" if just_before else "right")
+    found = np.where(steps > 0, values[steps - 1], start)
+    return found if found.ndim else float(found)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Curve(Result):
+    """What `KaplanMeier` and `CumulativeIncidence` share."""
+
+    time: Array
+    at_risk: Floats
+    events: Floats
+    n: int
+    n_dropped: int
+    notes: tuple[str, ...]
+    _values: Floats
+    _start: float
+    _variance: Floats
+
+    def __call__(self, t: Any) -> Any:
+        return step_function(self.time, self._values, self._start, t, "t")
+
+    def before(self, t: Any) -> Any:
+        """The curve just before t."""
+        return step_function(self.time, self._values, self._start, t, "t", just_before=True)
+
+    def std_error(self, t: Any) -> Any:
+        """The standard error at t."""
+        return self(t) * self._error_of_log(t)
+
+    def confidence_interval(self, t: Any, confidence_level: float = 0.95) -> Interval[Any]:
+        """The pointwise interval on the log scale, as in R's survfit."""
+        return on_log_scale(self(t), self._error_of_log(t), confidence_level)
+
+    def table(self) -> Table:
+        """A row for each time, with the 95% interval."""
+        low, high = self.confidence_interval(self.time)
+        return Table(
+            time=self.time,
+            at_risk=self.at_risk,
+            events=self.events,
+            estimate=self._values,
+            std_error=self.std_error(self.time),
+            low=low,
+            high=high,
+        )
+
+    def _error_of_log(self, t: Any) -> Any:
+        return step_function(self.time, self._variance, 0.0, t, "t") ** 0.5
+
+    def _describe(self, title: str) -> str:
+        last = f"{self._values[-1]:.4f} at the last time, {show_time(self.time[-1])}"
+        return "\n".join([f"{title}: {last}", describe_size(self.n, self.n_dropped), *self.notes])
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class KaplanMeier(Curve):
+    """A step function of time. Call it with one time or several.
+
+    It is 1 before the first step and keeps its last value after the last observed time. Its
+    standard error is Greenwood's (with weights, the jackknife's), and NaN once the curve is 0.
+
+    Attributes:
+        time: The distinct observed times, ascending.
+        survival: The curve at each of them.
+        at_risk: How many (or what weight) could make the curve fall there.
+        events: How many did; for a reverse curve, the censorings.
+        reverse: Whether this is the curve of censoring.
+        n: Rows used.
+        n_dropped: Rows left out for missing values.
+        notes: How event codes were read.
+    """
+
+    reverse: bool
+    _derived = ("survival",)
+
+    @property
+    def survival(self) -> Floats:
+        """The curve at each of `time`."""
+        return self._values
+
+    def __repr__(self) -> str:
+        return self._describe(
+            f"Kaplan-Meier curve of {'censoring' if self.reverse else 'survival'}"
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class CumulativeIncidence(Curve):
+    """A step function of time. Call it with one time or several.
+
+    It is 0 before the first step and keeps its last value after the last observed time. Its
+    standard error is the infinitesimal jackknife's.
+
+    Attributes:
+        time: The distinct observed times, ascending.
+        incidence: The curve at each of them.
+        at_risk: How many (or what weight) were at risk there.
+        events: How many had an event of the cause.
+        cause: The cause, or None.
+        n: Rows used.
+        n_dropped: Rows left out for missing values.
+        notes: How event codes were read.
+    """
+
+    cause: Any
+    _derived = ("incidence",)
+
+    @property
+    def incidence(self) -> Floats:
+        """The curve at each of `time`."""
+        return self._values
+
+    def _error_of_log(self, t: Any) -> Any:
+        # Its variance is kept on the plain scale, and is 0 wherever the curve is.
+        return super()._error_of_log(t) / np.maximum(self(t), np.finfo(float).tiny)
+
+    def __repr__(self) -> str:
+        of_cause = "" if self.cause is None else f" of cause {self.cause}"
+        return self._describe(f"Cumulative incidence{of_cause}")
+
+
+def kaplan_meier(
+    time: Column,
+    event: Column = None,
+    *,
+    reverse: bool = False,
+    weights: Column = None,
+    entry: Column = None,
+    timefix: bool = False,
+    data: Any = None,
+    censor_codes: Any = None,
+    event_codes: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> KaplanMeier:
+    """The chance of being free of the event (Kaplan and Meier, 1958).
+
+    Args:
+        reverse: Estimate the chance of being uncensored instead. At a shared time, events leave
+            the risk set first, so this differs from flipping the event flag.
+    """
+    return fit_kaplan_meier(Call(locals()))
+
+
+def fit_kaplan_meier(call: Call) -> KaplanMeier:
+    reverse = bool(call["reverse"])
+    if reverse and call["entry"] is not None:
+        raise ValueError(
+            "reverse=True is not defined with entry: pass entry to the statistic itself, which "
+            "then allows for both entry and censoring"
+        )
+    sample = Sample.of(read_subjects(call), call)
+    fields = curve_fields(sample, "censoring" if reverse else "survival")
+    return KaplanMeier(**fields, reverse=reverse, _start=1.0)
+
+
+def cumulative_incidence(
+    time: Column,
+    event: Column = None,
+    *,
+    cause: Any = None,
+    weights: Column = None,
+    entry: Column = None,
+    timefix: bool = False,
+    data: Any = None,
+    censor_codes: Any = None,
+    event_codes: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> CumulativeIncidence:
+    """The chance of having had an event of one cause, where others compete (Aalen and Johansen,
+    1978). Without competing events it is one minus the Kaplan-Meier curve."""
+    call = Call(locals())
+    sample = Sample.of(read_subjects(call), call)
+    return CumulativeIncidence(**curve_fields(sample, "incidence"), cause=sample.cause, _start=0.0)
+
+
+def curve_fields(sample: Sample, of: str) -> dict[str, Any]:
+    if sample.n == 0 or (sample.weights is not None and not sample.weights.any()):
+        raise ValueError("a curve needs at least one row, with a weight above zero")
+    curve = _core.curve(sample=sample, of=of, weight_scale=2.0**sample.weight_exponent)
+    if curve.emptied < len(sample.order):
+        raise ValueError(emptied_risk_set(sample, curve.emptied, 0))
+    return {
+        "time": read_only(sample.axis.restore(curve.time)),
+        "at_risk": read_only(curve.at_risk),
+        "events": read_only(curve.events),
+        "n": sample.n,
+        "n_dropped": sample.rows.n_dropped,
+        "notes": sample.notes,
+        "_values": read_only(curve.estimate),
+        "_variance": curve.variance,
+    }
+
+
+def emptied_risk_set(sample: Sample, position: int, stratum: int) -> str:
+    when = show_time(sample.time[position])
+    return (
+        f"everyone at risk{sample.in_stratum(stratum)} has an event at {when}, which sends "
+        "survival to 0 before other rows enter: end follow-up before then, or start after it by "
+        "dropping the rows that have ended and raising the others' entries"
+    )

@@ -1,1 +1,0 @@
-"""Statistics that count concordant pairs: Harrell's C and its relatives."""

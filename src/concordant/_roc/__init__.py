@@ -1,1 +1,0 @@
-"""Time-dependent ROC curves and their areas."""

@@ -1,0 +1,174 @@
+"""The sorted outcome that every statistic starts from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._input import Call, Rows, Subjects, on_one_axis, thread_count
+from .._input.containers import check_row_limit
+from .._input.labels import python_labels
+from .._types import Array, Floats, Marks, Positions
+from .axis import Axis
+from .timefix import with_close_times_merged
+
+
+class MarkerOrder(NamedTuple):
+    """Positions from low risk to high, with the marker at each and a mark where it changes."""
+
+    positions: Positions
+    marks: Marks
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Arrays are by position, as cpp/sample/sample.hpp describes, and none is the caller's."""
+
+    order: Positions
+    marks: Marks
+    bounds: Positions
+    sorted_time: Array
+    axis: Axis
+    weights: Floats | None
+    weight_exponent: int
+    """The true weights are 2**this times `weights`."""
+    units: Positions | None
+    unit_count: int
+    rows: Rows
+    threads: int
+    has_competing: bool = False
+    cause: Any = None
+    stratum_labels: Array | None = None
+    dropped_by_stratum: Array | None = None
+    n_clusters: int | None = None
+    notes: tuple[str, ...] = ()
+    _lazy: dict[str, Array] = field(default_factory=dict)
+    """Shared with resamples. An entry is never replaced, as the core may be reading it."""
+
+    @classmethod
+    def of(cls, subjects: Subjects, call: Call) -> "Sample":
+        n, threads = subjects.rows.n, thread_count(call["workers"], subjects.rows.n)
+        if call["timefix"]:
+            subjects = with_close_times_merged(subjects, threads)
+        ends = [subjects.time]
+        if subjects.entry is not None and n and subjects.entry.max() >= subjects.time.min():
+            # Otherwise everyone is there from the start, and entry changes nothing.
+            check_row_limit(2 * n, "time, with entry counting as further rows,")
+            ends.append(subjects.entry)
+        axis, (time, *entry) = Axis.shared_by(*ends)
+        strata, cluster = subjects.strata, subjects.cluster
+        arranged = _core.sort_outcome(
+            time=time,
+            event=subjects.event,
+            competing=subjects.competing,
+            entry=entry[0] if entry else None,
+            strata=None if strata is None else strata.of_row,
+            stratum_count=1 if strata is None else max(len(strata.labels), 1),
+            threads=threads,
+        )
+
+        weights = None
+        if subjects.weights is not None:
+            weights = _core.gather_weights(
+                weights=subjects.weights,
+                order=arranged.order,
+                scale=2.0**-subjects.weight_exponent,
+                threads=threads,
+            )
+        units, unit_count, n_clusters = arranged.order if entry else None, n, None
+        if cluster is not None:
+            units = _core.gather_codes(codes=cluster.of_row, order=arranged.order, threads=threads)
+            n_clusters = unit_count = len(cluster.labels)
+            if subjects.rows.n_dropped:
+                n_clusters = int(np.count_nonzero(np.bincount(cluster.of_row)))
+        return cls(
+            order=arranged.order,
+            marks=arranged.marks,
+            bounds=arranged.bounds,
+            sorted_time=arranged.time,
+            axis=axis,
+            weights=weights,
+            weight_exponent=subjects.weight_exponent,
+            units=units,
+            unit_count=unit_count,
+            rows=replace(subjects.rows, columns={}),
+            threads=threads,
+            has_competing=subjects.competing is not None,
+            cause=subjects.cause,
+            stratum_labels=None if strata is None else strata.labels,
+            dropped_by_stratum=None if strata is None else strata.n_dropped,
+            n_clusters=n_clusters,
+            notes=subjects.notes,
+        )
+
+    @property
+    def n(self) -> int:
+        return self.rows.n
+
+    @property
+    def has_entry(self) -> bool:
+        return len(self.order) > self.n
+
+    @property
+    def starts(self) -> Positions:
+        """Each stratum's first position."""
+        return self.bounds[:-1]
+
+    @property
+    def ends(self) -> Positions:
+        return self.bounds[1:]
+
+    @property
+    def time(self) -> Array:
+        """In the user's type."""
+        if "time" not in self._lazy:
+            self._lazy.setdefault("time", self.axis.restore(self.sorted_time))
+        return self._lazy["time"]
+
+    @property
+    def other_end(self) -> Positions:
+        """With entry: for each position, the other one of its row."""
+        if "ends" not in self._lazy:
+            self._lazy.setdefault("ends", _core.find_other_ends(sample=self, threads=self.threads))
+        return self._lazy["ends"]
+
+    def positions_after(self, at: Array, name: str, *, before: bool = False) -> Positions:
+        """Times by strata: the first position later than each time, or if `before`, not earlier."""
+        time, points = on_one_axis(self.time, at, name)
+        if not time.size:
+            return np.zeros((len(at), len(self.starts)), np.uint32)
+        _, (time, points) = Axis.shared_by(time, points)
+        return _core.positions_after(sample=self, time=time, at=points, before=before)
+
+    def by_marker(self, marker: Array, sign: int, *, within_strata: bool = True) -> MarkerOrder:
+        """`marker` is by row, in a type that the core sorts."""
+        found = _core.sort_by_marker(
+            sample=self,
+            marker=marker,
+            high_is_risk=sign > 0,
+            within_strata=within_strata,
+            threads=self.threads,
+        )
+        return MarkerOrder(found.positions, found.marks, found.values)
+
+    def reweighted(self, counts: Floats) -> "Sample":
+        """With each cluster, or each row if there are none, taken this many times."""
+        units = self.order if self.units is None else self.units
+        weights = _core.gather_weights(weights=counts, order=units, scale=1, threads=self.threads)
+        if self.weights is not None:
+            weights *= self.weights
+        return replace(self, weights=weights)
+
+    def rows_by_stratum(self) -> tuple[Array, Array]:
+        """How many each has, and how many it lost to missing values."""
+        used = np.diff(self.bounds).astype(np.int64) // (2 if self.has_entry else 1)
+        dropped = self.dropped_by_stratum
+        return used, np.zeros_like(used) if dropped is None else dropped
+
+    def in_stratum(self, stratum: int) -> str:
+        """For messages: where something happened, if there are strata."""
+        if self.stratum_labels is None:
+            return ""
+        return f" in stratum {python_labels(self.stratum_labels[stratum : stratum + 1])[0]!r}"

@@ -1,0 +1,121 @@
+"""A scorer for scikit-learn."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from .._censoring import check_censoring_options
+from .._extras import require
+from .._input import Call, choice, time_point
+from .._input.events import EventCoding
+from .._input.outcomes import split_outcome, split_signed
+from .._input.tables import look_up
+from .._metrics.auc import estimate_auc
+from .._metrics.concordance import estimate_concordance
+from .._metrics.pair_rule import PairOptions
+from .._models.curves import KaplanMeier
+from .folds import score_or_chance
+
+_NAMES = {
+    "risk": "the estimator's prediction",
+    "survival": "the estimator's prediction",
+    "time": "the time in y",
+    "event": "the event in y",
+    "weights": "sample_weight",
+}
+
+
+@dataclass(frozen=True)
+class FoldScore:
+    metric: str
+    options: dict[str, Any]
+    columns: tuple[str, str] | None
+    signed: bool
+
+    def __call__(self, y: Any, prediction: Any, predicts: str, weights: Any) -> float:
+        if np.ndim(prediction) == 2 and np.shape(prediction)[1] == 2:
+            prediction = np.asarray(prediction)[:, 1]  # The probabilities of no event and of one.
+        time, event = self._outcome(y)
+        direction = "risk" if predicts == "risk" else "survival"
+        given = {"time": time, "event": event, direction: prediction, "weights": weights}
+        call = Call(self.options | given, _NAMES)
+        statistic = estimate_auc if self.metric == "auc" else estimate_concordance
+        return score_or_chance(lambda: statistic(call))
+
+    def _outcome(self, y: Any) -> tuple[Any, Any]:
+        if self.columns is not None:
+            return look_up(self.columns[0], "time", y), look_up(self.columns[1], "event", y)
+        if self.signed:
+            return split_signed(y, "y")
+        return split_outcome(y, "y", "; or describe y with scorer()'s time= and event=, or signed=")
+
+    def __repr__(self) -> str:
+        return self.metric
+
+
+def scorer(
+    metric: Literal["harrell", "uno", "auc"] = "harrell",
+    *,
+    at: Any = None,
+    tau: Any = None,
+    predicts: Literal["risk", "time"] | None = None,
+    time: str | None = None,
+    event: str | None = None,
+    signed: bool = False,
+    censoring_curve: KaplanMeier | None = None,
+    cause: Any = None,
+    censor_codes: Any = None,
+    event_codes: Any = None,
+    workers: int | None = None,
+) -> Any:
+    """A value for `scoring=` in scikit-learn's `cross_val_score` and `GridSearchCV`.
+
+    It is one of scikit-learn's own scorers: `set_score_request(sample_weight=True)` routes sampling
+    weights to it, and several share one prediction. `y` is a structured array as scikit-survival
+    makes it, or a frame. A classifier is scored by its decision function or probabilities.
+
+    A fold with no comparable pair scores 0.5 with a warning. Censoring is estimated within each
+    fold, unless a `censoring_curve` is given.
+
+    Args:
+        at: The horizon, for "auc".
+        tau: For "harrell" and "uno", as in `concordance`.
+        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. By
+            default the estimator is asked, as scikit-survival's `score` asks it; one that does not
+            say predicts risk.
+        time: With `event`, names the columns of `y`. They are not needed if the columns are
+            called "time" and "event", or are two of which one is bool.
+        signed: `y` is one column of times, negative where censored, as XGBoost takes it.
+    """
+    choice(metric, "metric", ("harrell", "uno", "auc"))
+    if predicts is not None:
+        choice(predicts, "predicts", ("risk", "time"))
+    columns = None if time is None or event is None else (time, event)
+    if (time is None) != (event is None) or (columns and signed):
+        raise TypeError("describe y with both time= and event=, or with signed=True, or not at all")
+    if (metric == "auc") != (at is not None) or (metric == "auc" and tau is not None):
+        raise ValueError('metric="auc" needs at= and takes no tau=; the others take no at=')
+    options: dict[str, Any] = {
+        "censoring_curve": censoring_curve,
+        "cause": cause,
+        "censor_codes": censor_codes,
+        "event_codes": event_codes,
+        "workers": workers,
+        "std_error": False,
+    }
+
+    # Options are checked now, because a search would turn their errors into NaN scores.
+    check_censoring_options(Call(options))
+    EventCoding(Call(options | {"event": "y"}))
+    if metric == "auc":
+        options["at"] = time_point(at, "at")
+    else:
+        options |= {"weighting": metric, "tau": tau}
+        keyword = None if censoring_curve is None else "censoring_curve"
+        PairOptions.of(Call(options)).check_with(keyword, "metric")
+
+    require("sklearn", "sklearn", "scikit-learn")
+    from .directed_scorer import DirectedScorer
+
+    return DirectedScorer.of(FoldScore(metric, options, columns, signed), predicts)

@@ -1,0 +1,125 @@
+import pickle
+
+import numpy as np
+import pytest
+from lifelines import KaplanMeierFitter
+from sksurv.nonparametric import cumulative_incidence_competing_risks, kaplan_meier_estimator
+from witnesses import derivatives
+from witnesses.cohorts import late_cohort, tied_cohort
+from witnesses.curves import aalen_johansen, product_limit
+
+import concordant as cc
+
+TIME, EVENT = [1, 2, 2, 3, 4], [1, 1, 0, 0, 1]
+
+
+def test_by_hand():
+    curve = cc.kaplan_meier(TIME, EVENT)
+    np.testing.assert_allclose(curve([0, 1, 2, 3.5, 4, 9]), [1, 0.8, 0.6, 0.6, 0, 0])
+    assert curve.before(2) == pytest.approx(0.8)
+    assert curve.std_error(0) == 0
+    assert curve.std_error(2) == pytest.approx(0.6 * (1 / 20 + 1 / 12) ** 0.5)
+    assert np.isnan(curve.std_error(4))
+    interval = curve.confidence_interval(1)
+    assert (interval.low, interval.high) == pytest.approx((0.8 / np.exp(1.959964 / 20**0.5), 1))
+    assert pickle.loads(pickle.dumps(curve))(2) == curve(2)
+
+
+def test_events_leave_before_censorings():
+    curve = cc.kaplan_meier(TIME, EVENT, reverse=True)
+    np.testing.assert_allclose(curve([1, 2, 3, 4]), [1, 2 / 3, 1 / 3, 1 / 3])
+    assert curve.std_error(4) == pytest.approx((1 / 6 + 1 / 2) ** 0.5 / 3)
+
+
+def test_peers():
+    time, event, _ = tied_cohort(500)
+    theirs = KaplanMeierFitter().fit(time, event).survival_function_.iloc[:, 0]
+    np.testing.assert_allclose(cc.kaplan_meier(time, event)(theirs.index), theirs, atol=1e-14)
+    at, censoring = kaplan_meier_estimator(event, time, reverse=True)
+    np.testing.assert_allclose(cc.kaplan_meier(time, event, reverse=True)(at), censoring)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_weights_match_the_definition_and_its_derivative(reverse):
+    time, event, _ = tied_cohort(40)
+    weights = np.random.default_rng(0).uniform(0, 3, 40) * (np.arange(40) > 2)
+    curve = cc.kaplan_meier(time, event, weights=weights, reverse=reverse)
+
+    def slow(w):
+        return product_limit(time, event, 3, w, reverse=reverse)
+
+    effects = [
+        (slow(weights * (1 + h)) - slow(weights * (1 - h))) / 2e-6 for h in 1e-6 * np.eye(40)
+    ]
+    assert curve(3) == pytest.approx(slow(weights))
+    assert curve.std_error(3) == pytest.approx(np.linalg.norm(effects), rel=1e-7)
+
+
+def test_durations_need_durations():
+    curve = cc.kaplan_meier(np.array(TIME, "m8[D]"), EVENT)
+    assert curve(np.timedelta64(47, "h")) == pytest.approx(0.8)
+    assert "4 days" in repr(curve)
+    with pytest.raises(TypeError, match="must be a duration"):
+        curve(2)
+
+
+def test_huge_integer_times():
+    curve = cc.kaplan_meier([2**60 + t for t in TIME], EVENT)
+    assert (curve(2.0**60), curve(2**60 + 1)) == pytest.approx((1, 0.8))
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="at least one row"):
+        cc.kaplan_meier([], [])
+    with pytest.raises(ValueError, match="must not be missing"):
+        cc.kaplan_meier(TIME, EVENT)([1, np.nan])
+
+
+def test_incidence_by_hand():
+    # One of four defaults at 1, and one of the three left prepays. The last carries half the mass.
+    curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
+    np.testing.assert_allclose(curve([0, 1, 3, 4]), [0, 1 / 4, 1 / 4, 3 / 4])
+    assert curve.std_error(1) == pytest.approx(np.sqrt(1 / 4 * 3 / 4 / 4))
+    assert tuple(curve.confidence_interval(0)) == (0, 0)
+
+
+@pytest.mark.parametrize("steps", [None, 4])
+@pytest.mark.parametrize("late", [False, True])
+def test_entry_and_weights_match_the_definitions_and_their_derivatives(late, steps):
+    time, status, _, entry = late_cohort(40, steps=steps)
+    weights, t = np.random.default_rng(0).uniform(0.1, 3, 40), np.sort(time)[30]
+    options, start = (
+        {"weights": weights, "entry": entry if late else None},
+        entry if late else -np.inf,
+    )
+    for curve, slow in (
+        (
+            cc.kaplan_meier(time, status > 0, **options),
+            lambda w: product_limit(time, status > 0, t, w, entry=start),
+        ),
+        (
+            cc.cumulative_incidence(time, status, cause=1, **options),
+            lambda w: aalen_johansen(time, status, t, w, start),
+        ),
+    ):
+        assert curve(t) == pytest.approx(slow(weights), rel=1e-13)
+        assert curve.std_error(t) == pytest.approx(
+            np.linalg.norm(derivatives.influence(slow, weights)), rel=1e-7
+        )
+        np.testing.assert_array_equal(curve.time, np.unique(time))
+
+
+def test_peers_for_entry_and_incidence():
+    time, status, _, entry = late_cohort(400)
+    theirs = (
+        KaplanMeierFitter().fit(time, status > 0, entry=entry - 1e-12).survival_function_.iloc[:, 0]
+    )
+    np.testing.assert_allclose(
+        cc.kaplan_meier(time, status > 0, entry=entry)(theirs.index), theirs, atol=1e-13
+    )
+    at, incidence = cumulative_incidence_competing_risks(status, time)
+    np.testing.assert_allclose(
+        cc.cumulative_incidence(time, status, cause=2)(at), incidence[2], atol=1e-13
+    )
+    with pytest.raises(ValueError, match="not defined with entry"):
+        cc.kaplan_meier(time, status > 0, entry=entry, reverse=True)
