@@ -19,6 +19,7 @@ SUITES = {
     "workflows": workflows.run,
     "scale": scale.run,
     "coverage": coverage.run,
+    "paired": coverage.paired_test,
     "dask": distributed.run,
 }
 DOCS = Path(__file__).parent.parent / "docs"

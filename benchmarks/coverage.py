@@ -1,70 +1,207 @@
-"""How often 95% intervals cover the truth: 2,000 seeded cohorts of 500."""
+"""How often 95% intervals hold the truth, and how often the paired test cries wolf."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import integrate, special, stats
 
 import concordant as cc
 
-from .data import outcome_for
-from .timing import Settings, header, row, verdict
+from .timing import Settings, header, row
 
-REPLICATES, N, TAU, HORIZON = 2000, 500, 2.0, 1.0
-NOISE = 0.7  # The weaker model sees the score plus this much normal noise.
-
-
-def _truths() -> dict[str, float]:
-    """By integration, not by the estimators under test."""
-    x = np.linspace(-8, 8, 3201)
-    mass = stats.norm.pdf(x) / stats.norm.pdf(x).sum()
-    rate, gap = np.exp(x), x[:, None] - x
-    ranked = (np.sign(gap) + 1) / 2
-
-    def share(pairs: np.ndarray, wins: np.ndarray) -> float:
-        return float(mass @ (pairs * wins) @ mass / (mass @ pairs @ mass))
-
-    # The chance that the first of two has its event first, and that this is seen or counted.
-    # Dropouts have rate 1/2 each.
-    both = rate[:, None] + rate
-    seen, by_tau = rate[:, None] / (both + 1), rate[:, None] / both * -np.expm1(-both * TAU)
-    survives = np.exp(-rate * HORIZON)
-    cpe = integrate.quad(lambda z: 2 * stats.norm.pdf(z) * special.expit(2**0.5 * z), 0, 12)[0]
-    noisy = stats.norm.cdf(gap / NOISE / 2**0.5)
-    return {
-        "Harrell's C": share(seen, ranked),
-        f"Uno's C, tau = {TAU:g}": share(by_tau, ranked),
-        "difference of two Harrell's C": share(seen, ranked) - share(seen, noisy),
-        "CPE from a Cox fit": cpe,
-        f"AUC at {HORIZON:g}": share(np.outer(1 - survives, survives), ranked),
-    }
+STUDIES, POPULATION = 2000, 2_000_000
+Rows = dict[str, Any]
 
 
-def _estimates(rng: np.random.Generator) -> list[cc.Estimate]:
-    time, event, risk = outcome_for(rng.normal(size=N), rng)
-    models = {"true": risk, "noisy": risk + NOISE * rng.normal(size=N)}
-    return [
-        cc.concordance(time, event, risk=risk),
-        cc.concordance(time, event, risk=risk, weighting="uno", tau=TAU),
-        cc.compare(time, event, risk=models).difference("true", "noisy"),
-        cc.cox(time, event, risk).cpe(),
-        cc.time_roc(time, event, risk=risk, at=HORIZON).auc,
-    ]
+@dataclass(frozen=True)
+class Design:
+    """Normal scores, and exponential times with the log hazard `slope` times the score."""
+
+    n: int
+    slope: float = 1.0
+    share: float = 0.6
+    """Of the population that has had the event by the horizon."""
+    twist: str = ""
+    clusters: int = 0
+
+    def draw(self, n: int, horizon: float, rng: np.random.Generator) -> Rows:
+        """Complete follow-up, with all that will hide some of it."""
+        risk, frailty = rng.normal(size=n), 0.0
+        rows: Rows = {}
+        if self.clusters:
+            # Centres differ in their hazard, and in how well the score works there.
+            rows["cluster"] = np.arange(n) // (self.n // self.clusters)
+            level, sharpness = rng.normal(size=(2, n))[:, rows["cluster"]]
+            frailty = 0.5 * level + 0.3 * sharpness * self.slope * risk
+        time, status = rng.exponential(np.exp(-self.slope * risk - frailty)), np.ones(n, int)
+        if self.twist == "competing risks":
+            other = rng.exponential(2 * horizon, n)
+            time, status = np.minimum(time, other), 1 + (other < time)
+        leaves = np.exp(risk) if self.twist == "dependent censoring" else 2
+        end = rng.exponential(1.5 * horizon * leaves, n)
+        if self.twist == "entry":
+            rows["entry"] = rng.uniform(0, horizon, n) * (rng.random(n) < 0.7)
+            end += rows["entry"]
+        rows |= {name: risk + rng.normal(size=n) for name in ("noisy", "equally noisy")}
+        if self.twist == "ties":
+            time, end = (np.ceil(6 * each / horizon) / 6 * horizon for each in (time, end))
+            risk = np.round(risk)
+        return rows | {"time": time, "status": status, "risk": risk, "end": end}
+
+    def observed(self, rows: Rows, horizon: float, rng: np.random.Generator) -> Rows:
+        end = np.minimum(rows["end"], 1.2 * horizon)
+        time, status = np.minimum(rows["time"], end), rows["status"] * (rows["time"] <= end)
+        rows = rows | {"time": time, "status": status}
+        kept = time > rows.get("entry", 0)
+        if self.twist == "weights":
+            rows["weights"] = np.where(status > 0, 1, 3) * rng.choice([1, 2], len(time))
+            kept = rng.random(len(time)) < 1 / rows["weights"]
+        return {name: values[kept] for name, values in rows.items()}
+
+    def options(self, rows: Rows) -> Rows:
+        options = {name: name for name in ("entry", "weights", "cluster") if name in rows}
+        return options | {"data": rows, "cause": 1 if self.twist == "competing risks" else None}
 
 
-def run(_: Settings) -> Iterator[str]:
-    yield header("statistic", "truth", "mean", "spread", "mean standard error", "covered", "goal")
-    truths, found = _truths(), defaultdict(list)
+class Statistic(NamedTuple):
+    estimate: Callable[[Rows, float], Any]
+    depends_on_censoring: bool = False
+
+
+def _sensitivity(options: Rows, at: float) -> Any:
+    point = cc.time_roc("time", "status", risk="risk", at=at, **options).at_threshold(0)
+    return point.sensitivity, point.confidence_interval("sensitivity")
+
+
+def _difference(options: Rows, _: float, models: tuple[str, str] = ("risk", "noisy")) -> Any:
+    return cc.compare("time", "status", risk=list(models), **options).difference(*models)
+
+
+STATISTICS = {
+    "Harrell's C": Statistic(lambda o, _: cc.concordance("time", "status", risk="risk", **o), True),
+    "Uno's C": Statistic(
+        lambda o, at: cc.concordance("time", "status", risk="risk", weighting="uno", tau=at, **o)
+    ),
+    "AUC": Statistic(lambda o, at: cc.time_roc("time", "status", risk="risk", at=at, **o).auc),
+    "sensitivity": Statistic(_sensitivity),
+    "difference of C": Statistic(_difference, True),
+    "CPE": Statistic(lambda o, _: cc.cox("time", "status", "risk", data=o["data"]).cpe()),
+}
+BOTH, WEIGHTED = ("Harrell's C", "AUC"), ("Uno's C", "AUC")
+CASES = [
+    (Design(20, 1), BOTH),
+    (Design(20, 2.5), BOTH),
+    (Design(40, 2, 0.35), (*BOTH, "difference of C", "CPE")),
+    (Design(70, 1), (*BOTH, "Uno's C", "sensitivity")),
+    (Design(70, 2.5, 0.4), BOTH),
+    (Design(200, 1.5, 0.05), BOTH),
+    (Design(2000, 1, 0.0055), BOTH),
+    (Design(2000, 2, 0.0055), BOTH),
+    (Design(2000, 3, 0.0055), BOTH),
+    (Design(500), tuple(STATISTICS)),
+    (Design(200, twist="weights"), BOTH),
+    (Design(60, 2, 0.45, clusters=5), BOTH),
+    (Design(400, clusters=20), BOTH),
+    (Design(120, twist="entry"), WEIGHTED),
+    (Design(700, twist="entry"), WEIGHTED),
+    (Design(70, twist="ties"), BOTH),
+    (Design(70, twist="competing risks"), WEIGHTED),
+    (Design(500, twist="dependent censoring"), WEIGHTED),
+]
+
+
+def _horizon(design: Design, rng: np.random.Generator) -> float:
+    plain = Design(design.n, design.slope, clusters=design.clusters)
+    return float(np.quantile(plain.draw(POPULATION // 4, 1, rng)["time"], design.share))
+
+
+def _label(design: Design) -> str:
+    if design.twist == "dependent censoring":
+        return "`censoring_covariates`"
+    return f"{design.clusters} clusters" if design.clusters else design.twist
+
+
+def _truth(design: Design, name: str, horizon: float, size: int, rng: np.random.Generator) -> float:
+    if name == "CPE":
+        gap = design.slope * 2**0.5
+        return integrate.quad(lambda z: 2 * stats.norm.pdf(z) * special.expit(gap * z), 0, 12)[0]
+    rows = design.draw(size, horizon, rng)
+    options = design.options({}) | {"data": rows, "event_codes": [1, 2]}
+    if STATISTICS[name].depends_on_censoring:
+        options = design.options(design.observed(rows, horizon, rng))
+    found = STATISTICS[name].estimate(options, horizon)
+    return float(found[0] if isinstance(found, tuple) else found)
+
+
+def _studies(design: Design, horizon: float, count: int) -> Iterator[Rows]:
+    rng = np.random.default_rng(1)
+    for _ in range(count):
+        yield design.observed(design.draw(design.n, horizon, rng), horizon, rng)
+
+
+def _measure(design: Design, name: str, horizon: float, truth: float, count: int) -> str:
+    found = []
+    for rows in _studies(design, horizon, count):
+        options = design.options(rows)
+        if design.twist == "dependent censoring":
+            options["censoring_covariates"] = "risk"
+        try:
+            result = STATISTICS[name].estimate(options, horizon)
+        except ValueError:
+            continue
+        if isinstance(result, tuple):
+            estimate, ends = result[0], (*result[1], np.nan, np.nan)
+        else:
+            normal = result.confidence_interval(method="normal")
+            estimate, ends = result.estimate, (*result.confidence_interval(), *normal)
+        found.append((len(rows["time"]), np.sum(rows["status"] == 1), estimate, *ends))
+    sizes, events, estimates, low, high, normal_low, normal_high = np.array(found).T
+    normal = np.mean((normal_low <= truth) & (truth <= normal_high))
+    return row(
+        name,
+        _label(design),
+        f"{sizes.mean():,.0f}",
+        f"{events.mean():.0f}",
+        f"{truth:.3f}",
+        f"{np.mean((low <= truth) & (truth <= high)):.1%}",
+        f"{np.mean(high - low) / (2 * 1.96 * estimates.std()):.2f}",
+        "" if np.isnan(normal_low).all() else f"{normal:.1%}",
+    )
+
+
+def run(settings: Settings) -> Iterator[str]:
+    yield header("statistic", "with", "rows", "events", "truth", "covered", "width", '`"normal"`')
     rng = np.random.default_rng(0)
-    for _replicate in range(REPLICATES):
-        for (name, truth), result in zip(truths.items(), _estimates(rng), strict=True):
-            interval = result.confidence_interval()
-            found[name].append(
-                (result.estimate, result.std_error, interval.low <= truth <= interval.high)
-            )
-    for name, truth in truths.items():
-        estimates, errors, covered = np.array(found[name]).T
-        figures = truth, estimates.mean(), estimates.std(ddof=1), errors.mean()
-        judged = verdict("93 to 97%", 0.93 <= covered.mean() <= 0.97)
-        yield row(name, *(f"{each:.4f}" for each in figures), f"{covered.mean():.1%}", judged)
+    size = int(min(POPULATION, max(settings.max_rows, 20_000)))
+    for design, names in CASES:
+        horizon = _horizon(design, rng)
+        for name in names:
+            truth = _truth(design, name, horizon, size, rng)
+            yield _measure(design, name, horizon, truth, settings.scaled(STUDIES))
+
+
+def paired_test(settings: Settings) -> Iterator[str]:
+    """Both models are equally good, so the test should reject 5% of the time."""
+    yield header("rows", "events", "with", "C", "AUC")
+    models = ("noisy", "equally noisy")
+    for design in (
+        Design(20),
+        Design(70),
+        Design(2000, 1, 0.0055),
+        Design(500),
+        Design(60, clusters=5),
+    ):
+        horizon = _horizon(design, np.random.default_rng(0))
+        found = []
+        for rows in _studies(design, horizon, settings.scaled(STUDIES)):
+            options = design.options(rows)
+            try:
+                areas = cc.compare_auc("time", "status", risk=list(models), at=horizon, **options)
+            except cc.NoComparablePairsError:
+                continue
+            tests = _difference(options, horizon, models), areas.difference(*models)
+            found.append((rows["status"].sum(), *(test.pvalue < 0.05 for test in tests)))
+        events, *sizes = np.mean(found, axis=0)
+        yield row(f"{design.n:,}", f"{events:.0f}", _label(design), *(f"{s:.1%}" for s in sizes))

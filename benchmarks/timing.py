@@ -22,6 +22,10 @@ class Settings(NamedTuple):
     max_rows: float
     pictures: Path
 
+    def scaled(self, count: int) -> int:
+        """A quick look also takes fewer simulated studies."""
+        return count if self.max_rows >= 1e5 else 10
+
 
 class Timed(NamedTuple):
     seconds: float

@@ -128,7 +128,7 @@ py::object heagerty(py::handle of_sample, py::handle given, std::size_t ended,
 }  // namespace
 
 void bind_horizon(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(HorizonSizes, rows, cases, controls, case_weight, control_weight,
+  PYBIND11_NUMPY_DTYPE(HorizonSizes, rows, weight, cases, controls, case_weight, control_weight,
                        squared_case_weight, squared_control_weight, followed);
   m.def("horizon_sizes", &sizes, py::kw_only(), "horizons"_a, "threads"_a);
   m.def("auc", &auc, py::kw_only(), "horizons"_a, "order"_a, "request"_a, "threads"_a);

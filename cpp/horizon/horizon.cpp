@@ -59,7 +59,9 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
     std::int64_t rows = 0, cases = 0, controls = 0;
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
-      rows += (sample.weight(p) > 0) & !is_entry(sample.marks[p]);
+      const double own = sample.weight(p) * !is_entry(sample.marks[p]);
+      rows += own > 0;
+      sizes.weight += own;
       cases += as_case > 0;
       controls += as_control > 0;
       sizes.case_weight += as_case;
@@ -100,6 +102,7 @@ T* line(T* table, std::size_t index, std::size_t width) {
 
 HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
   rows += other.rows;
+  weight += other.weight;
   cases += other.cases;
   controls += other.controls;
   case_weight += other.case_weight;

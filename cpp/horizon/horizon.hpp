@@ -43,6 +43,7 @@ struct FollowedSample : Sample {
 // Only doubles, so that a table of them is a plain array.
 struct HorizonSizes {
   double rows = 0;  // Those with weight.
+  double weight = 0;
   double cases = 0;
   double controls = 0;
   double case_weight = 0;

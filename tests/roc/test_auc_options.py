@@ -280,3 +280,15 @@ def test_all_options_for_any_workers():
         return auc.to_dict(), uno.to_dict()
 
     assert results(1) == results(5)
+
+
+def test_intervals_cover_when_low_risk_subjects_leave_much_sooner():
+    rng = np.random.default_rng(0)
+    risk = rng.normal(size=500_000)
+    time, end = rng.exponential(np.exp(-risk)), rng.exponential(1.3 * np.exp(risk))
+    truth, covered = float(cc.time_auc(time, risk=risk, at=1)), []
+    for t, c, x in zip(*(each.reshape(-1, 500)[:300] for each in (time, end, risk)), strict=True):
+        curve = cc.time_roc(np.minimum(t, c), t <= c, risk=x, at=1, censoring_covariates=x)
+        low, high = curve.auc.confidence_interval()
+        covered.append(low <= truth <= high)
+    assert np.mean(covered) >= 0.93

@@ -42,6 +42,12 @@ class Support(NamedTuple):
 
     events: Any = math.inf
     clusters: Any = math.inf
+    unaccounted: Any = 0.0
+    """Under a model of censoring, the share of rows that the observed ones do not stand for."""
+
+    @property
+    def units(self) -> Any:
+        return np.minimum(self.events, self.clusters)
 
     def pick(self, index: Any) -> "Support":
         return Support(*(each[index] if np.ndim(each) else each for each in self))
@@ -115,6 +121,9 @@ def _on_logit_scale(
 ) -> tuple[Any, Any]:
     limit = student_limit(confidence_level, np.minimum(freedom, support.clusters - 1))
     spread = share * (1 - share)
+    # A sample that happens to lack the rare rows of great weight shows too little spread. Those
+    # rows are the most extreme, so they would have moved the estimate towards its nearer end.
+    variance = variance + np.square(support.unaccounted * np.minimum(share, 1 - share))
     odds_ratio = np.exp(limit * np.sqrt(variance * support.inflation) / spread)
     low = share / (share + (1 - share) * odds_ratio)
     high = share / (share + (1 - share) / odds_ratio)
@@ -129,7 +138,7 @@ def _on_logit_scale(
 def of_difference(
     estimate: Any, std_error: Any, support: Support, confidence_level: float
 ) -> tuple[Any, Any]:
-    limit = student_limit(confidence_level, np.minimum(*support) - 1)
+    limit = student_limit(confidence_level, support.units - 1)
     error = _error_of_difference(estimate, std_error, support)
     half = np.where(error == 0, _unseen_share(support, confidence_level), limit * error)
     return _unless_unknown(estimate - half, estimate + half, limit, estimate + std_error, (-1, 1))
@@ -138,14 +147,14 @@ def of_difference(
 def _error_of_difference(estimate: Any, std_error: Any, support: Support) -> Any:
     """If all events favour one model alike they show no spread, yet prove no more than a sign test
     of as many events would."""
-    least = np.abs(estimate) / np.sqrt(np.maximum(np.minimum(*support) - 1, _ROUNDING))
+    least = np.abs(estimate) / np.sqrt(np.maximum(support.units - 1, _ROUNDING))
     error = std_error * np.sqrt(support.inflation)
     return np.maximum(error, np.where(np.isinf(support.clusters) | (error == 0), least, 0))
 
 
 def pvalue_of_difference(estimate: Any, std_error: Any, support: Support) -> Any:
     """Two-sided. For independent rows with more than a few events it is R's normal test."""
-    freedom = np.minimum(*support) - 1
+    freedom = support.units - 1
     is_normal = np.isinf(support.clusters) & (np.round(support.events) >= _FEW_EVENTS)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.divide(estimate, _error_of_difference(estimate, std_error, support))
@@ -163,7 +172,7 @@ def normal_pvalue(estimate: Any, std_error: Any) -> Any:
 def _unseen_share(support: Support, confidence_level: float) -> Any:
     """Wilson's bound on the share of events that are unlike all those seen."""
     squared = normal_limit(confidence_level) ** 2
-    return squared / (np.minimum(*support) + squared)
+    return squared / (support.units + squared)
 
 
 def _unless_unknown(

@@ -55,8 +55,18 @@ class Ratios:
             return None, Support()
         rows = self.sizes["rows"] if by_stratum else self.sizes["rows"].sum(axis=1)
         std_error, support = spread_of(sums, self.horizons.sample, events)
+        if self.horizons.observation.hazard_ratio is not None:
+            support = support._replace(unaccounted=self._unaccounted(by_stratum))
         is_defined = np.isfinite(self.estimates(by_stratum=by_stratum))
         return np.where(is_defined, std_error * _correction(rows), np.nan), support
+
+    def _unaccounted(self, by_stratum: bool) -> Any:
+        """As a share of the smaller of cases and controls. Kaplan-Meier weights leave none."""
+        fields = ("weight", "case_weight", "control_weight")
+        weights = [self.sizes[field] * self.sizes["followed"] for field in fields]
+        everyone, cases, controls = (w if by_stratum else w.sum(axis=1) for w in weights)
+        lacking = np.maximum(everyone - cases - controls, 0)
+        return lacking / np.maximum(lacking + np.minimum(cases, controls), np.finfo(float).tiny)
 
     def influence(self) -> Floats | None:
         """The user's rows by horizons."""

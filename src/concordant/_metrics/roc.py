@@ -228,7 +228,7 @@ class _WeightedErrors:
     stratum: int | None
 
     def __call__(self, measure: Measure, cuts: Array, estimates: Floats) -> Proportions:
-        std_error, events, clusters = np.empty((3, len(cuts)))
+        std_error, supports = np.empty(len(cuts)), np.empty((len(cuts), len(Support._fields)))
         for index, cut in enumerate(cuts.tolist()):
             found = _core.accuracy(
                 horizons=self.horizons,
@@ -244,5 +244,5 @@ class _WeightedErrors:
                 ratios if self.stratum is None else ratios.in_stratum(self.stratum)
             ).spread()
             std_error[index] = error[0]
-            events[index], clusters[index] = support.pick(0)
-        return Proportions(estimates, std_error, _support=Support(events, clusters))
+            supports[index] = support.pick(0)
+        return Proportions(estimates, std_error, _support=Support(*supports.T))
