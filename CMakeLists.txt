@@ -38,6 +38,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/pairs/cell_counts.cpp
   cpp/pairs/events.cpp
   cpp/pairs/harrell.cpp
+  cpp/pairs/inspection.cpp
   cpp/pairs/near_ties.cpp
   cpp/pairs/pair_counts.cpp
   cpp/pairs/sample_pairs.cpp

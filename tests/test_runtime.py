@@ -6,6 +6,7 @@ import sys
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from witnesses.cohorts import cohort
 
 import concordant as cc
 from concordant import _core
-from concordant._input import thread_count
+from concordant._input import thread_count, threads
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and /proc")
 
@@ -59,6 +60,7 @@ def test_the_gil_is_released():
 @linux_only
 def test_default_thread_count(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)))
+    monkeypatch.setattr(threads, "cpu_quota", lambda: None)
     for limit, expected in [("", 8), ("3", 3), ("2,4", 2), ("64", 8), ("0", 8), ("many", 8)]:
         monkeypatch.setenv("OMP_NUM_THREADS", limit)
         assert thread_count(None, 10**7) == expected
@@ -200,3 +202,53 @@ def test_inputs_rewritten_during_a_call_never_crash_it(call):
         print("survived")
     """
     assert run(program) == "survived"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "150000 100000"}, 2),
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"}, None),
+        (
+            {
+                "proc/self/cgroup": "0::/a/b",
+                "sys/fs/cgroup/a/cpu.max": "3000 1000",
+                "sys/fs/cgroup/a/b/cpu.max": "9000 1000",
+            },
+            3,
+        ),
+        (
+            {
+                "proc/self/cgroup": "3:memory:/x\n2:cpu,cpuacct:/docker/id",
+                "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us": "50000",
+                "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000",
+            },
+            1,
+        ),
+        (
+            {
+                "proc/self/cgroup": "1:cpu:/",
+                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1",
+                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "9",
+            },
+            None,
+        ),
+        ({}, None),
+    ],
+)
+def test_a_containers_cpu_quota(files, expected, tmp_path, monkeypatch):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr(threads, "cpu_quota", partial(threads.cpu_quota, tmp_path))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(61)), raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert thread_count(None, 10**8) == (expected or 61)
+
+
+@pytest.mark.unsanitized
+def test_joblibs_worker_processes_get_their_share_of_threads():
+    joblib = pytest.importorskip("joblib")
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        found = joblib.Parallel(2)(joblib.delayed(thread_count)(None, 10**8) for _ in range(2))
+    assert found == [1, 1]

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace concordant {
@@ -16,7 +17,7 @@ struct Range {
 };
 
 // Cuts rows into tasks by their number alone, so that sums never depend on the thread count.
-inline constexpr std::size_t kMinChunk = 1 << 15;
+inline constexpr std::size_t kMinChunk = 1 << 13;
 std::vector<Range> split_rows(Range rows);
 inline std::vector<Range> split_rows(std::size_t rows) { return split_rows(Range{0, rows}); }
 
@@ -51,21 +52,22 @@ class Workers {
   // `check_interrupt` runs on the calling thread now and then, and throws to stop the work.
   explicit Workers(unsigned count = 1, std::function<void()> check_interrupt = {});
 
+  ~Workers();
+
   unsigned count() const { return count_; }
-  Workers at_most(unsigned count) const {
-    Workers fewer = *this;
-    fewer.count_ = std::min(count_, count);
-    return fewer;
-  }
 
   // Runs every task once, the caller taking part. The first exception stops the rest.
-  void for_each(std::size_t tasks, const Task& run);
+  void for_each(std::size_t tasks, const Task& run) { for_each(tasks, count_, run); }
+  void for_each(std::size_t tasks, unsigned most_threads, const Task& run);
 
   // For long loops on the calling thread.
   void poll();
 
  private:
+  class Helpers;
+
   unsigned count_;
+  std::unique_ptr<Helpers> helpers_;  // Started on first use, and kept until the call ends.
   std::function<void()> check_interrupt_;
   std::chrono::steady_clock::time_point next_check_;
 };

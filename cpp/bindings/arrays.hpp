@@ -52,17 +52,25 @@ inline const Flag* flags(py::handle array, std::size_t size) {
   return reinterpret_cast<const Flag*>(data<bool>(array, size));
 }
 
-inline Column column(py::handle array) {
-  const auto of_any_type = [&]() -> Column {
-    if (holds<double>(array)) return view<double>(array);
-    if (holds<float>(array)) return view<float>(array);
-    if (holds<std::int32_t>(array)) return view<std::int32_t>(array);
-    if (holds<std::int64_t>(array)) return view<std::int64_t>(array);
-    return view<Key>(array);
+// Nothing if it is not a contiguous array of a type that the core reads.
+inline std::optional<Column> as_column(py::handle object) {
+  std::optional<Column> found;
+  const auto is_of = [&]<class T>(T) {
+    if (!holds<T>(object)) return false;
+    const auto array = py::reinterpret_borrow<py::array>(object);
+    found = std::span(static_cast<const T*>(array.data()), static_cast<std::size_t>(array.size()));
+    return true;
   };
-  const Column values = of_any_type();
-  require(values.size() <= kMaxRows, "too many rows");
-  return values;
+  is_of(double{}) || is_of(std::int64_t{}) || is_of(float{}) || is_of(std::int32_t{}) ||
+      is_of(Key{});
+  return found;
+}
+
+inline Column column(py::handle array) {
+  const std::optional<Column> values = as_column(array);
+  if (!values) throw py::type_error("the core needs a contiguous array of another type");
+  require(values->size() <= kMaxRows, "too many rows");
+  return *values;
 }
 
 inline Column column(py::handle array, std::size_t size) {
@@ -120,12 +128,12 @@ py::object fields(Fields&&... named) {
 
 template <class Kernel>
 auto without_gil(unsigned threads, const Kernel& kernel) {
-  Workers workers(threads, [] {
-    py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  });
   try {
     py::gil_scoped_release released;
+    Workers workers(threads, [] {
+      py::gil_scoped_acquire gil;
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
     return kernel(workers);
   } catch (const std::bad_alloc&) {
     py::set_error(PyExc_MemoryError, "not enough memory for concordant's working arrays");

@@ -1,6 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "pairs/events.hpp"
 #include "pairs/harrell.hpp"
+#include "pairs/inspection.hpp"
 #include "pairs/near_ties.hpp"
 #include "pairs/sample_pairs.hpp"
 
@@ -18,17 +19,47 @@ py::object to_python(const Moments& moments) {
                 "comparable_squared"_a = whole(moments.comparable_squared));
 }
 
-py::object bare(py::handle time, py::handle event, py::handle score, bool with_moments,
-                unsigned threads) {
+HarrellSums count_bare(const Column& time, std::span<const Flag> event, const Column& score,
+                       bool with_moments, Workers& workers) {
+  HarrellSums sums = harrell(time, event, score, with_moments, workers);
+  sums.events = count_flags(event, workers);
+  return sums;
+}
+
+HarrellSums bare(py::handle time, py::handle event, py::handle score, bool with_moments,
+                 unsigned threads) {
   const Column times = column(time);
   const Column scores = column(score, times.size());
   const std::span events(flags(event, times.size()), times.size());
-  const auto [totals, moments] = without_gil(
-      threads, [&](Workers& w) { return harrell(times, events, scores, with_moments, w); });
-  return fields("comparable"_a = totals.comparable, "net"_a = totals.net,
-                "tied_risk"_a = totals.tied_risk, "tied_events"_a = totals.tied_events,
-                "tied_both"_a = totals.tied_both,
-                "moments"_a = with_moments ? to_python(moments) : py::none());
+  return without_gil(
+      threads, [&](Workers& w) { return count_bare(times, events, scores, with_moments, w); });
+}
+
+// Nothing unless the arguments are arrays on which no rule for input has anything to say.
+std::optional<HarrellSums> bare_if_clean(py::handle time, py::handle event, py::handle score,
+                                         bool with_moments, unsigned threads) {
+  const auto is_plain = [&](py::handle object) {
+    if (!py::type::handle_of(object).is(py::type::handle_of(time)))
+      return false;  // Such as masked.
+    const auto array = py::reinterpret_borrow<py::array>(object);
+    return array.ndim() == 1 && array.size() == py::reinterpret_borrow<py::array>(time).size() &&
+           reinterpret_cast<std::uintptr_t>(array.data()) % array.itemsize() == 0;
+  };
+  const auto times = as_column(time), scores = as_column(score);
+  const bool has_flags = holds<bool>(event);
+  const auto codes = has_flags ? std::nullopt : as_column(event);
+  if (!(times && scores && (has_flags || codes))) return {};
+  if (!(is_plain(time) && is_plain(event) && is_plain(score)) || times->size() > kMaxRows)
+    return {};
+
+  const std::size_t rows = times->size();
+  const Flag* given = has_flags ? flags(event, rows) : nullptr;
+  return without_gil(threads, [&](Workers& w) -> std::optional<HarrellSums> {
+    const Buffer<Flag> converted = codes ? Buffer<Flag>(rows) : Buffer<Flag>();
+    if (codes && !copy_as_flags(*codes, converted.data(), w)) return {};
+    if (has_nan(*times, w) || has_nan(*scores, w)) return {};
+    return count_bare(*times, {codes ? converted.data() : given, rows}, *scores, with_moments, w);
+  });
 }
 
 const Row* positions_in_strata(py::handle given, const Sample& sample) {
@@ -41,21 +72,23 @@ const Row* positions_in_strata(py::handle given, const Sample& sample) {
 }
 
 template <class Weight, class Total>
-py::object add(const Sample& sample, const Column& score, const PairRule& rule, py::handle sums,
-               unsigned threads) {
+py::object add(const Sample& sample, const Column& score, bool high_is_risk, const PairRule& rule,
+               py::handle sums, unsigned threads) {
   RowSums<Weight> row_sums;
   if (!sums.is_none()) {
     row_sums = {const_cast<Weight*>(data<Weight>(sums.attr("comparable"), sample.size())),
                 const_cast<Weight*>(data<Weight>(sums.attr("net"), sample.size()))};
   }
   Output<PairTotals<Total>> totals(sample.strata());
-  without_gil(threads,
-              [&](Workers& w) { add_pairs(sample, score, rule, row_sums, totals.data, w); });
+  without_gil(threads, [&](Workers& w) {
+    add_pairs(sample, score, high_is_risk, rule, row_sums, totals.data, w);
+  });
   return totals.array;
 }
 
-py::object pairs(py::handle given, py::handle score, py::handle first, py::handle last,
-                 py::handle time_weights, py::handle uno, py::handle sums, unsigned threads) {
+py::object pairs(py::handle given, py::handle score, bool high_is_risk, py::handle first,
+                 py::handle last, py::handle time_weights, py::handle uno, py::handle sums,
+                 unsigned threads) {
   const Sample sample = read_sample(given);
   const PairRule rule{positions_in_strata(first, sample), positions_in_strata(last, sample),
                       data<double>(time_weights, sample.size()), read_observation(uno, sample),
@@ -64,20 +97,20 @@ py::object pairs(py::handle given, py::handle score, py::handle first, py::handl
           "a stretch of events ends before it begins");
   const auto run =
       rule.in_whole_numbers(sample) ? add<std::int32_t, std::int64_t> : add<double, double>;
-  return run(sample, column(score, sample.rows), rule, sums, threads);
+  return run(sample, column(score, sample.rows), high_is_risk, rule, sums, threads);
 }
 
 // The ratio is Somers' D over two, which is C less a half.
 template <class Weight, class Total>
-py::object influence_of(const Sample& sample, py::handle totals, py::handle sums, int sign,
+py::object influence_of(const Sample& sample, py::handle totals, py::handle sums,
                         py::handle request, unsigned threads) {
   const auto* of_strata = data<PairTotals<Total>>(totals, sample.strata());
   const Weight* comparable = data<Weight>(sums.attr("comparable"), sample.size());
   const Weight* net = data<Weight>(sums.attr("net"), sample.size());
   const InfluenceArrays out(request, sample, {});
   without_gil(threads, [&](Workers& w) {
-    const auto term = [half = sign / 2.0](auto net_pairs, auto pairs) {
-      return Term{half * static_cast<double>(net_pairs), static_cast<double>(pairs)};
+    const auto term = [](auto net_pairs, auto pairs) {
+      return Term{static_cast<double>(net_pairs) / 2, static_cast<double>(pairs)};
     };
     const Buffer<Term> ratios(sample.strata());
     for (std::size_t s = 0; s < sample.strata(); ++s) {
@@ -89,11 +122,11 @@ py::object influence_of(const Sample& sample, py::handle totals, py::handle sums
   return out.to_python();
 }
 
-py::object influence(py::handle sample, py::handle totals, py::handle sums, int sign,
-                     py::handle request, unsigned threads) {
+py::object influence(py::handle sample, py::handle totals, py::handle sums, py::handle request,
+                     unsigned threads) {
   const auto run = holds<WholeTotals>(totals) ? influence_of<std::int32_t, std::int64_t>
                                               : influence_of<double, double>;
-  return run(read_sample(sample), totals, sums, sign, request, threads);
+  return run(read_sample(sample), totals, sums, request, threads);
 }
 
 py::object moments(py::handle sums, unsigned threads) {
@@ -157,12 +190,27 @@ void bind_pairs(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(RealTotals, comparable, net, tied_risk, tied_events, tied_both);
   PYBIND11_NUMPY_DTYPE(EventSizes, events, counted, weight, squared_weight);
   PYBIND11_NUMPY_DTYPE(LastEvent, position, at_risk);
+  // A class of its own, because a small call would spend a tenth of its time on `fields`.
+  const auto total = [](std::int64_t WholeTotals::* field) {
+    return [field](const HarrellSums& sums) { return sums.totals.*field; };
+  };
+  py::class_<HarrellSums>(m, "HarrellSums")
+      .def_property_readonly("comparable", total(&WholeTotals::comparable))
+      .def_property_readonly("net", total(&WholeTotals::net))
+      .def_property_readonly("tied_risk", total(&WholeTotals::tied_risk))
+      .def_property_readonly("tied_events", total(&WholeTotals::tied_events))
+      .def_property_readonly("tied_both", total(&WholeTotals::tied_both))
+      .def_readonly("events", &HarrellSums::events)
+      .def_property_readonly("moments",
+                             [](const HarrellSums& sums) { return to_python(sums.moments); });
   m.def("harrell", &bare, py::kw_only(), "time"_a, "event"_a, "score"_a, "with_moments"_a,
         "threads"_a);
-  m.def("add_pairs", &pairs, py::kw_only(), "sample"_a, "score"_a, "first"_a, "last"_a,
-        "time_weights"_a, "uno"_a, "sums"_a, "threads"_a);
-  m.def("pair_influence", &influence, py::kw_only(), "sample"_a, "totals"_a, "sums"_a, "sign"_a,
-        "request"_a, "threads"_a);
+  m.def("harrell_if_clean", &bare_if_clean, py::kw_only(), "time"_a, "event"_a, "score"_a,
+        "with_moments"_a, "threads"_a);
+  m.def("add_pairs", &pairs, py::kw_only(), "sample"_a, "score"_a, "high_is_risk"_a, "first"_a,
+        "last"_a, "time_weights"_a, "uno"_a, "sums"_a, "threads"_a);
+  m.def("pair_influence", &influence, py::kw_only(), "sample"_a, "totals"_a, "sums"_a, "request"_a,
+        "threads"_a);
   m.def("row_moments", &moments, py::kw_only(), "sums"_a, "threads"_a);
   m.def("event_sizes", &event_sizes, py::kw_only(), "sample"_a, "last"_a, "time_weights"_a,
         "threads"_a);

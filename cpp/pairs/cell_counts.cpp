@@ -32,10 +32,9 @@ std::vector<Row> tabulate(const Column& time, const Dictionary& times, std::span
       }
     });
   };
-  workers.at_most(static_cast<unsigned>(copies))
-      .for_each(chunks.size(), [&](std::size_t chunk, unsigned worker) {
-        count_chunk(chunks[chunk], tables[worker]);
-      });
+  workers.for_each(
+      chunks.size(), static_cast<unsigned>(copies),
+      [&](std::size_t chunk, unsigned worker) { count_chunk(chunks[chunk], tables[worker]); });
 
   tables[0].resize(cells);
   for (std::size_t copy = 1; copy < copies; ++copy) {

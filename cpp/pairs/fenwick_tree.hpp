@@ -21,17 +21,19 @@ inline constexpr unsigned kFanOut = 1 << kFanOutBits;
 
 template <class Weight>
 struct alignas(kFanOut * sizeof(Weight)) FenwickNode {
-  Weight balance[kFanOut];
+  using Vector = typename Simd<Weight>::Vector;
+  static constexpr std::size_t kVectors = kFanOut / Simd<Weight>::kLanes;
+  Vector balance[kVectors];
 
-  CONCORDANT_INLINE void add(const FenwickNode& signs, Weight weight) {
-    using Vector = typename Simd<Weight>::Vector;
-    for (std::size_t i = 0; i < kFanOut; i += Simd<Weight>::kLanes) {
-      Vector sum, sign;
-      std::memcpy(&sum, balance + i, sizeof sum);
-      std::memcpy(&sign, signs.balance + i, sizeof sign);
-      sum += weight * sign;
-      std::memcpy(balance + i, &sum, sizeof sum);
+  CONCORDANT_INLINE void add(const Weight* signs, Weight weight) {
+    for (std::size_t i = 0; i < kVectors; ++i) {
+      Vector sign;
+      std::memcpy(&sign, signs + i * Simd<Weight>::kLanes, sizeof sign);
+      balance[i] += weight * sign;
     }
+  }
+  CONCORDANT_INLINE void copy_to(FenwickNode& other) const {
+    for (std::size_t i = 0; i < kVectors; ++i) other.balance[i] = balance[i];
   }
 };
 
@@ -57,14 +59,16 @@ class FenwickTree {
   // A bool weight picks a row of zeros or of signs, which spares the multiplication.
   template <class Amount>
   CONCORDANT_INLINE void add(std::size_t rank, Amount amount) {
-    for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
-      Node& node = level_[l][l + 1 == kLevels ? 0 : rank / kFanOut];
+    const auto add_to = [&](Node& node) {
       if constexpr (std::is_same_v<Amount, bool>) {
-        node.add(kSigns[amount * kFanOut + rank % kFanOut], 1);
+        node.add(kSigns[amount * kFanOut + rank % kFanOut].data(), 1);
       } else {
-        node.add(kSigns[kFanOut + rank % kFanOut], amount);
+        node.add(kSigns[kFanOut + rank % kFanOut].data(), amount);
       }
-    }
+    };
+    for (unsigned l = 0; l + 1 < kLevels; ++l, rank /= kFanOut) add_to(level_[l][rank / kFanOut]);
+    add_to(root_);
+    root_.copy_to(*level_[kLevels - 1]);
   }
 
   CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
@@ -80,17 +84,18 @@ class FenwickTree {
   }
 
  private:
-  static constexpr auto kSigns = [] {
-    std::array<Node, 2 * kFanOut> signs{};
+  alignas(Node) static constexpr auto kSigns = [] {
+    std::array<std::array<Weight, kFanOut>, 2 * kFanOut> signs{};
     for (unsigned added = 0; added < kFanOut; ++added) {
       for (unsigned child = 0; child < kFanOut; ++child) {
-        signs[kFanOut + added].balance[child] = (added > child) - (added < child);
+        signs[kFanOut + added][child] = (added > child) - (added < child);
       }
     }
     return signs;
   }();
 
   Node* level_[kLevels];
+  Node root_{};  // Every addition reaches it, so it is summed in registers and only stored.
 };
 
 // Calls `use` with the shallowest tree that holds `ranks`. A fixed depth lets its loops unroll.
@@ -104,7 +109,10 @@ CONCORDANT_INLINE void with_tree(std::size_t ranks, std::vector<FenwickNode<Weig
       return with_tree<(kLevels < 6 ? kLevels + 1 : kDeepest)>(ranks, storage, use);
     }
   }
-  vectorised([&] { use(Tree(ranks, storage)); });
+  vectorised([&] {
+    Tree tree(ranks, storage);
+    use(tree);
+  });
 }
 
 }  // namespace concordant

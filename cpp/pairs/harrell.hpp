@@ -11,6 +11,7 @@ namespace concordant {
 struct HarrellSums {
   PairTotals<std::int64_t> totals;
   Moments moments;
+  std::size_t events = 0;
 };
 
 HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,

@@ -6,12 +6,14 @@
 //   2. Pairs in one bucket. Its rows are still in time order; they are ranked and swept again.
 #include "pairs/pair_counts.hpp"
 
+#include <functional>
 #include <numeric>
 #include <vector>
 
 #include "base/buffer.hpp"
 #include "pairs/each_pair.hpp"
 #include "pairs/fenwick_tree.hpp"
+#include "pairs/one_round.hpp"
 #include "pairs/sweep.hpp"
 #include "sort/bucket_sorter.hpp"
 #include "sort/partition.hpp"
@@ -21,6 +23,7 @@ namespace {
 
 template <class Weights>
 class PairCounter {
+  using ChunkRows = RankedRows<Weights>;
   using Weight = typename Weights::Weight;
   using Product = typename Weights::Product;
   using Total = typename Weights::Total;
@@ -38,27 +41,14 @@ class PairCounter {
 #pragma pack(pop)
   static_assert(!std::is_empty_v<typename Weights::OfRow> || sizeof(Record) == 12);
 
-  struct ChunkRows {
-    std::size_t count;
-    const std::uint16_t* buckets;
-    const Mark* marks;
-    Weights weights;
-
-    std::size_t size() const { return count; }
-    std::size_t rank(std::size_t i) const { return buckets[i]; }
-    bool opens_group(std::size_t i) const { return concordant::opens_group(marks[i]); }
-    auto as_event(std::size_t i) const {
-      return Weights::as_event(weights.of_row(i), marks[i] & kEvent);
-    }
-    auto as_partner(std::size_t i) const { return Weights::as_partner(weights.of_row(i)); }
-  };
-
   struct BucketRows {
     std::span<Record> records;
     const Row* ranks;
 
     std::size_t size() const { return records.size(); }
     std::size_t rank(std::size_t i) const { return ranks[i]; }
+    Key score(std::size_t i) const { return records[i].score; }
+    Row group(std::size_t i) const { return records[i].stamp; }
     bool opens_group(std::size_t i) const { return records[i].stamp != records[i - 1].stamp; }
     auto as_event(std::size_t i) const {
       return Weights::as_event(records[i].weights, records[i].stamp & 1);
@@ -131,30 +121,11 @@ class PairCounter {
     const ChunkRows rows = rows_of(chunk);
     const std::size_t begin = chunks_[chunk].begin;
     const std::size_t width = partition_.buckets();
-    const RowSums<Weight> sums = row_sums_.from(begin);
-    sums.prepare(rows.size());
     const auto before = std::span<const Weight>(events_before_).subspan(chunk * width, width);
-    const auto as_partner = [=](std::size_t i, Weight balance, Weight events) {
-      if (sums) {
-        sums.net[i] += rows.as_partner(i) * balance;
-        sums.comparable[i] += rows.as_partner(i) * events;
-      }
-      return Product{rows.as_partner(i)} * balance;
-    };
-    const Total net = sweep<Total>(rows, width, before, scratch.nodes, as_partner);
-    if (sums) {
-      const auto after =
-          std::span<const Weight>(partners_from_).subspan((chunk + 1) * width, width);
-      const Reversed<ChunkRows> reversed{rows};
-      const auto as_event = [=](std::size_t step, Weight balance, Weight partners) {
-        const std::size_t i = reversed.original(step);
-        sums.net[i] -= rows.as_event(i) * balance;
-        sums.comparable[i] += rows.as_event(i) * partners;
-        return 0;
-      };
-      sweep<int>(reversed, width, after, scratch.nodes, as_event);
-    }
-
+    std::span<const Weight> after;
+    if (row_sums_) after = std::span(partners_from_).subspan((chunk + 1) * width, width);
+    const Total net =
+        sweep_both_ways(rows, width, before, after, row_sums_.from(begin), scratch.nodes);
     Totals totals =
         move_to_buckets(chunk, std::accumulate(before.begin(), before.end(), Product{0}));
     totals.net = net;
@@ -180,30 +151,12 @@ class PairCounter {
     return {.comparable = pairs.across, .tied_events = pairs.within};
   }
 
-  // Visits the rows by score, and in time order among equal scores.
-  template <class IndexAt>
-  static Totals count_ties(const BucketRows& rows, const IndexAt& index_at) {
-    TimePairs<Weights> pairs;
-    Key score = 0;
-    Row stamp = 0;
-    for (std::size_t step = 0; step < rows.size(); ++step) {
-      const std::size_t i = index_at(step);
-      const bool same_score = rows.records[i].score == score;
-      pairs.earlier = kept_if(same_score, pairs.earlier);
-      pairs.in_group = kept_if(same_score, pairs.in_group);
-      pairs.add(rows.records[i].stamp != stamp, rows.as_event(i), rows.as_partner(i));
-      score = rows.records[i].score;
-      stamp = rows.records[i].stamp;
-    }
-    return {.tied_risk = pairs.across, .tied_both = pairs.within};
-  }
-
   Totals count_within_bucket(std::size_t bucket, Scratch& scratch) {
     const Range slots = partition_.slots(bucket);
     if (slots.size() == 0) return {};
     const std::span<Record> records = records_.span().subspan(slots.begin, slots.size());
     if (partition_.holds_one_key(bucket)) {
-      const Totals totals = count_ties({records, nullptr}, [](std::size_t i) { return i; });
+      const Totals totals = count_ties<Weights>(BucketRows{records, nullptr}, std::identity{});
       if (row_sums_) {
         for (Record& record : records) record.net = 0;
       }
@@ -216,7 +169,7 @@ class PairCounter {
     Totals totals;
     Row rank = 0;
     if (scratch.sorter.may_have_ties()) {
-      totals = count_ties(rows, [=](std::size_t step) { return order[step].index(); });
+      totals = count_ties<Weights>(rows, [=](std::size_t step) { return order[step].index(); });
       Key previous = records[order[0].index()].score;
       for (const auto item : order) {
         const Row i = item.index();
@@ -279,6 +232,7 @@ PairTotals<typename Weights::Total> count_pairs(std::span<const Key> scores, con
                                                 RowSums<typename Weights::Weight> row_sums,
                                                 Workers& workers) {
   if (scores.size() <= kFewRows) return count_each_pair(scores, marks, weights, row_sums);
+  if (scores.size() <= kFitsInCache) return count_in_one_round(scores, marks, weights, row_sums);
   return PairCounter<Weights>(scores, marks, weights, row_sums, workers).count();
 }
 

@@ -187,7 +187,7 @@ class StratumPairs {
 }  // namespace
 
 template <class Weight, class Total>
-void add_pairs(const Sample& sample, const Column& score, const PairRule& rule,
+void add_pairs(const Sample& sample, const Column& score, bool high_is_risk, const PairRule& rule,
                RowSums<Weight> row_sums, PairTotals<Total>* totals, Workers& workers) {
   PerWorker<Scratch<Weight>> scratch(workers);
   for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
@@ -196,7 +196,7 @@ void add_pairs(const Sample& sample, const Column& score, const PairRule& rule,
     const std::size_t first_needed = rule.has_competing ? block.begin : rule.first[strata.begin];
     for_each_chunk({first_needed, block.end}, team, [&](Range chunk) {
       score.gather(sample.order.subspan(chunk.begin, chunk.size()),
-                   scores + (chunk.begin - block.begin));
+                   scores + (chunk.begin - block.begin), !high_is_risk);
     });
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Key* own = scores + (sample.bounds[s] - block.begin);
@@ -206,9 +206,9 @@ void add_pairs(const Sample& sample, const Column& score, const PairRule& rule,
   });
 }
 
-template void add_pairs(const Sample&, const Column&, const PairRule&, RowSums<std::int32_t>,
+template void add_pairs(const Sample&, const Column&, bool, const PairRule&, RowSums<std::int32_t>,
                         PairTotals<std::int64_t>*, Workers&);
-template void add_pairs(const Sample&, const Column&, const PairRule&, RowSums<double>,
+template void add_pairs(const Sample&, const Column&, bool, const PairRule&, RowSums<double>,
                         PairTotals<double>*, Workers&);
 
 }  // namespace concordant

@@ -11,6 +11,7 @@
 
 #include "base/cpu.hpp"
 #include "pairs/fenwick_tree.hpp"
+#include "pairs/pair_counts.hpp"
 
 namespace concordant {
 
@@ -21,7 +22,7 @@ template <class Total, class Rows, class Weight, class Visit>
 Total sweep(const Rows& all_rows, std::size_t ranks, std::span<const Weight> outside,
             std::vector<FenwickNode<Weight>>& storage, const Visit& visitor) {
   Total result{};
-  with_tree(ranks, storage, [&](auto tree) {
+  with_tree(ranks, storage, [&](auto& tree) {
     // Local copies stay in registers; the tree's stores could alias the originals.
     const Rows rows = all_rows;
     const Visit visit = visitor;
@@ -68,6 +69,54 @@ struct Reversed {
   auto as_event(std::size_t i) const { return rows.as_partner(original(i)); }
 };
 
+template <class Weights>
+struct RankedRows {
+  std::size_t count;
+  const std::uint16_t* ranks;
+  const Mark* marks;
+  Weights weights;
+
+  std::size_t size() const { return count; }
+  std::size_t rank(std::size_t i) const { return ranks[i]; }
+  bool opens_group(std::size_t i) const { return concordant::opens_group(marks[i]); }
+  auto as_event(std::size_t i) const {
+    return Weights::as_event(weights.of_row(i), is_event(marks[i]));
+  }
+  auto as_partner(std::size_t i) const { return Weights::as_partner(weights.of_row(i)); }
+};
+
+// Returns the net of the pairs with different ranks whose partner is among `rows`, and adds to the
+// rows' sums. `before` and `after` hold, by rank, the events and the partners outside the rows.
+template <class Weights, class Weight = typename Weights::Weight>
+typename Weights::Total sweep_both_ways(const RankedRows<Weights> rows, std::size_t ranks,
+                                        std::span<const Weight> before,
+                                        std::span<const Weight> after, const RowSums<Weight> sums,
+                                        std::vector<FenwickNode<Weight>>& nodes) {
+  using Total = typename Weights::Total;
+  using Product = typename Weights::Product;
+  if (!sums) {
+    const auto net = [=](std::size_t i, Weight balance, Weight) {
+      return Product{rows.as_partner(i)} * balance;
+    };
+    return sweep<Total>(rows, ranks, before, nodes, net);
+  }
+  sums.prepare(rows.size());
+  const Reversed<RankedRows<Weights>> reversed{rows};
+  const auto as_event = [=](std::size_t step, Weight balance, Weight partners) {
+    const std::size_t i = reversed.original(step);
+    sums.net[i] -= rows.as_event(i) * balance;
+    sums.comparable[i] += rows.as_event(i) * partners;
+    return 0;
+  };
+  sweep<int>(reversed, ranks, after, nodes, as_event);
+  const auto as_partner = [=](std::size_t i, Weight balance, Weight events) {
+    sums.net[i] += rows.as_partner(i) * balance;
+    sums.comparable[i] += rows.as_partner(i) * events;
+    return Product{rows.as_partner(i)} * balance;
+  };
+  return sweep<Total>(rows, ranks, before, nodes, as_partner);
+}
+
 // The value or zero, without a branch: ties come at random.
 CONCORDANT_INLINE std::int64_t kept_if(bool keep, std::int64_t value) {
   return value & -std::int64_t{keep};
@@ -92,5 +141,24 @@ struct TimePairs {
   typename Weights::Total across{};
   typename Weights::Total within{};
 };
+
+// The pairs with equal scores. index_at(step) visits the rows by score, and in time order among
+// equal scores. Rows also give score(i) and group(i), which is the same within a group.
+template <class Weights, class Rows, class IndexAt>
+PairTotals<typename Weights::Total> count_ties(const Rows& rows, const IndexAt& index_at) {
+  TimePairs<Weights> pairs;
+  Key score = 0;
+  Row group = 0;
+  for (std::size_t step = 0; step < rows.size(); ++step) {
+    const std::size_t i = index_at(step);
+    const bool same_score = rows.score(i) == score;
+    pairs.earlier = kept_if(same_score, pairs.earlier);
+    pairs.in_group = kept_if(same_score, pairs.in_group);
+    pairs.add(rows.group(i) != group, rows.as_event(i), rows.as_partner(i));
+    score = rows.score(i);
+    group = rows.group(i);
+  }
+  return {.tied_risk = pairs.across, .tied_both = pairs.within};
+}
 
 }  // namespace concordant

@@ -17,57 +17,19 @@ struct Item {
   Mark mark;
 };
 
-struct Sorter {
-  BucketSorter bucket;
-  Buffer<Key> keys;
-  Buffer<Item> items;
-};
-
-// Sorts a range that fits in cache. Its events go first, so that the stable sort leaves them there.
-template <class Store>
-void sort_in_cache(SortedColumn columns, Range range, Sorter& sorter, const Store store) {
-  const std::span<Key> keys(sorter.keys.at_least(range.size()), range.size());
-  Item* items = sorter.items.at_least(range.size());
-  std::size_t next_event = 0;
-  std::size_t next_other = 0;
-  for (std::size_t p = range.begin; p < range.end; ++p) next_other += is_event(columns.marks[p]);
-  KeyBounds bounds{~Key{0}, 0};
-  for (std::size_t p = range.begin; p < range.end; ++p) {
-    const bool event = is_event(columns.marks[p]);
-    const std::size_t at = event ? next_event : next_other;
-    next_event += event;
-    next_other += !event;
-    keys[at] = columns.values[p];
-    items[at] = {columns.order[p], columns.marks[p]};
-    bounds = {std::min(bounds.least, keys[at]), std::max(bounds.most, keys[at])};
-  }
-  std::size_t position = range.begin;
-  Key previous = ~bounds.least;
-  for (const auto sorted : sorter.bucket.order(keys, bounds)) {
-    const Key key = keys[sorted.index()];
-    store(position++, key, items[sorted.index()], key != previous ? kNewValue : Mark{0});
-    previous = key;
-  }
-}
-
 // Sorts each range of staged keys, indices and marks, and turns the keys into values.
 template <class ValueOf>
 void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const ValueOf value_of,
                  Workers& workers) {
-  constexpr std::size_t kFitsInCache = 1 << 12;
   const auto store = [=](std::size_t position, Key key, Item item, Mark mark) {
     columns.values[position] = value_of(key);
     columns.order[position] = item.index;
     columns.marks[position] = (item.mark & kKindOfRow) | (mark & kNewValue);
   };
-  PerWorker<Sorter> sorters(workers);
+  PerWorker<CacheSorter<Item>> sorters(workers);
   for_each_block(bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Range range{bounds[s], bounds[s + 1]};
-      if (range.size() <= kFitsInCache) {
-        sort_in_cache(columns, range, sorters[worker], store);
-        continue;
-      }
       const auto load = [=](std::size_t begin, std::size_t size, Item* items, Flag* events) {
         for (std::size_t i = 0, p = range.begin + begin; i < size; ++i, ++p) {
           items[i] = {columns.order[p], columns.marks[p]};
@@ -78,7 +40,11 @@ void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const ValueO
         store(range.begin + at, key, item, mark);
       };
       const std::span<const Key> keys(columns.values + range.begin, range.size());
-      sort_records<Item>(keys, load, store_in_range, team);
+      if (range.size() <= kFitsInCache) {
+        sorters[worker].sort(keys, load, store_in_range);  // Its room serves the next stratum too.
+      } else {
+        sort_records<Item>(keys, load, store_in_range, team);
+      }
     }
   });
 }
@@ -158,8 +124,8 @@ void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_ris
                     std::span<const Row> bounds, SortedColumn out, Workers& workers) {
   const Key flip = high_is_risk ? 0 : ~Key{0};
   for_each_chunk(sample.size(), workers, [&](Range chunk) {
-    marker.gather(sample.order.subspan(chunk.begin, chunk.size()), out.values + chunk.begin);
-    for (std::size_t p = chunk.begin; flip && p < chunk.end; ++p) out.values[p] ^= flip;
+    marker.gather(sample.order.subspan(chunk.begin, chunk.size()), out.values + chunk.begin,
+                  !high_is_risk);
     std::iota(out.order + chunk.begin, out.order + chunk.end, static_cast<Row>(chunk.begin));
     std::fill(out.marks + chunk.begin, out.marks + chunk.end, Mark{0});
   });

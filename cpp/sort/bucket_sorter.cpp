@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <type_traits>
 
 namespace concordant {
 namespace {
@@ -11,20 +13,38 @@ using Item = BucketSorter::Item;
 constexpr std::size_t kInsertionLimit = 24;
 constexpr int kMaxDigitBits = 11;
 
+// Finds several items' slots before it stores any. A load may have to wait until the addresses of
+// all earlier stores are known, and these depend on a load themselves.
+template <class Digit>
+CONCORDANT_INLINE void distribute(const Item* from, std::size_t count, Row* slots, Item* to,
+                                  Digit digit) {
+  constexpr std::size_t kTogether = 4;
+  std::size_t i = 0;
+  for (; i + kTogether <= count; i += kTogether) {
+    Item items[kTogether];
+    Row found[kTogether];
+    for (std::size_t k = 0; k < kTogether; ++k) items[k] = from[i + k];
+    for (std::size_t k = 0; k < kTogether; ++k) found[k] = slots[digit(items[k])]++;
+    for (std::size_t k = 0; k < kTogether; ++k) to[found[k]] = items[k];
+  }
+  for (; i < count; ++i) to[slots[digit(from[i])]++] = from[i];
+}
+
 // Fills `items` from item_at(i) and sorts them by the two digits of their prefixes.
 template <class ItemAt>
 CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int digit_bits,
                                     ItemAt item_at) {
   const std::size_t digits = std::size_t{1} << digit_bits;
+  const auto low_digit = [=](Item item) { return item.prefix() & (digits - 1); };
   // The mask keeps a key outside its bounds, from a column rewritten meanwhile, within the table.
   const auto high_digit = [=](Item item) { return (item.prefix() >> digit_bits) & (digits - 1); };
   Row low[1 << kMaxDigitBits];
   Row high[1 << kMaxDigitBits];
   std::fill_n(low, digits, 0);
   std::fill_n(high, digits, 0);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const Item item = items[i] = item_at(i);
-    ++low[item.prefix() & (digits - 1)];
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = item_at(i);
+  for (const Item item : items) {
+    ++low[low_digit(item)];
     ++high[high_digit(item)];
   }
   Row low_slot = 0;
@@ -37,25 +57,26 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
     low_slot += low_count;
     high_slot += high_count;
   }
-  for (const Item item : items) halfway[low[item.prefix() & (digits - 1)]++] = item;
-  for (const Item item : std::span(halfway, items.size())) {
-    items[high[high_digit(item)]++] = item;
-  }
+  distribute(items.data(), items.size(), low, halfway, low_digit);
+  distribute(halfway, items.size(), high, items.data(), high_digit);
 }
 
 }  // namespace
 
-template <class IndexAt>
-void BucketSorter::radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at) {
+// `squeeze` maps keys into `bounds`, and may merge neighbours but not reorder them.
+template <class IndexAt, class Squeeze>
+void BucketSorter::radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at,
+                              Squeeze squeeze) {
+  constexpr bool kExact = std::is_same_v<Squeeze, std::identity>;
   const auto width = [](std::uint64_t value) { return static_cast<int>(std::bit_width(value)); };
-  const int digit_bits = std::clamp(width(items.size()) - 2, 4, kMaxDigitBits);
+  const int digit_bits = std::clamp(width(items.size()) - (kExact ? 2 : 0), 4, kMaxDigitBits);
   const int dropped = std::max(0, width(bounds.most - bounds.least) - 2 * digit_bits);
   vectorised([&] {
     radix_passes(items, halfway_.data(), digit_bits, [=, keys = keys_](std::size_t i) {
-      return Item{(keys[index_at(i)] - bounds.least) >> dropped << 32 | index_at(i)};
+      return Item{(squeeze(keys[index_at(i)]) - bounds.least) >> dropped << 32 | index_at(i)};
     });
   });
-  if (dropped == 0) {
+  if (dropped == 0 && kExact) {
     may_have_ties_ = true;
     return;
   }
@@ -88,7 +109,7 @@ void BucketSorter::refine(std::span<Item> items) {
   if (bounds.least == bounds.most) {
     may_have_ties_ = true;
   } else {
-    radix_sort(items, bounds, [items](std::size_t i) { return items[i].index(); });
+    radix_sort(items, bounds, [items](std::size_t i) { return items[i].index(); }, std::identity{});
   }
 }
 
@@ -100,8 +121,32 @@ std::span<const Item> BucketSorter::sort(std::size_t size, KeyBounds bounds) {
     refine(items);
   } else {
     halfway_.at_least(size);
-    radix_sort(items, bounds, [](std::size_t i) { return i; });
+    radix_sort(items, bounds, [](std::size_t i) { return i; }, std::identity{});
   }
+  return items;
+}
+
+std::span<const Item> BucketSorter::order(std::span<const Key> keys) {
+  if (keys.size() <= kInsertionLimit) return order(keys, {});
+  KeyBounds bounds{~Key{0}, 0};
+  for (const Key key : keys) bounds = {std::min(bounds.least, key), std::max(bounds.most, key)};
+
+  // Floats spend most of their keys on tiny magnitudes, which few rows have. So all that lie more
+  // than a few powers of two below the largest are merged at first.
+  constexpr Key kKeptRange = Key{7} << 52;
+  const auto size = [](Key key) { return key < kMiddleKey ? kMiddleKey - key : key - kMiddleKey; };
+  const Key largest = std::max(size(bounds.least), size(bounds.most));
+  if (largest <= kKeptRange || bounds.most - bounds.least <= kKeptRange) return order(keys, bounds);
+  const auto squeeze = [tiny = largest - kKeptRange](Key key) {
+    return key - std::clamp(key, kMiddleKey - tiny, kMiddleKey + tiny) + kMiddleKey;
+  };
+  keys_ = {reinterpret_cast<const char*>(keys.data()), sizeof(Key)};
+  may_have_ties_ = false;
+  halfway_.at_least(keys.size());
+  const std::span<Item> items(items_.at_least(keys.size()), keys.size());
+  radix_sort(
+      items, {squeeze(bounds.least), squeeze(bounds.most)}, [](std::size_t i) { return i; },
+      squeeze);
   return items;
 }
 

@@ -18,6 +18,8 @@ struct KeyBounds {
   Key most = ~Key{0};
 };
 
+inline constexpr std::size_t kFitsInCache = 1 << 13;
+
 class BucketSorter {
  public:
   // A record's index, under the key prefix that it was last sorted by.
@@ -34,6 +36,9 @@ class BucketSorter {
     return sort(records.size(), bounds);
   }
 
+  // The same for keys of which nothing is known, such as a whole small column.
+  std::span<const Item> order(std::span<const Key> keys);
+
   // False if the last call's keys were all different.
   bool may_have_ties() const { return may_have_ties_; }
 
@@ -49,8 +54,8 @@ class BucketSorter {
   };
 
   std::span<const Item> sort(std::size_t size, KeyBounds bounds);
-  template <class IndexAt>
-  void radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at);
+  template <class IndexAt, class Squeeze>
+  void radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at, Squeeze squeeze);
   void refine(std::span<Item> items);
 
   Keys keys_{};

@@ -72,6 +72,12 @@ class Column {
   std::size_t size() const { return size_; }
   NumberKind kind() const { return kind_; }
 
+  // Calls use(pointer to the values), whatever their type.
+  template <class Use>
+  auto visit(const Use& use) const {
+    return std::visit(use, values_);
+  }
+
   Key operator[](std::size_t row) const {
     return std::visit([row](const auto* values) { return to_key(values[row]); }, values_);
   }
@@ -85,9 +91,11 @@ class Column {
     };
     std::visit(convert, values_);
   }
-  void gather(std::span<const Row> rows, Key* keys) const {
+  void gather(std::span<const Row> rows, Key* keys, bool reversed = false) const {
+    const Key flip = reversed ? ~Key{0} : 0;
     const auto fetch = [=](const auto* values) {
-      concordant::gather(values, rows, [=](std::size_t i, auto value) { keys[i] = to_key(value); });
+      concordant::gather(values, rows,
+                         [=](std::size_t i, auto value) { keys[i] = to_key(value) ^ flip; });
     };
     std::visit(fetch, values_);
   }

@@ -31,7 +31,13 @@ bool Dictionary::insert(const Column& column, Range rows) {
 }
 
 std::optional<Dictionary> Dictionary::of(const Column& column, Workers& workers) {
-  // Continuous data fail on the first rows, before any thread starts.
+  // Continuous data fail on a scattered sample, or else on the first rows, before any thread
+  // starts. Among kMaxKeys values, such a sample would all but surely hold a repeat.
+  Key sample[kBatch];
+  for (std::size_t i = 0; i < kBatch; ++i)
+    sample[i] = column[i * (i + 1) * (column.size() - 1) / (kBatch * kBatch)];
+  std::sort(sample, sample + kBatch);
+  if (std::adjacent_find(sample, sample + kBatch) == sample + kBatch) return {};
   Dictionary all;
   if (!all.insert(column, {0, std::min(column.size(), 2 * kMaxKeys)})) return {};
 

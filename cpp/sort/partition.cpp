@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <optional>
 #include <utility>
+
+#include "sort/even_cuts.hpp"
 
 namespace concordant {
 namespace {
@@ -29,14 +32,10 @@ std::vector<Key> sample_keys(const Column& column, std::size_t count) {
   return keys;
 }
 
-std::vector<Key> lowest_keys(const Column& column) {
-  const std::size_t buckets = bucket_count(column.size());
+std::vector<Key> lowest_keys(const std::vector<Key>& sample) {
   std::vector<Key> lowest{0, kMiddleKey};
-  if (buckets == 2) return lowest;
-
-  const std::vector<Key> sample = sample_keys(column, (buckets - 1) * kSamplesPerBucket);
   BucketSorter sorter;
-  const auto order = sorter.order(std::span(sample), {});
+  const auto order = sorter.order(sample);
   for (std::size_t at = kSamplesPerBucket; at < sample.size(); at += kSamplesPerBucket) {
     const Key key = sample[order[at].index()];
     const bool repeats =
@@ -83,26 +82,40 @@ void descend(const Key* tree, std::size_t leaves, const Key* keys, std::size_t c
   }
 }
 
+// `keys` has room to be padded to whole lanes.
+void search(const std::vector<Key>& tree, Key* keys, std::size_t count, std::uint16_t* buckets) {
+  for (std::size_t i = count; i % kLanes != 0; ++i) keys[i] = 0;
+  constexpr std::make_index_sequence<kLanes> lanes;
+  if (uses_avx2()) {
+    descend<true>(tree.data(), tree.size(), keys, count, buckets, lanes);
+  } else {
+    descend<false>(tree.data(), tree.size(), keys, count, buckets, lanes);
+  }
+}
+
 }  // namespace
 
 Partition::Partition(const Column& column, std::span<const Range> chunks, Workers& workers)
-    : lowest_(lowest_keys(column)),
-      starts_(buckets() + 1),
-      first_slots_(chunks.size() * buckets()),
-      bucket_of_row_(column.size()) {
-  const std::vector<Key> tree = search_tree(lowest_);
+    : bucket_of_row_(column.size()) {
+  const std::size_t wanted = bucket_count(column.size());
+  const std::vector<Key> sample =
+      sample_keys(column, column.size() > 0 ? (wanted - 1) * kSamplesPerBucket : 0);
+  const std::optional<EvenCuts> even = EvenCuts::fitting(sample, wanted);
+  lowest_ = even ? even->lowest_keys() : lowest_keys(sample);
+  const std::vector<Key> tree = even ? std::vector<Key>() : search_tree(lowest_);
+  starts_.resize(buckets() + 1);
+  first_slots_.resize(chunks.size() * buckets());
+
   workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
     Row* counts = first_slots_.data() + chunk * buckets();
     for_each_batch(chunks[chunk], [&](std::size_t begin, std::size_t size) {
       Key keys[kBatch];
       std::uint16_t found[kBatch];
       column.load(begin, size, keys);
-      for (std::size_t i = size; i % kLanes != 0; ++i) keys[i] = 0;
-      constexpr std::make_index_sequence<kLanes> lanes;
-      if (uses_avx2()) {
-        descend<true>(tree.data(), tree.size(), keys, size, found, lanes);
+      if (even) {
+        for (std::size_t i = 0; i < size; ++i) found[i] = even->bucket(keys[i]);
       } else {
-        descend<false>(tree.data(), tree.size(), keys, size, found, lanes);
+        search(tree, keys, size, found);
       }
       for (std::size_t i = 0; i < size; ++i) ++counts[found[i]];
       std::copy_n(found, size, bucket_of_row_.data() + begin);

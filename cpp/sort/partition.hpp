@@ -1,6 +1,7 @@
 // The first half of every sort: rows go to ordered buckets that each fit in cache.
 //
-// Bucket limits are quantiles of a sample, so crowded values and outliers cost nothing extra.
+// Bucket limits come from a sample: EvenCuts if those fit it, and otherwise its quantiles, so that
+// crowded values and outliers cost little extra.
 // Equal keys share a bucket, a very common key has one to itself, and no bucket spans kMiddleKey.
 #pragma once
 

@@ -2,6 +2,7 @@
 // cache miss of fetching it afterwards.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -56,12 +57,60 @@ void store_in_order(std::span<const SortRecord<Cargo>> records, std::size_t begi
   }
 }
 
+template <class Cargo>
+class CacheSorter {
+ public:
+  // As sort_records, for up to kFitsInCache rows. Events are put first, and the sort is stable.
+  template <class Load, class Store>
+  void sort(const Column& column, const Load& load, const Store store) {
+    const std::size_t rows = column.size();
+    Key* const given = keys_.at_least(2 * rows);
+    Key* const keys = given + rows;
+    Cargo* const cargo = cargo_.at_least(rows);
+    Flag* const event = events_.at_least(rows);
+    Row* const source = sources_.at_least(rows);
+    std::fill_n(event, rows, Flag{0});
+    column.load(0, rows, given);
+    for_each_batch({0, rows}, [&](std::size_t begin, std::size_t size) {
+      load(begin, size, cargo + begin, event + begin);
+    });
+
+    std::size_t next_event = 0;
+    std::size_t next_other = rows - std::count(event, event + rows, Flag{0});
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::size_t other = !event[i];
+      const std::size_t at = next_event + other * (next_other - next_event);
+      next_other += other;
+      next_event += 1 - other;
+      keys[at] = given[i];
+      source[at] = static_cast<Row>(i);
+    }
+    std::size_t position = 0;
+    Key previous = 0;
+    for (const auto item : sorter_.order({keys, rows})) {
+      const Key key = keys[item.index()];
+      const bool is_new = key != previous || position == 0;
+      store(position++, key, cargo[source[item.index()]],
+            static_cast<Mark>((item.index() < next_event) * kEvent | is_new * kNewValue));
+      previous = key;
+    }
+  }
+
+ private:
+  BucketSorter sorter_;
+  Buffer<Key> keys_;
+  Buffer<Cargo> cargo_;
+  Buffer<Flag> events_;
+  Buffer<Row> sources_;
+};
+
 // Orders the rows by ascending key, events first among equals.
 //
 // load(begin, size, cargo, event) fills in a batch of rows; `event` starts out as zeros. Only after
 // the last load does store(position, key, cargo, mark) take each row, so it may overwrite them.
 template <class Cargo, class Load, class Store>
 void sort_records(const Column& column, const Load& load, const Store& store, Workers& workers) {
+  if (column.size() <= kFitsInCache) return CacheSorter<Cargo>().sort(column, load, store);
   using Record = SortRecord<Cargo>;
   static_assert(sizeof(Record) == sizeof(Key) + sizeof(Cargo));
   const std::vector<Range> chunks = split_rows(column.size());

@@ -98,7 +98,8 @@ class HarrellSums:
     tied_risk: int
     tied_events: int
     tied_both: int
-    moments: Moments | None
+    events: int
+    moments: Moments
 
 class NearTies:
     concordant: int
@@ -109,10 +110,14 @@ class NearTies:
 def harrell(
     *, time: Array, event: Flags, score: Array, with_moments: bool, threads: int
 ) -> HarrellSums: ...
+def harrell_if_clean(
+    *, time: Array, event: object, score: object, with_moments: bool, threads: int
+) -> HarrellSums | None: ...
 def add_pairs(
     *,
     sample: object,
     score: Array,
+    high_is_risk: bool,
     first: Positions,
     last: Positions,
     time_weights: Floats | None,
@@ -121,7 +126,7 @@ def add_pairs(
     threads: int,
 ) -> Array: ...
 def pair_influence(
-    *, sample: object, totals: Array, sums: object, sign: int, request: object, threads: int
+    *, sample: object, totals: Array, sums: object, request: object, threads: int
 ) -> Influence: ...
 def row_moments(*, sums: object, threads: int) -> Moments: ...
 def event_sizes(

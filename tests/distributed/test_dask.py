@@ -115,7 +115,7 @@ def test_totals_past_2_to_the_63_stay_exact():
 
     counter = PairCounter(None, [], "risk", ranges, ranges, None, None)
     totals, moments, _ = combine([part(1, 1), part(0, 2)], counter)
-    assert totals.counts(1, None)["concordant"] == many**2 > 2**63
+    assert totals.counts(None)["concordant"] == many**2 > 2**63
     assert moments == (2 * many**3,) * 3
 
 

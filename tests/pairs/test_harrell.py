@@ -112,3 +112,26 @@ def test_the_result_object():
         result.confidence_interval(95)
     with pytest.raises(ValueError, match="std_error=True"):
         cc.concordance([1, 2], risk=[1, 2], std_error=False).confidence_interval()
+
+
+@pytest.mark.parametrize("n", [40, 30_000])
+def test_the_short_cut_leaves_every_doubt_to_the_rules_for_input(n):
+    time, event, risk = cohort(n)
+    usual = cc.concordance(time.tolist(), event, risk=risk)
+    for flags in (event, event * 1, event * 1.0, (event * np.uint8(7)).view(bool)):
+        quick = cc.concordance(time, flags, survival=-risk)
+        assert (quick, quick.to_dict(), repr(quick)) == (usual, usual.to_dict(), repr(usual))
+    last = np.arange(n) == n - 1
+    for change, message in [
+        ({"time": np.where(last, np.nan, time)}, "time is missing"),
+        ({"risk": np.where(last, -np.nan, risk).astype("f4")}, "risk is missing"),
+        ({"risk": np.ma.array(risk, mask=last)}, "risk is missing"),
+        ({"event": np.where(last, np.nan, event)}, "event is missing"),
+        ({"event": event + 2 * last}, "censor_codes"),
+        ({"risk": risk[1:]}, "same length"),
+        ({"risk": risk.reshape(2, -1)}, "one column"),
+        ({"nan_policy": "drop"}, "nan_policy"),
+        ({"workers": 0}, "workers"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            cc.concordance(**{"time": time, "event": event, "risk": risk} | change)

@@ -55,7 +55,15 @@ def test_shapes(shape, portable):
     assert cc.concordance(time, event, risk=risk) == result
 
 
-@pytest.mark.parametrize("n", [25, 512, 513, 4096, 4097, 32_769, 262_145])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_shapes_that_fit_in_cache(shape):
+    time, event, risk = (each[::30] for each in SHAPES[shape](*cohort(N)))
+    assert_matches(
+        cc.concordance(time, event, risk=risk, influence=True), by_bits(time, event, risk)
+    )
+
+
+@pytest.mark.parametrize("n", [25, 48, 49, 512, 513, 4096, 4097, 8192, 8193, 32_769, 262_145])
 def test_every_depth_of_tree(n, two_buckets):
     time, event, risk = cohort(n)
     result = cc.concordance(time, event, risk=np.exp(risk), influence=True)

@@ -19,7 +19,7 @@ class InfluenceRequest(NamedTuple):
 
 def effective_count(total: Any, total_of_squares: Any) -> Any:
     """How many equal weights would be as informative as these (Kish's formula)."""
-    return np.square(total) / np.where(total_of_squares > 0, total_of_squares, np.inf)
+    return total * total / (total_of_squares + (total_of_squares <= 0))
 
 
 def spread_of(sums: Array, sample: Sample, events: Any = None) -> tuple[Any, Support]:

@@ -4,23 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 
-class Call:
+class Call(dict[str, Any]):
     """Errors speak of these arguments alone, so that their advice works in this function.
 
     A public function starts with `Call(locals())`. One that spells an argument in its own way, as
-    the drop-ins do, gives that spelling in `names`.
+    the drop-ins do, gives that spelling in `names`. An argument that it lacks reads as None.
     """
 
     def __init__(self, arguments: Mapping[str, Any], names: Mapping[str, str] | None = None):
-        self.arguments = dict(arguments)
+        super().__init__(arguments)
         self._names = names or {}
 
-    def __getitem__(self, keyword: str) -> Any:
-        """None if the function has no such argument."""
-        return self.arguments.get(keyword)
+    __getitem__ = dict.get  # type: ignore[assignment]
 
     def takes(self, keyword: str) -> bool:
-        return keyword in self.arguments
+        return keyword in self
 
     def name(self, keyword: str) -> str:
         return self._names.get(keyword, keyword)

@@ -17,8 +17,8 @@ from .containers import (
     is_text_or_objects,
     one_column,
     spread,
-    to_numpy,
     unwrap,
+    values_and_gaps,
 )
 from .numbers import sortable
 from .tables import is_from
@@ -40,7 +40,7 @@ def read_coded(
     if (found := _library_codes(column, name)) is None:
         values, nulls = unwrap(column, name)
         if not is_text_or_objects(values):
-            return _numbered(values, either(nulls, to_numpy(values, name)[1]), name, workers)
+            return _numbered(values, either(nulls, values_and_gaps(values, name)[1]), name, workers)
         found = _object_codes(values, nulls, name)
 
     keys, nulls, labels_at = found
@@ -151,6 +151,8 @@ def read_score(column: Column, name: str) -> tuple[Array, Flags | None, list[Any
     """A score's values and gaps. Ordered categories become their places in the declared order,
     and are returned too, unless they are numbers that already ascend."""
     column = one_column(column, name)
+    if type(column) is np.ndarray:
+        return *values_and_gaps(column, name), None
     if is_from(column, "pandas", "Categorical") and column.ordered:
         categories, places = column.categories.tolist(), column.codes
         nulls = places < 0
@@ -162,9 +164,9 @@ def read_score(column: Column, name: str) -> tuple[Array, Flags | None, list[Any
         categories = encoded.dictionary.to_pylist()
         places, nulls = unwrap(encoded.indices, name)
     else:
-        return *to_numpy(column, name), None
+        return *values_and_gaps(column, name), None
 
     are_numbers = all(isinstance(each, int | float) for each in categories)
     if are_numbers and categories == sorted(categories):
-        return *to_numpy(column, name), None
+        return *values_and_gaps(column, name), None
     return places, either(nulls, None), categories

@@ -1,7 +1,8 @@
 """Turns any library's column into a NumPy array and a mask of missing values."""
 
+import math
 import sys
-from collections.abc import Collection, Mapping, Sized
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,20 @@ def check_row_limit(rows: int, name: str) -> None:
 
 def one_column(column: Column, name: str) -> Column:
     """Takes off what wraps a library's own array: a frame of one column, a pandas series."""
+    is_array = type(column) is np.ndarray and column.ndim == 1
+    if is_array and column.dtype.names is None and len(column) <= MAX_ROWS:
+        return column
     refuse_dask(column, name)
-    if isinstance(column, Sized) and getattr(column, "ndim", 1) > 0:
+    if hasattr(column, "__len__") and getattr(column, "ndim", 1) > 0:
         check_row_limit(len(column), name)
     if not isinstance(column, Mapping) and (names := column_names(column)) is not None:
         if len(names) != 1:
             raise ValueError(f"{name} must be one column, but has {listing(names)}: select one")
         column = column[names[0]]
     if is_from(column, "pandas", "Series", "Index"):
-        column = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+        if isinstance(column.dtype, np.dtype):
+            return column.values
+        column = column.array
     if is_from(column, "pandas.arrays", "ArrowExtensionArray"):
         column = sys.modules["pyarrow"].array(column)
     return _without_views(column) if is_arrow(column) else column
@@ -52,7 +58,12 @@ def _without_views(column: Any) -> Any:
 
 def to_numpy(column: Column, name: str) -> tuple[Array, Flags | None]:
     """The values, arbitrary where they are missing, and the mask of those places if any."""
-    values, nulls = unwrap(one_column(column, name), name)
+    return values_and_gaps(one_column(column, name), name)
+
+
+def values_and_gaps(column: Column, name: str) -> tuple[Array, Flags | None]:
+    """The same, for what `one_column` has returned."""
+    values, nulls = unwrap(column, name)
     return values, either(nulls, _missing(values))
 
 
@@ -130,6 +141,15 @@ def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
     return values
 
 
+def least(values: Array) -> Any:
+    """As `min`, whose own set-up takes longer than looking at a thousand values."""
+    return values[values.argmin()] if len(values) < 1000 else values.min()
+
+
+def greatest(values: Array) -> Any:
+    return values[values.argmax()] if len(values) < 1000 else values.max()
+
+
 def is_text_or_objects(values: Array) -> bool:
     return values.dtype.kind in "OSTU"
 
@@ -138,7 +158,7 @@ def _missing(values: Array) -> Flags | None:
     kind = values.dtype.kind
     if kind == "f":
         # NaN spreads through min, which needs no array of flags for clean data.
-        return np.isnan(values) if values.size and np.isnan(values.min()) else None
+        return np.isnan(values) if values.size and math.isnan(least(values)) else None
     if kind in "mM":
         return np.asarray(np.isnat(values))
     if not is_text_or_objects(values):

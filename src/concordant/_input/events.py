@@ -163,9 +163,7 @@ def plain_flags(column: Column, name: str) -> Flags | None:
     if nulls is not None:
         return None
     if values.dtype.kind == "b":
-        # A bool array viewed from bytes can hold values above 1, which NumPy compares as bytes.
-        raw = values.view(np.uint8)
-        return values if values.flags.c_contiguous and raw.max(initial=0) <= 1 else raw != 0
+        return np.ascontiguousarray(values)
     flags: Flags = values == 1
     zeros = np.count_nonzero(values == 0)
     return flags if zeros + np.count_nonzero(flags) == len(flags) else None

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import math
 import numbers
 from decimal import Decimal
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, Flags, Floats
-from .containers import EXACT_FLOAT_LIMIT, decoded, is_text_or_objects
+from .containers import EXACT_FLOAT_LIMIT, decoded, greatest, is_text_or_objects, least
 
 _CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "u8")))
 
@@ -41,6 +42,8 @@ def _spells_a_number(text: str | bytes) -> bool:
 
 def ordered(values: Array, name: str) -> Array:
     """Numbers or durations. Integers that no machine type holds stay Python objects."""
+    if values.dtype in _CORE_TYPES:
+        return for_core(values, values.dtype)
     if values.dtype.kind == "O":
         values = _from_objects(values, name)
     kind = values.dtype.kind
@@ -80,12 +83,12 @@ def finite_numbers(values: Array, name: str, kept: Flags | None = None) -> Float
 
 def sampling_weights(values: Array, name: str, kept: Flags | None = None) -> tuple[Floats, float]:
     """The weights, and the largest of them."""
-    weights, least, most = _finite_with_range(values, name, kept)
-    if least < 0:
+    weights, low, high = _finite_with_range(values, name, kept)
+    if low < 0:
         raise ValueError(
             f"{name} must not be negative, but {first_cell(weights, weights < 0, kept)}"
         )
-    return weights, most
+    return weights, high
 
 
 def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Floats, float, float]:
@@ -96,12 +99,12 @@ def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Fl
         floats = values.astype(np.float64, copy=False)
     except OverflowError:
         raise ValueError(f"{name} must be finite, but holds a number past 1e308") from None
-    least, most = float(floats.min(initial=0)), float(floats.max(initial=0))
-    if not (np.isfinite(least) and np.isfinite(most)):
+    low, high = (float(least(floats)), float(greatest(floats))) if floats.size else (0.0, 0.0)
+    if not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(
             f"{name} must be finite, but {first_cell(floats, ~np.isfinite(floats), kept)}"
         )
-    return floats, least, most
+    return floats, low, high
 
 
 def first_cell(values: Array, faulty: Flags, kept: Flags | None = None) -> str:
@@ -142,10 +145,10 @@ def _from_objects(values: Array, name: str) -> Array:
 
     exact = [_exact_number(item) for item in items]
     integers = [item for item in exact if isinstance(item, int)]
-    least, most = min(integers, default=0), max(integers, default=0)
-    if max(-least, most) <= EXACT_FLOAT_LIMIT:
+    largest = max(map(abs, integers), default=0)
+    if largest <= EXACT_FLOAT_LIMIT:
         return np.array(exact, np.float64)
-    if len(integers) == len(exact) and max(-least, most) < 2**63:
+    if len(integers) == len(exact) and largest < 2**63:
         return np.array(exact, np.int64)
     return np.array(exact, object)
 

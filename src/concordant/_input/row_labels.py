@@ -6,19 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Column
-from .tables import is_from
-
-
-def row_labels(columns: Mapping[str, Column]) -> dict[str, Any]:
-    return {
-        name: column.index
-        for name, column in columns.items()
-        if is_from(column, "pandas", "Series", "DataFrame")
-    }
-
 
 def check_row_labels(indexes: Mapping[str, Any]) -> None:
+    if len(indexes) < 2:
+        return
     distinct: dict[str, Any] = {}
     for name, index in indexes.items():
         if not any(index is known or index.equals(known) for known in distinct.values()):

@@ -1,7 +1,7 @@
 """Lines columns up as rows and deals with missing values."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from .categories import read_score
 from .containers import to_numpy
 from .numbers import finite_numbers, refuse_text
 from .options import choice
-from .row_labels import check_row_labels, row_labels
-from .tables import look_up
+from .row_labels import check_row_labels
+from .tables import is_from, look_up
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,9 @@ class Rows:
     def n_dropped(self) -> int:
         return 0 if self.kept is None else len(self.kept) - self.n
 
+    def without_columns(self) -> "Rows":
+        return Rows({}, self.n, self.kept, self.indexes)
+
     def finite(self, name: str) -> Floats:
         return finite_numbers(self.columns[name], name, self.kept)
 
@@ -49,7 +52,7 @@ class Rows:
             if unexcused.any():
                 raise ValueError(f"{name} is missing in {describe_rows(unexcused)}: fill the gaps")
         columns = {name: self.keep(values) for name, values in reader.values.items()}
-        return replace(self, columns=columns, categories=reader.categories)
+        return Rows(columns, self.n, self.kept, self.indexes, reader.categories)
 
     def keep(self, values: Array) -> Array:
         """From values laid out like the user's rows, those of the kept rows."""
@@ -78,7 +81,8 @@ class RowReader:
         column = look_up(given, name, self._call["data"])
         if isinstance(column, str) and self._call.takes("data"):
             raise TypeError(f"{name}={column!r} looks like a column name: pass the table as data=")
-        self.indexes |= row_labels({name: column})
+        if is_from(column, "pandas", "Series", "DataFrame"):
+            self.indexes[name] = column.index
         return column
 
     def add(self, name: str, values: Array, missing: Flags | None) -> None:

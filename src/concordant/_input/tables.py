@@ -4,6 +4,7 @@ Libraries are looked up among those already imported: a value cannot come from a
 """
 
 import difflib
+import functools
 import sys
 from collections.abc import Collection
 from typing import Any
@@ -15,7 +16,13 @@ from .._types import Column
 
 def is_from(value: object, library: str, *classes: str) -> bool:
     module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+    return module is not None and _is_subclass(type(value), module, classes)
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_subclass(kind: type, module: object, classes: tuple[str, ...]) -> bool:
+    """Remembered, as every column of every call asks a dozen times."""
+    return issubclass(kind, tuple(getattr(module, name) for name in classes))
 
 
 def refuse_dask(value: object, name: str) -> None:
@@ -29,7 +36,9 @@ def refuse_dask(value: object, name: str) -> None:
 
 def column_names(table: Any) -> list[Any] | None:
     """None if this is not a table with named columns."""
-    if is_from(table, "pandas", "DataFrame") or is_from(table, "polars", "DataFrame"):
+    if is_from(table, "pandas", "DataFrame"):
+        return list(table.columns.tolist())
+    if is_from(table, "polars", "DataFrame"):
         return list(table.columns)
     if is_from(table, "pyarrow", "Table", "RecordBatch"):
         return list(table.schema.names)

@@ -12,6 +12,8 @@ from .tables import is_from, refuse_dask
 
 def time_points(value: Any, name: str) -> Array:
     """One time or several, in the shape given."""
+    if type(value) is float and value == value:
+        return np.array(value)
     if isinstance(value, str):
         raise TypeError(f"{name} must be a number or a duration; got the text {value!r}")
     refuse_dask(value, name)

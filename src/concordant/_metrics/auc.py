@@ -134,7 +134,7 @@ def replicate_areas(study: Study, at: Array, models: list[Markers], bootstrap: B
 
     def estimates(sample: Sample) -> list[Floats]:
         horizons = Horizons.of(study.resampled(sample), at)
-        return [evaluate(horizons, each, None, one_by_one=each.vary).estimates() for each in models]
+        return [evaluate(horizons, each, None, one_by_one=each.vary).estimates for each in models]
 
     return bootstrap.replicates(study.sample, estimates)
 

@@ -1,6 +1,7 @@
 """What the AUC's functions return."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,14 +59,21 @@ class Areas:
     def in_stratum(self, stratum: int) -> "Areas":
         return Areas(self.ratios.in_stratum(stratum), self.incidence[:, [stratum]], (), stratum)
 
-    def total(self, field: str, *, by_stratum: bool = False) -> Array:
-        """Overall, strata count only where they have a pair, unless none has."""
+    @cached_property
+    def _pooled_sizes(self) -> Array:
+        """By horizon. Strata count only where they have a pair, unless none has."""
         sizes = self.ratios.sizes
-        if by_stratum:
-            return sizes[field]
+        if sizes.shape[1] == 1:
+            return sizes[:, 0]
         counts = has_pairs(sizes)
         counts |= ~counts.any(axis=1, keepdims=True)
-        return np.asarray((sizes[field] * counts).sum(axis=1))
+        pooled = np.empty(len(sizes), sizes.dtype)
+        for field in sizes.dtype.names or ():
+            pooled[field] = (sizes[field] * counts).sum(axis=1)
+        return pooled
+
+    def total(self, field: str, *, by_stratum: bool = False) -> Array:
+        return (self.ratios.sizes if by_stratum else self._pooled_sizes)[field]
 
     def spread(self, *, by_stratum: bool = False) -> tuple[Any, Support]:
         cases, controls = (
@@ -88,7 +96,7 @@ class Areas:
         return used, 0 if dropped is None else int(dropped[self.stratum])
 
     def over_time(self) -> AucOverTime:
-        horizons, estimates = self.ratios.horizons, self.ratios.estimates()
+        horizons, estimates = self.ratios.horizons, self.ratios.estimates
         std_error, support = self.spread()
         influence = self.ratios.influence()
         n, n_dropped = self.rows()
@@ -114,7 +122,7 @@ class Areas:
         std_error, support = self.spread()
         influence = self.ratios.influence()
         return Estimate(
-            self.ratios.estimates().item(),
+            self.ratios.estimates.item(),
             None if std_error is None else std_error.item(),
             influence=None if influence is None else read_only(influence[:, 0]),
             by_stratum=self.by_stratum(Areas.single),
@@ -130,8 +138,8 @@ class Areas:
 
     def _mean(self, estimates: Floats) -> float:
         defined = np.flatnonzero(np.isfinite(estimates))
-        if not defined.size:
-            return np.nan
+        if len(defined) < 2:
+            return float(estimates[defined[0]]) if len(defined) else np.nan
         ascending = defined[np.argsort(self.ratios.horizons.at[defined])]
         new_cases = np.diff(self.incidence.sum(axis=1)[ascending], prepend=0)
         return float(np.average(estimates[ascending], weights=new_cases))
@@ -148,7 +156,7 @@ class _AreasByStratum:
     def columns(self) -> dict[str, Array]:
         ratios = self.areas.ratios
         std_error, support = self.areas.spread(by_stratum=True)
-        estimates = Uncertain(ratios.estimates(by_stratum=True), std_error, _support=support)
+        estimates = Uncertain(ratios.estimates_by_stratum, std_error, _support=support)
         columns = {"at": np.broadcast_to(ratios.horizons.at[:, None], ratios.sizes.shape)}
         columns |= estimates._columns()
         columns |= {

@@ -2,19 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
-from .. import _core
-from .._inference import Comparison, Support
-from .._input import Call, Subjects, on_one_axis, pick_score, read_subjects, sortable, thread_count
+from .._inference import Comparison
+from .._input import Call, pick_score, read_subjects, sortable
 from .._input.matrices import keyed, model_columns
 from .._models.curves import KaplanMeier
-from .._sample import with_close_times_merged
-from .._types import Array, Column, NanPolicy
-from .concordance_result import ConcordanceResult, no_pairs_error
+from .._types import Column, NanPolicy
+from .bare import bare_concordance, concordance_if_clean
+from .concordance_result import ConcordanceResult
 from .pair_rule import PairOptions, PairRule, Weighting
 from .pair_scoring import Model, compare_models, score_model
-from .pair_totals import Moments, PairTotals
 from .study import read_study
 
 # Without these, the core need not remember where each row came from.
@@ -88,6 +84,17 @@ def concordance(
     Raises:
         NoComparablePairsError: If no pair is comparable.
     """
+    if (
+        weights is strata is entry is cluster is tau is cause is None
+        and censoring_curve is censoring_covariates is n_resamples is rng is None
+        and data is censor_codes is event_codes is None
+        and weighting == "harrell"
+        and nan_policy in ("raise", "omit")
+        and not (timefix or influence)
+    ):
+        quick = concordance_if_clean(time, event, risk, survival, std_error, workers)
+        if quick is not None:
+            return quick
     return estimate_concordance(Call(locals()))
 
 
@@ -101,72 +108,6 @@ def estimate_concordance(call: Call, prepared: PairRule | None = None) -> Concor
     study, rows = read_study(call, {name: column}, prepared.study if prepared else None)
     model = Model.of_score(sortable(rows.columns[name], name), sign)
     return score_model(prepared or PairRule.of(study, options), model, call)
-
-
-def bare_concordance(subjects: Subjects, score: Array, sign: int, call: Call) -> ConcordanceResult:
-    """The short cut: one call to the core, which carries the score through its sort."""
-    rows, options = subjects.rows, PairOptions.of(call)
-    threads = thread_count(call["workers"], rows.n)
-    if call["timefix"]:
-        subjects = with_close_times_merged(subjects, threads)
-    counted = subjects.event
-    if options.tau is not None and rows.n:
-        # A later event becomes a censoring, which still serves as a partner for earlier ones.
-        counted = counted & np.less_equal(*on_one_axis(subjects.time, options.tau, "tau"))
-    found = _core.harrell(
-        time=sortable(subjects.time, "time"),
-        event=counted,
-        score=score,
-        with_moments=bool(call["std_error"]),
-        threads=threads,
-    )
-    return result_from_sums(
-        PairTotals(
-            found.comparable, found.net, found.tied_risk, found.tied_events, found.tied_both
-        ),
-        None if found.moments is None else Moments.of(found.moments),
-        sign,
-        options,
-        n=rows.n,
-        n_events=int(np.count_nonzero(subjects.event)),
-        n_counted=int(np.count_nonzero(counted)),
-        n_dropped=rows.n_dropped,
-        notes=subjects.notes,
-    )
-
-
-def result_from_sums(
-    totals: PairTotals,
-    moments: Moments | None,
-    sign: int,
-    options: PairOptions,
-    *,
-    n: int,
-    n_events: int,
-    n_counted: int,
-    n_dropped: int,
-    notes: tuple[str, ...],
-    exponent: int | None = None,
-    effective_events: float | None = None,
-) -> ConcordanceResult:
-    """For independent rows in one stratum."""
-    has_tau = options.tau is not None
-    if not totals.comparable > 0:
-        raise no_pairs_error(n, n_events, has_tau=has_tau, has_options=exponent is not None)
-    std_error, support = None, Support()
-    if moments is not None:
-        std_error, support = totals.spread(moments, effective_events or n_counted)
-    return ConcordanceResult(
-        **totals.counts(sign, exponent),
-        std_error=std_error,
-        n=n,
-        n_events=n_events,
-        n_events_to_tau=n_counted if has_tau else None,
-        n_dropped=n_dropped,
-        statistic=options.title(),
-        notes=notes,
-        _support=support,
-    )
 
 
 def compare(

@@ -84,7 +84,6 @@ class ConcordanceByStratum:
     """The arrays behind `by_stratum`."""
 
     totals: PairTotals
-    sign: int
     exponent: int | None
     std_error: Array | None
     support: Support
@@ -96,7 +95,7 @@ class ConcordanceByStratum:
         totals = PairTotals(*(each[stratum].item() for each in self.totals))
         sizes: dict[str, Any] = {name: int(each[stratum]) for name, each in self.sizes.items()}
         return ConcordanceResult(
-            **totals.counts(self.sign, self.exponent),
+            **totals.counts(self.exponent),
             **sizes,
             std_error=None if self.std_error is None else float(self.std_error[stratum]),
             statistic=self.statistic,
@@ -104,7 +103,7 @@ class ConcordanceByStratum:
         )
 
     def columns(self) -> dict[str, Array]:
-        estimates = self.totals.counts(self.sign, self.exponent)["estimate"]
+        estimates = self.totals.counts(self.exponent)["estimate"]
         columns = Uncertain(estimates, self.std_error, _support=self.support)._columns()
         return columns | {name: each.astype(np.int64) for name, each in self.sizes.items()}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,20 @@ class Ratios:
         spreads = of_influence("pooled"), of_influence("by_stratum")
         return cls(horizons, sizes, totals, *spreads, of_influence("by_row"))
 
-    def estimates(self, *, by_stratum: bool = False) -> Floats:
-        top, bottom = self.totals["numerator"], self.totals["denominator"]
-        if not by_stratum:
-            top, bottom = top.sum(axis=1), bottom.sum(axis=1)
+    @cached_property
+    def estimates(self) -> Floats:
+        return self._ratio(
+            *(self.totals[sum_of].sum(axis=1) for sum_of in ("numerator", "denominator"))
+        )
+
+    @property
+    def estimates_by_stratum(self) -> Floats:
+        return self._ratio(self.totals["numerator"], self.totals["denominator"])
+
+    def _ratio(self, top: Floats, bottom: Floats) -> Floats:
         estimates = np.minimum(top / np.where(bottom > 0, bottom, np.nan), 1)
-        estimates[self.horizons.is_blocked] = np.nan
+        if any(self.horizons.obstacles):
+            estimates[[obstacle is not None for obstacle in self.horizons.obstacles]] = np.nan
         return np.asarray(estimates)
 
     def spread(self, events: Any = None, *, by_stratum: bool = False) -> tuple[Any, Support]:
@@ -57,7 +66,7 @@ class Ratios:
         std_error, support = spread_of(sums, self.horizons.sample, events)
         if self.horizons.observation.hazard_ratio is not None:
             support = support._replace(unaccounted=self._unaccounted(by_stratum))
-        is_defined = np.isfinite(self.estimates(by_stratum=by_stratum))
+        is_defined = np.isfinite(self.estimates_by_stratum if by_stratum else self.estimates)
         return np.where(is_defined, std_error * _correction(rows), np.nan), support
 
     def _unaccounted(self, by_stratum: bool) -> Any:
@@ -73,7 +82,7 @@ class Ratios:
         if self.by_row is None:
             return None
         scale = np.where(
-            np.isfinite(self.estimates()), _correction(self.sizes["rows"].sum(1)), np.nan
+            np.isfinite(self.estimates), _correction(self.sizes["rows"].sum(1)), np.nan
         )
         return self.horizons.sample.rows.restore(self.by_row * scale[:, None], 0).T
 

@@ -74,21 +74,19 @@ class Horizons:
         """Horizons by strata."""
         return _core.horizon_sizes(horizons=self, threads=self.sample.threads)
 
-    @property
-    def is_blocked(self) -> Any:
-        return np.array([obstacle is not None for obstacle in self.obstacles])
-
     def reasons(self, sizes: Array) -> tuple[str | None, ...]:
         """For each horizon, why no stratum has both a case and a control; None if one has."""
         is_usable = has_pairs(sizes).any(axis=1)
-        has_case = sizes["cases"].sum(axis=1) > 0
-        advice = "" if is_usable.all() else self._usable_range()
+        if all(is_usable):
+            return self.obstacles
+        has_case, advice = sizes["cases"].sum(axis=1) > 0, self._usable_range()
         reasons = list(self.obstacles)
-        for index in np.flatnonzero(~is_usable & ~self.is_blocked):
+        for index in np.flatnonzero(~is_usable):
             lacking = "control who outlives it" if has_case[index] else "case"
             if has_case[index] and sizes.shape[1] > 1:
                 lacking = "stratum with both a case and a control"
-            reasons[index] = f"{self.name}={show_time(self.at[index])} has no {lacking}{advice}"
+            reason = f"{self.name}={show_time(self.at[index])} has no {lacking}{advice}"
+            reasons[index] = reasons[index] or reason
         return tuple(reasons)
 
     def require_one(self, reasons: tuple[str | None, ...]) -> None:
@@ -115,4 +113,4 @@ class Horizons:
 
 
 def has_pairs(sizes: Array) -> Any:
-    return (sizes["followed"] > 0) & (sizes["cases"] > 0) & (sizes["controls"] > 0)
+    return sizes["followed"] * sizes["cases"] * sizes["controls"] > 0

@@ -111,15 +111,19 @@ class PairRule:
         score: Array,
         sums: RowSums | None,
         stretch: tuple[Positions, Positions] | None = None,
+        sign: int = 1,
     ) -> Array:
         """Each stratum's totals, for the events in a stretch of its positions or else for all."""
         sample = self.study.sample
-        first, last = stretch or (sample.starts, self.last)
+        first, last = (
+            (sample.starts, self.last) if stretch is None else np.minimum(stretch, self.last)
+        )
         return _core.add_pairs(
             sample=sample,
             score=score,
-            first=np.minimum(first, self.last),
-            last=np.minimum(last, self.last),
+            high_is_risk=sign > 0,
+            first=first,
+            last=last,
             time_weights=self.time_weights,
             uno=self.uno,
             sums=sums,

@@ -66,10 +66,8 @@ def compare_models(
 def _replicates(rule: PairRule, models: list[Model], bootstrap: Bootstrap) -> Floats:
     def estimates(sample: Sample) -> list[float]:
         resampled = PairRule.of(rule.study.resampled(sample), rule.options)
-        totals = (_pooled(_add_pairs(resampled, model, None)) for model in models)
-        return [
-            t.counts(model.sign, 0)["estimate"] for t, model in zip(totals, models, strict=True)
-        ]
+        totals = (PairTotals(**_summed(_add_pairs(resampled, model, None))) for model in models)
+        return [each.counts(0)["estimate"] for each in totals]
 
     return bootstrap.replicates(rule.study.sample, estimates)
 
@@ -78,7 +76,7 @@ def _add_pairs(rule: PairRule, model: Model, sums: RowSums | None) -> Array:
     """A record of totals for each stratum."""
     totals = None
     for score, stretch in model.rankings(rule.study.sample):
-        part = rule.add_pairs(score, sums, stretch)
+        part = rule.add_pairs(score, sums, stretch, model.sign)
         if totals is None:
             totals = part
         else:
@@ -88,23 +86,28 @@ def _add_pairs(rule: PairRule, model: Model, sums: RowSums | None) -> Array:
     return totals
 
 
-def _pooled(by_stratum: Array) -> PairTotals:
-    return PairTotals(*(by_stratum[kind].sum().item() for kind in PairTotals._fields))
+def _summed(by_stratum: Array) -> dict[str, Any]:
+    """Each field of the strata's records, summed over them."""
+    names = by_stratum.dtype.names or ()
+    sums = (
+        by_stratum.item() if len(by_stratum) == 1 else [by_stratum[n].sum().item() for n in names]
+    )
+    return dict(zip(names, sums, strict=True))
 
 
 def _score(
     rule: PairRule, model: Model, call: Call, *, paired: bool
 ) -> tuple[ConcordanceResult, Floats | None]:
     """The result, and if it is `paired` with others its influence by unit."""
-    sample, sizes = rule.study.sample, rule.event_sizes
+    sample, sizes = rule.study.sample, _summed(rule.event_sizes)
     wants_error = bool(call["std_error"]) or call["n_resamples"] is not None
     request = InfluenceRequest(by_unit=paired and wants_error, by_row=bool(call["influence"]))
     sums = rule.empty_sums() if wants_error or request.by_row else None
     by_stratum = _add_pairs(rule, model, sums)
-    totals = _pooled(by_stratum)
-    n_events, has_tau = int(sizes["events"].sum()), rule.options.tau is not None
+    totals = PairTotals(**_summed(by_stratum))
+    n_events, has_tau = int(sizes["events"]), rule.options.tau is not None
     if not totals.comparable > 0:
-        is_plain = len(sizes) == 1 and sample.weights is None and not sample.has_entry
+        is_plain = len(by_stratum) == 1 and sample.weights is None and not sample.has_entry
         raise no_pairs_error(sample.n, n_events, has_tau=has_tau, has_options=not is_plain)
 
     # Independent rows without weights give the variance in whole numbers, as the bare call does.
@@ -115,12 +118,11 @@ def _score(
             sample=sample,
             totals=by_stratum,
             sums=sums,
-            sign=model.sign,
             request=request,
             threads=sample.threads,
         )
     std_error, support = None, Support()
-    events = float(effective_count(sizes["weight"].sum(), sizes["squared_weight"].sum()))
+    events = effective_count(sizes["weight"], sizes["squared_weight"])
     if wants_error and is_exact:
         moments = Moments.of(_core.row_moments(sums=sums, threads=sample.threads))
         std_error, support = totals.spread(moments, events)
@@ -132,15 +134,15 @@ def _score(
     strata = None
     if sample.stratum_labels is not None:
         spreads = influence.by_stratum if wants_error and influence is not None else None
-        arrays = _stratum_arrays(rule, by_stratum, spreads, model.sign, title)
+        arrays = _stratum_arrays(rule, by_stratum, spreads, title)
         strata = ByStratum(sample.stratum_labels, arrays)
     by_row = None if influence is None else influence.by_row
     result = ConcordanceResult(
-        **totals.counts(model.sign, rule.exponent),
+        **totals.counts(rule.exponent),
         std_error=std_error,
         n=sample.n,
         n_events=n_events,
-        n_events_to_tau=int(sizes["counted"].sum()) if has_tau else None,
+        n_events_to_tau=int(sizes["counted"]) if has_tau else None,
         n_dropped=sample.rows.n_dropped,
         n_clusters=sample.n_clusters,
         statistic=title,
@@ -160,7 +162,7 @@ def _spread(sums: Array, sample: Sample, events: Any) -> tuple[Any, Support]:
 
 
 def _stratum_arrays(
-    rule: PairRule, totals: Array, spreads: Array | None, sign: int, title: str
+    rule: PairRule, totals: Array, spreads: Array | None, title: str
 ) -> ConcordanceByStratum:
     sample, events = rule.study.sample, rule.event_sizes
     std_error, support = None, Support()
@@ -172,4 +174,4 @@ def _stratum_arrays(
     if rule.options.tau is not None:
         sizes["n_events_to_tau"] = events["counted"]
     by_kind = PairTotals(*(totals[kind] for kind in PairTotals._fields))
-    return ConcordanceByStratum(by_kind, sign, rule.exponent, std_error, support, sizes, title)
+    return ConcordanceByStratum(by_kind, rule.exponent, std_error, support, sizes, title)

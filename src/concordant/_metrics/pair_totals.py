@@ -23,7 +23,7 @@ class Moments(NamedTuple):
 
 
 class PairTotals(NamedTuple):
-    """Numbers, or arrays with one for each stratum. The score is taken as a risk."""
+    """Numbers, or arrays with one for each stratum."""
 
     comparable: Any
     net: Any
@@ -33,31 +33,35 @@ class PairTotals(NamedTuple):
     """Pairs of events at one time, whatever their scores."""
     tied_both: Any
 
-    def counts(self, sign: int, exponent: int | None) -> dict[str, Any]:
-        """The estimate and the five counts: whole numbers, or else floats times 2**exponent."""
-        untied = self.comparable - self.tied_risk
-        tied_time = self.tied_events - self.tied_both
+    def counts(self, exponent: int | None, sign: int = 1) -> dict[str, Any]:
+        """The estimate and the five counts: whole numbers, or else floats times 2**exponent.
+
+        A `sign` of -1 turns the score round.
+        """
+        comparable, net, tied_risk, tied_events, tied_both = self
+        untied, tied_time = comparable - tied_risk, tied_events - tied_both
         if exponent is None:
-            concordant = (untied + sign * self.net) // 2
+            concordant = (untied + sign * net) // 2
             discordant = untied - concordant
         else:
-            concordant = _unless_rounding((untied + sign * self.net) / 2, self.comparable)
-            discordant = _unless_rounding((untied - sign * self.net) / 2, self.comparable)
-            tied_time = _unless_rounding(tied_time, self.tied_events)
+            concordant = _unless_rounding((untied + sign * net) / 2, comparable)
+            discordant = _unless_rounding((untied - sign * net) / 2, comparable)
+            tied_risk = _unless_rounding(tied_risk, 0)
+            tied_time = _unless_rounding(tied_time, tied_events)
         counts = {
             "concordant": concordant,
             "discordant": discordant,
-            "tied_risk": self.tied_risk if exponent is None else np.maximum(self.tied_risk, 0),
+            "tied_risk": tied_risk,
             "tied_time": tied_time,
-            "tied_both": self.tied_both,
+            "tied_both": tied_both,
         }
-        pairs = concordant + discordant + counts["tied_risk"]
-        estimate = _ratio(2 * concordant + counts["tied_risk"], 2 * pairs)
         if exponent is not None:
             with np.errstate(over="ignore"):
                 scaled = {kind: np.ldexp(value, exponent) for kind, value in counts.items()}
             counts = {kind: value if value.ndim else float(value) for kind, value in scaled.items()}
-        return {"estimate": estimate, **counts}
+        pairs = concordant + discordant + tied_risk
+        counts["estimate"] = _ratio(2 * concordant + tied_risk, 2 * pairs)
+        return counts
 
     def spread(self, moments: Moments, events: float) -> tuple[float, Support]:
         """The standard error for independent rows, and what it rests on.
@@ -85,10 +89,10 @@ def partners(effective_rows: Any) -> Any:
 
 def _unless_rounding(difference: Any, scale: Any) -> Any:
     """What is left of a subtraction at the level of its rounding is really nothing."""
-    return np.where(difference > _ROUNDING * np.abs(scale), difference, 0.0)
+    return abs(difference) * (difference > _ROUNDING * abs(scale))
 
 
 def _ratio(top: Any, bottom: Any) -> Any:
-    if isinstance(bottom, np.ndarray) and bottom.ndim:
+    if type(bottom) is np.ndarray:
         return top / np.where(bottom > 0, bottom, np.nan)
     return float(top / bottom) if bottom > 0 else math.nan

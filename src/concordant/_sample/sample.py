@@ -93,7 +93,7 @@ class Sample:
             weight_exponent=subjects.weight_exponent,
             units=units,
             unit_count=unit_count,
-            rows=replace(subjects.rows, columns={}),
+            rows=subjects.rows.without_columns(),
             threads=threads,
             has_competing=subjects.competing is not None,
             cause=subjects.cause,

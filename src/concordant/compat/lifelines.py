@@ -2,7 +2,7 @@
 
 from .._errors import NoComparablePairsError
 from .._input import Call, read_subjects, sortable
-from .._metrics.concordance import bare_concordance
+from .._metrics.bare import bare_concordance, concordance_if_clean
 from .._types import Column
 
 __all__ = ["concordance_index"]
@@ -18,10 +18,19 @@ def concordance_index(
     event_times: Column, predicted_scores: Column, event_observed: Column = None
 ) -> float:
     """Harrell's C, for scores that are higher for a longer survival."""
-    call, name = Call({"time": event_times, "event": event_observed}, _NAMES), "predicted_scores"
-    subjects = read_subjects(call, {name: predicted_scores}, times_of_both_signs=True)
-    score = sortable(subjects.rows.columns[name], name)
     try:
-        return bare_concordance(subjects, score, -1, call).estimate
+        quick = concordance_if_clean(
+            event_times, event_observed, None, predicted_scores, False, None
+        )
+        if quick is not None:
+            return quick.estimate
+        call, name = (
+            Call({"time": event_times, "event": event_observed}, _NAMES),
+            "predicted_scores",
+        )
+        subjects = read_subjects(call, {name: predicted_scores}, times_of_both_signs=True)
+        return bare_concordance(
+            subjects, sortable(subjects.rows.columns[name], name), -1, call
+        ).estimate
     except NoComparablePairsError as error:
         raise _NoPairsError(*error.args) from None

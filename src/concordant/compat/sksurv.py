@@ -160,7 +160,7 @@ def _with_near_ties(
     rule: PairRule, scores: Array, concordant: float, discordant: float
 ) -> tuple[Any, Any, Any]:
     """Concordant, discordant and tied, once these many have turned into ties."""
-    exact = PairTotals(*rule.add_pairs(scores, None).item()).counts(1, rule.exponent)
+    exact = PairTotals(*rule.add_pairs(scores, None).item()).counts(rule.exponent)
     return (
         exact["concordant"] - concordant,
         exact["discordant"] - discordant,

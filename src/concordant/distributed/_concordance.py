@@ -5,7 +5,7 @@ from typing import Any
 from .._input import Call, on_one_axis, pick_score
 from .._input.events import EventCoding
 from .._input.subjects import refuse_signed_times, scale_exponent
-from .._metrics.concordance import result_from_sums
+from .._metrics.bare import result_from_sums
 from .._metrics.concordance_result import ConcordanceResult, no_pairs_error
 from .._metrics.pair_rule import PairOptions
 from .._types import NanPolicy
@@ -59,18 +59,13 @@ def concordance(
     fingerprints = zip(*(part.fingerprints for part in parts), strict=True)
     refuse_if_changed(survey.fingerprints(), tuple(map(sum, fingerprints)))
     totals, moments, effective_events = combine(parts, counter)
+    about = {"n": survey.n, "n_dropped": survey.n_dropped, "notes": survey.notes}
+    about |= {"n_events": sum(part.n_events for part in parts), "statistic": options.title()}
+    if options.tau is not None:
+        about["n_events_to_tau"] = sum(part.n_counted for part in parts)
+    of_pairs = None if exponent is None else 2 * exponent
     return result_from_sums(
-        totals,
-        moments if std_error else None,
-        sign,
-        options,
-        n=survey.n,
-        n_events=sum(part.n_events for part in parts),
-        n_counted=sum(part.n_counted for part in parts),
-        n_dropped=survey.n_dropped,
-        notes=survey.notes,
-        exponent=None if exponent is None else 2 * exponent,
-        effective_events=effective_events,
+        totals, moments if std_error else None, sign, about, effective_events, of_pairs
     )
 
 

@@ -1,0 +1,16 @@
+// One pass that tells whether columns can be used just as they are.
+#pragma once
+
+#include "base/workers.hpp"
+#include "sort/column.hpp"
+
+namespace concordant {
+
+bool has_nan(const Column& column, Workers& workers);
+
+// Writes the codes as flags, and returns false if one is neither 0 nor 1.
+bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers);
+
+std::size_t count_flags(std::span<const Flag> flags, Workers& workers);
+
+}  // namespace concordant
