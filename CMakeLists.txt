@@ -18,6 +18,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/inference.cpp
   cpp/bindings/models.cpp
   cpp/bindings/module.cpp
+  cpp/bindings/oracle.cpp
   cpp/bindings/pairs.cpp
   cpp/bindings/sample.cpp
   cpp/censoring/observation.cpp
@@ -35,6 +36,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/inference/covariance.cpp
   cpp/inference/student.cpp
   cpp/oracle/breslow.cpp
+  cpp/oracle/panel_sums.cpp
   cpp/pairs/cell_counts.cpp
   cpp/pairs/events.cpp
   cpp/pairs/harrell.cpp

@@ -1,6 +1,8 @@
 // A sum that keeps its rounding error, so that whole numbers stay exact far past 2^53.
 #pragma once
 
+#include <utility>
+
 namespace concordant {
 
 struct Sum {
@@ -20,6 +22,27 @@ struct Sum {
     return *this;
   }
   double value() const { return high + low; }
+};
+
+// Nearly as exact and much cheaper, for many terms of like size: only every few are compensated.
+class LongSum {
+ public:
+  LongSum& operator+=(double term) {
+    recent_ += term;
+    if (++count_ % 16 == 0) settled_ += std::exchange(recent_, 0.0);
+    return *this;
+  }
+  LongSum& operator+=(const LongSum& other) {
+    settled_ += other.settled_;
+    settled_ += other.recent_;
+    return *this;
+  }
+  double value() const { return settled_.high + (settled_.low + recent_); }
+
+ private:
+  Sum settled_;
+  double recent_ = 0;
+  unsigned count_ = 0;
 };
 
 // 0 for 0: an empty risk set or an ended curve weighs only rows that do not count.

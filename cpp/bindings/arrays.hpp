@@ -163,5 +163,6 @@ void bind_inference(py::module_& m);
 void bind_pairs(py::module_& m);
 void bind_horizon(py::module_& m);
 void bind_models(py::module_& m);
+void bind_oracle(py::module_& m);
 
 }  // namespace concordant

@@ -4,7 +4,6 @@
 #include "cox/model.hpp"
 #include "cpe/cpe.hpp"
 #include "cpe/smoothed_sums.hpp"
-#include "oracle/breslow.hpp"
 
 namespace concordant {
 namespace {
@@ -37,16 +36,6 @@ py::object cox(py::handle given, const std::vector<py::object>& columns, bool ef
                 "log_cumulative_hazard"_a = copied(model.log_cumulative_hazard),
                 "inverse"_a = inverse.array, "hazard_before"_a = hazard_before.array,
                 "hazard_ratio"_a = hazard_ratio.array);
-}
-
-py::object breslow(py::handle given, py::handle scores, py::handle inverse, unsigned threads) {
-  const Sample sample = read_sample(given);
-  const double* predictor = data<double>(scores, sample.rows);
-  const double* weights = data<double>(inverse, sample.size());
-  const BreslowSteps steps = without_gil(
-      threads, [&](Workers& w) { return breslow_steps(sample, predictor, weights, w); });
-  return fields("cumulative_hazard"_a = copied(steps.cumulative_hazard),
-                "followed"_a = copied(steps.followed));
 }
 
 constexpr std::size_t kRunWidth = sizeof(Run) / (sizeof(double));
@@ -91,7 +80,6 @@ void bind_models(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(SmoothedSums, excess, squared, slope);
   m.def("fit_cox", &cox, py::kw_only(), "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a,
         "of_censoring"_a);
-  m.def("breslow_steps", &breslow, py::kw_only(), "sample"_a, "scores"_a, "inverse"_a, "threads"_a);
   m.def("cpe_run", &cpe_run, py::kw_only(), "scores"_a, "threads"_a);
   m.def("cpe_join", &cpe_join, py::kw_only(), "runs"_a);
   m.def("cpe_pairwise", &cpe_pairwise, py::kw_only(), "scores"_a, "threads"_a);

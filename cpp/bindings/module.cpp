@@ -32,4 +32,5 @@ PYBIND11_MODULE(_core, m, pybind11::mod_gil_not_used()) {
   bind_pairs(m);
   bind_horizon(m);
   bind_models(m);
+  bind_oracle(m);
 }

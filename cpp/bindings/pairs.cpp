@@ -73,11 +73,11 @@ const Row* positions_in_strata(py::handle given, const Sample& sample) {
 
 template <class Weight, class Total>
 py::object add(const Sample& sample, const Column& score, bool high_is_risk, const PairRule& rule,
-               py::handle sums, unsigned threads) {
+               py::handle sums, bool overwrite, unsigned threads) {
   RowSums<Weight> row_sums;
   if (!sums.is_none()) {
     row_sums = {const_cast<Weight*>(data<Weight>(sums.attr("comparable"), sample.size())),
-                const_cast<Weight*>(data<Weight>(sums.attr("net"), sample.size()))};
+                const_cast<Weight*>(data<Weight>(sums.attr("net"), sample.size())), overwrite};
   }
   Output<PairTotals<Total>> totals(sample.strata());
   without_gil(threads, [&](Workers& w) {
@@ -88,7 +88,7 @@ py::object add(const Sample& sample, const Column& score, bool high_is_risk, con
 
 py::object pairs(py::handle given, py::handle score, bool high_is_risk, py::handle first,
                  py::handle last, py::handle time_weights, py::handle uno, py::handle sums,
-                 unsigned threads) {
+                 bool overwrite, unsigned threads) {
   const Sample sample = read_sample(given);
   const PairRule rule{positions_in_strata(first, sample), positions_in_strata(last, sample),
                       data<double>(time_weights, sample.size()), read_observation(uno, sample),
@@ -97,7 +97,7 @@ py::object pairs(py::handle given, py::handle score, bool high_is_risk, py::hand
           "a stretch of events ends before it begins");
   const auto run =
       rule.in_whole_numbers(sample) ? add<std::int32_t, std::int64_t> : add<double, double>;
-  return run(sample, column(score, sample.rows), high_is_risk, rule, sums, threads);
+  return run(sample, column(score, sample.rows), high_is_risk, rule, sums, overwrite, threads);
 }
 
 // The ratio is Somers' D over two, which is C less a half.
@@ -208,7 +208,7 @@ void bind_pairs(py::module_& m) {
   m.def("harrell_if_clean", &bare_if_clean, py::kw_only(), "time"_a, "event"_a, "score"_a,
         "with_moments"_a, "threads"_a);
   m.def("add_pairs", &pairs, py::kw_only(), "sample"_a, "score"_a, "high_is_risk"_a, "first"_a,
-        "last"_a, "time_weights"_a, "uno"_a, "sums"_a, "threads"_a);
+        "last"_a, "time_weights"_a, "uno"_a, "sums"_a, "overwrite"_a, "threads"_a);
   m.def("pair_influence", &influence, py::kw_only(), "sample"_a, "totals"_a, "sums"_a, "request"_a,
         "threads"_a);
   m.def("row_moments", &moments, py::kw_only(), "sums"_a, "threads"_a);

@@ -104,7 +104,32 @@ Spread sum_over_positions(const Sample& sample, std::span<const Term> totals, Li
   return all;
 }
 
-// One thread adds up the units, so that the order of the additions is fixed.
+// Each thread takes a range of the units and passes over all positions, so that a unit's terms are
+// added in the same order whatever their number.
+template <class TermAt>
+void add_by_unit(const Sample& sample, Range positions, const TermAt& term_at, Term* sums,
+                 std::size_t stride, Workers& workers) {
+  constexpr unsigned kMostThreads = 8;
+  const std::size_t parts =
+      positions.size() < 8 * kMinChunk ? 1 : std::min(workers.count(), kMostThreads);
+  const auto add_part = [&, units = sample.units](std::size_t part, unsigned) {
+    const std::size_t first = part * sample.unit_count / parts;
+    const std::size_t count = (part + 1) * sample.unit_count / parts - first;
+    for_each_batch(positions, [&](std::size_t begin, std::size_t size) {
+      Row own[kBatch];
+      std::size_t found = 0;
+      for (std::size_t p = begin; p < begin + size; ++p) {
+        own[found] = static_cast<Row>(p);
+        found += units[p] - first < count;
+      }
+      for (std::size_t i = 0; i < found; ++i) prefetch(sums + stride * units[own[i]]);
+      for (std::size_t i = 0; i < found; ++i) sums[stride * units[own[i]]] += term_at(own[i]);
+    });
+  };
+  if (parts == 1) return add_part(0, 0);
+  workers.for_each(parts, add_part);
+}
+
 template <class TermAt>
 Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linearised pooled,
                       const TermAt& term_at, InfluenceOutput out, Workers& workers) {
@@ -121,7 +146,7 @@ Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linear
   };
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const auto [begin, end] = sample.stratum(s);
-    for (std::size_t p = begin; p < end; ++p) sums_of(p)[width - 1] += term_at(p);
+    add_by_unit(sample, {begin, end}, term_at, sums.data() + width - 1, width, workers);
     if (!out.by_stratum) continue;
     const Linearised own(totals[s]);
     Spread spread;

@@ -6,30 +6,27 @@
 
 namespace concordant {
 
-BreslowSteps breslow_steps(const Sample& sample, const double* predictor, const double* inverse,
-                           Workers& workers) {
+std::size_t breslow_steps(const Sample& sample, const double* predictor, double highest,
+                          const double* inverse, BreslowSteps out, Workers& workers) {
   const Buffer<double> exposure(sample.size());
   for_each_chunk(sample.size(), workers, [&](Range chunk) {
     double* hazards = exposure.data() + chunk.begin;
     gather(predictor, sample.order.subspan(chunk.begin, chunk.size()),
-           [=](std::size_t i, double value) { hazards[i] = value; });
+           [=](std::size_t i, double value) { hazards[i] = value - highest; });
     vectorised([&] { exp_nonpositive(hazards, chunk.size()); });
   });
   double later = 0;
   for (std::size_t p = sample.size(); p-- > 0;) exposure[p] = later += exposure[p];
 
-  BreslowSteps steps{std::vector<double>(sample.size()), std::vector<double>(sample.size())};
   std::size_t count = 0;
   double hazard = 0;
   for_each_risk_set(sample, sample.stratum(0), [&](const RiskSet& set) {
     hazard += set.events / exposure[set.positions.begin];
-    steps.cumulative_hazard[count] = hazard;
-    steps.followed[count] = 1 / inverse[set.positions.begin];
+    out.cumulative_hazard[count] = hazard;
+    out.both_followed[count] = 1 / (inverse[set.positions.begin] * inverse[set.positions.begin]);
     count += set.events > 0;
   });
-  steps.cumulative_hazard.resize(count);
-  steps.followed.resize(count);
-  return steps;
+  return count;
 }
 
 }  // namespace concordant

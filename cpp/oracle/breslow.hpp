@@ -1,20 +1,18 @@
 // The baseline that goes with given linear predictors, for a sample without options.
 #pragma once
 
-#include <vector>
-
 #include "sample/sample.hpp"
 
 namespace concordant {
 
-// At each time with an event.
+// For each time with an event; both have room for every position.
 struct BreslowSteps {
-  std::vector<double> cumulative_hazard;
-  std::vector<double> followed;  // G just before it.
+  double* cumulative_hazard;  // For the highest predictor.
+  double* both_followed;      // The square of G just before that time.
 };
 
-// `predictor` is by row and at most 0; `inverse` is 1 / G by position.
-BreslowSteps breslow_steps(const Sample& sample, const double* predictor, const double* inverse,
-                           Workers& workers);
+// `predictor` is by row, and `inverse` is 1 / G by position. Returns the number of steps.
+std::size_t breslow_steps(const Sample& sample, const double* predictor, double highest,
+                          const double* inverse, BreslowSteps out, Workers& workers);
 
 }  // namespace concordant

@@ -240,7 +240,7 @@ template PairTotals<std::int64_t> count_pairs(std::span<const Key>, const Mark*,
                                               RowSums<std::int32_t>, Workers&);
 template PairTotals<std::int64_t> count_pairs(std::span<const Key>, const Mark*, CountWeights,
                                               RowSums<std::int32_t>, Workers&);
-template PairTotals<Sum> count_pairs(std::span<const Key>, const Mark*, RealWeights,
-                                     RowSums<double>, Workers&);
+template PairTotals<LongSum> count_pairs(std::span<const Key>, const Mark*, RealWeights,
+                                         RowSums<double>, Workers&);
 
 }  // namespace concordant

@@ -47,7 +47,7 @@ struct CountWeights {
 struct RealWeights {
   using Weight = double;
   using Product = double;
-  using Total = Sum;
+  using Total = LongSum;
   struct OfRow {
     double event;
     double partner;

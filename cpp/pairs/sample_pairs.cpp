@@ -24,7 +24,7 @@ struct Scratch {
 template <class Weight, class Total>
 class StratumPairs {
   static constexpr bool kWhole = std::is_integral_v<Weight>;
-  using Totals = PairTotals<std::conditional_t<kWhole, std::int64_t, Sum>>;
+  using Totals = PairTotals<std::conditional_t<kWhole, std::int64_t, LongSum>>;
 
  public:
   // `scores` begin at the stratum's first position.
@@ -40,8 +40,10 @@ class StratumPairs {
         team_(team) {}
 
   PairTotals<Total> count() {
-    if (std::none_of(sample_.marks + counted_.begin, sample_.marks + counted_.end, is_event))
-      return {};
+    const Mark* marks = sample_.marks;
+    const bool any_event = std::any_of(marks + counted_.begin, marks + counted_.end, is_event);
+    sums_.from(all_.begin).prepare((any_event ? counted_.begin : all_.end) - all_.begin);
+    if (!any_event) return {};
     add_later_partners();
     if (rule_.has_competing) add_earlier_competing();
     if constexpr (kWhole) {
@@ -73,7 +75,8 @@ class StratumPairs {
       const CensoringSeries series(sample_, rule_.uno, counted_, all_.end);
       series.for_each_term([&](std::size_t first, const auto& of_event, const auto& of_partner) {
         const Range later{first, all_.end};
-        run_forward(later, real_weights(later, of_event, of_partner));
+        run_forward(
+            later, RealWeights{event_weights(later, of_event), partner_weights(later, of_partner)});
       });
     } else {
       const double* inverse = rule_.uno.inverse;
@@ -81,7 +84,10 @@ class StratumPairs {
       const auto of_event = [=](std::size_t p) {
         return inverse ? inverse[p] * inverse[p] : time_weights ? time_weights[p] : 1;
       };
-      const RealWeights weights = real_weights(rows, of_event, sign);
+      const bool as_they_are = sample_.weights && !sample_.has_entry();
+      const RealWeights weights{event_weights(rows, of_event), as_they_are
+                                                                   ? sample_.weights + rows.begin
+                                                                   : partner_weights(rows, sign)};
       if (sample_.has_entry()) before_cancelling_ = gross_weight(weights, rows.size());
       run_forward(rows, weights);
     }
@@ -139,18 +145,25 @@ class StratumPairs {
     }
     const std::span<const Key> scores(scores_ + (rows.begin - all_.begin), rows.size());
     totals_ += count_pairs(scores, marks, weights, sums_.from(rows.begin), team_);
+    sums_.uninitialised = false;
   }
 
-  template <class OfEvent, class OfPartner>
-  RealWeights real_weights(Range rows, const OfEvent& of_event, const OfPartner& of_partner) {
-    double* as_event = scratch_.as_event.at_least(rows.size());
-    double* as_partner = scratch_.as_partner.at_least(rows.size());
+  template <class Factor>
+  const double* event_weights(Range rows, const Factor& factor) {
+    double* weights = scratch_.as_event.at_least(rows.size());
     fill(rows, [=, sample = sample_, last = counted_.end](std::size_t i, std::size_t p) {
-      const double weight = sample.weight(p);
-      as_event[i] = p < last ? weight * is_event(sample.marks[p]) * of_event(p) : 0;
-      as_partner[i] = weight * of_partner(p);
+      weights[i] = p < last ? sample.weight(p) * is_event(sample.marks[p]) * factor(p) : 0;
     });
-    return {as_event, as_partner};
+    return weights;
+  }
+
+  template <class Factor>
+  const double* partner_weights(Range rows, const Factor& factor) {
+    double* weights = scratch_.as_partner.at_least(rows.size());
+    fill(rows, [=, sample = sample_](std::size_t i, std::size_t p) {
+      weights[i] = sample.weight(p) * factor(p);
+    });
+    return weights;
   }
 
   // What the pairs would weigh if entries added as much as they take away.
@@ -167,8 +180,10 @@ class StratumPairs {
   template <class Visit>
   void fill(Range rows, const Visit& visitor) {
     for_each_chunk(rows, team_, [&](Range chunk) {
-      const Visit visit = visitor;
-      for (std::size_t p = chunk.begin; p < chunk.end; ++p) visit(p - rows.begin, p);
+      vectorised([chunk, first = rows.begin, &visitor] {
+        const Visit visit = visitor;
+        for (std::size_t p = chunk.begin, end = chunk.end; p < end; ++p) visit(p - first, p);
+      });
     });
   }
 

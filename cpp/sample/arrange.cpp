@@ -17,15 +17,19 @@ struct Item {
   Mark mark;
 };
 
-// Sorts each range of staged keys, indices and marks, and turns the keys into values.
 template <class ValueOf>
-void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const ValueOf value_of,
-                 Workers& workers) {
-  const auto store = [=](std::size_t position, Key key, Item item, Mark mark) {
+auto store_to(SortedColumn columns, const ValueOf value_of) {
+  return [=](std::size_t position, Key key, Item item, Mark mark) {
     columns.values[position] = value_of(key);
     columns.order[position] = item.index;
     columns.marks[position] = (item.mark & kKindOfRow) | (mark & kNewValue);
   };
+}
+
+// Sorts each range of staged keys, indices and marks.
+template <class Store>
+void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const Store store,
+                 Workers& workers) {
   PerWorker<CacheSorter<Item>> sorters(workers);
   for_each_block(bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
@@ -58,6 +62,12 @@ struct FollowUp {
 };
 #pragma pack(pop)
 
+Item item_of(const OutcomeColumns& outcome, std::size_t row) {
+  const bool competing = outcome.competing && outcome.competing[row] != 0;
+  return {static_cast<Row>(row),
+          static_cast<Mark>((outcome.event[row] != 0) * kEvent | competing * kCompeting)};
+}
+
 template <std::size_t kEnds>
 void load_rows(const OutcomeColumns& outcome, std::size_t begin, std::size_t size,
                FollowUp<kEnds>* rows) {
@@ -66,12 +76,8 @@ void load_rows(const OutcomeColumns& outcome, std::size_t begin, std::size_t siz
     (end == 0 ? outcome.time : *outcome.entry).load(begin, size, keys);
     for (std::size_t i = 0; i < size; ++i) rows[i].ends[end] = keys[i];
   }
-  const Flag* event = outcome.event + begin;
-  const Flag* competing = outcome.competing ? outcome.competing + begin : nullptr;
-  for (std::size_t i = 0; i < size; ++i) {
-    const int mark = (event[i] != 0) * kEvent | (competing && competing[i] != 0) * kCompeting;
-    rows[i].item = {static_cast<Row>(begin + i), static_cast<Mark>(mark)};
-  }
+  const OutcomeColumns given = outcome;
+  for (std::size_t i = 0; i < size; ++i) rows[i].item = item_of(given, begin + i);
 }
 
 // Puts the rows in their strata, not yet in time order.
@@ -115,9 +121,23 @@ void stage(const OutcomeColumns& outcome, SortedColumn out, std::span<Row> bound
 
 void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row> bounds,
                   Workers& workers) {
-  (outcome.entry ? stage<2> : stage<1>)(outcome, out, bounds, workers);
-  const NumberKind kind = outcome.time.kind();
-  sort_ranges(out, bounds, [=](Key key) { return number_bits(key, kind); }, workers);
+  const auto store =
+      store_to(out, [kind = outcome.time.kind()](Key key) { return number_bits(key, kind); });
+  if (outcome.entry || outcome.strata) {
+    (outcome.entry ? stage<2> : stage<1>)(outcome, out, bounds, workers);
+    return sort_ranges(out, bounds, store, workers);
+  }
+  const auto load = [&](std::size_t begin, std::size_t size, Item* items, Flag* events) {
+    const OutcomeColumns given = outcome;
+    for (std::size_t i = 0; i < size; ++i) {
+      const Item item = item_of(given, begin + i);
+      items[i] = item;
+      events[i] = is_event(item.mark);
+    }
+  };
+  sort_records<Item>(outcome.time, load, store, workers);
+  bounds[0] = 0;
+  bounds[1] = static_cast<Row>(outcome.time.size());
 }
 
 void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_risk,
@@ -130,7 +150,8 @@ void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_ris
     std::fill(out.marks + chunk.begin, out.marks + chunk.end, Mark{0});
   });
   const NumberKind kind = marker.kind();
-  sort_ranges(out, bounds, [=](Key key) { return number_bits(key ^ flip, kind); }, workers);
+  sort_ranges(out, bounds, store_to(out, [=](Key key) { return number_bits(key ^ flip, kind); }),
+              workers);
 }
 
 void find_other_ends(const Sample& sample, Row* other_end, Workers& workers) {

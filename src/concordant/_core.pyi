@@ -123,6 +123,7 @@ def add_pairs(
     time_weights: Floats | None,
     uno: object,
     sums: object,
+    overwrite: bool,
     threads: int,
 ) -> Array: ...
 def pair_influence(
@@ -193,10 +194,6 @@ class CoxModel:
     hazard_before: Floats
     hazard_ratio: Floats
 
-class BreslowSteps:
-    cumulative_hazard: Floats
-    followed: Floats
-
 class UntiedPairs:
     untied_sum: float
     untied_pairs: float
@@ -204,12 +201,27 @@ class UntiedPairs:
 def fit_cox(
     *, sample: object, covariates: Sequence[object], efron: bool, sandwich: bool, of_censoring: bool
 ) -> CoxModel: ...
-def breslow_steps(
-    *, sample: object, scores: Floats, inverse: Floats, threads: int
-) -> BreslowSteps: ...
 def cpe_run(*, scores: Floats, threads: int) -> Floats: ...
 def cpe_join(*, runs: Floats) -> UntiedPairs: ...
 def cpe_pairwise(*, scores: Floats, threads: int) -> UntiedPairs: ...
 def cpe_smoothed_sums(
     *, values: Floats, counts: Floats, bandwidth: float, pairwise: bool, threads: int
 ) -> Array: ...
+
+# Oracles
+
+class BreslowSteps:
+    cumulative_hazard: Floats
+    both_followed: Floats
+
+class PanelSums:
+    total: Floats
+    products: Floats
+
+def breslow_steps(
+    *, sample: object, scores: Floats, highest: float, inverse: Floats, threads: int
+) -> BreslowSteps: ...
+def sum_ordered_pairs(
+    *, values: Floats, floor: float, mass: Floats | None, tied_mass: Floats | None, threads: int
+) -> PanelSums: ...
+def sum_steps(*, values: Floats, floor: float, weights: Floats, threads: int) -> PanelSums: ...

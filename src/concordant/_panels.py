@@ -24,20 +24,17 @@ MAX_PANELS = 1_000_000
 _TOLERANCE = 1e-13
 
 
-def basis(x: Floats) -> Floats:
-    """For each x in [0, 1], the weights that interpolate values at the nodes."""
-    return np.asarray(chebyshev.chebvander(2 * x - 1, POINTS - 1) @ _TO_SERIES)
+def at_nodes(sums: Floats) -> Floats:
+    """From sums of Chebyshev polynomials, or of their products, to weights on the nodes."""
+    weights = sums @ _TO_SERIES
+    return weights if sums.ndim == 1 else _TO_SERIES.T @ weights
 
 
 def unit_panels(ascending: Floats) -> list[tuple[float, slice]]:
     """Each whole number that is the floor of some values, and where those values stand."""
-    floors, starts = np.unique(np.floor(ascending), return_index=True)
-    ends = [*starts[1:], len(ascending)]
-    return [(floor, slice(*span)) for floor, *span in zip(floors, starts, ends, strict=True)]
-
-
-def blocks(span: slice) -> list[slice]:
-    return [slice(i, min(i + BLOCK, span.stop)) for i in range(span.start, span.stop, BLOCK)]
+    floors = np.arange(np.floor(ascending[0]), np.floor(ascending[-1]) + 2)
+    edges = ascending.searchsorted(floors)
+    return [(floors[i], slice(edges[i], edges[i + 1])) for i in np.flatnonzero(np.diff(edges))]
 
 
 @dataclass(frozen=True)
@@ -144,6 +141,7 @@ def _series(share: Floats, coefficients: Floats) -> Floats:
 def _in_blocks(function: Function, values: Floats) -> Floats:
     flat = np.ravel(values)
     result = np.empty(len(flat))
-    for block in blocks(slice(0, len(flat))):
+    for start in range(0, len(flat), BLOCK):
+        block = slice(start, start + BLOCK)
         result[block] = function(flat[block])
     return result.reshape(np.shape(values))

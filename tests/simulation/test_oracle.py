@@ -7,7 +7,6 @@ from witnesses.cohorts import cohort, tied_cohort
 from witnesses.curves import product_limit
 
 import concordant as cc
-from concordant import _panels as panels
 from concordant import hazards
 
 
@@ -121,11 +120,28 @@ def expected_by_definition(score, time, event):
 
 @pytest.mark.parametrize("make", [cohort, tied_cohort])
 @pytest.mark.parametrize("scale", [0, 0.3, 1, 8])
-def test_own_cohort_matches_the_definition(make, scale, monkeypatch):
-    monkeypatch.setattr(panels, "BLOCK", 7)
+def test_own_cohort_matches_the_definition(make, scale):
     time, event, risk = make(120)
     expected = expected_by_definition(scale * risk, time, event)
     assert cc.oracle_concordance(scale * risk + 1000, time, event) == pytest.approx(expected, 1e-9)
+
+
+def test_own_cohort_of_many_rows_matches_the_definition_on_its_table():
+    rng = np.random.default_rng(0)
+    levels = np.linspace(-2, 2, 9)
+    level = rng.integers(0, 9, 300_000)
+    time = np.ceil(4 * rng.exponential(np.exp(-levels[level]))).clip(max=12)
+    rates, sizes = np.exp(levels), np.bincount(level)
+    pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    cumulative = right = total = 0
+    for t in np.unique(time):
+        before = np.exp(-rates * cumulative)
+        cumulative += np.sum(time == t) / rates[level[time >= t]].sum()
+        after = np.exp(-rates * cumulative)
+        chance = np.outer(before - after, after) * pairs
+        right += np.sum(chance * (np.sign(levels[:, None] - levels) + 1) / 2)
+        total += chance.sum()
+    assert cc.oracle_concordance(levels[level], time) == pytest.approx(right / total, 1e-9)
 
 
 def test_own_cohort_by_hand():

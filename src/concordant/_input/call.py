@@ -1,7 +1,7 @@
 """A public function's arguments, as its caller typed them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 
 class Call(dict[str, Any]):
@@ -15,7 +15,12 @@ class Call(dict[str, Any]):
         super().__init__(arguments)
         self._names = names or {}
 
-    __getitem__ = dict.get  # type: ignore[assignment]
+    if TYPE_CHECKING:
+
+        def __getitem__(self, keyword: str) -> Any: ...
+
+    else:
+        __getitem__ = dict.get
 
     def takes(self, keyword: str) -> bool:
         return keyword in self

@@ -16,7 +16,8 @@ from .._types import Column
 
 def is_from(value: object, library: str, *classes: str) -> bool:
     module = sys.modules.get(library)
-    return module is not None and _is_subclass(type(value), module, classes)
+    kind: Any = type(value)
+    return module is not None and _is_subclass(kind, module, classes)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -104,7 +104,7 @@ class PairRule:
     def empty_sums(self) -> RowSums:
         dtype = np.int32 if self.exponent is None else np.float64
         size = len(self.study.sample.order)
-        return RowSums(np.zeros(size, dtype), np.zeros(size, dtype))
+        return RowSums(np.empty(size, dtype), np.empty(size, dtype))
 
     def add_pairs(
         self,
@@ -112,8 +112,12 @@ class PairRule:
         sums: RowSums | None,
         stretch: tuple[Positions, Positions] | None = None,
         sign: int = 1,
+        overwrite: bool = True,
     ) -> Array:
-        """Each stratum's totals, for the events in a stretch of its positions or else for all."""
+        """Each stratum's totals, for the events in a stretch of its positions or else for all.
+
+        The rows' parts go to `sums`, or unless `overwrite` are added to them.
+        """
         sample = self.study.sample
         first, last = (
             (sample.starts, self.last) if stretch is None else np.minimum(stretch, self.last)
@@ -127,6 +131,7 @@ class PairRule:
             time_weights=self.time_weights,
             uno=self.uno,
             sums=sums,
+            overwrite=overwrite,
             threads=sample.threads,
         )
 

@@ -76,7 +76,7 @@ def _add_pairs(rule: PairRule, model: Model, sums: RowSums | None) -> Array:
     """A record of totals for each stratum."""
     totals = None
     for score, stretch in model.rankings(rule.study.sample):
-        part = rule.add_pairs(score, sums, stretch, model.sign)
+        part = rule.add_pairs(score, sums, stretch, model.sign, overwrite=totals is None)
         if totals is None:
             totals = part
         else:

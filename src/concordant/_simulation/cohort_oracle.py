@@ -9,10 +9,10 @@ from .. import _core
 from .._censoring import observe_from_sample
 from .._errors import NoComparablePairsError
 from .._input import Call, read_subjects
-from .._panels import NODES, basis, blocks, unit_panels
+from .._panels import NODES, at_nodes, unit_panels
 from .._sample import Sample
 from .._types import Column, Floats, NanPolicy
-from .pair_rule import PairRule, check_spread
+from .pair_quadrature import PairQuadrature, check_spread
 
 
 def oracle_concordance(
@@ -37,26 +37,28 @@ def oracle_concordance(
     """
     call, name = Call(locals()), "linear_predictor"
     subjects = read_subjects(call, numbers={name: linear_predictor})
-    scores = subjects.rows.finite(name)
+    scores = np.ascontiguousarray(subjects.rows.finite(name))
     if len(scores) < 2 or not subjects.event.any():
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")
-    check_spread(float(scores.max()) - float(scores.min()), name)
-    scores = scores - scores.max()
+    ascending = np.sort(scores)
+    highest = float(ascending[-1])
+    check_spread(highest - float(ascending[0]), name)
+    ascending -= highest
 
     sample = Sample.of(subjects, call)
-    followed = observe_from_sample(sample).inverse
+    inverse, threads = observe_from_sample(sample).inverse, sample.threads
     steps = _core.breslow_steps(
-        sample=sample, scores=scores, inverse=followed, threads=sample.threads
+        sample=sample, scores=scores, highest=highest, inverse=inverse, threads=threads
     )
-    clock, both_followed = np.log(steps.cumulative_hazard), steps.followed**2
-
-    levels, counts = np.unique(scores, return_counts=True)
-    rule = PairRule.of_values(levels, counts.astype(float), counts * (counts - 1.0))
-    concordant, comparable = sum(_expected_pairs(rule, clock, both_followed), np.zeros(2))
+    rule = PairQuadrature.of_values(ascending, threads=threads)
+    pairs = _expected_pairs(rule, np.log(steps.cumulative_hazard), steps.both_followed, threads)
+    concordant, comparable = sum(pairs, np.zeros(2))
     return float(concordant / comparable)
 
 
-def _expected_pairs(rule: PairRule, clock: Floats, weights: Floats) -> Iterator[Floats]:
+def _expected_pairs(
+    rule: PairQuadrature, clock: Floats, weights: Floats, threads: int
+) -> Iterator[Floats]:
     """Sums over the baseline's steps of the chance that one fails in the step and one outlives it.
 
     Survival is smooth in the clock (the log of the cumulative baseline), so all the steps within
@@ -66,14 +68,13 @@ def _expected_pairs(rule: PairRule, clock: Floats, weights: Floats) -> Iterator[
     def survival(at: Floats) -> Floats:
         return np.exp(-rule.cumulative_hazards(at))
 
-    before = np.append(-np.inf, clock[:-1])
     for floor, span in unit_panels(clock):
-        entering = slice(span.start, span.start + 1)
-        after = survival(clock[entering])
-        yield weights[span.start] * rule.pair_sums(survival(before[entering]) - after, after)[:, 0]
+        before = survival(np.array([clock[span.start - 1] if span.start else -np.inf]))
+        after = survival(clock[span][:1])
+        yield weights[span.start] * rule.pair_sums(before - after, after)[:, 0]
 
-        at_nodes = survival(floor + NODES)
-        for block in blocks(slice(span.start + 1, span.stop)):
-            ends = basis(clock[block.start - 1 : block.stop] - floor)
-            falls = (ends[1:].T * weights[block]) @ (ends[:-1] - ends[1:])
-            yield rule.pair_sums(falls @ at_nodes, at_nodes).sum(axis=1)
+        sums = _core.sum_steps(
+            values=clock[span], floor=floor, weights=weights[span], threads=threads
+        )
+        surviving = survival(floor + NODES)
+        yield rule.pair_sums(at_nodes(sums.products) @ surviving, surviving).sum(axis=1)

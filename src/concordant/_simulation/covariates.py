@@ -9,7 +9,7 @@ import numpy as np
 
 from .._input import choice, read_numbers, real_number, whole_number
 from .._types import Floats
-from .pair_rule import PairRule
+from .pair_quadrature import PairQuadrature
 
 _MAX_LEVELS = 1_000_000
 _NORMAL_TAIL = 7.0  # Standard deviations; 1e-12 of the mass lies beyond.
@@ -25,7 +25,7 @@ class Ages(Protocol):
     def draw(self, n: int, rng: np.random.Generator) -> Floats: ...
     def quantiles(self, shares: Floats) -> Floats: ...
     def rounded(self, step: float) -> "Ages": ...
-    def rule(self, slope: float, log_exposure: float) -> PairRule:
+    def rule(self, slope: float, log_exposure: float) -> PairQuadrature:
         """For the score slope * (age - mean) / sd, when the mean age meets this log hazard."""
 
 
@@ -58,8 +58,8 @@ class Uniform(_Continuous):
     def draw(self, n: int, rng: np.random.Generator) -> Floats:
         return rng.uniform(*self.span, n)
 
-    def rule(self, slope: float, log_exposure: float) -> PairRule:
-        return PairRule.of_density(np.ones_like, -(3**0.5), 3**0.5, abs(slope))
+    def rule(self, slope: float, log_exposure: float) -> PairQuadrature:
+        return PairQuadrature.of_density(np.ones_like, -(3**0.5), 3**0.5, abs(slope))
 
 
 class Normal(_Continuous):
@@ -75,11 +75,11 @@ class Normal(_Continuous):
     def draw(self, n: int, rng: np.random.Generator) -> Floats:
         return rng.normal(self.mean, self.sd, n)
 
-    def rule(self, slope: float, log_exposure: float) -> PairRule:
+    def rule(self, slope: float, log_exposure: float) -> PairQuadrature:
         # When events are rare they come from far up the tail, so the range must follow them.
         slope = abs(slope)
         shift = min(slope, max(0, -log_exposure) / slope)
-        return PairRule.of_density(
+        return PairQuadrature.of_density(
             lambda x: np.exp(-(x**2) / 2), -_NORMAL_TAIL, _NORMAL_TAIL + shift, slope
         )
 
@@ -113,10 +113,10 @@ class Discrete:
     def rounded(self, step: float) -> Ages:
         return Discrete.of(step * np.round(self.levels / step), self.shares)
 
-    def rule(self, slope: float, log_exposure: float) -> PairRule:
+    def rule(self, slope: float, log_exposure: float) -> PairQuadrature:
         way = slice(None, None, 1 if slope > 0 else -1)
         scores, shares = slope * (self.levels[way] - self.mean) / self.sd, self.shares[way]
-        return PairRule.of_values(scores, shares, shares**2)
+        return PairQuadrature.of_values(scores, shares)
 
 
 def age_distribution(covariate: Any, age_step: float | None, groups: int | None) -> Ages:

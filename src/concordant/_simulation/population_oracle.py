@@ -14,7 +14,7 @@ from .._panels import NODES, POINTS, Integral
 from .._types import Floats
 from ..hazards import Hazard
 from .covariates import Ages
-from .pair_rule import PairRule
+from .pair_quadrature import PairQuadrature
 
 _MEAN_DROPOUTS = 80  # Pairs outlast this many mean times with a chance of 1e-35.
 _LEAD_IN = 45  # The clock starts exp(45) times too early for anyone to have had an event.
@@ -58,7 +58,7 @@ def population_concordance(
     return averaged(concordant) / averaged(comparable)
 
 
-def _first_event_by(rule: PairRule, last: float) -> tuple[Integral, Integral]:
+def _first_event_by(rule: PairQuadrature, last: float) -> tuple[Integral, Integral]:
     """Up to a common factor: the chance of a concordant first event by y, and of any."""
     stop = min(last, 4 - rule.scores.min())
     count = math.ceil(stop - min(last, -rule.scores.max())) + _LEAD_IN

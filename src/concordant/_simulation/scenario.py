@@ -12,7 +12,7 @@ from ..hazards import Constant, Custom, Hazard
 from .censoring import check_dropout_rate, check_tmax, draw_dropout
 from .cohort import Cohort
 from .covariates import Ages, age_distribution
-from .pair_rule import check_spread
+from .pair_quadrature import check_spread
 from .population_oracle import population_concordance
 
 _MAX_LOG_HAZARD = 700

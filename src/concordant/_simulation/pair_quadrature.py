@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._panels import NODES, POINTS, RUNNING_WEIGHTS, Function, basis, blocks, unit_panels
+from .. import _core
+from .._panels import NODES, RUNNING_WEIGHTS, Function, at_nodes, unit_panels
 from .._types import Floats
 
 # exp() of a wider gap between log hazards is close to overflowing.
@@ -25,7 +26,7 @@ def check_spread(spread: float, name: str) -> None:
 
 
 @dataclass(frozen=True)
-class PairRule:
+class PairQuadrature:
     """Panels ascend along the first axis."""
 
     scores: Floats
@@ -34,21 +35,29 @@ class PairRule:
     """[panel, node of the higher score, node of the lower]."""
 
     @classmethod
-    def of_values(cls, scores: Floats, mass: Floats, tied_mass: Floats) -> "PairRule":
-        """`scores` ascend strictly; `tied_mass` weighs each one's ordered pairs with itself."""
-        panels = unit_panels(scores)
-        totals, within = np.zeros((len(panels), POINTS)), np.zeros((len(panels), POINTS, POINTS))
-        for index, (floor, span) in enumerate(panels):
-            for block in blocks(span):
-                weights = basis(scores[block] - floor)
-                weighted = weights * mass[block, None]
-                below = totals[index] + np.cumsum(weighted, axis=0) - weighted
-                within[index] += weighted.T @ below + (weights.T * tied_mass[block] / 2) @ weights
-                totals[index] += weighted.sum(axis=0)
-        return cls(np.array([floor + NODES for floor, _ in panels]), totals, within)
+    def of_values(
+        cls, scores: Floats, shares: Floats | None = None, threads: int = 1
+    ) -> "PairQuadrature":
+        """`scores` ascend. They are subjects, or with `shares` the levels of a population."""
+        floors, totals, within = [], [], []
+        for floor, span in unit_panels(scores):
+            mass = None if shares is None else np.ascontiguousarray(shares[span])
+            sums = _core.sum_ordered_pairs(
+                values=scores[span],
+                floor=floor,
+                mass=mass,
+                tied_mass=None if mass is None else mass**2,
+                threads=threads,
+            )
+            floors.append(floor + NODES)
+            totals.append(at_nodes(sums.total))
+            within.append(at_nodes(sums.products))
+        return cls(np.array(floors), np.array(totals), np.array(within))
 
     @classmethod
-    def of_density(cls, density: Function, low: float, high: float, slope: float) -> "PairRule":
+    def of_density(
+        cls, density: Function, low: float, high: float, slope: float
+    ) -> "PairQuadrature":
         """For scores slope * x, where x has this density between low and high."""
         count = int(np.ceil((high - low) * max(slope, 1)))
         width = (high - low) / count

@@ -1,0 +1,58 @@
+#include "bindings/arrays.hpp"
+#include "oracle/breslow.hpp"
+#include "oracle/panel_sums.hpp"
+
+namespace concordant {
+namespace {
+
+py::object breslow(py::handle given, py::handle scores, double highest, py::handle inverse,
+                   unsigned threads) {
+  const Sample sample = read_sample(given);
+  const double* predictor = data<double>(scores, sample.rows);
+  const double* weights = data<double>(inverse, sample.size());
+  Output<double> hazard(sample.size()), followed(sample.size());
+  const std::size_t count = without_gil(threads, [&](Workers& w) {
+    return breslow_steps(sample, predictor, highest, weights, {hazard.data, followed.data}, w);
+  });
+  const py::slice steps(0, static_cast<py::ssize_t>(count), 1);
+  return fields("cumulative_hazard"_a = hazard.array[steps],
+                "both_followed"_a = followed.array[steps]);
+}
+
+py::object to_python(const PanelSums& sums) {
+  Output<double> total(kPolynomials), products(Shape{kPolynomials, kPolynomials});
+  std::copy(sums.total.begin(), sums.total.end(), total.data);
+  for (std::size_t a = 0; a < kPolynomials; ++a) {
+    std::copy(sums.products[a].begin(), sums.products[a].end(), products.data + a * kPolynomials);
+  }
+  return fields("total"_a = total.array, "products"_a = products.array);
+}
+
+py::object ordered_pairs(py::handle given, double floor, py::handle mass, py::handle tied_mass,
+                         unsigned threads) {
+  const auto values = view<double>(given);
+  const double* own = data<double>(mass, values.size());
+  const double* tied = data<double>(tied_mass, values.size());
+  return to_python(without_gil(
+      threads, [&](Workers& w) { return sum_ordered_pairs(values, floor, own, tied, w); }));
+}
+
+py::object steps(py::handle given, double floor, py::handle weights, unsigned threads) {
+  const auto values = view<double>(given);
+  require(!values.empty(), "there is no value");
+  const double* of_step = data<double>(weights, values.size());
+  return to_python(
+      without_gil(threads, [&](Workers& w) { return sum_steps(values, floor, of_step, w); }));
+}
+
+}  // namespace
+
+void bind_oracle(py::module_& m) {
+  m.def("breslow_steps", &breslow, py::kw_only(), "sample"_a, "scores"_a, "highest"_a, "inverse"_a,
+        "threads"_a);
+  m.def("sum_ordered_pairs", &ordered_pairs, py::kw_only(), "values"_a, "floor"_a, "mass"_a,
+        "tied_mass"_a, "threads"_a);
+  m.def("sum_steps", &steps, py::kw_only(), "values"_a, "floor"_a, "weights"_a, "threads"_a);
+}
+
+}  // namespace concordant
