@@ -8,13 +8,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from . import coverage, distributed, harrell, relatives, roc, scale, workflows
+from . import coverage, distributed, labels, models, options, roc, scale, sizes, workflows
 from .timing import Settings
 
 SUITES = {
-    "sizes": harrell.sizes,
-    "harrell": harrell.goals,
-    "relatives": relatives.run,
+    "sizes": sizes.run,
+    "options": options.run,
+    "labels": labels.run,
+    "models": models.run,
     "roc": roc.run,
     "workflows": workflows.run,
     "scale": scale.run,
@@ -41,7 +42,7 @@ def main() -> None:
     )
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
     parser.add_argument("--publish", action="store_true", help="update docs/benchmarks.md")
-    parser.add_argument("--max-rows", type=float, default=float("inf"), help="skip larger inputs")
+    parser.add_argument("--max-rows", type=float, default=float("inf"), help="shrink larger inputs")
     request = parser.parse_args()
     if unknown := set(request.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

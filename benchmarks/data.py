@@ -25,6 +25,17 @@ def standard(n: float, seed: int = 0) -> Data:
     return outcome_for(rng.normal(size=int(n)), rng)
 
 
+def options_for(data: Data) -> dict[str, NDArray[Any]]:
+    """Weights, ten strata, clusters of ten rows, and a late entry for four rows in five."""
+    rng, n = np.random.default_rng(1), len(data.time)
+    return {
+        "weights": rng.uniform(0.5, 2, n),
+        "strata": rng.integers(10, size=n),
+        "cluster": rng.integers(n // 10, size=n),
+        "entry": data.time * rng.random(n) * (rng.random(n) < 0.8),
+    }
+
+
 def with_covariates(n: float) -> tuple[Data, NDArray[Any]]:
     rng = np.random.default_rng(0)
     x = rng.normal(size=(int(n), 5))
@@ -32,4 +43,6 @@ def with_covariates(n: float) -> tuple[Data, NDArray[Any]]:
 
 
 def size(n: float) -> str:
-    return f"{n:,.0f}" if n < 1e5 else f"{n:.0e}".replace("e+0", "e")
+    return (
+        f"{n:,.0f}" if n < 1e5 or n != 10 ** round(np.log10(n)) else f"{n:.0e}".replace("e+0", "e")
+    )

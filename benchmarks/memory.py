@@ -5,12 +5,11 @@ import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import concordant as cc
-
-from .data import Data
 
 STATUS = Path("/proc/self/status")
 
@@ -20,17 +19,17 @@ def status_bytes(field: str) -> int:
 
 
 def _measure(folder: Path, std_error: bool) -> float:
-    time, event, risk = (np.load(folder / f"{name}.npy") for name in Data._fields)
+    columns = {path.stem: np.load(path) for path in folder.iterdir()}
     before = status_bytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    cc.concordance(time, event, risk=risk, std_error=std_error)
-    return (status_bytes("VmHWM") - before) / len(time)
+    cc.concordance(**columns, std_error=std_error)
+    return (status_bytes("VmHWM") - before) / len(columns["time"])
 
 
-def bytes_per_row(data: Data, std_error: bool) -> float:
+def bytes_per_row(columns: dict[str, Any], std_error: bool) -> float:
     """In a fresh process, which has no freed memory to reuse."""
     context = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, context) as pool:
-        for name, values in data._asdict().items():
+        for name, values in columns.items():
             np.save(Path(folder) / name, values)
         return pool.submit(_measure, Path(folder), std_error).result()

@@ -22,17 +22,22 @@ def fast(data: Data) -> Call:
     return lambda: fast_cindex.cindex(data.time, scores, data.event)
 
 
-def rust_fit(data: Data, weights: Any = None, **options: Any) -> Call:
-    outcome = survival.core.SurvivalData(data.time, data.event.astype(int))
-    x = survival.core.CovariateMatrix(data.risk, len(data.risk), 1)
+def rust(
+    data: Data, weights: Any = None, entry: Any = None, std_err: bool = False, **options: Any
+) -> Call:
+    """The C of the first score. `data.risk` may have a column for each of several."""
+    core, event = survival.core, data.event.astype(int)
+    scores = data.risk.reshape(len(event), -1)
+    x = core.CovariateMatrix(scores.ravel(), *scores.shape)
+    given = {"reverse": True, "timefix": False, "std_err": std_err} | options
+    given |= {name: given[name].tolist() for name in ("strata", "cluster") if name in given}
     if weights is not None:
-        options["weights"] = survival.core.Weights(weights)
-    return lambda: survival.core.concordancefit(outcome, x, reverse=True, timefix=False, **options)
-
-
-def rust(data: Data) -> Call:
-    fit = rust_fit(data, std_err=False)
-    return lambda: fit().concordance[0]
+        given["weights"] = core.Weights(weights)
+    fit, outcome = core.concordancefit, core.SurvivalData(data.time, event)
+    if entry is not None:
+        fit = core.concordancefit_counting
+        outcome = core.CountingProcessData(entry, data.time, event)
+    return lambda: fit(outcome, x, **given).concordance[0]
 
 
 def from_lifelines(data: Data) -> Call:
@@ -44,6 +49,10 @@ def from_sksurv(data: Data) -> Call:
     return lambda: sksurv.metrics.concordance_index_censored(data.event, data.time, data.risk, 0)[0]
 
 
-def from_r(data: Data) -> Timed | None:
-    call = "concordancefit(y, risk, reverse = TRUE, timefix = FALSE, std.err = FALSE)$concordance"
-    return in_r("survival", "y <- Surv(time, event)", call, **data._asdict())
+def from_r(data: Data, arguments: str = "std.err = FALSE", **columns: Any) -> Timed | None:
+    """`arguments` may name the `columns`; one called entry is part of the outcome."""
+    outcome = "Surv(entry, time, event)" if "entry" in columns else "Surv(time, event)"
+    timefix = "" if "timefix" in arguments else "timefix = FALSE,"
+    scores = "x <- cbind(risk, other)" if "other" in columns else "x <- risk"
+    call = f"concordancefit(y, x, reverse = TRUE, {timefix} {arguments})$concordance[1]"
+    return in_r("survival", f"y <- {outcome}; {scores}", call, **data._asdict(), **columns)

@@ -1,5 +1,6 @@
 """Time-dependent ROC curves."""
 
+import itertools
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -10,8 +11,8 @@ from sksurv.util import Surv
 
 import concordant as cc
 
-from .data import Data, standard
-from .timing import HEADER, Settings, at_most, check, faster, in_r, race
+from .data import Data, size, standard
+from .timing import HEADER, Settings, as_long, check, faster, in_r, race
 
 
 def _area(data: Data, **options: Any) -> float:
@@ -27,28 +28,23 @@ def _horizon(data: Data) -> float:
 
 def run(settings: Settings) -> Iterator[str]:
     yield HEADER
-    data = standard(2000)
-    at, span = _horizon(data), 0.25 * 2000**-0.2
+    data = standard(n := settings.rows(500))
+    at, span = _horizon(data), 0.25 * n**-0.2
     for method, options in (("km", {}), ("nne", {"span": span, "window": "distance"})):
         (ours,) = race(partial(_area, data, at=at, method=method, **options))
         arguments = f'predict.time = {at!r}, method = "{method.upper()}", span = {span!r}'
         call = f"survivalROC(time, event, risk, {arguments})$AUC"
         if peer := in_r("survivalROC", "", call, **data._asdict()):
             check(peer.answer, ours.answer)
-        yield faster(f'"{method}", 2,000', ours, "R survivalROC", peer, 500)
-    if settings.max_rows < 1e6:
-        return
+        yield faster(f'`"{method}"`, {size(n)}', ours, "R survivalROC", peer)
 
-    data, million = standard(1e5), standard(1e6)
-    for method in ("km", "nne"):
-        ours, sort = race(
-            partial(_area, data, at=_horizon(data), method=method),
-            partial(np.sort, million.risk),
-            tolerance=None,
-        )
-        yield at_most(f'"{method}", 1e5, all thresholds', ours, "np.sort of 1e6", sort, 500)
+    for method, n in itertools.product(("km", "nne"), map(settings.rows, (2e5, 1e6))):
+        cohorts = standard(n), standard(n // 4)
+        calls = [partial(_area, each, at=_horizon(each), method=method) for each in cohorts]
+        more, fewer = race(*calls, tolerance=None)
+        yield as_long(f'`"{method}"`, {size(n)}', more, "a quarter of the rows", fewer)
 
-    time, event, risk = million
+    time, event, risk = standard(n := settings.rows(1e6))
     horizons = np.quantile(time, np.linspace(0.1, 0.9, 10))
     outcome = Surv.from_arrays(event, time)
     plain, full, peer = race(
@@ -56,5 +52,5 @@ def run(settings: Settings) -> Iterator[str]:
         lambda: cc.time_auc(time, event, risk=risk, at=horizons).estimate,
         lambda: cumulative_dynamic_auc(outcome, outcome, risk, horizons, tied_tol=0)[0],
     )
-    yield faster("time_auc, 1e6, 10 horizons", plain, "scikit-survival", peer, 20)
-    yield faster("the same with standard errors", full, "scikit-survival", peer, 10)
+    yield faster(f"`time_auc`, {size(n)}, 10 horizons", plain, "scikit-survival", peer)
+    yield faster("the same with standard errors", full, "scikit-survival", peer)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from . import memory, peers
-from .data import Data, standard
-from .timing import HEADER, Settings, at_most, faster, race, row, verdict
+from .data import Data, options_for, size, standard
+from .timing import HEADER, Settings, as_long, faster, race, row, show
 
 
 def _by(key: Callable[[Data], np.ndarray]) -> Callable[[Data], Data]:
@@ -40,39 +40,38 @@ SHAPES: dict[str, Callable[[Data], Data]] = {
 }
 
 
+def _shapes(data: Data) -> str:
+    seconds, ratios = [], []
+    for shaped in (reshape(data) for reshape in SHAPES.values()):
+        odd, usual = race(peers.ours(shaped), peers.ours(data), tolerance=None)
+        seconds.append(odd.seconds)
+        ratios.append(odd.seconds / usual.seconds)
+    times = f"{show(min(seconds))} to {show(max(seconds))}"
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f} times as long"
+    return row(f"{len(SHAPES)} awkward shapes", times, "the usual data", "", spread)
+
+
 def run(settings: Settings) -> Iterator[str]:
     yield HEADER
-    if settings.max_rows < 1e7:
-        return
-    data = standard(1e7)
-    for std_error, label, limit in ((False, "C", 28), (True, "C with standard error", 40)):
-        two, one = race(*(peers.ours(data, std_error=std_error, workers=w) for w in (2, 1)))
-        yield faster(f"{label}, 1e7, two threads", two, "one thread", one, 1.6)
-        if memory.STATUS.exists():
-            used = memory.bytes_per_row(data, std_error)
-            yield row(
-                f"{label}, 1e7, peak memory",
-                f"{used:.1f} bytes a row",
-                "",
-                "",
-                "",
-                verdict(f"at most {limit}", used <= limit),
-            )
+    data = standard(n := settings.rows(1e7))
+    two, one = race(*(peers.ours(data, workers=workers) for workers in (2, 1)))
+    yield faster("two threads", two, "one thread", one)
+    yield _shapes(data)
+    tied = data.tied()
+    ours, peer = race(peers.ours(tied), peers.fast(tied))
+    yield faster("tied times and scores", ours, "fast-cindex", peer)
 
-    for name, reshape in SHAPES.items():
-        shaped = reshape(data)
-        for std_error in (False, True):
-            odd, usual = race(
-                *(peers.ours(d, std_error=std_error) for d in (shaped, data)), tolerance=None
-            )
-            yield at_most(
-                f"{name}{', with standard error' * std_error}", odd, "usual data", usual, 2
-            )
+    large = standard(most := settings.rows(1e8))
+    for std_error, label in ((True, ""), (False, ", no standard error")):
+        calls = [peers.ours(each, std_error=std_error) for each in (large, data)]
+        more, fewer = race(*calls, tolerance=None)
+        yield as_long(f"{size(most)} rows{label}", more, f"{size(n)} rows", fewer)
 
-    if settings.max_rows >= 1e8:
-        large = standard(1e8)
-        for std_error, label in ((False, "C"), (True, "C with standard error")):
-            more, fewer = race(
-                *(peers.ours(d, std_error=std_error) for d in (large, data)), tolerance=None
-            )
-            yield at_most(f"{label}, 1e8", more, "1e7", fewer, 13)
+    if memory.STATUS.exists():
+        for label, std_error, columns in (
+            ("", True, {}),
+            (", no standard error", False, {}),
+            (" with weights, strata, clusters and entry", True, options_for(data)),
+        ):
+            used = memory.bytes_per_row(data._asdict() | columns, std_error)
+            yield row(f"peak memory{label}", f"{used:.0f} bytes a row", "", "", "")

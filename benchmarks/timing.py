@@ -15,7 +15,8 @@ Call = Callable[[], Any]
 
 _ROUNDS = 5
 _SECONDS_PER_TURN = 0.25
-_SECONDS_PER_CALL = 12  # A slow call gets fewer rounds.
+_CALLS_PER_TURN = 20
+_SECONDS_PER_CALL = 5  # A slow call gets fewer rounds.
 
 
 class Settings(NamedTuple):
@@ -25,6 +26,9 @@ class Settings(NamedTuple):
     def scaled(self, count: int) -> int:
         """A quick look also takes fewer simulated studies."""
         return count if self.max_rows >= 1e5 else 10
+
+    def rows(self, n: float) -> int:
+        return int(min(n, self.max_rows))
 
 
 class Timed(NamedTuple):
@@ -55,7 +59,9 @@ def race(*calls: Call, tolerance: float | None = 1e-9) -> list[Timed]:
     for _ in range(_ROUNDS):
         for index, call in enumerate(calls):
             turn_ends = min(spent[index] + _SECONDS_PER_TURN, _SECONDS_PER_CALL)
-            while spent[index] < turn_ends:
+            for _ in range(_CALLS_PER_TURN):
+                if spent[index] >= turn_ends:
+                    break
                 seconds = _timed(call).seconds
                 best[index] = min(best[index], seconds)
                 spent[index] += seconds
@@ -99,27 +105,24 @@ def header(*cells: str) -> str:
     return row(*cells) + "\n" + row(*["---"] * len(cells))
 
 
-HEADER = header("work", "concordant", "beside", "its time", "ratio", "goal")
+HEADER = header("work", "concordant", "beside", "its time", "ratio")
 
 
-def verdict(goal: str, met: bool) -> str:
-    return f"{goal}, met" if met else f"{goal}, **missed**"
-
-
-def faster(
-    work: str, ours: Timed, name: str, theirs: Timed | None, goal: float | None = None
-) -> str:
-    if theirs is None:
-        return row(work, show(ours.seconds), name, "skipped: not installed", "", "")
+def lead(ours: Timed, theirs: Timed) -> str:
     ratio = theirs.seconds / ours.seconds
-    judged = verdict(f"{goal:g}x", ratio >= goal) if goal else ""
-    shown = f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
-    return row(work, show(ours.seconds), name, show(theirs.seconds), f"{shown}x faster", judged)
+    return f"{ratio:.1f}x" if ratio < 100 else f"{ratio:,.0f}x"
 
 
-def at_most(work: str, ours: Timed, name: str, unit: Timed, goal: float | None = None) -> str:
-    ratio = ours.seconds / unit.seconds
-    judged = verdict(f"at most {goal:g}", ratio <= goal) if goal else ""
-    return row(
-        work, show(ours.seconds), name, show(unit.seconds), f"{ratio:.2f} times as long", judged
-    )
+def faster(work: str, ours: Timed, name: str, theirs: Timed | None) -> str:
+    if theirs is None:
+        return row(work, show(ours.seconds), name, "not installed", "")
+    return row(work, show(ours.seconds), name, show(theirs.seconds), f"{lead(ours, theirs)} faster")
+
+
+def as_long(work: str, ours: Timed, name: str, unit: Timed) -> str:
+    ratio = f"{ours.seconds / unit.seconds:.2f} times as long"
+    return row(work, show(ours.seconds), name, show(unit.seconds), ratio)
+
+
+def alone(work: str, call: Call) -> str:
+    return row(work, show(race(call)[0].seconds), "", "", "")

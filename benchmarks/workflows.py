@@ -12,7 +12,7 @@ import concordant as cc
 
 from . import peers
 from .data import size, standard
-from .timing import HEADER, Settings, at_most, faster, race, row, show
+from .timing import HEADER, Settings, alone, faster, race
 
 
 def _drop_in(name: str, n: float, *arguments: Any) -> str:
@@ -20,7 +20,7 @@ def _drop_in(name: str, n: float, *arguments: Any) -> str:
         return np.hstack(getattr(module, name)(*arguments))
 
     ours, peer = race(partial(call, cc.compat.sksurv), partial(call, sksurv.metrics))
-    return faster(f"compat {name}, {size(n)}", ours, "scikit-survival", peer)
+    return faster(f"drop-in `{name}`, {size(n)}", ours, "scikit-survival", peer)
 
 
 def _prepared(n: float, label: str, **options: Any) -> str:
@@ -30,51 +30,38 @@ def _prepared(n: float, label: str, **options: Any) -> str:
         lambda: outcome.concordance(risk=data.risk, std_error=False).estimate,
         peers.ours(data, std_error=False, **options),
     )
-    return faster(f"prepared Outcome, {label}, {size(n)}", ours, "cc.concordance", whole)
-
-
-def _alone(work: str, call: Any) -> str:
-    return row(work, show(race(call)[0].seconds), "", "", "", "")
+    return faster(f"prepared `Outcome`, {label}, {size(n)}", ours, "cc.concordance", whole)
 
 
 def run(settings: Settings) -> Iterator[str]:
     yield HEADER
-    time, event, risk = standard(20_000)
-    y = Surv.from_arrays(event, time)
-    yield _drop_in("concordance_index_censored", 20_000, event, time, risk)
-    yield _drop_in("concordance_index_ipcw", 20_000, y, y, risk, 2.0)
-    yield _drop_in("cumulative_dynamic_auc", 20_000, y, y[time < 5], risk[time < 5], [0.5, 1, 2])
-    yield _alone("Scenario.oracle_concordance", cc.Scenario().oracle_concordance)
-    if settings.max_rows < 1e7:
-        return
+    time, event, risk = standard(n := settings.rows(20_000))
+    y, early = Surv.from_arrays(event, time), time < 3
+    yield _drop_in("concordance_index_censored", n, event, time, risk)
+    yield _drop_in("concordance_index_ipcw", n, y, y, risk, 2.0)
+    yield _drop_in("cumulative_dynamic_auc", n, y, y[early], risk[early], [0.5, 1, 2])
 
-    time, event, risk = data = standard(1e5)
+    time, event, risk = data = standard(n := settings.rows(1e5))
     scores = -risk
     ours, peer = race(
         lambda: cc.compat.lifelines.concordance_index(time, scores, event),
         peers.from_lifelines(data),
     )
-    yield faster("compat concordance_index, 1e5", ours, "lifelines", peer)
+    yield faster(f"drop-in `concordance_index`, {size(n)}", ours, "lifelines", peer)
+    for rows in map(settings.rows, (1e4, 1e6)):
+        yield _prepared(rows, "Harrell")
+        yield _prepared(rows, "Uno", weighting="uno")
+
     grid = np.quantile(time, np.arange(100) / 100)
     curves = np.exp(-np.outer(np.exp(risk), grid))
-    yield _alone(
-        "Antolini's C with standard error, 1e5 by 100",
-        partial(cc.antolini, time, event, survival=curves, grid=grid),
-    )
+    antolini = partial(cc.antolini, time, event, survival=curves, grid=grid)
+    yield alone(f"Antolini's C with standard error, {size(n)} by 100", antolini)
 
-    time, event, risk = data = standard(1e6)
-    tolerant, exact = race(
-        lambda: cc.compat.sksurv.concordance_index_censored(event, time, risk)[0],
-        peers.ours(data, std_error=False),
-        tolerance=1e-7,  # The tie tolerance changes a few thousand pairs.
-    )
-    yield at_most("compat concordance_index_censored, 1e6", tolerant, "cc.concordance", exact)
-    for n in (1e4, 1e6):
-        yield _prepared(n, "Harrell")
-        yield _prepared(n, "Uno", weighting="uno")
-    yield _alone(
-        "oracle_concordance of a cohort, 1e6", partial(cc.oracle_concordance, risk, time, event)
-    )
-    yield _alone("simulate, 1e7", partial(cc.Scenario().simulate, 10**7))
+    time, event, risk = standard(n := settings.rows(1e6))
+    result = cc.concordance(time, event, risk=risk, strata=np.arange(n) // 10)
+    yield alone(f"`.by_stratum.table()`, {size(n / 10)} strata", lambda: result.by_stratum.table())
+    yield alone("`Scenario.oracle_concordance`", cc.Scenario().oracle_concordance)
+    n = settings.rows(1e7)
+    yield alone(f"`simulate`, {size(n)}", partial(cc.Scenario().simulate, n))
     custom = cc.Scenario(baseline=lambda t: 1 + t / 50)
-    yield _alone("simulate with a hazard function, 1e7", partial(custom.simulate, 10**7))
+    yield alone(f"`simulate` with a hazard function, {size(n)}", partial(custom.simulate, n))
