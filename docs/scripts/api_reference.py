@@ -13,8 +13,8 @@ import concordant as cc
 PAGE = Path(__file__).resolve().parent.parent / "api.md"
 INTRODUCTION = """# API reference
 
-`import concordant as cc`. The keywords `data`, `censor_codes`, `nan_policy` and `workers` mean the
-same everywhere, and are described under [inputs](inputs.md).
+`import concordant as cc`. The keywords `data`, `censor_codes`, `event_codes`, `nan_policy` and
+`workers` mean the same everywhere, and are described under [inputs](inputs.md).
 
 <!-- Written by docs/scripts/api_reference.py: edit the docstrings. -->
 """
@@ -34,8 +34,14 @@ def markdown(docstring: str) -> str:
     return re.sub(r"^    ( *)", lambda indent: "  " * bool(indent[1]), text, flags=re.MULTILINE)
 
 
-def methods(cls: type) -> Iterator[str]:
-    for name, member in vars(cls).items():
+def methods(cls: type, public: list[str]) -> Iterator[str]:
+    # What a class inherits from a public one is listed there.
+    shown_elsewhere = {
+        base for each in cls.__mro__[1:] if each.__name__ in public for base in each.__mro__
+    }
+    own = [each for each in cls.__mro__[:-1] if each not in shown_elsewhere]
+    ours = [each for each in reversed(own) if each.__module__.startswith("concordant")]
+    for name, member in {k: v for each in ours for k, v in vars(each).items()}.items():
         if not name.startswith("_") and (
             inspect.isfunction(member) or isinstance(member, property)
         ):
@@ -59,8 +65,11 @@ def sections(module: ModuleType, prefix: str) -> Iterator[str]:
         yield markdown(member.__doc__)
         if inspect.ismodule(member):
             yield from sections(member, path)
-        elif inspect.isclass(member) and (listed := list(methods(member))):
-            yield "**Methods and properties**\n\n" + "\n".join(listed)
+        elif inspect.isclass(member):
+            if bases := [each.__name__ for each in member.__mro__[1:] if each.__name__ in members]:
+                yield f"It has all that `{prefix}.{bases[0]}` has."
+            if listed := list(methods(member, module.__all__)):
+                yield "**Methods and properties**\n\n" + "\n".join(listed)
 
 
 def reference() -> str:
