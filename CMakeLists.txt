@@ -14,6 +14,7 @@ find_package(Threads REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
   cpp/base/workers.cpp
+  cpp/bindings/calibration.cpp
   cpp/bindings/horizon.cpp
   cpp/bindings/inference.cpp
   cpp/bindings/models.cpp
@@ -21,6 +22,9 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/oracle.cpp
   cpp/bindings/pairs.cpp
   cpp/bindings/sample.cpp
+  cpp/calibration/observed_risk.cpp
+  cpp/calibration/pseudo_values.cpp
+  cpp/calibration/risk_regression.cpp
   cpp/censoring/observation.cpp
   cpp/cox/baseline.cpp
   cpp/cox/fit.cpp
@@ -29,6 +33,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
   cpp/cpe/smoothed_sums.cpp
+  cpp/horizon/brier.cpp
   cpp/horizon/group_survival.cpp
   cpp/horizon/heagerty.cpp
   cpp/horizon/horizon.cpp

@@ -8,7 +8,18 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from . import coverage, distributed, labels, models, options, roc, scale, sizes, workflows
+from . import (
+    coverage,
+    distributed,
+    labels,
+    models,
+    options,
+    roc,
+    scale,
+    sizes,
+    validation,
+    workflows,
+)
 from .timing import Settings
 
 SUITES = {
@@ -17,9 +28,11 @@ SUITES = {
     "labels": labels.run,
     "models": models.run,
     "roc": roc.run,
+    "validation": validation.run,
     "workflows": workflows.run,
     "scale": scale.run,
     "coverage": coverage.run,
+    "probabilities": coverage.of_probabilities,
     "paired": coverage.paired_test,
     "dask": distributed.run,
 }

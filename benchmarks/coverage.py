@@ -48,6 +48,7 @@ class Design:
         if self.twist == "ties":
             time, end = (np.ceil(6 * each / horizon) / 6 * horizon for each in (time, end))
             risk = np.round(risk)
+        rows["predicted"] = -np.expm1(-horizon * np.exp(self.slope * risk))
         return rows | {"time": time, "status": status, "risk": risk, "end": end}
 
     def observed(self, rows: Rows, horizon: float, rng: np.random.Generator) -> Rows:
@@ -79,6 +80,29 @@ def _difference(options: Rows, _: float, models: tuple[str, str] = ("risk", "noi
     return cc.compare("time", "status", risk=list(models), **options).difference(*models)
 
 
+def _brier(options: Rows, at: float) -> Any:
+    both = cc.compare_brier("time", "status", risk=["predicted"], at=at, **options)
+    return both.estimates["predicted"]
+
+
+def _integrated_brier(options: Rows, at: float) -> Any:
+    shares = np.array([0.25, 0.5, 0.75, 1])
+    survival = (1 - options["data"]["predicted"][:, None]) ** shares
+    return cc.brier("time", "status", survival=survival, at=at * shares, **options).integrated
+
+
+def _calibration(options: Rows, at: float) -> cc.Calibration:
+    return cc.calibration("time", "status", risk="predicted", at=at, **options)
+
+
+def _calibration_curve(options: Rows, at: float) -> Any:
+    """Where the median subject's prediction lies, read off the band as a user would."""
+    curve = _calibration(options, at).curve
+    values = curve.observed, *curve.confidence_interval()
+    estimate, *ends = (np.interp(-np.expm1(-at), curve.predicted, each) for each in values)
+    return estimate, ends
+
+
 STATISTICS = {
     "Harrell's C": Statistic(lambda o, _: cc.concordance("time", "status", risk="risk", **o), True),
     "Uno's C": Statistic(
@@ -88,6 +112,12 @@ STATISTICS = {
     "sensitivity": Statistic(_sensitivity),
     "difference of C": Statistic(_difference, True),
     "CPE": Statistic(lambda o, _: cc.cox("time", "status", "risk", data=o["data"]).cpe()),
+    "Brier score": Statistic(_brier),
+    "scaled Brier score": Statistic(lambda o, at: _brier(o, at).scaled),
+    "integrated Brier score": Statistic(_integrated_brier),
+    "observed / expected": Statistic(lambda o, at: _calibration(o, at).ratio),
+    "calibration slope": Statistic(lambda o, at: _calibration(o, at).slope, True),
+    "calibration curve": Statistic(_calibration_curve, True),
 }
 BOTH, WEIGHTED = ("Harrell's C", "AUC"), ("Uno's C", "AUC")
 CASES = [
@@ -100,7 +130,7 @@ CASES = [
     (Design(2000, 1, 0.0055), BOTH),
     (Design(2000, 2, 0.0055), BOTH),
     (Design(2000, 3, 0.0055), BOTH),
-    (Design(500), tuple(STATISTICS)),
+    (Design(500), tuple(STATISTICS)[:6]),
     (Design(200, twist="weights"), BOTH),
     (Design(60, 2, 0.45, clusters=5), BOTH),
     (Design(400, clusters=20), BOTH),
@@ -109,6 +139,15 @@ CASES = [
     (Design(70, twist="ties"), BOTH),
     (Design(70, twist="competing risks"), WEIGHTED),
     (Design(500, twist="dependent censoring"), WEIGHTED),
+]
+OF_PROBABILITIES = tuple(STATISTICS)[6:]
+PROBABILITY_CASES = [
+    (Design(70), OF_PROBABILITIES),
+    (Design(500), OF_PROBABILITIES),
+    (Design(2000, 1, 0.0055), OF_PROBABILITIES),
+    (Design(400, clusters=20), OF_PROBABILITIES),
+    (Design(700, twist="entry"), OF_PROBABILITIES),
+    (Design(200, twist="competing risks"), OF_PROBABILITIES),
 ]
 
 
@@ -171,15 +210,19 @@ def _measure(design: Design, name: str, horizon: float, truth: float, count: int
     )
 
 
-def run(settings: Settings) -> Iterator[str]:
+def run(settings: Settings, cases: list[tuple[Design, tuple[str, ...]]] = CASES) -> Iterator[str]:
     yield header("statistic", "with", "rows", "events", "truth", "covered", "width", '`"normal"`')
     rng = np.random.default_rng(0)
     size = int(min(POPULATION, max(settings.max_rows, 20_000)))
-    for design, names in CASES:
+    for design, names in cases:
         horizon = _horizon(design, rng)
         for name in names:
             truth = _truth(design, name, horizon, size, rng)
             yield _measure(design, name, horizon, truth, settings.scaled(STUDIES))
+
+
+def of_probabilities(settings: Settings) -> Iterator[str]:
+    return run(settings, PROBABILITY_CASES)
 
 
 def paired_test(settings: Settings) -> Iterator[str]:

@@ -1,3 +1,5 @@
+import io
+import re
 import sys
 
 import numpy as np
@@ -49,7 +51,10 @@ def test_roc_curves(ax):
     cohort = cc.Scenario().simulate(300, rng=0)
     curves = [cc.time_roc("time", "event", risk="age", at=t, data=cohort) for t in (2, 30.5)]
     assert cc.plot.roc(curves, ax=ax) is ax
-    assert legend(ax) == [f"t = {c.at}: AUC {c.auc.estimate:.3f}" for c in curves]
+    assert legend(ax) == [
+        "t = {}: AUC {:.3f} ({:.3f} to {:.3f})".format(c.at, c.auc, *c.auc.confidence_interval())
+        for c in curves
+    ]
     np.testing.assert_array_equal(ax.lines[1].get_ydata()[1:-1], curves[1].sensitivity)
     assert ax.lines[2].get_xydata().tolist() == [[0, 0], [1, 1]]
 
@@ -70,3 +75,60 @@ def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match=r'pip install "\.\[plot\]"'):
         cc.plot.kaplan_meier(cc.kaplan_meier([1, 2]))
+
+
+def svg(figure):
+    file = io.StringIO()
+    figure.savefig(file, format="svg")
+    return file.getvalue()
+
+
+def test_numbers_at_risk_and_censoring_marks(ax):
+    days = np.array([2, 4, 6, 8, 10], "m8[D]")
+    entry = np.array([0, 0, 3, 5, 0], "m8[D]")
+    curve = cc.cumulative_incidence(days, [1, 0, 2, 0, 1], cause=1, entry=entry)
+    cc.plot.cumulative_incidence({"$a$": curve}, ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["at risk", "$a$", *"033321"]
+    assert ax.collections[-1].get_offsets()[:, 0].tolist() == [4, 8]
+    assert curve.number_at_risk(np.array([3, 5, 11], "m8[D]")).tolist() == [2, 2, 0]
+
+
+def test_long_curves_are_thinned_without_visible_change():
+    cohort = cc.Scenario().simulate(200_000, rng=0)
+    curve = cc.time_roc("time", "event", risk="age", at=30, data=cohort)
+    left, right = Figure().subplots(1, 2)
+    cc.plot.roc({"a": curve, "b": curve}, ax=left)
+    cc.plot.kaplan_meier(cc.kaplan_meier("time", "event", data=cohort), ax=right)
+    text = svg(left.figure)
+    assert len(text) < 500_000
+    ids = re.findall(r' id="([^"]+)"', text)
+    assert len(ids) == len(set(ids))
+    x, y = left.lines[0].get_data()
+    assert -np.diff(x) @ (y[1:] + y[:-1]) / 2 == pytest.approx(curve.auc.estimate, abs=1e-4)
+    assert legend(left)[0].startswith("a, t = 30: AUC")
+
+
+def test_pictures_of_a_validation(ax):
+    cohort = cc.Scenario().simulate(300, rng=0)
+    survival = {"_true": cohort.survival_at(30), "$2$": cohort.survival_at(60).round(1)}
+    result = cc.validate(cohort.time, cohort.event, survival=survival, at=30)
+    figure = cc.plot.validation(result, figure=Figure())
+    _, middle, right = figure.axes
+    assert legend(right) == ["_true", "$2$", "treat all", "treat none"]
+    np.testing.assert_array_equal(
+        middle.lines[0].get_ydata(), result.calibration["_true"].curve.observed
+    )
+    np.testing.assert_array_equal(right.lines[1].get_ydata(), result.net_benefit["$2$"].estimate)
+    figure.draw_without_rendering()
+
+    scores = cc.brier(
+        cohort.time, cohort.event, survival=np.c_[tuple(survival.values())], at=[60, 30]
+    )
+    cc.plot.brier(scores, ax=ax)
+    np.testing.assert_array_equal(ax.lines[1].get_ydata(), scores.null.estimate[::-1])
+
+
+@pytest.mark.parametrize("name", cc.plot.__all__)
+def test_a_wrong_argument_is_named(name):
+    with pytest.raises(TypeError, match=r"must come from .*; got (ConcordanceResult)"):
+        getattr(cc.plot, name)(cc.concordance([1, 2], risk=[2, 1]))

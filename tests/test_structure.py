@@ -20,7 +20,8 @@ LAYERS = [
     {"_models"},
     {"_censoring"},
     {"_metrics"},
-    {"_simulation", "_selection", "compat", "distributed"},
+    {"_validation"},
+    {"_outcome", "_simulation", "_selection", "compat", "distributed"},
     {"plot"},
 ]
 

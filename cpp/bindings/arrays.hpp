@@ -162,6 +162,7 @@ void bind_sample(py::module_& m);
 void bind_inference(py::module_& m);
 void bind_pairs(py::module_& m);
 void bind_horizon(py::module_& m);
+void bind_calibration(py::module_& m);
 void bind_models(py::module_& m);
 void bind_oracle(py::module_& m);
 

@@ -1,45 +1,10 @@
-#include "bindings/arrays.hpp"
+#include "bindings/horizons.hpp"
 #include "horizon/heagerty.hpp"
 #include "horizon/roc.hpp"
 #include "sample/curves.hpp"
 
 namespace concordant {
 namespace {
-
-// Reads the Python class `Horizons`.
-struct AtHorizons {
-  explicit AtHorizons(py::handle given) {
-    const py::object of_sample = given.attr("sample");
-    static_cast<Sample&>(sample) = read_sample(of_sample);
-    sample.observation = read_observation(given.attr("observation"), sample);
-    sample.other_end = read_other_ends(of_sample, sample);
-    const std::size_t count = py::len(given.attr("at"));
-    horizons = {count, data<Row>(given.attr("reached"), count * sample.strata()),
-                data<Row>(given.attr("passed"), count * sample.strata()),
-                data<double>(given.attr("inverse_before"), count),
-                data<double>(given.attr("inverse_after"), count)};
-  }
-
-  py::object evaluate(const HorizonMetric& metric, py::handle request, unsigned threads) const {
-    Output<HorizonSizes> sizes(Shape{horizons.count, sample.strata()});
-    Output<Term> totals(Shape{horizons.count, sample.strata()});
-    const InfluenceArrays influence(request, sample, {horizons.count});
-    const HorizonOutput out{sizes.data, totals.data, influence.pooled.data, influence.output()};
-    without_gil(threads,
-                [&](Workers& w) { evaluate_at_horizons(sample, horizons, metric, out, w); });
-    return fields("sizes"_a = sizes.array, "totals"_a = totals.array,
-                  "influence"_a = influence.to_python());
-  }
-
-  // One stratum's positions, or all of them.
-  Range range(std::optional<std::size_t> stratum) const {
-    require(!stratum || *stratum < sample.strata(), "there is no such stratum");
-    return stratum ? sample.stratum(*stratum) : Range{0, sample.size()};
-  }
-
-  FollowedSample sample;
-  Horizons horizons;
-};
 
 MarkerOrder read_order(py::handle order, const Sample& sample) {
   return {data<Row>(order.attr("positions"), sample.size()),

@@ -25,12 +25,14 @@ PYBIND11_MODULE(_core, m, pybind11::mod_gil_not_used()) {
   m.attr("MAX_ROWS") = kMaxRows;
   m.attr("EVENT") = kEvent;
   m.attr("COMPETING") = kCompeting;
+  m.attr("ENTRY") = kEntry;
   m.attr("NEW_VALUE") = kNewValue;
   bind_switches_for_tests(m);
   bind_sample(m);
   bind_inference(m);
   bind_pairs(m);
   bind_horizon(m);
+  bind_calibration(m);
   bind_models(m);
   bind_oracle(m);
 }

@@ -138,15 +138,16 @@ py::object curve(py::handle given, const std::string& of, double weight_scale) {
   const Row* other_end = needs_ends ? read_other_ends(given, sample) : nullptr;
   const std::size_t room = count_distinct({sample.marks, sample.size()});
   Output<std::uint64_t> times(room);
-  Output<double> estimate(room), variance(room), at_risk(room), events(room);
-  const CurveTable table{times.data, estimate.data, variance.data, at_risk.data, events.data};
+  Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room);
+  const CurveTable table{times.data,   estimate.data, variance.data,
+                         at_risk.data, events.data,   censored.data};
   const CurveEnd end = without_gil(
       1, [&](Workers&) { return fill_curve(sample, time, other_end, kind, weight_scale, table); });
   const py::slice lines(0, static_cast<py::ssize_t>(end.lines), 1);
   return fields("time"_a = as_numbers(times, column(sorted_time).kind())[lines],
                 "estimate"_a = estimate.array[lines], "variance"_a = variance.array[lines],
                 "at_risk"_a = at_risk.array[lines], "events"_a = events.array[lines],
-                "emptied"_a = end.emptied);
+                "censored"_a = censored.array[lines], "emptied"_a = end.emptied);
 }
 
 }  // namespace

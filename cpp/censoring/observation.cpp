@@ -88,6 +88,21 @@ void fill_time_weights(const Sample& sample, TimeWeight kind, double* weights, R
   });
 }
 
+double fill_size_terms(const Sample& sample, Range stratum, double* terms) {
+  if (!sample.has_entry()) {
+    Sum size;
+    for (std::size_t p = stratum.begin; p < stratum.end; ++p) size += terms[p] = sample.weight(p);
+    return size.value();
+  }
+  for_each_risk_set(sample, stratum, [&](const RiskSet& set) {
+    for (std::size_t p = set.positions.begin; p < set.positions.end; ++p) {
+      const int flow = is_entry(sample.marks[p]) - is_censored(sample.marks[p]);
+      terms[p] = set.entered > set.censored ? flow * sample.weight(p) : 0;
+    }
+  });
+  return net_inflow(sample, stratum);
+}
+
 void add_censoring_effect(const Sample& sample, Range stratum, std::size_t survivors, Term* terms) {
   Term total{};
   for (std::size_t p = stratum.begin; p < stratum.end; ++p) total += terms[p];

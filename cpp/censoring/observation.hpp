@@ -30,6 +30,9 @@ enum class TimeWeight {
 void fill_time_weights(const Sample& sample, TimeWeight kind, double* weights, Row* emptied,
                        Workers& workers);
 
+// Returns N, and writes each position's part in it.
+double fill_size_terms(const Sample& sample, Range stratum, double* terms);
+
 // `terms` are weighted by 1 / K: at their own time before `survivors`, and from there on at the
 // time of that position. Adds to each what its row does to their sum through the estimate of K.
 void add_censoring_effect(const Sample& sample, Range stratum, std::size_t survivors, Term* terms);

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/matrix.hpp"
+#include "inference/residuals.hpp"
+
 namespace concordant {
 
 std::vector<double> log_cumulative_hazards(const Sample& sample,
@@ -22,19 +25,22 @@ std::vector<double> log_cumulative_hazards(const Sample& sample,
   return logs;
 }
 
-std::vector<double> residual_products(const CoxData& data, const std::vector<double>& predictor,
-                                      const std::vector<HazardStep>& steps, Workers& workers) {
+std::vector<double> sandwich_covariance(const CoxData& data, const std::vector<double>& predictor,
+                                        const std::vector<HazardStep>& steps,
+                                        const std::vector<double>& inverse, Workers& workers) {
   const Sample& sample = data.sample;
-  const std::size_t columns = data.columns;
-  std::vector<double> products(columns * columns);
-  std::vector<double> residual(columns);
-  std::vector<double> at_entry(data.other_end ? sample.size() * columns : 0);
+  const std::size_t columns = data.columns, width = columns + 1;
+  const double log_hazard = log_cumulative_hazards(sample, steps).back();
+  ResidualProducts products(sample, width);
+  std::vector<double> residual(width);
+  std::vector<double> mean(columns);  // Minus the derivative of log_hazard by the coefficients.
   RowPoller poll(columns, workers);
 
   // Cumulative sums, in units of exp(-log_scale), which keeps them within range.
   double hazard = 0;
-  std::vector<double> hazard_by_mean(columns);
+  std::vector<double> hazard_by_mean(width);
   double log_scale = 0;
+  double share = 0;  // Turns the latest step into its part of the final cumulative hazard.
   auto next = steps.rbegin();
   const HazardStep* latest = nullptr;
   for (std::size_t p = 0; p < sample.size(); ++p) {
@@ -42,9 +48,12 @@ std::vector<double> residual_products(const CoxData& data, const std::vector<dou
       latest = &*next++;
       const double rescale = hazard > 0 ? std::exp(latest->log_scale - log_scale) : 0;
       log_scale = latest->log_scale;
+      share = std::exp(-log_scale - log_hazard);
       hazard = hazard * rescale + latest->hazard;
-      for (std::size_t a = 0; a < columns; ++a) {
-        hazard_by_mean[a] = hazard_by_mean[a] * rescale + latest->means[columns + a];
+      for (std::size_t a = 0; a < width; ++a) {
+        const double step = latest->means[width + a];
+        hazard_by_mean[a] = hazard_by_mean[a] * rescale + (a < columns ? step : step * share);
+        if (a < columns) mean[a] += step * share;
       }
     }
     if (sample.weight(p) == 0) continue;
@@ -53,26 +62,32 @@ std::vector<double> residual_products(const CoxData& data, const std::vector<dou
     const double relative = latest ? std::exp(predictor[p] - log_scale) : 0;
     for (std::size_t a = 0; a < columns; ++a) {
       residual[a] = -relative * (x[a] * hazard - hazard_by_mean[a]);
-      if (!data.fails(p)) continue;
+    }
+    residual[columns] = -relative * hazard_by_mean[columns];
+    for (std::size_t a = 0; a < width && data.fails(p); ++a) {
       const double* means = latest->means.data() + a;
-      const double spared =
-          x[a] * (latest->hazard - latest->own_hazard) - (means[columns] - means[2 * columns]);
-      residual[a] += x[a] - means[0] + relative * spared;
+      const double spared = means[width] - means[2 * width];
+      if (a == columns) {
+        residual[a] += share * (means[0] + relative * spared);
+      } else {
+        const double spared_hazard = latest->hazard - latest->own_hazard;
+        residual[a] += x[a] - means[0] + relative * (x[a] * spared_hazard - spared);
+      }
     }
-    if (is_entry(sample.marks[p])) {
-      std::copy(residual.begin(), residual.end(), &at_entry[data.other_end[p] * columns]);
-      continue;
-    }
-    for (std::size_t a = 0; a < columns; ++a) {
-      residual[a] =
-          sample.weight(p) * (residual[a] - (data.other_end ? at_entry[p * columns + a] : 0));
-    }
-    for (std::size_t a = 0; a < columns; ++a) {
-      for (std::size_t b = 0; b < columns; ++b)
-        products[a * columns + b] += residual[a] * residual[b];
+    // What a row would have gathered before its entry is taken off there.
+    for (double& each : residual) each *= (is_entry(sample.marks[p]) ? -1 : 1) * sample.weight(p);
+    products.add(p, residual.data());
+  }
+
+  std::vector<double> bread(width * width);
+  bread.back() = 1;
+  for (std::size_t a = 0; a < columns; ++a) {
+    for (std::size_t b = 0; b < columns; ++b) {
+      bread[a * width + b] = inverse[a * columns + b];
+      bread[columns * width + b] -= mean[a] * inverse[a * columns + b];
     }
   }
-  return products;
+  return congruent(bread, products.finish(workers), width, workers);
 }
 
 }  // namespace concordant

@@ -9,8 +9,10 @@ namespace concordant {
 std::vector<double> log_cumulative_hazards(const Sample& sample,
                                            const std::vector<HazardStep>& steps);
 
-// The sum over rows of U U', U being the weighted score residual. There is one stratum.
-std::vector<double> residual_products(const CoxData& data, const std::vector<double>& predictor,
-                                      const std::vector<HazardStep>& steps, Workers& workers);
+// The robust covariance of the coefficients and, as a last parameter, the logarithm of the final
+// cumulative hazard at predictor 0. `inverse` is that of the information. There is one stratum.
+std::vector<double> sandwich_covariance(const CoxData& data, const std::vector<double>& predictor,
+                                        const std::vector<HazardStep>& steps,
+                                        const std::vector<double>& inverse, Workers& workers);
 
 }  // namespace concordant

@@ -5,8 +5,8 @@
 #include <limits>
 #include <optional>
 
+#include "base/matrix.hpp"
 #include "cox/baseline.hpp"
-#include "cox/cholesky.hpp"
 
 namespace concordant {
 namespace {
@@ -41,26 +41,6 @@ bool separates(const CoxData& data, const Vector& direction) {
     }
   }
   return true;
-}
-
-// a b a', for square matrices of which b is symmetric.
-Vector congruent(const Vector& a, const Vector& b, std::size_t size, Workers& workers) {
-  const auto times_transposed = [&](const Vector& left, const Vector& right) {
-    Vector product(size * size);
-    for (std::size_t i = 0; i < size; ++i) {
-      workers.poll();
-      const double* row = &left[i * size];
-      for (std::size_t j = 0; j < size; ++j) {
-        product[i * size + j] = std::inner_product(row, row + size, &right[j * size], 0.0);
-      }
-    }
-    return product;
-  };
-  Vector result = times_transposed(times_transposed(a, b), a);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < i; ++j) result[j * size + i] = result[i * size + j];
-  }
-  return result;
 }
 
 class Newton {
@@ -201,11 +181,18 @@ class Newton {
                .log_likelihood = at_.log,
                .failing_weight = at_.failing_weight};
     evaluate(data_, predictor_, workers_, &fit.steps, sandwich);
+    Vector basis = basis_;
+    std::size_t size = columns_;
     if (sandwich) {
-      const Vector products = residual_products(data_, predictor_, fit.steps, workers_);
-      fit.covariance = congruent(fit.covariance, products, columns_, workers_);
+      fit.covariance = sandwich_covariance(data_, predictor_, fit.steps, fit.covariance, workers_);
+      ++size;
+      basis.assign(size * size, 0);
+      basis.back() = 1;
+      for (std::size_t a = 0; a < columns_; ++a) {
+        std::copy_n(&basis_[a * columns_], columns_, &basis[a * size]);
+      }
     }
-    if (!mixed_.empty()) fit.covariance = congruent(basis_, fit.covariance, columns_, workers_);
+    if (!mixed_.empty()) fit.covariance = congruent(basis, fit.covariance, size, workers_);
     fit.predictor = std::move(predictor_);
     return fit;
   }

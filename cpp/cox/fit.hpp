@@ -21,7 +21,7 @@ struct CoxFit {
 };
 
 // A difference in column a of up to noise[a] is taken for rounding. With `sandwich` the covariance
-// is the robust one. The covariates may be overwritten.
+// is that of sandwich_covariance, one column larger. The covariates may be overwritten.
 CoxFit fit_cox(const CoxData& data, std::span<const double> noise, bool sandwich, Workers& workers);
 
 }  // namespace concordant

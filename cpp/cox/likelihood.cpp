@@ -52,15 +52,19 @@ void subtract_risk_set(const CoxRiskSet& set, const Denominators& d, Likelihood&
 std::vector<double> means_of(const CoxData& data, const CoxRiskSet& set, const Denominators& d,
                              double weight) {
   const std::size_t columns = data.columns;
-  std::vector<double> means(3 * columns);
+  const std::size_t width = columns + 1;
+  std::vector<double> means(3 * width);
   for (std::size_t a = 0; a < columns; ++a) {
     const double origin = data.row(set.anchor())[a];
     const double o = set.others.first()[a];
     const double e = set.failing.first()[a];
     means[a] = origin + (d.plain * o + d.shared * e) / weight;
-    means[columns + a] = origin * d.plain + d.plain_plain * o + d.mixed * e;
-    means[2 * columns + a] = origin * d.shared + d.mixed * o + d.shared_shared * e;
+    means[width + a] = origin * d.plain + d.plain_plain * o + d.mixed * e;
+    means[2 * width + a] = origin * d.shared + d.mixed * o + d.shared_shared * e;
   }
+  means[columns] = d.plain / weight;
+  means[width + columns] = d.plain_plain;
+  means[2 * width + columns] = d.mixed;
   return means;
 }
 

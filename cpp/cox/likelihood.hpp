@@ -23,7 +23,8 @@ struct HazardStep {
   double log_scale;
   double hazard;
   double own_hazard;
-  // For score residuals: the risk set's mean covariates, then those times each of the two hazards.
+  // For residuals: the risk set's mean covariates, then those times each of the two hazards. Each
+  // of the three has one more column, with the step per failing weight in place of a covariate.
   std::vector<double> means;
 };
 

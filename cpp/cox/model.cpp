@@ -34,11 +34,10 @@ CoxModel fit_model(const Sample& sample, const Row* other_end,
   CoxModel model{fit_cox(data, noise, request.sandwich, workers), {}, {}};
   CoxFit& fit = model.fit;
   if (fit.outcome != CoxOutcome::kConverged) return model;
-  for (std::size_t a = 0; a < columns; ++a) {
-    fit.coefficients[a] /= scales[a];
-    for (std::size_t b = 0; b < columns; ++b) {
-      fit.covariance[a * columns + b] = fit.covariance[a * columns + b] / scales[a] / scales[b];
-    }
+  for (std::size_t a = 0; a < columns; ++a) fit.coefficients[a] /= scales[a];
+  if (request.sandwich) scales.push_back(1);
+  for (std::size_t i = 0; i < fit.covariance.size(); ++i) {
+    fit.covariance[i] = fit.covariance[i] / scales[i / scales.size()] / scales[i % scales.size()];
   }
   model.log_cumulative_hazard = log_cumulative_hazards(sample, fit.steps);
   for (auto step = fit.steps.rbegin(); step != fit.steps.rend(); ++step) {

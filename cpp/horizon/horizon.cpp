@@ -93,11 +93,6 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
   return sizes;
 }
 
-template <class T>
-T* line(T* table, std::size_t index, std::size_t width) {
-  return table ? table + index * width : nullptr;
-}
-
 }  // namespace
 
 HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
@@ -112,38 +107,36 @@ HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
   return *this;
 }
 
+Term* HorizonWork::run(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+                       const HorizonMetric& metric, bool with_terms, HorizonSizes* sizes,
+                       Term* totals, Workers& workers) {
+  RoleWeight* weights = weights_.at_least(sample.size());
+  Term* terms = with_terms ? terms_.at_least(sample.size()) : nullptr;
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+    Survivors survivors;
+    sizes[s] = weigh_rows(sample, horizons, h, s, survivors, weights, team);
+    if (!survivors.followed) {
+      totals[s] = {};
+      if (terms) std::fill(terms + stratum.begin, terms + stratum.end, Term{});
+      return;
+    }
+    totals[s] = metric({h, stratum, weights, sizes[s]}, terms, team);
+    if (terms && sample.observation.from_sample) {
+      add_censoring_effect(sample, stratum, survivors.first, terms);
+    }
+  });
+  return terms;
+}
+
 void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons,
-                          const HorizonMetric& metric, const HorizonOutput& out, Workers& workers) {
-  struct Scratch {
-    Buffer<RoleWeight> weights;
-    Buffer<Term> terms;
-  };
-  PerWorker<Scratch> scratch(workers);
-  const std::size_t strata = sample.strata();
+                          const HorizonMetric& metric, HorizonSizes* sizes, const RatioOutput& out,
+                          Workers& workers) {
+  PerWorker<HorizonWork> work(workers);
   for_each_or_share(horizons.count, 1, workers, [&](std::size_t h, Workers& crew, unsigned worker) {
-    RoleWeight* weights = scratch[worker].weights.at_least(sample.size());
-    Term* terms = out.pooled ? scratch[worker].terms.at_least(sample.size()) : nullptr;
-    Term* totals = line(out.totals, h, strata);
-    for_each_stratum(sample, crew, [&](std::size_t s, Range stratum, Workers& team) {
-      Survivors survivors;
-      HorizonSizes& sizes = line(out.sizes, h, strata)[s];
-      sizes = weigh_rows(sample, horizons, h, s, survivors, weights, team);
-      if (!survivors.followed) {
-        totals[s] = {};
-        if (terms) std::fill(terms + stratum.begin, terms + stratum.end, Term{});
-        return;
-      }
-      totals[s] = metric({h, stratum, weights, sizes}, terms, team);
-      if (terms && sample.observation.from_sample) {
-        add_censoring_effect(sample, stratum, survivors.first, terms);
-      }
-    });
-    if (!terms) return;
-    const InfluenceOutput wanted{line(out.influence.by_stratum, h, strata),
-                                 line(out.influence.by_unit, h, sample.unit_count),
-                                 line(out.influence.by_row, h, sample.rows)};
-    const auto term_at = [terms](std::size_t p) { return terms[p]; };
-    out.pooled[h] = sum_influence(sample, {totals, strata}, term_at, wanted, crew);
+    const std::size_t line = h * sample.strata();
+    const Term* terms = work[worker].run(sample, horizons, h, metric, out.pooled != nullptr,
+                                         sizes + line, out.totals + line, crew);
+    out.record(sample, h, [terms](std::size_t p) { return terms[p]; }, crew);
   });
 }
 

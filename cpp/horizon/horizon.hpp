@@ -68,16 +68,44 @@ using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, W
 
 // Tables are horizons by strata, units or rows. Without `pooled` no influence is worked out; what
 // follows it may be null anyway.
-struct HorizonOutput {
-  HorizonSizes* sizes;
+struct RatioOutput {
   Term* totals;
   Spread* pooled = nullptr;
   InfluenceOutput influence;
+
+  // Fills in one line's influence, once its totals are there.
+  template <class TermAt>
+  void record(const Sample& sample, std::size_t h, const TermAt& term_at, Workers& workers) const {
+    if (!pooled) return;
+    const auto line = [h](auto* table, std::size_t width) {
+      return table ? table + h * width : nullptr;
+    };
+    const InfluenceOutput wanted{line(influence.by_stratum, sample.strata()),
+                                 line(influence.by_unit, sample.unit_count),
+                                 line(influence.by_row, sample.rows)};
+    const std::span<const Term> own(line(totals, sample.strata()), sample.strata());
+    pooled[h] = sum_influence(sample, own, term_at, wanted, workers);
+  }
 };
 
-// A stratum that is not followed to a horizon adds nothing there.
+// Memory for one horizon after another.
+class HorizonWork {
+ public:
+  // Writes each stratum's sizes and totals. Returns the terms, censoring's effect included, or null
+  // if they are not wanted. A stratum that is not followed to the horizon adds nothing there.
+  Term* run(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+            const HorizonMetric& metric, bool with_terms, HorizonSizes* sizes, Term* totals,
+            Workers& workers);
+
+ private:
+  Buffer<RoleWeight> weights_;
+  Buffer<Term> terms_;
+};
+
+// `sizes` is horizons by strata.
 void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons,
-                          const HorizonMetric& metric, const HorizonOutput& out, Workers& workers);
+                          const HorizonMetric& metric, HorizonSizes* sizes, const RatioOutput& out,
+                          Workers& workers);
 
 // The weights at the first horizon.
 void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, RoleWeight* weights,

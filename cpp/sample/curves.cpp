@@ -156,6 +156,7 @@ CurveEnd tabulate(const Sample& sample, const std::uint64_t* time, double weight
     out.variance[line] = point.variance;
     out.at_risk[line] = weight_scale * point.at_risk;
     out.events[line] = weight_scale * point.events;
+    out.censored[line] = weight_scale * set.censored;
     if (!sample.has_entry()) {
       ++line;
       return;

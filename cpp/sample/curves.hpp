@@ -14,6 +14,7 @@ struct CurveTable {
   double* variance;  // For Kaplan-Meier curves, of the estimate's logarithm.
   double* at_risk;
   double* events;
+  double* censored;
 };
 
 struct CurveEnd {

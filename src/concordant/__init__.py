@@ -16,12 +16,12 @@ from ._metrics.auc import compare_auc, time_auc
 from ._metrics.auc_result import AucOverTime
 from ._metrics.concordance import compare, concordance
 from ._metrics.concordance_result import ConcordanceResult
-from ._metrics.outcome import Outcome
 from ._metrics.roc import time_roc
 from ._metrics.roc_result import OperatingPoint, RocCurve
 from ._models.cox import CoxFit, cox
 from ._models.cpe import CPEResult, cpe
 from ._models.curves import CumulativeIncidence, KaplanMeier, cumulative_incidence, kaplan_meier
+from ._outcome import Outcome
 from ._selection import scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
@@ -29,11 +29,24 @@ from ._simulation.cohort_oracle import oracle_concordance
 from ._simulation.scenario import Scenario
 from ._simulation.sweep import sweep
 from ._table import Table
+from ._validation.brier import brier, compare_brier
+from ._validation.brier_result import BrierComparison, BrierOverTime, BrierScore
+from ._validation.calibration import calibration
+from ._validation.calibration_curve import CalibrationCurve
+from ._validation.calibration_result import Calibration
+from ._validation.net_benefit import NetBenefit, net_benefit
+from ._validation.validate import validate
+from ._validation.validation_result import Validation
 
 __all__ = [
     "AucOverTime",
+    "BrierComparison",
+    "BrierOverTime",
+    "BrierScore",
     "ByStratum",
     "CPEResult",
+    "Calibration",
+    "CalibrationCurve",
     "Cohort",
     "Comparison",
     "ConcordanceResult",
@@ -45,16 +58,21 @@ __all__ = [
     "Estimates",
     "Interval",
     "KaplanMeier",
+    "NetBenefit",
     "NoComparablePairsError",
     "OperatingPoint",
     "Outcome",
     "RocCurve",
     "Scenario",
     "Table",
+    "Validation",
     "antolini",
+    "brier",
+    "calibration",
     "censor",
     "compare",
     "compare_auc",
+    "compare_brier",
     "compat",
     "concordance",
     "cox",
@@ -63,11 +81,13 @@ __all__ = [
     "distributed",
     "hazards",
     "kaplan_meier",
+    "net_benefit",
     "oracle_concordance",
     "plot",
     "scorer",
     "sweep",
     "time_auc",
     "time_roc",
+    "validate",
     "xgboost_metric",
 ]

@@ -11,6 +11,7 @@ from ._types import Array, Flags, Floats, Marks, Positions
 MAX_ROWS: int
 EVENT: int
 COMPETING: int
+ENTRY: int
 NEW_VALUE: int
 
 def uses_avx2() -> bool: ...
@@ -44,6 +45,7 @@ class CurveTable:
     variance: Floats
     at_risk: Floats
     events: Floats
+    censored: Floats
     emptied: int
 
 def number_labels(*, labels: Array, threads: int) -> Labels: ...
@@ -152,6 +154,38 @@ class AtHorizons:
     sizes: Array
     totals: Array
     influence: Influence | None
+
+class Brier:
+    score: AtHorizons
+    null: AtHorizons
+    relative: AtHorizons
+
+class RiskRegression:
+    coef: Floats
+    covariance: Floats
+
+def brier(
+    *,
+    horizons: object,
+    predictions: Sequence[Floats],
+    of_survival: bool,
+    shares: Floats,
+    request: object,
+    of_null: object,
+    of_relative: object,
+    threads: int,
+) -> Brier: ...
+def observed_over_expected(
+    *, horizons: object, risk: Floats, request: object, threads: int
+) -> AtHorizons: ...
+def horizon_weights(*, horizons: object, threads: int) -> Floats: ...
+def group_risks(
+    *, horizons: object, score: Floats, above: Floats, up_to: Floats, threads: int
+) -> Array: ...
+def pseudo_values(*, sample: object, passed: int) -> Floats: ...
+def fit_risk_regression(
+    *, sample: object, values: Floats, covariates: Sequence[Floats], threads: int
+) -> RiskRegression | None: ...
 
 class RocTable:
     thresholds: Array

@@ -38,9 +38,17 @@ class Table(dict[str, Array]):
 
 
 def stacked(tables: list[Table]) -> Table:
-    """Tables with the same columns, one below another."""
-    names = tables[0] if tables else ()
-    return Table({name: np.concatenate([each[name] for each in tables]) for name in names})
+    """Tables one below another. A column that one lacks is NaN there, or for text blank."""
+
+    def column(name: str) -> Array:
+        is_text = next(each[name] for each in tables if name in each).dtype == object
+        blank = np.array("", object) if is_text else np.array(np.nan)
+        sizes = (len(next(iter(each.values()))) for each in tables)
+        pairs = zip(tables, sizes, strict=True)
+        return np.concatenate([each.get(name, np.full(size, blank)) for each, size in pairs])
+
+    names = dict.fromkeys(name for each in tables for name in each)
+    return Table({name: column(name) for name in names})
 
 
 def _cells(values: Array, max_rows: float = math.inf) -> list[str]:

@@ -20,3 +20,15 @@ def late_cohort(n, seed=0, steps=None):
     entry = time * rng.random(n) * (np.arange(n) % 3 > 0)
     status = event * (1 + (rng.random(n) < 0.3))
     return time, status, risk, entry if steps is None else np.floor(entry)
+
+
+def true_risk(score, at):
+    """Of these cohorts' events by each time, without competing ones."""
+    return -np.expm1(-np.multiply.outer(np.exp(score), at))
+
+
+def split_in_two(time, status, entry, *columns):
+    """Each row as two that meet half way, with the other columns repeated."""
+    middle = (entry + time) / 2
+    repeated = (np.concatenate([each, each]) for each in columns)
+    return np.r_[middle, time], np.r_[0 * status, status], np.r_[entry, middle], *repeated

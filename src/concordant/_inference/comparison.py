@@ -15,7 +15,6 @@ from .._types import Floats
 from . import intervals
 from .bootstrap import deviations, with_replicates
 from .estimate import Estimate, Estimates, Uncertain
-from .intervals import Support
 
 _Estimate = TypeVar("_Estimate", bound=Uncertain)
 _MAX_SHOWN_PAIRS = 6
@@ -23,12 +22,7 @@ _ROUNDING = 1e-14
 
 
 class _OfDifference(Uncertain):
-    _possible: ClassVar[tuple[float, float]] = (-1.0, 1.0)
     _derived: ClassVar[tuple[str, ...]] = ("pvalue",)
-
-    @staticmethod
-    def _rule(estimate: Any, std_error: Any, support: Support, level: float) -> tuple[Any, Any]:
-        return intervals.of_difference(estimate, std_error, support, level)
 
     @property
     def pvalue(self) -> Any:
@@ -79,11 +73,11 @@ class Comparison(Result, Generic[_Estimate]):
         gap, error = np.subtract(one.estimate, other.estimate), None
         if self._difference_variances is not None:
             variance = self._difference_variances[..., names.index(first), names.index(second)]
-            error = np.where(np.isnan(one.std_error), np.nan, np.sqrt(variance))
+            error = np.where(np.isnan(one.std_error + other.std_error), np.nan, np.sqrt(variance))
             # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
             is_noise = np.maximum(np.abs(gap), error) < _ROUNDING
             gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
-        shared: dict[str, Any] = {"_support": one._support}
+        shared: dict[str, Any] = {"_support": one._support, "_scale": one._scale.of_differences()}
         if one.influence is not None and other.influence is not None:
             shared["influence"] = read_only(one.influence - other.influence)
         if self._replicates is not None:
@@ -98,13 +92,13 @@ class Comparison(Result, Generic[_Estimate]):
 
     def table(self) -> Table:
         """A row for each model, or for each model and horizon."""
-        return stacked([_rows(result, model=name) for name, result in self.estimates.items()])
+        return stacked([rows_of(result, model=name) for name, result in self.estimates.items()])
 
     def differences(self) -> Table:
         """A row for each later model minus each earlier one, with its p-value."""
         return stacked(
             [
-                _rows(self.difference(new, old), model=new, minus=old)
+                rows_of(self.difference(new, old), model=new, minus=old)
                 for old, new in combinations(self.estimates, 2)
             ]
         )
@@ -126,7 +120,7 @@ class Comparison(Result, Generic[_Estimate]):
         return "\n".join([self._heading, *(f"{k:<{width}}  {text}" for k, text in lines.items())])
 
 
-def _rows(result: Uncertain, **labels: Any) -> Table:
+def rows_of(result: Uncertain, **labels: Any) -> Table:
     if isinstance(result, Estimates):
         table = result.table()
     else:

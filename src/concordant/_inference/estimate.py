@@ -1,7 +1,7 @@
 """One estimate with its uncertainty, or one for each of several horizons."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .._results import Result, plain
 from .._table import Table
 from .._types import Array, Floats
 from . import intervals
-from .intervals import Interval, Method, Support
+from .intervals import Interval, Method, Scale, Support
 
 if TYPE_CHECKING:
     from .strata import ByStratum
@@ -28,12 +28,7 @@ class Uncertain(Result):
     _support: Support = field(default=Support(), compare=False, kw_only=True)
     _without_error: str = field(default="leave std_error=True", compare=False, kw_only=True)
     """How to get a standard error from the function that made this result."""
-
-    _possible: ClassVar[tuple[float, float]] = (0.0, 1.0)
-
-    @staticmethod
-    def _rule(estimate: Any, std_error: Any, support: Support, level: float) -> tuple[Any, Any]:
-        return intervals.of_ranking(estimate, std_error, support, level)
+    _scale: Scale = field(default=intervals.RANKING, compare=False, kw_only=True)
 
     def confidence_interval(
         self, confidence_level: float = 0.95, method: Method = "adjusted"
@@ -47,10 +42,8 @@ class Uncertain(Result):
             )
         if method == "percentile":
             return intervals.as_interval(*intervals.percentile(self.replicates, confidence_level))
-        rule = intervals.normal if method == "normal" else self._rule
-        return intervals.build_interval(
-            rule, self.estimate, self.std_error, self._support, confidence_level, self._possible
-        )
+        scale = self._scale._replace(rule=intervals.normal) if method == "normal" else self._scale
+        return scale.interval(self.estimate, self.std_error, self._support, confidence_level)
 
     def _columns(self) -> dict[str, Any]:
         """For tables: the estimate, and with a standard error the 95% interval."""

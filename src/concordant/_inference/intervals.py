@@ -38,12 +38,13 @@ class Interval(Result, Generic[_Value]):
 
 
 class Support(NamedTuple):
-    """What a standard error rests on. Both counts are effective ones, and need not be whole."""
+    """What a standard error rests on. The counts are effective ones, and need not be whole."""
 
     events: Any = math.inf
     clusters: Any = math.inf
     unaccounted: Any = 0.0
     """Under a model of censoring, the share of rows that the observed ones do not stand for."""
+    rows: Any = math.inf
 
     @property
     def units(self) -> Any:
@@ -116,6 +117,42 @@ def of_proportion(
     return _on_logit_scale(share, variance, support.events - 1, support, confidence_level)
 
 
+def of_mean_loss(
+    estimate: Any, std_error: Any, support: Support, confidence_level: float
+) -> tuple[Any, Any]:
+    """For the Brier score. However few events were seen, a few more might have been."""
+    share, by_rows = np.clip(estimate, 0, 1), support._replace(events=support.rows)
+    freedom = support.events - 1 + _PRIOR_EVENTS
+    low, high = _on_logit_scale(share, np.square(std_error), freedom, by_rows, confidence_level)
+    unseen = _unseen_share(Support(support.rows), confidence_level)
+    return low, np.maximum(high, share + (1 - share) * unseen)
+
+
+def of_unbounded(
+    estimate: Any, std_error: Any, support: Support, confidence_level: float
+) -> tuple[Any, Any]:
+    limit = student_limit(confidence_level, support.units - 1)
+    half = limit * std_error * np.sqrt(support.inflation)
+    return _unless_unknown(estimate - half, estimate + half, limit, estimate + std_error)
+
+
+def of_ratio(
+    estimate: Any, std_error: Any, support: Support, confidence_level: float
+) -> tuple[Any, Any]:
+    """On the log scale."""
+    relative = np.where(std_error == 0, 0, np.divide(std_error, estimate))
+    low, high = of_unbounded(0, relative, support, confidence_level)
+    return estimate * np.exp(low), np.where(np.isinf(high), high, estimate * np.exp(high))
+
+
+def of_skill(
+    estimate: Any, std_error: Any, support: Support, confidence_level: float
+) -> tuple[Any, Any]:
+    """For one minus a ratio."""
+    low, high = of_ratio(1 - estimate, std_error, support, confidence_level)
+    return 1 - high, 1 - low
+
+
 def _on_logit_scale(
     share: Any, variance: Any, freedom: Any, support: Support, confidence_level: float
 ) -> tuple[Any, Any]:
@@ -132,7 +169,7 @@ def _on_logit_scale(
     unseen = _unseen_share(support, confidence_level)
     low = np.where(shows_no_spread, share * (1 - unseen), low)
     high = np.where(shows_no_spread, share + (1 - share) * unseen, high)
-    return _unless_unknown(low, high, limit, share + variance, (0, 1))
+    return _unless_unknown(low, high, limit, share + variance)
 
 
 def of_difference(
@@ -141,7 +178,7 @@ def of_difference(
     limit = student_limit(confidence_level, support.units - 1)
     error = _error_of_difference(estimate, std_error, support)
     half = np.where(error == 0, _unseen_share(support, confidence_level), limit * error)
-    return _unless_unknown(estimate - half, estimate + half, limit, estimate + std_error, (-1, 1))
+    return _unless_unknown(estimate - half, estimate + half, limit, estimate + std_error)
 
 
 def _error_of_difference(estimate: Any, std_error: Any, support: Support) -> Any:
@@ -175,15 +212,37 @@ def _unseen_share(support: Support, confidence_level: float) -> Any:
     return squared / (support.units + squared)
 
 
-def _unless_unknown(
-    low: Any, high: Any, limit: Any, inputs: Any, possible: tuple[float, float]
-) -> tuple[Any, Any]:
-    """The whole range where there is no freedom, and NaN where the inputs are."""
-    ends = (
-        np.where(np.isinf(limit), end, own) for end, own in zip(possible, (low, high), strict=True)
-    )
+def _unless_unknown(low: Any, high: Any, limit: Any, inputs: Any) -> tuple[Any, Any]:
+    """Unbounded where there is no freedom, and NaN where the inputs are."""
+    ends = np.where(np.isinf(limit), -np.inf, low), np.where(np.isinf(limit), np.inf, high)
     low, high = (np.where(np.isnan(inputs), np.nan, end) for end in ends)
     return low, high
+
+
+class Scale(NamedTuple):
+    """A kind of statistic: the rule for its interval, and the values it can take."""
+
+    rule: Rule
+    least: float = -math.inf
+    most: float = math.inf
+
+    def of_differences(self) -> "Scale":
+        return Scale(of_difference, self.least - self.most, self.most - self.least)
+
+    def interval(
+        self, estimate: Any, std_error: Any, support: Support, confidence_level: float
+    ) -> Interval[Any]:
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            ends = self.rule(estimate, std_error, support, confidence_level)
+        return as_interval(*np.clip(ends, self.least, self.most))
+
+
+RANKING = Scale(of_ranking, 0, 1)
+PROPORTION = Scale(of_proportion, 0, 1)
+MEAN_LOSS = Scale(of_mean_loss, 0, 1)
+RATIO = Scale(of_ratio, least=0)
+SKILL = Scale(of_skill, most=1)
+UNBOUNDED = Scale(of_unbounded)
 
 
 def percentile(replicates: Floats | None, confidence_level: float) -> tuple[Any, Any]:
@@ -194,20 +253,6 @@ def percentile(replicates: Floats | None, confidence_level: float) -> tuple[Any,
     ends = np.nanquantile(np.where(undefined, 0, replicates), [tail, 1 - tail], axis=0)
     low, high = np.where(undefined, np.nan, ends)
     return low, high
-
-
-def build_interval(
-    rule: Rule,
-    estimate: Any,
-    std_error: Any,
-    support: Support,
-    confidence_level: float,
-    possible: tuple[float, float] = (-math.inf, math.inf),
-) -> Interval[Any]:
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return as_interval(
-            *np.clip(rule(estimate, std_error, support, confidence_level), *possible)
-        )
 
 
 def as_interval(low: Any, high: Any) -> Interval[Any]:

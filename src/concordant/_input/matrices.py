@@ -11,6 +11,8 @@ from .containers import from_tensor
 from .numbers import finite_numbers
 from .tables import column_names, is_from, listing, refuse_dask
 
+_BLOCK_BYTES = 1 << 17
+
 
 def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
     """The columns of a table or dict, or a list of names as itself; None for anything else."""
@@ -62,6 +64,8 @@ def horizon_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
     has_rows = is_list and isinstance(given[0], str | Sized) and getattr(given[0], "ndim", 1) > 0
     if names is None and not has_rows and getattr(given, "ndim", 1) < 2:
         return {name: given}
+    if type(given) is np.ndarray and given.shape[1:] == at.shape and names is None:
+        given = _by_column(given)
     columns = matrix_columns(given, name)
     if len(columns) == 1:
         return {name: next(iter(columns.values()))}
@@ -79,6 +83,17 @@ def horizon_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
     if names is None and not (is_list and isinstance(given[0], str)):
         return {f"{name}[:, {index}]": column for index, column in enumerate(columns.values())}
     return keyed(columns, name)
+
+
+def _by_column(matrix: Array) -> Array:
+    """Read column by column, a row-major matrix would pass through the cache once for each."""
+    if matrix.flags.f_contiguous:
+        return matrix
+    copy = np.empty(matrix.shape, matrix.dtype, order="F")
+    rows = max(_BLOCK_BYTES // matrix[0].nbytes, 64)
+    for start in range(0, len(matrix), rows):
+        copy[start : start + rows] = matrix[start : start + rows]
+    return copy
 
 
 def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:

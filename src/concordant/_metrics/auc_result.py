@@ -87,13 +87,7 @@ class Areas:
 
     def rows(self) -> tuple[int, int]:
         """Used and dropped."""
-        sample = self.ratios.horizons.sample
-        if self.stratum is None:
-            return sample.n, sample.rows.n_dropped
-        start, end = sample.bounds[self.stratum : self.stratum + 2]
-        dropped = sample.dropped_by_stratum
-        used = int(end - start) // (2 if sample.has_entry else 1)
-        return used, 0 if dropped is None else int(dropped[self.stratum])
+        return self.ratios.horizons.sample.rows_of(self.stratum)
 
     def over_time(self) -> AucOverTime:
         horizons, estimates = self.ratios.horizons, self.ratios.estimates

@@ -26,6 +26,8 @@ class Ratios:
     pooled_spread: Array | None
     stratum_spread: Array | None
     by_row: Floats | None
+    most: float = 1
+    """What rounding must not take a ratio past."""
 
     @classmethod
     def joined(cls, horizons: Horizons, parts: "list[_core.AtHorizons]") -> "Ratios":
@@ -52,7 +54,7 @@ class Ratios:
         return self._ratio(self.totals["numerator"], self.totals["denominator"])
 
     def _ratio(self, top: Floats, bottom: Floats) -> Floats:
-        estimates = np.minimum(top / np.where(bottom > 0, bottom, np.nan), 1)
+        estimates = np.minimum(top / np.where(bottom > 0, bottom, np.nan), self.most)
         if any(self.horizons.obstacles):
             estimates[[obstacle is not None for obstacle in self.horizons.obstacles]] = np.nan
         return np.asarray(estimates)
@@ -77,14 +79,14 @@ class Ratios:
         lacking = np.maximum(everyone - cases - controls, 0)
         return lacking / np.maximum(lacking + np.minimum(cases, controls), np.finfo(float).tiny)
 
-    def influence(self) -> Floats | None:
+    def influence(self, horizons: Any = np.s_[:]) -> Floats | None:
         """The user's rows by horizons."""
         if self.by_row is None:
             return None
         scale = np.where(
             np.isfinite(self.estimates), _correction(self.sizes["rows"].sum(1)), np.nan
         )
-        return self.horizons.sample.rows.restore(self.by_row * scale[:, None], 0).T
+        return self.horizons.sample.rows.restore(self.by_row[horizons] * scale[horizons, None], 0).T
 
     def in_stratum(self, stratum: int) -> "Ratios":
         one = np.s_[:, stratum : stratum + 1]
@@ -97,6 +99,15 @@ class Ratios:
 def _correction(rows: Array) -> Any:
     """riskRegression divides the influences' squares by n - 1."""
     return np.sqrt(rows / np.maximum(rows - 1, 1))
+
+
+def take_by_unit(part: "_core.AtHorizons") -> Floats:
+    """Horizons by units: influences for covariances, which `part` then no longer holds."""
+    assert part.influence is not None
+    assert part.influence.by_unit is not None
+    by_unit, part.influence.by_unit = part.influence.by_unit, None
+    by_unit *= _correction(part.sizes["rows"][0].sum())
+    return by_unit
 
 
 def evaluate(
@@ -120,9 +131,7 @@ def evaluate_paired(
         for name, run in models.items():
             parts[name].append(part := run(horizons.only(index), index, request))
             if part.influence is not None and part.influence.by_unit is not None:
-                influences.append(part.influence.by_unit[0])
-                influences[-1] *= _correction(part.sizes["rows"].sum())
-                part.influence.by_unit = None
+                influences.append(take_by_unit(part)[0])
         if influences:
             covariances.append(covariance_of(influences, horizons.sample.threads))
     return {name: Ratios.joined(horizons, each) for name, each in parts.items()}, covariances

@@ -56,18 +56,18 @@ class Horizons:
             sample, study.observation, at, name, reached, passed, before, after, tuple(obstacles)
         )
 
-    def only(self, index: int) -> "Horizons":
-        one = slice(index, index + 1)
+    def only(self, chosen: int | Array) -> "Horizons":
+        some = np.atleast_1d(chosen)
         return Horizons(
             self.sample,
             self.observation,
-            self.at[one],
+            self.at[some],
             self.name,
-            self.reached[one],
-            self.passed[one],
-            None if self.inverse_before is None else self.inverse_before[one],
-            None if self.inverse_after is None else self.inverse_after[one],
-            self.obstacles[one],
+            self.reached[some],
+            self.passed[some],
+            None if self.inverse_before is None else self.inverse_before[some],
+            None if self.inverse_after is None else self.inverse_after[some],
+            tuple(self.obstacles[index] for index in some),
         )
 
     def sizes(self) -> Array:
@@ -87,6 +87,18 @@ class Horizons:
                 lacking = "stratum with both a case and a control"
             reason = f"{self.name}={show_time(self.at[index])} has no {lacking}{advice}"
             reasons[index] = reasons[index] or reason
+        return tuple(reasons)
+
+    def unfollowed(self, sizes: Array) -> tuple[str | None, ...]:
+        """For each horizon, why it is unknown who is free of events there; None if it is known."""
+        reasons = list(self.obstacles)
+        for index, is_lost in enumerate(lost_before(sizes)):
+            if is_lost.any() and not reasons[index]:
+                where = self.sample.in_stratum(int(is_lost.argmax())) if len(is_lost) > 1 else ""
+                reasons[index] = (
+                    f"no one{where} is under observation at {self.name}="
+                    f"{show_time(self.at[index])}: choose a horizon within follow-up"
+                )
         return tuple(reasons)
 
     def require_one(self, reasons: tuple[str | None, ...]) -> None:
@@ -114,3 +126,9 @@ class Horizons:
 
 def has_pairs(sizes: Array) -> Any:
     return sizes["followed"] * sizes["cases"] * sizes["controls"] > 0
+
+
+def lost_before(sizes: Array) -> Any:
+    """Horizons by strata: those not followed so far. One without rows counts only if all are."""
+    has_rows = sizes["rows"] > 0
+    return (sizes["followed"] == 0) & (has_rows | ~has_rows.any(axis=1, keepdims=True))

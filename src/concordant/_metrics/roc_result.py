@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
-from .._inference import ByStratum, Estimate, Interval, Method, Support, intervals
+from .._inference import ByStratum, Estimate, Interval, Method, intervals
 from .._inference.estimate import Uncertain
 from .._input import choice, listing, on_one_axis, show_time, time_points
 from .._results import Result, counted, describe_size, read_only
@@ -19,10 +19,9 @@ Measure = Literal["sensitivity", "specificity", "ppv", "npv"]
 MEASURES: tuple[Measure, ...] = ("sensitivity", "specificity", "ppv", "npv")
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Proportions(Uncertain):
-    @staticmethod
-    def _rule(estimate: Any, std_error: Any, support: Support, level: float) -> tuple[Any, Any]:
-        return intervals.of_proportion(estimate, std_error, support, level)
+    _scale: intervals.Scale = field(default=intervals.PROPORTION, kw_only=True)
 
 
 class PointErrors(Protocol):

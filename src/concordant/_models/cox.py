@@ -16,7 +16,7 @@ from .._results import Result, counted, describe_size, read_only
 from .._sample import Sample
 from .._table import Table
 from .._types import Array, Column, Floats, NanPolicy
-from .cox_fitting import Covariate, fit_cox
+from .cox_fitting import Covariate, covariance_of_coefficients, fit_cox
 from .cpe import CPEResult, Method, Ties, estimate_cpe
 from .curves import step_function
 
@@ -64,8 +64,8 @@ class CoxFit(Result):
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval[Floats]:
         """Normal intervals for the coefficients."""
-        return intervals.build_interval(
-            intervals.normal, self.coef, self.std_error, Support(), confidence_level
+        return intervals.Scale(intervals.normal).interval(
+            self.coef, self.std_error, Support(), confidence_level
         )
 
     def table(self) -> Table:
@@ -183,7 +183,7 @@ def cox(
     return CoxFit(
         names=tuple(named),
         coef=read_only(fit.coef),
-        covariance=read_only(fit.covariance.reshape(len(columns), -1)),
+        covariance=read_only(covariance_of_coefficients(fit)),
         log_likelihood=2.0**sample.weight_exponent
         * (fit.log_likelihood - fit.failing_weight * log_scale),
         linear_predictor=read_only(_predictor(rows, values, means, fit.coef)),

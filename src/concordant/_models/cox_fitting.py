@@ -1,5 +1,6 @@
 """Runs the core's Cox fit, for events or for censoring."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -67,3 +68,9 @@ def fit_cox(
     columns = listing([labels[index] for index in fit.faulty_columns])
     events = "censorings" if of_censoring else "events"
     raise ValueError(_FAILURES[fit.outcome].format(name=name, columns=columns, events=events))
+
+
+def covariance_of_coefficients(fit: "_core.CoxModel") -> Floats:
+    """A sandwich has one more row and column, for the log of the final cumulative hazard."""
+    size, count = math.isqrt(fit.covariance.size), len(fit.coef)
+    return np.array(fit.covariance.reshape(size, size)[:count, :count])

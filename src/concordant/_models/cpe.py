@@ -1,13 +1,14 @@
 """Gönen and Heller's concordance probability estimate."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Estimate, Support, intervals
+from .._inference import Estimate, Support
+from .._inference.intervals import PROPORTION, Scale
 from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
@@ -38,12 +39,7 @@ class CPEResult(Estimate):
     n: int
     n_dropped: int = 0
     _without_error: str = field(default="pass covariates= and covariance= to cpe", compare=False)
-
-    _possible: ClassVar[tuple[float, float]] = (0.5, 1.0)
-
-    @staticmethod
-    def _rule(estimate: Any, std_error: Any, support: Support, level: float) -> tuple[Any, Any]:
-        return intervals.of_proportion(estimate, std_error, support, level)
+    _scale: Scale = field(default=PROPORTION._replace(least=0.5), compare=False)
 
     def __repr__(self) -> str:
         return (

@@ -32,12 +32,15 @@ class Curve(Result):
     time: Array
     at_risk: Floats
     events: Floats
+    censored: Floats
     n: int
     n_dropped: int
     notes: tuple[str, ...]
     _values: Floats
     _start: float
     _variance: Floats
+    _entered: tuple[Array, Floats] | None
+    """The times of entry, and the weight that has entered up to each."""
 
     def __call__(self, t: Any) -> Any:
         return step_function(self.time, self._values, self._start, t, "t")
@@ -54,6 +57,17 @@ class Curve(Result):
         """The pointwise interval on the log scale, as in R's survfit."""
         return on_log_scale(self(t), self._error_of_log(t), confidence_level)
 
+    def number_at_risk(self, t: Any) -> Any:
+        """How many (or what weight) are under observation at t."""
+        time, points = on_one_axis(self.time, time_points(t, "t"), "t")
+        following = time.searchsorted(points)
+        count = np.append(self.at_risk, 0)[following]
+        if self._entered is not None:
+            then = self.time[np.minimum(following, len(time) - 1)]
+            by_then, by_now = (step_function(*self._entered, 0, u, "t", True) for u in (then, t))
+            count = np.maximum(count - (by_then - by_now), 0)
+        return count if count.ndim else float(count)
+
     def table(self) -> Table:
         """A row for each time, with the 95% interval."""
         low, high = self.confidence_interval(self.time)
@@ -61,6 +75,7 @@ class Curve(Result):
             time=self.time,
             at_risk=self.at_risk,
             events=self.events,
+            censored=self.censored,
             estimate=self._values,
             std_error=self.std_error(self.time),
             low=low,
@@ -87,6 +102,7 @@ class KaplanMeier(Curve):
         survival: The curve at each of them.
         at_risk: How many (or what weight) could make the curve fall there.
         events: How many did; for a reverse curve, the censorings.
+        censored: How many were censored there.
         reverse: Whether this is the curve of censoring.
         n: Rows used.
         n_dropped: Rows left out for missing values.
@@ -119,6 +135,7 @@ class CumulativeIncidence(Curve):
         incidence: The curve at each of them.
         at_risk: How many (or what weight) were at risk there.
         events: How many had an event of the cause.
+        censored: How many were censored there.
         cause: The cause, or None.
         n: Rows used.
         n_dropped: Rows left out for missing values.
@@ -208,12 +225,20 @@ def curve_fields(sample: Sample, of: str) -> dict[str, Any]:
         "time": read_only(sample.axis.restore(curve.time)),
         "at_risk": read_only(curve.at_risk),
         "events": read_only(curve.events),
+        "censored": read_only(curve.censored),
+        "_entered": _entered(sample) if sample.has_entry else None,
         "n": sample.n,
         "n_dropped": sample.rows.n_dropped,
         "notes": sample.notes,
         "_values": read_only(curve.estimate),
         "_variance": curve.variance,
     }
+
+
+def _entered(sample: Sample) -> tuple[Array, Floats]:
+    enters = sample.marks & _core.ENTRY > 0
+    weights = np.ones(sample.n) if sample.weights is None else sample.weights[enters]
+    return sample.time[enters], np.ldexp(np.cumsum(weights), sample.weight_exponent)
 
 
 def emptied_risk_set(sample: Sample, position: int, stratum: int) -> str:

@@ -167,6 +167,15 @@ class Sample:
         dropped = self.dropped_by_stratum
         return used, np.zeros_like(used) if dropped is None else dropped
 
+    def rows_of(self, stratum: int | None) -> tuple[int, int]:
+        """Used and dropped, in one stratum or in all."""
+        if stratum is None:
+            return self.n, self.rows.n_dropped
+        start, end = self.bounds[stratum : stratum + 2]
+        dropped = self.dropped_by_stratum
+        used = int(end - start) // (2 if self.has_entry else 1)
+        return used, 0 if dropped is None else int(dropped[stratum])
+
     def in_stratum(self, stratum: int) -> str:
         """For messages: where something happened, if there are strata."""
         if self.stratum_labels is None:

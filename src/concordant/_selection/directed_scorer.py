@@ -7,6 +7,8 @@ from typing import Any
 from sklearn.base import is_classifier
 from sklearn.metrics import make_scorer
 
+from .predicted_survival import survival_by
+
 _RESPONSES = ("decision_function", "predict_proba", "predict")
 
 
@@ -33,6 +35,10 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
         return scorer
 
     def _score(self, method_caller: Any, estimator: Any, X: Any, y_true: Any, **kwargs: Any) -> Any:
+        metric = self._kwargs["metric"]
+        if metric.is_brier:
+            predicted = survival_by(estimator, X, metric.options["at"])
+            return metric(y_true, predicted, "time", kwargs.get("sample_weight"))
         if is_classifier(estimator) and not any(hasattr(estimator, m) for m in _RESPONSES[:-1]):
             raise TypeError(
                 f"{type(estimator).__name__} predicts only class labels, which cannot be ranked: "

@@ -11,14 +11,14 @@ from .._errors import NoComparablePairsError
 _PACKAGE = str(Path(__file__).parent.parent)
 
 
-def score_or_chance(statistic: Callable[[], Any]) -> float:
+def score_or_chance(statistic: Callable[[], Any], chance: float = 0.5) -> float:
     """A fold without a pair says nothing about any candidate. As NaN it would spoil every mean."""
     try:
         return float(statistic())
     except NoComparablePairsError as error:
-        message = f"this fold scores 0.5 for every candidate: {error}"
+        message = f"this fold scores {chance} for every candidate: {error}"
         warnings.warn(message, RuntimeWarning, stacklevel=_levels_to_the_caller())
-        return 0.5
+        return chance
 
 
 def _levels_to_the_caller() -> int:

@@ -6,15 +6,18 @@ from typing import Any, Literal
 import numpy as np
 
 from .._censoring import check_censoring_options
+from .._errors import NoComparablePairsError
 from .._extras import require
 from .._input import Call, choice, time_point
 from .._input.events import EventCoding
 from .._input.outcomes import split_outcome, split_signed
 from .._input.tables import look_up
+from .._input.times import horizons
 from .._metrics.auc import estimate_auc
 from .._metrics.concordance import estimate_concordance
 from .._metrics.pair_rule import PairOptions
 from .._models.curves import KaplanMeier
+from .._validation.brier import estimate_brier
 from .folds import score_or_chance
 
 _NAMES = {
@@ -24,6 +27,8 @@ _NAMES = {
     "event": "the event in y",
     "weights": "sample_weight",
 }
+_BRIER = ("brier", "integrated_brier")
+_BRIER_OF_A_COIN = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,14 +39,26 @@ class FoldScore:
     signed: bool
 
     def __call__(self, y: Any, prediction: Any, predicts: str, weights: Any) -> float:
-        if np.ndim(prediction) == 2 and np.shape(prediction)[1] == 2:
+        if self.metric != "integrated_brier" and np.shape(prediction)[1:] == (2,):
             prediction = np.asarray(prediction)[:, 1]  # The probabilities of no event and of one.
         time, event = self._outcome(y)
         direction = "risk" if predicts == "risk" else "survival"
         given = {"time": time, "event": event, direction: prediction, "weights": weights}
         call = Call(self.options | given, _NAMES)
+        if self.is_brier:
+            return score_or_chance(lambda: -self._brier(call), -_BRIER_OF_A_COIN)
         statistic = estimate_auc if self.metric == "auc" else estimate_concordance
         return score_or_chance(lambda: statistic(call))
+
+    @property
+    def is_brier(self) -> bool:
+        return self.metric in _BRIER
+
+    def _brier(self, call: Call) -> float:
+        result = estimate_brier(call)
+        if reason := next(filter(None, result.reasons), None):
+            raise NoComparablePairsError(reason)
+        return float(result if result.integrated is None else result.integrated)
 
     def _outcome(self, y: Any) -> tuple[Any, Any]:
         if self.columns is not None:
@@ -55,7 +72,7 @@ class FoldScore:
 
 
 def scorer(
-    metric: Literal["harrell", "uno", "auc"] = "harrell",
+    metric: Literal["harrell", "uno", "auc", "brier", "integrated_brier"] = "harrell",
     *,
     at: Any = None,
     tau: Any = None,
@@ -79,7 +96,10 @@ def scorer(
     fold, unless a `censoring_curve` is given.
 
     Args:
-        at: The horizon, for "auc".
+        metric: The Brier scores are negated, as scikit-learn maximises. They use the estimator's
+            `predict_survival_function`, or at one horizon a classifier's `predict_proba`. A fold
+            that is not followed to the horizons scores -0.25.
+        at: The horizon for "auc" and "brier"; the horizons for "integrated_brier".
         tau: For "harrell" and "uno", as in `concordance`.
         predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. By
             default the estimator is asked, as scikit-survival's `score` asks it; one that does not
@@ -88,14 +108,18 @@ def scorer(
             called "time" and "event", or are two of which one is bool.
         signed: `y` is one column of times, negative where censored, as XGBoost takes it.
     """
-    choice(metric, "metric", ("harrell", "uno", "auc"))
+    choice(metric, "metric", ("harrell", "uno", "auc", *_BRIER))
     if predicts is not None:
         choice(predicts, "predicts", ("risk", "time"))
     columns = None if time is None or event is None else (time, event)
     if (time is None) != (event is None) or (columns and signed):
         raise TypeError("describe y with both time= and event=, or with signed=True, or not at all")
-    if (metric == "auc") != (at is not None) or (metric == "auc" and tau is not None):
-        raise ValueError('metric="auc" needs at= and takes no tau=; the others take no at=')
+    has_horizon = metric not in ("harrell", "uno")
+    if has_horizon != (at is not None) or (has_horizon and tau is not None):
+        takes = "needs at= and takes no tau=" if has_horizon else "takes tau=, not at="
+        raise ValueError(f"metric={metric!r} {takes}")
+    if metric in _BRIER and predicts is not None:
+        raise ValueError(f"metric={metric!r} scores probabilities, so it takes no predicts=")
     options: dict[str, Any] = {
         "censoring_curve": censoring_curve,
         "cause": cause,
@@ -108,7 +132,11 @@ def scorer(
     # Options are checked now, because a search would turn their errors into NaN scores.
     check_censoring_options(Call(options))
     EventCoding(Call(options | {"event": "y"}))
-    if metric == "auc":
+    if metric == "integrated_brier":
+        options["at"] = horizons(at, "at")
+        if len(np.unique(options["at"])) < 2:
+            raise ValueError('metric="integrated_brier" needs at least two horizons in at=')
+    elif has_horizon:
         options["at"] = time_point(at, "at")
     else:
         options |= {"weighting": metric, "tau": tau}

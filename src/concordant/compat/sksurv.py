@@ -9,8 +9,9 @@ from .. import _core
 from .._censoring import CensoringModel, Observation, inverse_of_curve
 from .._errors import NoComparablePairsError
 from .._input import Call, Rows, read_subjects, real_number, show_time, time_point, time_points
-from .._input.matrices import keyed, matrix_columns
+from .._input.matrices import horizon_columns
 from .._input.outcomes import split_outcome
+from .._input.probabilities import Probabilities
 from .._metrics.auc_result import Areas
 from .._metrics.concordance_result import no_pairs_error
 from .._metrics.horizon_ratios import evaluate
@@ -18,11 +19,18 @@ from .._metrics.horizons import Horizons
 from .._metrics.pair_rule import PairOptions, PairRule
 from .._metrics.pair_totals import PairTotals
 from .._metrics.study import Study
-from .._models.curves import fit_kaplan_meier
+from .._models.curves import KaplanMeier, fit_kaplan_meier
 from .._sample import MarkerOrder, Sample
 from .._types import Array, Column, Floats
+from .._validation.brier import evaluate as evaluate_brier
 
-__all__ = ["concordance_index_censored", "concordance_index_ipcw", "cumulative_dynamic_auc"]
+__all__ = [
+    "brier_score",
+    "concordance_index_censored",
+    "concordance_index_ipcw",
+    "cumulative_dynamic_auc",
+    "integrated_brier_score",
+]
 
 _Counts = tuple[float, int, int, int, int]
 
@@ -51,7 +59,9 @@ def concordance_index_ipcw(
     last = study.sample.n
     if tau is not None:
         last = study.sample.positions_after(time_point(tau, "tau")[None], "tau", before=True).item()
-    inverse = _inverse_censoring(survival_train, study.sample, last, "pass a smaller tau")
+    inverse = _inverse_censoring(
+        _training_curve(survival_train), study.sample, last, "pass a smaller tau"
+    )
     return _concordance(study, rows, inverse**2, tied_tol)
 
 
@@ -62,23 +72,14 @@ def cumulative_dynamic_auc(
 
     `estimate` is one risk score, or a column of them for each time.
     """
-    columns = keyed(matrix_columns(estimate, "estimate"), "estimate")
-    if len(columns) == 1:
-        columns = {"estimate": next(iter(columns.values()))}
-    study, rows = _read(_outcome(survival_test, "survival_test"), columns)
-    asked = time_points(times, "times").ravel()
-    at = np.unique(asked)
-    if not at.size:
-        raise ValueError("times must hold at least one time")
-    if len(columns) > 1 and not (len(columns) == len(asked) and np.array_equal(asked, at)):
-        raise ValueError("estimate has several columns, so times must increase, one for each")
-
+    study, rows, at = _read_by_time(survival_test, estimate, times)
+    columns = [name for name in rows.columns if name.startswith("estimate")]
     own = Horizons.of(study, at, "times")
     sizes = own.sizes()
     if reason := next(filter(None, own.reasons(sizes)), None):
         raise NoComparablePairsError(reason)
     inverse = _inverse_censoring(
-        survival_train, study.sample, own.passed.max(), "pass earlier times"
+        _training_curve(survival_train), study.sample, own.passed.max(), "pass earlier times"
     )
     alike = np.ones(len(at))  # Controls all have one weight, which cancels.
     horizons = replace(
@@ -86,12 +87,71 @@ def cumulative_dynamic_auc(
     )
 
     def run(some: Horizons, first: int, _: object) -> "_core.AtHorizons":
-        order = _with_chained_ties(study.sample, rows.finite(list(columns)[first]), tied_tol)
+        order = _with_chained_ties(study.sample, rows.finite(columns[first]), tied_tol)
         return _core.auc(horizons=some, order=order, request=None, threads=study.sample.threads)
 
     ratios = evaluate(horizons, run, None, one_by_one=len(columns) > 1)
     result = Areas(ratios, sizes["case_weight"]).over_time()
     return result.estimate.copy(), result.mean
+
+
+def brier_score(
+    survival_train: Any, survival_test: Any, estimate: Any, times: Any
+) -> tuple[Array, Floats]:
+    """The distinct times in ascending order, and the Brier score at each.
+
+    `estimate` has a column of predicted survival probabilities for each time.
+    """
+    at, scores = _brier_scores(survival_train, survival_test, estimate, times)
+    return at, scores[:-1]
+
+
+def integrated_brier_score(
+    survival_train: Any, survival_test: Any, estimate: Any, times: Any
+) -> float:
+    """The trapezoid mean of `brier_score` over two or more times."""
+    at, scores = _brier_scores(survival_train, survival_test, estimate, times)
+    if len(at) < 2:
+        raise ValueError("times must hold at least two distinct times to integrate over")
+    return float(scores[-1])
+
+
+def _brier_scores(
+    survival_train: Any, survival_test: Any, estimate: Any, times: Any
+) -> tuple[Array, Floats]:
+    """The times, and the score at each followed by its integral."""
+    study, rows, at = _read_by_time(survival_test, estimate, times)
+    model = [Probabilities.of(rows, key, -1) for key in rows.columns if key.startswith("estimate")]
+    if len(model) != len(at):
+        raise ValueError(f"estimate has one column for {len(at):,} times: pass one for each")
+    curve = _training_curve(survival_train)
+    horizons = Horizons.of(Study(study.sample, CensoringModel(curve)), at, "times")
+    if any(horizons.obstacles):
+        last = show_time(curve.time[-1])
+        raise ValueError(
+            f"survival_train has no one under observation after {last}: pass earlier times"
+        )
+    inverse = _inverse_censoring(curve, study.sample, horizons.passed.max(), "pass earlier times")
+    horizons = replace(horizons, observation=Observation(inverse))
+    scores = evaluate_brier(horizons, model).losses.score
+    if reason := next(filter(None, horizons.unfollowed(scores.sizes[:-1])), None):
+        raise NoComparablePairsError(reason)
+    return at, scores.estimates
+
+
+def _read_by_time(survival_test: Any, estimate: Any, times: Any) -> tuple[Study, Rows, Array]:
+    asked = time_points(times, "times").ravel()
+    at = np.unique(asked)
+    if not at.size:
+        raise ValueError("times must hold at least one time")
+    columns = horizon_columns(estimate, "estimate", asked)
+    if len(columns) > 1 and not np.array_equal(asked, at):
+        raise ValueError("estimate has several columns, so times must increase, one for each")
+    return *_read(_outcome(survival_test, "survival_test"), columns), at
+
+
+def _training_curve(survival_train: Any) -> KaplanMeier:
+    return fit_kaplan_meier(_outcome(survival_train, "survival_train", reverse=True))
 
 
 def _outcome(y: Any, name: str, **more: Any) -> Call:
@@ -117,9 +177,8 @@ def _with_chained_ties(sample: Sample, scores: Floats, tied_tol: float) -> Marke
     return order
 
 
-def _inverse_censoring(survival_train: Any, sample: Sample, last: int, advice: str) -> Floats:
+def _inverse_censoring(curve: KaplanMeier, sample: Sample, last: int, advice: str) -> Floats:
     """1 / G(t) at the positions before `last`, and 0 from there on."""
-    curve = fit_kaplan_meier(_outcome(survival_train, "survival_train", reverse=True))
     inverse = np.zeros(sample.n)
     name = "the time in survival_test"
     inverse[:last] = inverse_of_curve(curve, sample.time[:last], name, just_before=False)

@@ -3,19 +3,26 @@
 from functools import cached_property
 from typing import Any, Literal
 
-from .._inference import Comparison
-from .._input import Call
-from .._models.curves import KaplanMeier
-from .._types import Column, NanPolicy
-from .antolini import estimate_antolini
-from .auc import compare_aucs, estimate_auc
-from .auc_result import AucOverTime
-from .concordance import compare_concordances, estimate_concordance
-from .concordance_result import ConcordanceResult
-from .pair_rule import PairOptions, PairRule, Weighting
-from .roc import estimate_roc
-from .roc_result import RocCurve
-from .study import read_study
+from ._inference import Comparison
+from ._input import Call
+from ._metrics.antolini import estimate_antolini
+from ._metrics.auc import compare_aucs, estimate_auc
+from ._metrics.auc_result import AucOverTime
+from ._metrics.concordance import compare_concordances, estimate_concordance
+from ._metrics.concordance_result import ConcordanceResult
+from ._metrics.pair_rule import PairOptions, PairRule, Weighting
+from ._metrics.roc import estimate_roc
+from ._metrics.roc_result import RocCurve
+from ._metrics.study import read_study
+from ._models.curves import KaplanMeier
+from ._types import Column, NanPolicy
+from ._validation.brier import compare_briers, estimate_brier
+from ._validation.brier_result import BrierComparison, BrierOverTime
+from ._validation.calibration import estimate_calibration
+from ._validation.calibration_result import Calibration
+from ._validation.net_benefit import NetBenefit, estimate_net_benefit
+from ._validation.validate import estimate_validation
+from ._validation.validation_result import Validation
 
 
 class Outcome:
@@ -151,6 +158,82 @@ class Outcome:
     ) -> RocCurve:
         """The ROC curve at one horizon."""
         return estimate_roc(Call(locals()), self._study)
+
+    def brier(
+        self,
+        *,
+        risk: Any = None,
+        survival: Any = None,
+        at: Any,
+        std_error: bool = True,
+        influence: bool = False,
+        n_resamples: int | None = None,
+        rng: Any = None,
+        progress: bool = True,
+        data: Any = None,
+    ) -> BrierOverTime:
+        """The Brier score at horizons."""
+        return estimate_brier(Call(locals()), self._study)
+
+    def compare_brier(
+        self,
+        *,
+        risk: Any = None,
+        survival: Any = None,
+        at: Any,
+        std_error: bool = True,
+        influence: bool = False,
+        n_resamples: int | None = None,
+        rng: Any = None,
+        progress: bool = True,
+        data: Any = None,
+    ) -> BrierComparison:
+        """The paired test of Brier scores."""
+        return compare_briers(Call(locals()), self._study)
+
+    def calibration(
+        self,
+        *,
+        risk: Any = None,
+        survival: Any = None,
+        at: Any,
+        n_resamples: int | None = None,
+        rng: Any = None,
+        progress: bool = True,
+        data: Any = None,
+    ) -> Calibration:
+        """Calibration at one horizon."""
+        return estimate_calibration(Call(locals()), self._study)
+
+    def net_benefit(
+        self,
+        *,
+        risk: Any = None,
+        survival: Any = None,
+        at: Any,
+        thresholds: Any = None,
+        n_resamples: int | None = None,
+        rng: Any = None,
+        progress: bool = True,
+        data: Any = None,
+    ) -> NetBenefit:
+        """The decision curve at one horizon."""
+        return estimate_net_benefit(Call(locals()), self._study)
+
+    def validate(
+        self,
+        *,
+        risk: Any = None,
+        survival: Any = None,
+        at: Any,
+        thresholds: Any = None,
+        n_resamples: int | None = None,
+        rng: Any = None,
+        progress: bool = True,
+        data: Any = None,
+    ) -> Validation:
+        """A whole validation at one horizon."""
+        return estimate_validation(Call(locals()), self._study)
 
     def __repr__(self) -> str:
         return (

@@ -1,8 +1,9 @@
-// Solves with a symmetric positive definite matrix.
+// Small square matrices, stored by row.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,29 @@
 
 namespace concordant {
 
+// a b a', for square matrices of which b is symmetric.
+inline std::vector<double> congruent(const std::vector<double>& a, const std::vector<double>& b,
+                                     std::size_t size, Workers& workers) {
+  const auto times_transposed = [&](const std::vector<double>& left,
+                                    const std::vector<double>& right) {
+    std::vector<double> product(size * size);
+    for (std::size_t i = 0; i < size; ++i) {
+      workers.poll();
+      const double* row = &left[i * size];
+      for (std::size_t j = 0; j < size; ++j) {
+        product[i * size + j] = std::inner_product(row, row + size, &right[j * size], 0.0);
+      }
+    }
+    return product;
+  };
+  std::vector<double> result = times_transposed(times_transposed(a, b), a);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < i; ++j) result[j * size + i] = result[i * size + j];
+  }
+  return result;
+}
+
+// Solves with a symmetric positive definite matrix.
 class Cholesky {
  public:
   // Reads the lower triangle, and stops at the first column whose pivot is not above its floor.

@@ -1,0 +1,106 @@
+#include "horizon/brier.hpp"
+
+#include <vector>
+
+namespace concordant {
+namespace {
+
+// The model's loss over the null model's. The incidence minimises the latter, so that estimating it
+// has no first-order effect.
+HorizonMetric losses(const Sample& sample, Predictions predictions) {
+  return [&sample, predictions](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
+    const HorizonSizes& sizes = stratum.sizes;
+    const double everyone = sizes.case_weight + sizes.control_weight;
+    const double incidence = everyone > 0 ? sizes.case_weight / everyone : 0;
+    const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
+    return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
+      Term total{};
+      const auto add = [&](std::size_t i, double predicted) {
+        const auto square = [](double x) { return x * x; };
+        const RoleWeight weight = stratum.weights[chunk.begin + i];
+        const Term of_case{square(as_case - predicted), square(1 - incidence)};
+        const Term of_control{square(1 - as_case - predicted), square(incidence)};
+        const Term term = of_case * weight.as_case() + of_control * weight.as_control();
+        total += term;
+        if (terms) terms[chunk.begin + i] = term;
+      };
+      gather(predictions.columns[stratum.horizon], sample.order.subspan(chunk.begin, chunk.size()),
+             add);
+      return total;
+    });
+  };
+}
+
+// Divides both losses by N.
+class Means {
+ public:
+  Means(const Sample& sample, const BrierOutput& out, Workers& workers)
+      : sample_(sample), out_(out), sizes_(sample.strata()), size_terms_(sample.size()) {
+    for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
+      sizes_[s] = fill_size_terms(sample, stratum, size_terms_.data());
+    });
+  }
+
+  void record(std::size_t line, const Term* terms, Workers& workers) const {
+    for (std::size_t s = 0; s < sample_.strata(); ++s) {
+      const std::size_t cell = line * sample_.strata() + s;
+      out_.score.totals[cell] = {out_.relative.totals[cell].numerator, sizes_[s]};
+      out_.null.totals[cell] = {out_.relative.totals[cell].denominator, sizes_[s]};
+    }
+    const double* size = size_terms_.data();
+    const auto of_score = [=](std::size_t p) { return Term{terms[p].numerator, size[p]}; };
+    const auto of_null = [=](std::size_t p) { return Term{terms[p].denominator, size[p]}; };
+    out_.score.record(sample_, line, of_score, workers);
+    out_.null.record(sample_, line, of_null, workers);
+    out_.relative.record(sample_, line, [=](std::size_t p) { return terms[p]; }, workers);
+  }
+
+ private:
+  const Sample& sample_;
+  const BrierOutput& out_;
+  std::vector<double> sizes_;
+  Buffer<double> size_terms_;
+};
+
+}  // namespace
+
+void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
+                    const double* shares, HorizonSizes* sizes, const BrierOutput& out,
+                    Workers& workers) {
+  const Means means(sample, out, workers);
+  const HorizonMetric metric = losses(sample, predictions);
+  const std::size_t strata = sample.strata();
+  const bool with_terms = out.score.pooled != nullptr;
+  std::vector<Term> summed(with_terms ? sample.size() : 0, Term{});
+
+  // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
+  const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
+  std::vector<HorizonWork> work(lanes);
+  std::vector<const Term*> terms(lanes);
+  for (std::size_t first = 0; first < horizons.count; first += lanes) {
+    const std::size_t count = std::min(lanes, horizons.count - first);
+    for_each_or_share(count, 1, workers, [&](std::size_t lane, Workers& crew, unsigned) {
+      const std::size_t h = first + lane;
+      terms[lane] = work[lane].run(sample, horizons, h, metric, with_terms, sizes + h * strata,
+                                   out.relative.totals + h * strata, crew);
+      means.record(h, terms[lane], crew);
+    });
+    for_each_chunk(summed.size(), workers, [&](Range chunk) {
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const double share = shares[first + lane];
+        for (std::size_t p = chunk.begin; p < chunk.end; ++p) summed[p] += terms[lane][p] * share;
+      }
+    });
+  }
+
+  for (std::size_t s = 0; s < strata; ++s) {
+    Term total{};
+    for (std::size_t h = 0; h < horizons.count; ++h) {
+      total += out.relative.totals[h * strata + s] * shares[h];
+    }
+    out.relative.totals[horizons.count * strata + s] = total;
+  }
+  means.record(horizons.count, summed.data(), workers);
+}
+
+}  // namespace concordant

@@ -1,0 +1,89 @@
+"""Predicted probabilities of the event, or of being free of it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._types import Array, Column, Floats
+from .containers import to_numpy
+from .matrices import horizon_columns
+from .numbers import finite_numbers, first_cell, for_core, ordered, refuse_text
+from .rows import Rows
+from .times import on_one_axis
+
+# A sum of probabilities can pass 1 by this many units in its last place.
+_ROUNDING = 8
+
+
+class Probabilities(NamedTuple):
+    """By row, as they were given: of the event if `sign` is 1, and of survival if it is -1."""
+
+    values: Floats
+    sign: int
+    given_as: Any
+
+    @classmethod
+    def of(cls, rows: Rows, name: str, sign: int) -> "Probabilities":
+        given = rows.columns[name]
+        if name in rows.categories:
+            labels = refuse_text(np.array(rows.categories[name], object), None, name)
+            given = labels[given.astype(int)]
+        dtype: Any = given.dtype if given.dtype.kind == "f" else np.dtype(float)
+        values = for_core(finite_numbers(given, name, rows.kept), np.float64)
+        if values.size and (values.min() < 0 or values.max() > 1):
+            _refuse_outside(values, _ROUNDING * float(np.finfo(dtype).eps), name, rows)
+            values = values.clip(0, 1)
+        return cls(values, sign, dtype)
+
+    @property
+    def risk(self) -> Floats:
+        return self.values if self.sign > 0 else 1 - self.values
+
+    @property
+    def score(self) -> Floats:
+        """In the order of risk, without the rounding of a subtraction."""
+        return self.values if self.sign > 0 else -self.values
+
+    def cuts(self, thresholds: Array) -> Floats:
+        """Thresholds of risk on the scale of `score`. A survival of 0.7 is a risk of just 0.3."""
+        typed = thresholds if self.sign > 0 else np.round(1 - thresholds, 15)
+        _, cuts = on_one_axis(np.zeros(1, self.given_as), typed, "thresholds")
+        return np.asarray(self.sign * cuts, float)
+
+
+def _refuse_outside(values: Floats, slack: float, name: str, rows: Rows) -> None:
+    outside = (values < -slack) | (values > 1 + slack)
+    if not outside.any():
+        return
+    advice = "pass each row's predicted probability by the horizon, not a score"
+    if values.min() >= 0 and values.max() <= 100:
+        advice = f"divide percentages by 100, or {advice}"
+    cell = first_cell(values, outside, rows.kept)
+    raise ValueError(f"{name} must be probabilities from 0 to 1, but {cell}: {advice}")
+
+
+def probability_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
+    """A column for each horizon, under the names that errors show."""
+    columns = horizon_columns(given, name, at)
+    if len(columns) != len(at):
+        raise ValueError(
+            f"{name} has one column for {len(at):,} horizons, but a probability holds at one "
+            "horizon only: pass subjects by horizons"
+        )
+    return columns
+
+
+def read_thresholds(given: Any) -> Array:
+    listed = given if np.ndim(given) else [given]
+    values, missing = to_numpy(listed, "thresholds")
+    values = np.array(ordered(refuse_text(values, missing, "thresholds"), "thresholds"))
+    if missing is not None or not values.size:
+        raise ValueError("thresholds must hold at least one risk, and no missing value")
+    if values.dtype.kind != "f":
+        values = finite_numbers(values, "thresholds")
+    if (outside := (values < 0) | (values >= 1)).any():
+        raise ValueError(
+            "thresholds must be risks from 0 up to but not including 1, such as 0.2 for 20%, but "
+            + first_cell(values, outside)
+        )
+    return values

@@ -1,0 +1,108 @@
+"""Observed risk as a smooth function of predicted risk."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._inference import Interval, Support
+from .._inference.intervals import UNBOUNDED, as_interval
+from .._results import Result
+from .._table import Table
+from .._types import Floats
+
+
+def to_link(risk: Any) -> Any:
+    """log(-log(1 - risk)), on which proportional hazards are linear."""
+    with np.errstate(divide="ignore"):
+        return np.log(-np.log1p(-risk))
+
+
+def from_link(link: Any) -> Any:
+    with np.errstate(over="ignore"):
+        return -np.expm1(-np.exp(link))
+
+
+def basis(link: Floats, knots: Floats | None) -> list[Floats]:
+    """The link itself, and with three knots the term of a restricted cubic spline."""
+    if knots is None:
+        return [link]
+    a, b, c = knots
+    past = [np.maximum(link - knot, 0) for knot in knots]
+    first, middle, last = (each * each * each for each in past)
+    return [link, (first - (middle * (c - a) - last * (b - a)) / (c - b)) / (c - a) ** 2]
+
+
+class LinkFit(NamedTuple):
+    """The link of observed risk is coef @ (basis - centres, 1)."""
+
+    knots: Floats | None
+    centres: list[float]
+    coef: Floats
+    covariance: Floats
+
+    def design(self, link: Floats) -> Floats:
+        columns = [x - mid for x, mid in zip(basis(link, self.knots), self.centres, strict=True)]
+        return np.array([*columns, np.ones(len(link))])
+
+
+class Point(NamedTuple):
+    """The incidence among the rows that share one prediction."""
+
+    predicted: float
+    observed: float
+    std_error: float
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CalibrationCurve(Result):
+    """Observed against predicted risk. Call it with one predicted risk or several.
+
+    Attributes:
+        predicted: Ascending risks that span the predictions: all of them if they are few.
+        observed: The curve at each; NaN if it has no fit.
+    """
+
+    predicted: Floats
+    _fit: LinkFit | None
+    _points: tuple[Point, ...]
+    _support: Support
+    _derived = ("observed",)
+
+    @property
+    def observed(self) -> Floats:
+        """The curve at each of `predicted`."""
+        return np.asarray(self(self.predicted))
+
+    def __call__(self, risk: Any) -> Any:
+        risks = np.asarray(risk, float)
+        if ((risks < 0) | (risks > 1)).any():
+            raise ValueError("a calibration curve takes predicted risks from 0 to 1")
+        flat, observed = risks.ravel(), np.full(risks.size, np.nan)
+        if self._fit is not None:
+            with np.errstate(invalid="ignore"):
+                observed = from_link(self._fit.coef @ self._fit.design(to_link(flat)))
+        for point in self._points:
+            observed[flat == point.predicted] = point.observed
+        return observed.reshape(risks.shape) if risks.ndim else float(observed[0])
+
+    def confidence_interval(self, confidence_level: float = 0.95) -> Interval[Any]:
+        """The pointwise band at each of `predicted`."""
+        error = np.full(len(self.predicted), np.nan)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if self._fit is not None:
+                design = self._fit.design(to_link(self.predicted))
+                error = np.sqrt(np.sum(design * (self._fit.covariance @ design), axis=0))
+            for predicted, observed, std_error in self._points:
+                slope = (observed - 1) * np.log1p(-observed)
+                error[self.predicted == predicted] = std_error / slope
+        ends = UNBOUNDED.interval(to_link(self.observed), error, self._support, confidence_level)
+        return as_interval(*map(from_link, ends))
+
+    def table(self) -> Table:
+        """A row for each of `predicted`, with the 95% band."""
+        low, high = self.confidence_interval()
+        return Table(predicted=self.predicted, estimate=self.observed, low=low, high=high)
+
+    def __repr__(self) -> str:
+        return repr(self.table())

@@ -1,0 +1,20 @@
+"""Pictures, drawn with matplotlib (extra `plot`). Each function takes `ax=` and returns it, except
+`validation`, which makes a figure."""
+
+from ._curves import cumulative_incidence, kaplan_meier
+from ._discrimination import auc, roc
+from ._simulation import cohort, sweep
+from ._validation import brier, calibration, net_benefit, validation
+
+__all__ = [
+    "auc",
+    "brier",
+    "calibration",
+    "cohort",
+    "cumulative_incidence",
+    "kaplan_meier",
+    "net_benefit",
+    "roc",
+    "sweep",
+    "validation",
+]

@@ -1,0 +1,57 @@
+"""Pictures of how well a score ranks."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .._input import show_time
+from .._metrics.auc_result import AucOverTime
+from .._metrics.roc_result import RocCurve
+from ._drawing import (
+    REFERENCE,
+    Axes,
+    axes,
+    draw_line,
+    draw_over_time,
+    labelled,
+    visible,
+    with_legend,
+)
+
+
+def roc(curves: RocCurve | Iterable[RocCurve] | Mapping[Any, RocCurve], *, ax: Axes = None) -> Axes:
+    """One ROC curve, a list of them, or a dict of them by model. The legend gives each one's
+    horizon and AUC, with its 95% interval."""
+    is_list = isinstance(curves, Iterable) and not isinstance(curves, Mapping)
+    named = dict(enumerate(curves)) if is_list else curves  # type: ignore[arg-type]
+    given = labelled(named, RocCurve, "curves", "cc.time_roc")
+    ax = axes(ax)
+    for model, curve in given.items():
+        x, y = np.r_[1, 1 - curve.specificity, 0], np.r_[1, curve.sensitivity, 0]
+        label = f"t = {show_time(curve.at)}: AUC {curve.auc.estimate:.3f}"
+        if curve.auc.std_error is not None:
+            label += " ({:.3f} to {:.3f})".format(*curve.auc.confidence_interval())
+        shown = visible(x, y)
+        draw_line(
+            ax, x[shown], y[shown], label if is_list or model is None else f"{model}, {label}"
+        )
+    ax.plot([0, 1], [0, 1], **REFERENCE)
+    ax.set(xlabel="1 - specificity", ylabel="sensitivity", aspect="equal")
+    return with_legend(ax, "lower right", fontsize="small")
+
+
+def auc(
+    results: AucOverTime | Mapping[Any, AucOverTime],
+    *,
+    confidence_level: float | None = 0.95,
+    ax: Axes = None,
+) -> Axes:
+    """AUC over time with its pointwise band: one result, a dict of them, or a comparison."""
+    given = labelled(results, AucOverTime, "results", "cc.time_auc")
+    ax = axes(ax)
+    for label, result in given.items():
+        draw_over_time(ax, result, label, confidence_level)
+    ax.axhline(0.5, **REFERENCE)
+    ax.set_ylabel("AUC")
+    return with_legend(ax)

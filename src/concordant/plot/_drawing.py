@@ -1,0 +1,100 @@
+"""What all pictures share."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from .._extras import require
+from .._inference import Comparison, Estimates
+from .._input import with_unit
+from .._types import Array, Floats
+
+Axes: TypeAlias = Any
+_Result = TypeVar("_Result")
+
+REFERENCE = {"color": "0.6", "linestyle": "--", "linewidth": 1}
+_CELLS = 1000  # Across a picture; finer than the eye can tell.
+
+
+def pyplot() -> Any:
+    return require("matplotlib.pyplot", "plot", "matplotlib")
+
+
+def axes(ax: Axes) -> Axes:
+    if ax is None:
+        return pyplot().subplots(layout="constrained")[1]
+    if not hasattr(ax, "fill_between"):
+        raise TypeError(f"ax must be one matplotlib Axes; got {type(ax).__name__}")
+    return ax
+
+
+def expect(given: object, kind: type, name: str, source: str) -> None:
+    if not isinstance(given, kind):
+        raise TypeError(f"{name} must come from {source}; got {type(given).__name__}")
+
+
+def labelled(given: Any, kind: type[_Result], name: str, source: str) -> dict[Any, _Result]:
+    """One result under the label None, or those of a mapping or a comparison under their own."""
+    given = given.estimates if isinstance(given, Comparison) else given
+    results = dict(given) if isinstance(given, Mapping) else {None: given}
+    if not results:
+        raise ValueError(f"{name} is empty")
+    for each in results.values():
+        expect(each, kind, name, f"{source}, or be a dict of such results")
+    return results
+
+
+def time_axis(time: Array) -> tuple[Floats, str]:
+    x, unit = with_unit(time)
+    return x, f"time ({unit})" if unit else "time"
+
+
+def visible(*columns: Floats) -> Any:
+    """Of a long curve, the points on either side of each move to another cell of the picture."""
+    moves = np.zeros(max(len(columns[0]) - 1, 0), bool)
+    if len(moves) < 2 * _CELLS:
+        return np.s_[:]
+    for values in columns:
+        finite = values[np.isfinite(values)]
+        span = np.ptp(finite) if finite.size else 0
+        cells = np.nan_to_num(np.floor(values * (_CELLS / (span or 1))))
+        moves |= cells[1:] != cells[:-1]
+    return np.append(True, moves) | np.append(moves, True)
+
+
+def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: Any) -> Any:
+    (line,) = ax.plot(x, y, **style)
+    if label is not None:
+        line.set_label(str(label))
+        line.has_users_label = True
+    return line
+
+
+def draw_band(ax: Axes, line: Any, low: Floats, high: Floats, **style: Any) -> None:
+    ax.fill_between(
+        line.get_xdata(), low, high, color=line.get_color(), alpha=0.2, linewidth=0, **style
+    )
+
+
+def draw_over_time(
+    ax: Axes, result: Estimates, label: object, confidence_level: float | None, **style: Any
+) -> None:
+    order = np.argsort(result.at)
+    x, unit = time_axis(result.at[order])
+    line = draw_line(ax, x, result.estimate[order], label, **{"marker": "."} | style)
+    if result.std_error is not None and confidence_level is not None:
+        low, high = result.confidence_interval(confidence_level)
+        draw_band(ax, line, low[order], high[order])
+    ax.set_xlabel(unit)
+
+
+def with_legend(ax: Axes, place: str = "best", **style: Any) -> Axes:
+    """Shows labels as typed: matplotlib would hide "_x" and read "$5 to $9" as a formula."""
+    ours = [line for line in ax.get_lines() if hasattr(line, "has_users_label")]
+    handles = ours + [each for each in ax.get_legend_handles_labels()[0] if each not in ours]
+    if handles:
+        legend = ax.legend(handles, ["label"] * len(handles), loc=place, **style)
+        for text, handle in zip(legend.get_texts(), handles, strict=True):
+            text.set(text=handle.get_label(), parse_math=handle not in ours)
+    return ax

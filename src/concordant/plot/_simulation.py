@@ -1,0 +1,85 @@
+"""Pictures of simulations."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from .._input import choice
+from .._metrics.concordance import concordance
+from .._simulation.cohort import Cohort
+from ._drawing import Axes, axes, draw_line, expect, with_legend
+
+_MAX_POINTS = 5000
+
+
+def sweep(table: Any, *, ax: Axes = None) -> Axes:
+    """The oracle's C (lines) and simulated C (points, with one standard deviation) of a sweep."""
+    if not hasattr(table, "keys") or "c_mean" not in list(table.keys()):
+        raise TypeError(f"table must come from cc.sweep; got {type(table).__name__}")
+    ax = axes(ax)
+    name = next(iter(table.keys()))
+    values = np.asarray(table[name])
+    if values.dtype.kind in "iuf" and np.isfinite(values).all():
+        order = np.argsort(values)
+        x = values[order]
+    else:
+        x = order = np.arange(len(values))
+        ax.set_xticks(x, [str(each) for each in values], parse_math=False)
+    for suffix, label in (("", "censored"), ("_uncensored", "uncensored")):
+        oracle, mean, sd = (
+            np.asarray(table[c + suffix])[order] for c in ("oracle", "c_mean", "c_sd")
+        )
+        line = draw_line(ax, x, oracle, label)
+        ax.errorbar(x, mean, sd, fmt="o", markersize=3, linewidth=1, color=line.get_color())
+    ax.set(xlabel=name, ylabel="Harrell's C of the true hazard")
+    return with_legend(ax)
+
+
+def cohort(
+    subjects: Cohort,
+    *,
+    view: Literal["ranking", "times", "survival"] = "ranking",
+    at: float | None = None,
+    ax: Axes = None,
+) -> Axes:
+    """One view of a simulated cohort. Scatter plots show its first 5,000 subjects.
+
+    Args:
+        view: "ranking" is event time against true survival, with both values of C; "times" is the
+            distribution of event times; "survival" is true survival against age.
+        at: The time for true survival; by default tmax, or else the median event time.
+    """
+    choice(view, "view", ("ranking", "times", "survival"))
+    expect(subjects, Cohort, "subjects", "Scenario.simulate")
+    ax = axes(ax)
+    happens = np.isfinite(subjects.event_time)
+    times = subjects.event_time[happens]
+    if not times.size:
+        raise ValueError("no subject of this cohort ever has the event")
+    if view == "times":
+        positive = times[times > 0]
+        ax.hist(positive, np.geomspace(positive.min() / 1.01, positive.max() * 1.01, 41))
+        ax.set(xscale="log", xlabel="event time, uncensored", ylabel="subjects")
+        if subjects.tmax is not None:
+            ax.axvline(subjects.tmax, color="0.3", linestyle=":", label="end of follow-up")
+        return with_legend(ax)
+
+    if at is None:
+        at = float(np.median(times)) if subjects.tmax in (None, np.inf) else subjects.tmax
+    survival, label = subjects.survival_at(at)[:_MAX_POINTS], f"true survival to t = {at:.4g}"
+    dots = {"linestyle": "", "marker": ".", "markersize": 3}
+    if view == "survival":
+        ax.plot(subjects.age[:_MAX_POINTS], survival, **dots)
+        ax.set(xlabel="age", ylabel=label)
+        return ax
+
+    seen, shown = subjects.event[:_MAX_POINTS], subjects.event_time[:_MAX_POINTS]
+    draw_line(ax, survival[seen], shown[seen], "event observed", **dots)
+    draw_line(ax, survival[~seen], shown[~seen], "censored first", **dots)
+    censored, uncensored = (
+        concordance(time, event, risk=subjects.linear_predictor, std_error=False)
+        for time, event in ((subjects.time, subjects.event), (subjects.event_time, happens))
+    )
+    title = f"C = {censored:.3f} censored, {uncensored:.3f} uncensored"
+    ax.set(yscale="log", xlabel=label, ylabel="event time", title=title)
+    return with_legend(ax)

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from witnesses import calibration as witness
+from witnesses.cohorts import late_cohort, split_in_two, true_risk
+
+import concordant as cc
+
+
+def test_by_hand():
+    # Above 0.4: half the rows, of which one in two is a case. Above 0.25, one in three of 3/4.
+    arguments = {"at": 3, "thresholds": [0.4, 0.25, 0.95, 0]}
+    result = cc.net_benefit([1, 4, 5, 6], risk=[0.9, 0.5, 0.4, 0.1], **arguments)
+    np.testing.assert_allclose(result.estimate, [1 / 4 - 2 / 3 / 4, 1 / 4 - 1 / 3 / 2, 0, 1 / 4])
+    np.testing.assert_allclose(result.treat_all, [-1 / 4, 0, -14, 1 / 4], atol=1e-12)
+    assert result.treated.tolist() == [0.5, 0.75, 0, 1]
+    assert result.reasons == (None,) * 4
+
+
+@pytest.mark.parametrize("steps", [None, 4])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_it_matches_the_definition(steps, weighted):
+    rng = np.random.default_rng(0)
+    time, status, _, _ = late_cohort(150, steps=steps)
+    risk, at, thresholds = rng.random(150).round(1), np.sort(time)[70], np.arange(8) / 10
+    weights = rng.uniform(0, 2, 150) * (np.arange(150) % 9 > 0) if weighted else None
+    result = cc.net_benefit(
+        time, status, risk=risk, at=at, thresholds=thresholds, weights=weights, cause=1
+    )
+    weights = weights if weighted else np.ones(150)
+    expected = [witness.net_benefit(time, status, risk, at, c, weights) for c in thresholds]
+    np.testing.assert_allclose(result.estimate, expected, atol=1e-12)
+
+
+def test_a_typed_threshold_meets_an_equal_prediction():
+    time, risk = np.arange(1, 10), np.arange(9, 0, -1) / 10
+    survival = np.arange(1, 10) / 10
+    for given in ({"risk": risk}, {"survival": survival}):
+        for dtype in ("f8", "f4"):
+            held = {name: values.astype(dtype) for name, values in given.items()}
+            result = cc.net_benefit(time, at=4, thresholds=risk, **held)
+            np.testing.assert_allclose(result.treated, np.arange(9) / 9)
+
+
+def test_splitting_rows_changes_nothing():
+    time, status, score, entry = late_cohort(300)
+    risk, options = true_risk(score, 0.5), {"at": 0.5, "thresholds": [0.2, 0.4], "cause": 1}
+    whole = cc.net_benefit(time, status, risk=risk, entry=entry, **options)
+    time, status, entry, risk = split_in_two(time, status, entry, risk)
+    split = cc.net_benefit(time, status, risk=risk, entry=entry, **options)
+    assert np.isfinite(whole.estimate).all()
+    np.testing.assert_allclose(split.estimate, whole.estimate, atol=1e-12)
+
+
+def test_a_group_that_is_lost_before_the_horizon():
+    result = cc.net_benefit([1, 2, 5], [0, 1, 0], risk=[0.9, 0.5, 0.2], at=5, thresholds=[0.1, 0.6])
+    assert np.isnan(result.estimate).tolist() == [False, True]
+    assert "not under observation at 5" in result.reasons[1]
+
+
+def test_thresholds():
+    assert cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1).thresholds[[0, -1]].tolist() == [
+        0.01,
+        0.99,
+    ]
+    assert cc.net_benefit([1, 2], risk=[0.05, 0], at=1).thresholds[[0, -1]].tolist() == [
+        0.001,
+        0.099,
+    ]
+    for thresholds in (20, [0.1, 1], [-0.1], [], [np.nan]):
+        with pytest.raises(ValueError, match="thresholds must"):
+            cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1, thresholds=thresholds)
+
+
+def test_any_number_of_workers_gives_the_same_bits():
+    time, status, score, _ = late_cohort(40_000)
+    options = {"risk": true_risk(score, 0.5), "at": 0.5, "cause": 1}
+    for function in (cc.net_benefit, cc.calibration):
+        one, three = (function(time, status, workers=w, **options).to_dict() for w in (1, 3))
+        assert one == three

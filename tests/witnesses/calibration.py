@@ -1,0 +1,47 @@
+"""Calibration and net benefit, as their papers describe them."""
+
+import numpy as np
+from scipy import optimize
+
+from .curves import aalen_johansen
+
+
+def link(risk):
+    return np.log(-np.log(1 - risk))
+
+
+def spline(z, knots):
+    a, b, c = knots
+    first, middle, last = (np.maximum(z - knot, 0) ** 3 for knot in knots)
+    return (first - middle * (c - a) / (c - b) + last * (b - a) / (c - b)) / (c - a) ** 2
+
+
+def pseudo_values(time, status, t):
+    n = len(time)
+    without = np.array([aalen_johansen(time[rest], status[rest], t) for rest in np.eye(n) == 0])
+    return n * aalen_johansen(time, status, t) - (n - 1) * without
+
+
+def least_squares(values, *covariates):
+    """The fitted risks, and the coefficients with their sandwich errors."""
+    x = np.column_stack([*covariates, np.ones(len(values))])
+
+    def fitted(coef):
+        return 1 - np.exp(-np.exp(x @ coef))
+
+    def slopes(coef):
+        return x * (np.exp(x @ coef) * (1 - fitted(coef)))[:, None]
+
+    rough = optimize.least_squares(lambda coef: fitted(coef) - values, np.zeros(x.shape[1])).x
+    coef = optimize.root(lambda b: (values - fitted(b)) @ slopes(b), rough, tol=1e-13).x
+    bread = np.linalg.inv(slopes(coef).T @ slopes(coef))
+    effects = slopes(coef) * (values - fitted(coef))[:, None] @ bread
+    return fitted(coef), coef, np.linalg.norm(effects, axis=0)
+
+
+def net_benefit(time, status, risk, t, threshold, weights):
+    treated = weights * (risk > threshold)
+    if not treated.any():
+        return 0.0
+    cases = aalen_johansen(time[treated > 0], status[treated > 0], t, treated[treated > 0])
+    return treated.sum() / weights.sum() * (cases - (1 - cases) * threshold / (1 - threshold))
