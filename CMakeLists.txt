@@ -34,6 +34,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/cpe/run.cpp
   cpp/cpe/smoothed_sums.cpp
   cpp/horizon/brier.cpp
+  cpp/horizon/brier_side_by_side.cpp
   cpp/horizon/group_survival.cpp
   cpp/horizon/heagerty.cpp
   cpp/horizon/horizon.cpp

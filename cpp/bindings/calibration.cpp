@@ -26,7 +26,15 @@ py::object brier(py::handle horizons, const std::vector<py::array>& predictions,
   const std::size_t count = at.horizons.count;
   require(predictions.size() == count, "array sizes differ");
   require(!request.is_none() || (of_null.is_none() && of_relative.is_none()), "requests disagree");
-  const auto columns = by_row(predictions, at.sample);
+  std::vector<PredictedColumn> columns;
+  for (const py::array& each : predictions) {
+    const std::ptrdiff_t width = sizeof(double);
+    require(py::isinstance<py::array_t<double>>(each) && each.ndim() == 1 &&
+                static_cast<std::size_t>(each.size()) == at.sample.rows &&
+                each.strides(0) % width == 0,
+            "not a column of predictions");
+    columns.push_back({static_cast<const double*>(each.data()), each.strides(0) / width});
+  }
   const double* share = data<double>(shares, count);
   const Output<HorizonSizes> sizes = at.new_sizes();
   const RatioArrays score(request, at.sample, count + 1), null(of_null, at.sample, count + 1),

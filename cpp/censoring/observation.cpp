@@ -49,26 +49,47 @@ std::size_t fill_inverse(const Sample& sample, Range stratum, double size, doubl
   return emptying.position();
 }
 
-// What one unit of weight adds to log K after a time, by what its row does at that time.
-struct LogSteps {
-  double stays;
-  double fails;
-  double is_censored;
-  double enters;
-};
-
-// riskRegression's martingale form, which divides by Y where the derivative has Y - d.
-LogSteps martingale_steps(const RiskSet& set) {
-  const double per_weight = reciprocal(set.at_risk);
-  const double expected = set.censored * per_weight * per_weight;
-  return {expected, expected, expected - per_weight, 0};
-}
-
 // The derivative itself. Early risk sets may be too small for the approximation above.
 LogSteps exact_steps(const RiskSet& set) {
   const double before = reciprocal(set.survivors);
   const double after = reciprocal(set.remaining);
   return {after - before, 0, -before, after};
+}
+
+template <bool kHasEntry>
+void add_effect(const Sample& given, Range stratum, std::size_t survivors, Term* terms) {
+  const Sample sample = given;  // A local copy stays in registers.
+  Term total{};
+  for (std::size_t p = stratum.begin; p < stratum.end; ++p) total += terms[p];
+  const Term per_size = total * (kHasEntry ? reciprocal(net_inflow(sample, stratum)) : 0);
+
+  Term later = total;  // The terms whose K is taken after this time.
+  Term drift{};        // The effect so far of staying at risk.
+  const auto pass_time = [&](const RiskSet& set) {
+    const auto [begin, end] = set.positions;
+    LogSteps steps{};
+    if (!kHasEntry || begin < survivors) {
+      for (std::size_t p = begin; p < end; ++p) later = later - terms[p];
+      steps = kHasEntry ? exact_steps(set) : martingale_steps(set);
+    }
+    const Term before = drift;
+    drift = drift - later * steps.stays;
+    for (std::size_t p = begin; p < end; ++p) {
+      const double censored = is_censored(sample.marks[p]);
+      Term effect = before - later * (steps.fails + censored * (steps.is_censored - steps.fails));
+      if constexpr (kHasEntry) {
+        const Term inflow = set.entered > set.censored ? per_size : Term{};
+        // A row's drift begins at its entry, so the drift until then is taken off there.
+        effect = is_entry(sample.marks[p]) ? inflow - later * steps.enters - drift
+                                           : effect - inflow * censored;
+      }
+      terms[p] += effect * sample.weight(p);
+    }
+  };
+  // Without entry, all that is left for the survivors is the drift.
+  const std::size_t until = kHasEntry ? stratum.end : survivors;
+  for_each_risk_set(sample, stratum, pass_time, until);
+  for (std::size_t p = until; p < stratum.end; ++p) terms[p] += drift * sample.weight(p);
 }
 
 }  // namespace
@@ -104,38 +125,7 @@ double fill_size_terms(const Sample& sample, Range stratum, double* terms) {
 }
 
 void add_censoring_effect(const Sample& sample, Range stratum, std::size_t survivors, Term* terms) {
-  Term total{};
-  for (std::size_t p = stratum.begin; p < stratum.end; ++p) total += terms[p];
-  const bool has_entry = sample.has_entry();
-  const Term per_size = total * (has_entry ? reciprocal(net_inflow(sample, stratum)) : 0);
-
-  Term later = total;  // The terms whose K is taken after this time.
-  Term drift{};        // The effect so far of staying at risk.
-  for_each_risk_set(sample, stratum, [&](const RiskSet& set) {
-    const auto [begin, end] = set.positions;
-    const Term inflow = set.entered > set.censored ? per_size : Term{};
-    if (begin >= survivors) {
-      for (std::size_t p = begin; p < end; ++p) {
-        const Mark mark = sample.marks[p];
-        const Term effect = is_entry(mark) ? inflow - drift : drift - inflow * is_censored(mark);
-        terms[p] += effect * sample.weight(p);
-      }
-      return;
-    }
-    for (std::size_t p = begin; p < end; ++p) later = later - terms[p];
-    const LogSteps steps = has_entry ? exact_steps(set) : martingale_steps(set);
-    const Term before = drift;
-    drift = drift - later * steps.stays;
-    for (std::size_t p = begin; p < end; ++p) {
-      const Mark mark = sample.marks[p];
-      const double censored = is_censored(mark);
-      const double step = steps.fails + censored * (steps.is_censored - steps.fails);
-      // A row's drift begins at its entry, so the drift until then is taken off there.
-      const Term effect = is_entry(mark) ? inflow - later * steps.enters - drift
-                                         : before - later * step - inflow * censored;
-      terms[p] += effect * sample.weight(p);
-    }
-  });
+  (sample.has_entry() ? add_effect<true> : add_effect<false>)(sample, stratum, survivors, terms);
 }
 
 }  // namespace concordant

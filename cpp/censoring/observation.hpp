@@ -6,7 +6,7 @@
 #pragma once
 
 #include "inference/influence.hpp"
-#include "sample/sample.hpp"
+#include "sample/risk_sets.hpp"
 
 namespace concordant {
 
@@ -29,6 +29,21 @@ enum class TimeWeight {
 // Writes the weight of each position's time, and for each stratum its Emptying position.
 void fill_time_weights(const Sample& sample, TimeWeight kind, double* weights, Row* emptied,
                        Workers& workers);
+
+// What one unit of weight adds to log K after a time, by what its row does at that time.
+struct LogSteps {
+  double stays;
+  double fails;
+  double is_censored;
+  double enters;
+};
+
+// riskRegression's martingale form, which divides by Y where the derivative has Y - d.
+inline LogSteps martingale_steps(const RiskSet& set) {
+  const double per_weight = reciprocal(set.at_risk);
+  const double expected = set.censored * per_weight * per_weight;
+  return {expected, expected, expected - per_weight, 0};
+}
 
 // Returns N, and writes each position's part in it.
 double fill_size_terms(const Sample& sample, Range stratum, double* terms);

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "horizon/brier_side_by_side.hpp"
+
 namespace concordant {
 namespace {
 
@@ -9,23 +11,22 @@ namespace {
 // has no first-order effect.
 HorizonMetric losses(const Sample& sample, Predictions predictions) {
   return [&sample, predictions](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    const HorizonSizes& sizes = stratum.sizes;
-    const double everyone = sizes.case_weight + sizes.control_weight;
-    const double incidence = everyone > 0 ? sizes.case_weight / everyone : 0;
+    const double incidence = stratum.sizes.incidence();
     const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
     return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
+      const auto square = [](double x) { return x * x; };
+      const PredictedColumn column = predictions.columns[stratum.horizon];
       Term total{};
-      const auto add = [&](std::size_t i, double predicted) {
-        const auto square = [](double x) { return x * x; };
-        const RoleWeight weight = stratum.weights[chunk.begin + i];
+      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+        prefetch(&column[sample.order[std::min(p + kLookAhead, chunk.end - 1)]]);
+        const double predicted = column[sample.order[p]];
+        const RoleWeight weight = stratum.weights[p];
         const Term of_case{square(as_case - predicted), square(1 - incidence)};
         const Term of_control{square(1 - as_case - predicted), square(incidence)};
         const Term term = of_case * weight.as_case() + of_control * weight.as_control();
         total += term;
-        if (terms) terms[chunk.begin + i] = term;
-      };
-      gather(predictions.columns[stratum.horizon], sample.order.subspan(chunk.begin, chunk.size()),
-             add);
+        if (terms) terms[p] = term;
+      }
       return total;
     });
   };
@@ -67,14 +68,15 @@ class Means {
 void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
                     const double* shares, HorizonSizes* sizes, const BrierOutput& out,
                     Workers& workers) {
+  if (evaluate_side_by_side(sample, horizons, predictions, shares, sizes, out, workers)) return;
   const Means means(sample, out, workers);
-  const HorizonMetric metric = losses(sample, predictions);
   const std::size_t strata = sample.strata();
   const bool with_terms = out.score.pooled != nullptr;
-  std::vector<Term> summed(with_terms ? sample.size() : 0, Term{});
+  const Buffer<Term> summed(with_terms ? sample.size() : 0);
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
   const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
+  const HorizonMetric metric = losses(sample, predictions);
   std::vector<HorizonWork> work(lanes);
   std::vector<const Term*> terms(lanes);
   for (std::size_t first = 0; first < horizons.count; first += lanes) {
@@ -85,10 +87,13 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
                                    out.relative.totals + h * strata, crew);
       means.record(h, terms[lane], crew);
     });
-    for_each_chunk(summed.size(), workers, [&](Range chunk) {
+    for_each_chunk(summed.span().size(), workers, [&](Range chunk) {
+      Term* sums = summed.data();
+      if (first == 0) std::fill(sums + chunk.begin, sums + chunk.end, Term{});
       for (std::size_t lane = 0; lane < count; ++lane) {
+        const Term* own = terms[lane];
         const double share = shares[first + lane];
-        for (std::size_t p = chunk.begin; p < chunk.end; ++p) summed[p] += terms[lane][p] * share;
+        for (std::size_t p = chunk.begin; p < chunk.end; ++p) sums[p] += own[p] * share;
       }
     });
   }

@@ -7,8 +7,16 @@
 
 namespace concordant {
 
+// One horizon's, by row. They may be a column of a row-major matrix.
+struct PredictedColumn {
+  const double* values;
+  std::ptrdiff_t stride;
+
+  const double& operator[](Row row) const { return values[stride * std::ptrdiff_t{row}]; }
+};
+
 struct Predictions {
-  std::span<const double* const> columns;  // For each horizon, by row.
+  std::span<const PredictedColumn> columns;
   bool of_survival;
 };
 

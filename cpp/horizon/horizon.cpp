@@ -8,35 +8,9 @@
 namespace concordant {
 namespace {
 
-// Who stands for those free of events at the horizon.
-struct Survivors {
-  std::size_t first;  // They leave from this position on, and entered before it.
-  std::size_t passed;
-  bool followed;
-};
-
 bool is_at_risk(const FollowedSample& sample, std::size_t position, std::size_t at) {
   return !is_entry(sample.marks[position]) &&
          (!sample.other_end || sample.other_end[position] < at);
-}
-
-Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
-                         std::size_t passed) {
-  for (std::size_t p = passed; p < stratum.end; ++p) {
-    if (is_at_risk(sample, p, passed) && sample.weight(p) > 0) return {passed, passed, true};
-  }
-  // No one outlives the horizon, so look at the last time at which rows leave.
-  bool any_event = false;
-  for (std::size_t p = passed; p-- > stratum.begin;) {
-    const Mark mark = sample.marks[p];
-    if (sample.weight(p) > 0 && is_censored(mark)) {
-      // Follow-up that is cut exactly at the horizon still tells who was free of events there.
-      return {p >= reached ? reached : passed, passed, p >= reached};
-    }
-    any_event |= sample.weight(p) > 0 && !is_entry(mark);
-    if (any_event && (mark & kNewValue)) break;
-  }
-  return {passed, passed, any_event};
 }
 
 HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
@@ -56,18 +30,9 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
 
   const auto weigh_chunk = [&, first = first, passed = passed](Range chunk) {
     HorizonSizes sizes;
-    std::int64_t rows = 0, cases = 0, controls = 0;
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
-      const double own = sample.weight(p) * !is_entry(sample.marks[p]);
-      rows += own > 0;
-      sizes.weight += own;
-      cases += as_case > 0;
-      controls += as_control > 0;
-      sizes.case_weight += as_case;
-      sizes.control_weight += as_control;
-      sizes.squared_case_weight += as_case * as_case;
-      sizes.squared_control_weight += as_control * as_control;
+      sizes.add(sample.weight(p) * !is_entry(sample.marks[p]), as_case, as_control);
     };
     const auto as_survivor = [&](std::size_t p) {
       const double weight = sample.weight(p) * is_at_risk(sample, p, first);
@@ -81,10 +46,18 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
       const double surviving = p >= first && is_censored(mark) ? as_survivor(p) : 0;
       put(p, weight * is_event(mark), weight * is_competing(mark) + surviving);
     }
-    for (std::size_t p = cut; p < chunk.end; ++p) put(p, 0, as_survivor(p));
-    sizes.rows = static_cast<double>(rows);
-    sizes.cases = static_cast<double>(cases);
-    sizes.controls = static_cast<double>(controls);
+    if (sample.weights || sample.other_end || model.hazard_ratio) {
+      for (std::size_t p = cut; p < chunk.end; ++p) put(p, 0, as_survivor(p));
+    } else {
+      std::fill(weights + cut, weights + chunk.end, RoleWeight{0, inverse});
+      const auto alike = static_cast<double>(chunk.end - cut);
+      sizes += HorizonSizes{.rows = alike,
+                            .weight = alike,
+                            .controls = alike,
+                            .control_weight = alike,
+                            .squared_control_weight = alike}
+                   .with_controls_times(inverse);
+    }
     return sizes;
   };
   auto sizes = sum_over_chunks<HorizonSizes>(stratum, team, weigh_chunk);
@@ -94,6 +67,25 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
 }
 
 }  // namespace
+
+Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
+                         std::size_t passed) {
+  for (std::size_t p = passed; p < stratum.end; ++p) {
+    if (is_at_risk(sample, p, passed) && sample.weight(p) > 0) return {passed, passed, true};
+  }
+  // No one outlives the horizon, so look at the last time at which rows leave.
+  bool any_event = false;
+  for (std::size_t p = passed; p-- > stratum.begin;) {
+    const Mark mark = sample.marks[p];
+    if (sample.weight(p) > 0 && is_censored(mark)) {
+      // Follow-up that is cut exactly at the horizon still tells who was free of events there.
+      return {p >= reached ? reached : passed, passed, p >= reached};
+    }
+    any_event |= sample.weight(p) > 0 && !is_entry(mark);
+    if (any_event && (mark & kNewValue)) break;
+  }
+  return {passed, passed, any_event};
+}
 
 HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
   rows += other.rows;

@@ -40,6 +40,16 @@ struct FollowedSample : Sample {
   const Row* other_end = nullptr;  // With entry; see find_other_ends.
 };
 
+// Who stands for those free of events at the horizon.
+struct Survivors {
+  std::size_t first;  // They leave from this position on, and entered before it.
+  std::size_t passed;
+  bool followed;
+};
+
+Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
+                         std::size_t passed);
+
 // Only doubles, so that a table of them is a plain array.
 struct HorizonSizes {
   double rows = 0;  // Those with weight.
@@ -52,6 +62,27 @@ struct HorizonSizes {
   double squared_control_weight = 0;
   double followed = 0;  // 1 unless censoring hides who is still free of events at the horizon.
 
+  // A row with this sampling weight, and these weights in its roles.
+  CONCORDANT_INLINE void add(double own, double as_case, double as_control) {
+    rows += own > 0;
+    weight += own;
+    cases += as_case > 0;
+    controls += as_control > 0;
+    case_weight += as_case;
+    control_weight += as_control;
+    squared_case_weight += as_case * as_case;
+    squared_control_weight += as_control * as_control;
+  }
+  HorizonSizes with_controls_times(double factor) const {
+    HorizonSizes scaled = *this;
+    scaled.controls *= factor > 0;
+    scaled.control_weight *= factor;
+    scaled.squared_control_weight *= factor * factor;
+    return scaled;
+  }
+  double incidence() const {
+    return case_weight > 0 ? case_weight / (case_weight + control_weight) : 0;
+  }
   HorizonSizes& operator+=(const HorizonSizes& other);
 };
 

@@ -42,13 +42,13 @@ class RunningWeight {
 
 template <class Visit>
 CONCORDANT_INLINE void for_each_weighted_risk_set(const Sample& sample, Range stratum,
-                                                  const Visit& visit) {
+                                                  const Visit& visit, std::size_t until) {
   RunningWeight running;
   for (std::size_t p = stratum.begin; !sample.has_entry() && p < stratum.end; ++p) {
     running.change(sample.weights[p], sample.weights[p] > 0);
   }
   double remaining = running.value();
-  for (std::size_t p = stratum.begin; p < stratum.end;) {
+  for (std::size_t p = stratum.begin; p < until;) {
     RiskSet set{.positions = {p, p}, .at_risk = remaining};
     // Row by row, so that what leaves is exactly what once joined.
     RunningWeight surviving = running;
@@ -72,12 +72,15 @@ CONCORDANT_INLINE void for_each_weighted_risk_set(const Sample& sample, Range st
   }
 }
 
+// It stops at the first time that begins at `until` or later.
 template <class Visit>
-CONCORDANT_INLINE void for_each_risk_set(const Sample& sample, Range stratum, const Visit& visit) {
-  if (sample.weights) return for_each_weighted_risk_set(sample, stratum, visit);
+CONCORDANT_INLINE void for_each_risk_set(const Sample& sample, Range stratum, const Visit& visit,
+                                         std::size_t until = kMaxRows) {
+  until = std::min(until, stratum.end);
+  if (sample.weights) return for_each_weighted_risk_set(sample, stratum, visit, until);
   const Mark* marks = sample.marks;
   auto at_risk = static_cast<std::int64_t>(sample.has_entry() ? 0 : stratum.size());
-  for (std::size_t p = stratum.begin; p < stratum.end;) {
+  for (std::size_t p = stratum.begin; p < until;) {
     const std::size_t first = p;
     std::int64_t events = 0, competing = 0, entered = 0;
     do {

@@ -104,6 +104,27 @@ def test_standard_errors_with_entry_are_derivatives(steps):
     np.testing.assert_allclose(result.integrated.influence, effects[:, 6], atol=1e-9)
 
 
+@pytest.mark.parametrize("steps", [None, 4])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("n", [50, 40_000])
+def test_the_short_cut_gives_what_the_general_route_does(n, weighted, steps):
+    time, status, _, _ = late_cohort(n, steps=steps)
+    rng, end = np.random.default_rng(0), np.sort(time)[int(0.8 * n)]
+    time, status = np.minimum(time, end), status * (time <= end)
+    at = [end, -1, *np.sort(time)[rng.integers(n, size=5)]]
+    weights = rng.uniform(0, 2, n) * (np.arange(n) % 7 > 0) if weighted else None
+    options = {"survival": rng.random((n, 7)), "at": at, "weights": weights, "cause": 1}
+
+    def numbers(**more):
+        result = cc.brier(time, status, **options, **more)
+        parts = [p for r in (result, result.integrated) for p in (r, r.null, r.scaled)]
+        return np.hstack(
+            [np.hstack([p.estimate, p.std_error, *p.confidence_interval()]) for p in parts]
+        )
+
+    np.testing.assert_allclose(numbers(), numbers(influence=True), rtol=1e-9, atol=1e-13)
+
+
 def test_the_bootstrap_agrees_with_the_formula():
     time, event, score = cohort(400)
     options = {"risk": true_risk(score, [0.3, 1]), "at": [0.3, 1]}
@@ -176,6 +197,18 @@ def test_probabilities_as_users_hold_them():
     rounded_up = np.nextafter(risk.astype("f4"), 2, dtype="f4")
     for held in (pd.Categorical(risk, ordered=True), rounded_up, risk[:, None]):
         assert float(cc.brier(time, risk=held, at=2)) == pytest.approx(expected, 1e-6)
+    matrix = np.random.default_rng(0).random((4, 7))
+    at, gaps = np.linspace(1, 3, 7), {"nan_policy": "omit", "weights": [1, np.nan, 1, 2]}
+    for more in ({}, gaps):
+        first, *others = (
+            cc.brier(time, risk=held, at=at, **more).to_dict()
+            for held in (pd.DataFrame(matrix), matrix, matrix[::-1].copy()[::-1], matrix.T.copy().T)
+        )
+        assert others == [first] * 3
+    for value, message in ((np.nan, "missing"), (-0.1, "from 0 to 1"), (1.1, "from 0 to 1")):
+        matrix[2, 5] = value
+        with pytest.raises(ValueError, match=rf"risk\[:, 5\] .*{message}"):
+            cc.brier(time, risk=matrix, at=at)
     with pytest.raises(ValueError, match="one column for 2 horizons"):
         cc.brier(time, risk=risk, at=[2, 3])
 
@@ -209,7 +242,7 @@ def test_scorers_negate_the_score():
     model = make_pipeline(StandardScaler(), CoxPHSurvivalAnalysis()).fit(x, y)
     survival = np.array([curve(at) for curve in model.predict_survival_function(x)])
     expected = cc.brier(time, event, survival=survival, at=at)
-    assert cc.scorer("brier", at=1.0)(model, x, y) == -expected.estimate[1]
+    assert cc.scorer("brier", at=1.0)(model, x, y) == pytest.approx(-expected.estimate[1], 1e-14)
     assert cc.scorer("integrated_brier", at=at)(model, x, y) == -expected.integrated.estimate
     assert (cross_val_score(model, x, y, scoring=cc.scorer("brier", at=1), cv=3) > -0.25).all()
 

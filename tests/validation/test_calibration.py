@@ -152,7 +152,8 @@ def test_risk_groups(shares, cause):
     status = status if cause else 1 * (status > 0)
     group = np.quantile(score, np.cumsum(shares)[:-1]).searchsorted(score)
     result = cc.calibration(time, status, risk=0.2 + 0.2 * group, at=0.5, cause=cause)
-    own = [aalen_johansen(time[group == g], status[group == g], 0.5) for g in range(len(shares))]
+    groups = [group == g for g in range(len(shares))]
+    own = [cc.cumulative_incidence(time[g], status[g], cause=1)(0.5) for g in groups]
     assert np.isfinite(measures(result)).all()
     np.testing.assert_allclose(result.curve.observed, own, atol=0.04)
 

@@ -73,6 +73,30 @@ def probability_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
     return columns
 
 
+class ProbabilityMatrix:
+    """A model's probabilities at several horizons: `columns` are read as rows, and then `model`
+    gives them. A matrix on which no rule for input has anything to say stays where it is."""
+
+    def __init__(self, given: Any, name: str, at: Array) -> None:
+        self._clean = given if _is_clean(given, len(at)) else None
+        self.columns: dict[str, Column] = (
+            probability_columns(given, name, at) if self._clean is None else {name: given[:, 0]}
+        )
+
+    def model(self, rows: Rows, sign: int) -> list[Probabilities]:
+        if self._clean is None:
+            return [Probabilities.of(rows, name, sign) for name in self.columns]
+        return [Probabilities(each, sign, each.dtype) for each in rows.keep(self._clean).T]
+
+
+def _is_clean(given: Any, horizons: int) -> bool:
+    if type(given) is not np.ndarray or given.dtype != np.float64 or not given.flags.aligned:
+        return False
+    # As unsigned integers, floats from 0 to 1 come before all others, NaN and negatives included.
+    is_filled = given.shape[1:] == (horizons,) and given.size > 0
+    return is_filled and given.view(np.uint64).max() <= np.float64(1).view(np.uint64)
+
+
 def read_thresholds(given: Any) -> Array:
     listed = given if np.ndim(given) else [given]
     values, missing = to_numpy(listed, "thresholds")

@@ -17,7 +17,7 @@ from .._inference import (
 )
 from .._input import Call, pick_score, show_time, with_unit
 from .._input.matrices import keyed, model_columns
-from .._input.probabilities import Probabilities, probability_columns
+from .._input.probabilities import Probabilities, ProbabilityMatrix
 from .._input.times import horizons as read_horizons
 from .._metrics.auc import horizon_notes, influence_request
 from .._metrics.horizon_ratios import Ratios, take_by_unit
@@ -76,9 +76,9 @@ def brier(
 def estimate_brier(call: Call, prepared: Study | None = None) -> BrierOverTime:
     name, given, sign = pick_score(call)
     at, bootstrap = read_horizons(call["at"], "at"), Bootstrap.of(call)
-    columns = probability_columns(given, name, at)
-    study, rows = read_study(call, columns, prepared)
-    model = [Probabilities.of(rows, key, sign) for key in columns]
+    matrix = ProbabilityMatrix(given, name, at)
+    study, rows = read_study(call, matrix.columns, prepared)
+    model = matrix.model(rows, sign)
     result = _score(study, at, model, call, paired=False).losses.over_time()
     if bootstrap is None:
         return result
@@ -127,9 +127,10 @@ def compare_briers(call: Call, prepared: Study | None = None) -> BrierComparison
     name, given, sign = pick_score(call)
     at, bootstrap = read_horizons(call["at"], "at"), Bootstrap.of(call)
     named = model_columns(given, name)
-    columns = [probability_columns(each, key, at) for key, each in keyed(named, name).items()]
-    study, rows = read_study(call, {k: v for each in columns for k, v in each.items()}, prepared)
-    models = [[Probabilities.of(rows, key, sign) for key in each] for each in columns]
+    matrices = [ProbabilityMatrix(each, key, at) for key, each in keyed(named, name).items()]
+    columns = {key: column for each in matrices for key, column in each.columns.items()}
+    study, rows = read_study(call, columns, prepared)
+    models = [each.model(rows, sign) for each in matrices]
     scored = [_score(study, at, model, call, paired=True) for model in models]
     covariances = _covariances([each.by_unit for each in scored], study)
     replicates = None if bootstrap is None else _replicates(study, at, models, bootstrap)
