@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   cpp/base/workers.cpp
   cpp/bindings/calibration.cpp
+  cpp/bindings/detail.cpp
   cpp/bindings/horizon.cpp
   cpp/bindings/inference.cpp
   cpp/bindings/models.cpp
@@ -33,6 +34,9 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/cpe/cpe.cpp
   cpp/cpe/run.cpp
   cpp/cpe/smoothed_sums.cpp
+  cpp/detail/by_group.cpp
+  cpp/detail/by_period.cpp
+  cpp/detail/screen.cpp
   cpp/horizon/brier.cpp
   cpp/horizon/brier_side_by_side.cpp
   cpp/horizon/group_survival.cpp

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from . import (
     coverage,
+    detail,
     distributed,
     labels,
     models,
@@ -28,6 +29,7 @@ SUITES = {
     "labels": labels.run,
     "models": models.run,
     "roc": roc.run,
+    "detail": detail.run,
     "validation": validation.run,
     "workflows": workflows.run,
     "scale": scale.run,

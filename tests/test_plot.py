@@ -132,3 +132,25 @@ def test_pictures_of_a_validation(ax):
 def test_a_wrong_argument_is_named(name):
     with pytest.raises(TypeError, match=r"must come from .*; got (ConcordanceResult)"):
         getattr(cc.plot, name)(cc.concordance([1, 2], risk=[2, 1]))
+
+
+def test_pictures_of_concordance_in_detail():
+    cohort = cc.Scenario().simulate(300, rng=0)
+    options = {"risk": "age", "data": cohort}
+    labels = np.array(["$a$", "_b"])[np.arange(300) % 2]
+    left, middle, right = Figure().subplots(1, 3)
+    periods = cc.concordance_by_period("time", "event", edges=[0, 10, np.inf], **options)
+    cc.plot.concordance_by_period(periods, ax=left)
+    assert left.lines[0].get_xdata().tolist() == [0, 10, 10, 20]
+    groups = cc.concordance_by_group("time", "event", groups=labels, **options)
+    cc.plot.concordance_by_group(groups, ax=middle)
+    assert middle.texts[1].get_text() == f"{groups.estimate[0, 1]:.3f}"
+    strata = cc.concordance("time", "event", strata=labels, **options).by_stratum
+    cc.plot.forest(strata, reference=0.5, ax=right)
+    assert right.collections[0].get_segments()[1][:, 0].tolist() == [
+        *strata["_b"].confidence_interval()
+    ]
+    left.figure.draw_without_rendering()
+    for ax in (middle, right):
+        shown = [(each.get_text(), each.get_parse_math()) for each in ax.get_yticklabels()]
+        assert shown == [("$a$", False), ("_b", False)]

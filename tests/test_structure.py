@@ -20,7 +20,7 @@ LAYERS = [
     {"_models"},
     {"_censoring"},
     {"_metrics"},
-    {"_validation"},
+    {"_validation", "_detail"},
     {"_outcome", "_simulation", "_selection", "compat", "distributed"},
     {"plot"},
 ]

@@ -146,6 +146,9 @@ Sample read_sample(py::handle sample);
 Observation read_observation(py::handle observation, const Sample& sample);
 const Row* read_other_ends(py::handle sample, const Sample& read);
 
+// One position for each stratum, within it or at its end.
+const Row* positions_in_strata(py::handle given, const Sample& sample);
+
 // The arrays that an `InfluenceRequest` asks for, with these leading dimensions.
 struct InfluenceArrays {
   InfluenceArrays(py::handle request, const Sample& sample, const Shape& leading);
@@ -161,6 +164,7 @@ struct InfluenceArrays {
 void bind_sample(py::module_& m);
 void bind_inference(py::module_& m);
 void bind_pairs(py::module_& m);
+void bind_detail(py::module_& m);
 void bind_horizon(py::module_& m);
 void bind_calibration(py::module_& m);
 void bind_models(py::module_& m);

@@ -31,6 +31,7 @@ PYBIND11_MODULE(_core, m, pybind11::mod_gil_not_used()) {
   bind_sample(m);
   bind_inference(m);
   bind_pairs(m);
+  bind_detail(m);
   bind_horizon(m);
   bind_calibration(m);
   bind_models(m);

@@ -3,6 +3,7 @@
 #include "pairs/harrell.hpp"
 #include "pairs/inspection.hpp"
 #include "pairs/near_ties.hpp"
+#include "pairs/pair_influence.hpp"
 #include "pairs/sample_pairs.hpp"
 
 namespace concordant {
@@ -62,15 +63,6 @@ std::optional<HarrellSums> bare_if_clean(py::handle time, py::handle event, py::
   });
 }
 
-const Row* positions_in_strata(py::handle given, const Sample& sample) {
-  const Row* positions = data<Row>(given, sample.strata());
-  for (std::size_t s = 0; s < sample.strata(); ++s) {
-    require(sample.bounds[s] <= positions[s] && positions[s] <= sample.bounds[s + 1],
-            "a position lies outside its stratum");
-  }
-  return positions;
-}
-
 template <class Weight, class Total>
 py::object add(const Sample& sample, const Column& score, bool high_is_risk, const PairRule& rule,
                py::handle sums, bool overwrite, unsigned threads) {
@@ -100,7 +92,6 @@ py::object pairs(py::handle given, py::handle score, bool high_is_risk, py::hand
   return run(sample, column(score, sample.rows), high_is_risk, rule, sums, overwrite, threads);
 }
 
-// The ratio is Somers' D over two, which is C less a half.
 template <class Weight, class Total>
 py::object influence_of(const Sample& sample, py::handle totals, py::handle sums,
                         py::handle request, unsigned threads) {
@@ -109,15 +100,7 @@ py::object influence_of(const Sample& sample, py::handle totals, py::handle sums
   const Weight* net = data<Weight>(sums.attr("net"), sample.size());
   const InfluenceArrays out(request, sample, {});
   without_gil(threads, [&](Workers& w) {
-    const auto term = [](auto net_pairs, auto pairs) {
-      return Term{static_cast<double>(net_pairs) / 2, static_cast<double>(pairs)};
-    };
-    const Buffer<Term> ratios(sample.strata());
-    for (std::size_t s = 0; s < sample.strata(); ++s) {
-      ratios[s] = term(of_strata[s].net, of_strata[s].comparable);
-    }
-    const auto term_at = [=](std::size_t p) { return term(net[p], comparable[p]); };
-    *out.pooled.data = sum_influence(sample, ratios.span(), term_at, out.output(), w);
+    *out.pooled.data = sum_pair_influence(sample, of_strata, comparable, net, out.output(), w);
   });
   return out.to_python();
 }

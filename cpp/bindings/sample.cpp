@@ -152,6 +152,15 @@ py::object curve(py::handle given, const std::string& of, double weight_scale) {
 
 }  // namespace
 
+const Row* positions_in_strata(py::handle given, const Sample& sample) {
+  const Row* positions = data<Row>(given, sample.strata());
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    require(sample.bounds[s] <= positions[s] && positions[s] <= sample.bounds[s + 1],
+            "a position lies outside its stratum");
+  }
+  return positions;
+}
+
 Sample read_sample(py::handle given) {
   Sample sample;
   sample.order = view<Row>(given.attr("order"));

@@ -71,6 +71,12 @@ class FenwickTree {
     root_.copy_to(*level_[kLevels - 1]);
   }
 
+  // Doing this for every rank that was added empties the tree, without a trace of rounding.
+  CONCORDANT_INLINE void erase(std::size_t rank) {
+    for (unsigned l = 0; l < kLevels; ++l) level_[l][rank /= kFanOut] = Node{};
+    root_ = Node{};
+  }
+
   CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
     Weight balance = 0;
     for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {

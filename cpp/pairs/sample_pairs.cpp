@@ -79,11 +79,7 @@ class StratumPairs {
             later, RealWeights{event_weights(later, of_event), partner_weights(later, of_partner)});
       });
     } else {
-      const double* inverse = rule_.uno.inverse;
-      const double* time_weights = rule_.time_weights;
-      const auto of_event = [=](std::size_t p) {
-        return inverse ? inverse[p] * inverse[p] : time_weights ? time_weights[p] : 1;
-      };
+      const auto of_event = [rule = rule_](std::size_t p) { return rule.event_factor(p); };
       const bool as_they_are = sample_.weights && !sample_.has_entry();
       const RealWeights weights{event_weights(rows, of_event), as_they_are
                                                                    ? sample_.weights + rows.begin

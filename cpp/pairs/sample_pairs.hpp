@@ -18,6 +18,13 @@ struct PairRule {
 
   bool has_competing = false;  // Earlier competing events are then partners too.
 
+  const double* say = nullptr;  // By position, how much an event counts towards an interval.
+
+  // What an event at this position weighs beyond its row's weight, if partners all weigh alike.
+  double event_factor(std::size_t p) const {
+    return uno.inverse ? uno.inverse[p] * uno.inverse[p] : time_weights ? time_weights[p] : 1;
+  }
+
   bool in_whole_numbers(const Sample& sample) const {
     return !sample.weights && !time_weights && !uno.inverse;
   }

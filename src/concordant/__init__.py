@@ -1,6 +1,10 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import compat, distributed, hazards, plot
+from ._detail.by_group import concordance_by_group
+from ._detail.by_period import PeriodConcordance, concordance_by_period
+from ._detail.group_result import GroupConcordance
+from ._detail.screen import screen
 from ._errors import NoComparablePairsError
 from ._inference import (
     ByStratum,
@@ -56,12 +60,14 @@ __all__ = [
     "Differences",
     "Estimate",
     "Estimates",
+    "GroupConcordance",
     "Interval",
     "KaplanMeier",
     "NetBenefit",
     "NoComparablePairsError",
     "OperatingPoint",
     "Outcome",
+    "PeriodConcordance",
     "RocCurve",
     "Scenario",
     "Table",
@@ -75,6 +81,8 @@ __all__ = [
     "compare_brier",
     "compat",
     "concordance",
+    "concordance_by_group",
+    "concordance_by_period",
     "cox",
     "cpe",
     "cumulative_incidence",
@@ -85,6 +93,7 @@ __all__ = [
     "oracle_concordance",
     "plot",
     "scorer",
+    "screen",
     "sweep",
     "time_auc",
     "time_roc",

@@ -148,6 +148,30 @@ def near_ties(
 ) -> NearTies: ...
 def shared_times(*, sample: object, threads: int) -> int: ...
 
+# Concordance in detail
+
+class GroupCells:
+    diagonal: Array
+    matrix: Array | None
+    comparable: Floats
+    net: Floats
+
+def period_sums(
+    *, rule: object, order: object, time: Array, edges: Array, threads: int
+) -> Array: ...
+def group_cells(
+    *, rule: object, order: object, groups: Positions, count: int, with_matrix: bool, threads: int
+) -> GroupCells: ...
+def screen(
+    *,
+    rule: object,
+    matrix: Array,
+    kept: Array | None,
+    high_is_risk: bool,
+    with_variance: bool,
+    threads: int,
+) -> Array: ...
+
 # Horizons
 
 class AtHorizons:

@@ -36,6 +36,10 @@ class Table(dict[str, Array]):
         padded = [[cell.rjust(max(map(len, cells))) for cell in cells] for cells in columns]
         return "\n".join("  ".join(line) for line in zip(*padded, strict=True))
 
+    def cells(self) -> list[tuple[str, ...]]:
+        """Each row's values as text, as they are printed."""
+        return list(zip(*map(_cells, self.values()), strict=True))
+
 
 def stacked(tables: list[Table]) -> Table:
     """Tables one below another. A column that one lacks is NaN there, or for text blank."""
@@ -57,5 +61,9 @@ def _cells(values: Array, max_rows: float = math.inf) -> list[str]:
     if values.dtype.kind == "m":
         return list(map(show_time, values))
     return [
-        f"{value:.4g}" if isinstance(value, float | np.floating) else str(value) for value in values
+        _number(value) if isinstance(value, float | np.floating) else str(value) for value in values
     ]
+
+
+def _number(value: Any) -> str:
+    return f"{value:,.0f}" if 9999.5 <= abs(value) < 1e15 else f"{value:.4g}"

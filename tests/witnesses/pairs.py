@@ -35,6 +35,7 @@ def all_pairs(
     tau=np.inf,
     chance=None,
     competing=None,
+    only=lambda event, partner: True,
 ):
     """None if no pair is comparable. `risk` may be a function giving the risks at a time."""
     n = len(time)
@@ -71,7 +72,7 @@ def all_pairs(
         v = 1 if weighting == "harrell" else time_weight(i)
         now = risk(time[i]) if callable(risk) else risk
         for j in range(n):
-            if i == j or strata[i] != strata[j] or w[j] == 0:
+            if i == j or strata[i] != strata[j] or w[j] == 0 or not only(i, j):
                 continue
             weight = w[i] * w[j] * v
             if not (at_risk(j, time[i]) or (competing[j] and time[j] < time[i])):

@@ -61,7 +61,7 @@ def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
             if isinstance(label, str) and seen.setdefault(_spelling(label), label) != label:
                 raise ValueError(
                     f"{name} holds both {seen[_spelling(label)]!r} and {label!r}: spell them "
-                    "alike if they are one stratum, or use codes if they are two"
+                    "alike if they are one category, or use codes if they are two"
                 )
     return _crossed(list(parts.values()), workers)
 

@@ -46,7 +46,7 @@ class Rows:
             reader.add_score(name, column)
         check_row_labels(self.indexes | reader.indexes)
         lengths = {name: len(values) for name, values in reader.values.items()}
-        _check_lengths({"the outcome": self.n + self.n_dropped} | lengths)
+        check_lengths({"the outcome": self.n + self.n_dropped} | lengths)
         for name, missing in reader.missing.items():
             unexcused = missing if self.kept is None else missing & self.kept
             if unexcused.any():
@@ -104,7 +104,7 @@ class RowReader:
         can_omit = self._call.takes("nan_policy")
         if can_omit:
             choice(self._call["nan_policy"], "nan_policy", ("raise", "omit"))
-        _check_lengths({name: len(values) for name, values in self.values.items()})
+        check_lengths({name: len(values) for name, values in self.values.items()})
         check_row_labels(self.indexes)
         kept = None
         for name, missing in self.missing.items():
@@ -139,7 +139,7 @@ def missing_error(name: str, where: str, can_omit: bool) -> ValueError:
     return ValueError(f"{name} is missing in {where}: fill the gaps, or {advice}")
 
 
-def _check_lengths(lengths: Mapping[str, int]) -> None:
+def check_lengths(lengths: Mapping[str, int]) -> None:
     if len(set(lengths.values())) == 1:
         return
     shown: Collection[str] = lengths

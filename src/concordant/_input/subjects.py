@@ -38,6 +38,7 @@ class Subjects:
     entry: Array | None = None
     strata: Groups | None = None
     cluster: Groups | None = None
+    groups: Groups | None = None
     notes: tuple[str, ...] = ()
     """How event codes were read, for the printed result."""
 
@@ -61,7 +62,9 @@ def read_subjects(
     for name in ("weights", "entry"):
         if call[name] is not None:
             reader.add_numbers(call.name(name), call[name])
-    strata, clusters = (_add_labels(reader, call, name) for name in ("strata", "cluster"))
+    strata, clusters, groups = (
+        _add_labels(reader, call, name) for name in ("strata", "cluster", "groups")
+    )
     for name, column in (scores or {}).items():
         reader.add_score(name, column)
     for name, column in (numbers or {}).items():
@@ -98,6 +101,7 @@ def read_subjects(
         entry,
         _strata(read_strata(strata, workers), rows) if strata else None,
         _clusters(read_clusters(clusters, workers), rows, weights) if clusters else None,
+        _strata(read_strata(groups, workers), rows) if groups else None,
         notes,
     )
 

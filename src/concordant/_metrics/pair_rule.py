@@ -135,16 +135,23 @@ class PairRule:
             threads=sample.threads,
         )
 
+    @property
+    def event_weights(self) -> Floats | None:
+        """By position. An event's say in Uno's C grows about as 1 / K, as its partners dwindle."""
+        if self.uno is not None:
+            return self.uno.inverse
+        return self.time_weights if self.options.weighting == "peto" else None
+
+    def events_before(self, last: Positions) -> Array:
+        """By stratum, the sizes of the events that count before these positions."""
+        sample, last = self.study.sample, np.minimum(last, self.last)
+        return _core.event_sizes(
+            sample=sample, last=last, time_weights=self.event_weights, threads=sample.threads
+        )
+
     @cached_property
     def event_sizes(self) -> Array:
-        """By stratum. An event's say in Uno's C grows about as 1 / K, as its partners dwindle."""
-        sample = self.study.sample
-        weights = self.time_weights if self.options.weighting == "peto" else None
-        if self.uno is not None:
-            weights = self.uno.inverse
-        return _core.event_sizes(
-            sample=sample, last=self.last, time_weights=weights, threads=sample.threads
-        )
+        return self.events_before(self.last)
 
     def last_events(self) -> tuple[Array, Array, Array]:
         """The strata that have an event with a partner; the last one's position; who is at risk."""

@@ -127,7 +127,7 @@ def _score(
         moments = Moments.of(_core.row_moments(sums=sums, threads=sample.threads))
         std_error, support = totals.spread(moments, events)
     elif wants_error and influence is not None:
-        error, support = _spread(influence.pooled, sample, events)
+        error, support = pair_spread(influence.pooled, sample, events)
         std_error = float(error)
 
     title = rule.options.title(sample.cause, model.name)
@@ -154,7 +154,7 @@ def _score(
     return result, None if influence is None else influence.by_unit
 
 
-def _spread(sums: Array, sample: Sample, events: Any) -> tuple[Any, Support]:
+def pair_spread(sums: Array, sample: Sample, events: Any) -> tuple[Any, Support]:
     std_error, support = spread_of(sums, sample)
     if sample.n_clusters is None:
         events = np.minimum(events, partners(support.events))
@@ -168,7 +168,7 @@ def _stratum_arrays(
     std_error, support = None, Support()
     if spreads is not None:
         effective = effective_count(events["weight"], events["squared_weight"])
-        std_error, support = _spread(spreads, sample, effective)
+        std_error, support = pair_spread(spreads, sample, effective)
     used, dropped = sample.rows_by_stratum()
     sizes = {"n": used, "n_events": events["events"], "n_dropped": dropped}
     if rule.options.tau is not None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from .._censoring import CensoringModel, Observation, censoring_columns, check_censoring_options
 from .._input import Call, Rows, read_subjects
 from .._input.matrices import keyed
+from .._input.subjects import Groups
 from .._results import describe_size
 from .._sample import Sample
 from .._types import Column
@@ -16,6 +17,7 @@ from .._types import Column
 class Study:
     sample: Sample
     censoring: CensoringModel
+    groups: Groups | None = None
 
     @cached_property
     def observation(self) -> Observation:
@@ -61,4 +63,4 @@ def read_study(
     covariates = censoring_columns(call)
     subjects = read_subjects(call, scores, keyed(covariates, "censoring_covariates"))
     censoring = CensoringModel.of(call, covariates, subjects.rows)
-    return Study(Sample.of(subjects, call), censoring), subjects.rows
+    return Study(Sample.of(subjects, call), censoring, subjects.groups), subjects.rows

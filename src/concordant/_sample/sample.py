@@ -9,7 +9,7 @@ from .. import _core
 from .._input import Call, Rows, Subjects, on_one_axis, thread_count
 from .._input.containers import check_row_limit
 from .._input.labels import python_labels
-from .._types import Array, Floats, Marks, Positions
+from .._types import Array, Flags, Floats, Marks, Positions
 from .axis import Axis
 from .timefix import with_close_times_merged
 
@@ -160,6 +160,11 @@ class Sample:
         if self.weights is not None:
             weights *= self.weights
         return replace(self, weights=weights)
+
+    def among(self, rows: Flags) -> "Sample":
+        """With no weight on the other rows."""
+        weights = rows[self.order] * (1.0 if self.weights is None else self.weights)
+        return replace(self, weights=np.asarray(weights, float))
 
     def rows_by_stratum(self) -> tuple[Array, Array]:
         """How many each has, and how many it lost to missing values."""

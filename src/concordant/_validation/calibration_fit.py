@@ -109,8 +109,7 @@ def _own_incidence(horizons: Horizons, risk: Floats, value: float) -> Point:
         return Point(value, max(group["incidence"], value) if value in (0, 1) else np.nan, np.nan)
     if sample.n_clusters is not None:
         return Point(value, group["incidence"], np.nan)
-    weights = (risk == value)[sample.order] * (1.0 if sample.weights is None else sample.weights)
-    curve = _core.curve(sample=replace(sample, weights=weights), of="incidence", weight_scale=1)
+    curve = _core.curve(sample=sample.among(risk == value), of="incidence", weight_scale=1)
     line = curve.time.searchsorted(sample.sorted_time[horizons.passed.item() - 1], "right") - 1
     return Point(value, group["incidence"], curve.variance[line] ** 0.5)
 
@@ -125,8 +124,7 @@ class Regression:
         self._is_robust = sample.weights is not None or sample.n_clusters is not None
         is_finite = np.isfinite(link)
         if not is_finite.all():
-            weights = is_finite[sample.order] * (1.0 if sample.weights is None else sample.weights)
-            sample, link = replace(sample, weights=weights), np.where(is_finite, link, 0)
+            sample, link = sample.among(is_finite), np.where(is_finite, link, 0)
         marks = sample.marks.copy()
         marks[passed:] &= ~np.uint8(_core.EVENT)
         self._sample, self._link = replace(sample, marks=marks), link

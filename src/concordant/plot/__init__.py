@@ -2,6 +2,7 @@
 `validation`, which makes a figure."""
 
 from ._curves import cumulative_incidence, kaplan_meier
+from ._detail import concordance_by_group, concordance_by_period, forest
 from ._discrimination import auc, roc
 from ._simulation import cohort, sweep
 from ._validation import brier, calibration, net_benefit, validation
@@ -11,7 +12,10 @@ __all__ = [
     "brier",
     "calibration",
     "cohort",
+    "concordance_by_group",
+    "concordance_by_period",
     "cumulative_incidence",
+    "forest",
     "kaplan_meier",
     "net_benefit",
     "roc",

@@ -1,0 +1,1 @@
+"""Concordance in detail: over time, between groups, and for many scores."""

@@ -1,0 +1,112 @@
+"""Many scores, each on its own."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._inference.estimate import Uncertain
+from .._inference.intervals import pvalue_of_difference
+from .._input import Call, pick_score, thread_count
+from .._input.rows import describe_rows, missing_error
+from .._input.wide import WideScores
+from .._metrics.concordance_result import no_pairs_error
+from .._metrics.pair_rule import PairOptions, PairRule, Weighting
+from .._metrics.study import read_study
+from .._models.curves import KaplanMeier
+from .._progress import tracked
+from .._table import Table
+from .._types import Array, Column, NanPolicy
+from .parts import errors_of, estimates_of
+
+
+def screen(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Any = None,
+    survival: Any = None,
+    weights: Column = None,
+    strata: Column = None,
+    entry: Column = None,
+    cluster: Column = None,
+    weighting: Weighting = "harrell",
+    tau: Any = None,
+    censoring_curve: KaplanMeier | None = None,
+    censoring_covariates: Any = None,
+    cause: Any = None,
+    timefix: bool = False,
+    std_error: bool = True,
+    progress: bool = True,
+    data: Any = None,
+    censor_codes: Any = None,
+    event_codes: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> Table:
+    """The C of each column on its own (Harrell and colleagues, 1982), under the options of
+    `concordance`, with a p-value against 0.5 that is not adjusted for their number.
+
+    With `nan_policy="omit"`, each column drops only its own rows. A constant column scores 0.5, and
+    one without a comparable pair NaN. A matrix of floats is never copied.
+
+    Args:
+        risk: Rows by columns: a matrix, a frame, a dict, or a list of column names in `data`.
+        survival: The same, for scores that are higher for a later event.
+
+    Returns:
+        A `Table` of name, estimate, std_error, low, high, pvalue and n, in the columns' order. The
+        columns of a matrix are named by their numbers.
+    """
+    call = Call(locals())
+    name, given, sign = pick_score(call)
+    options, scores = PairOptions.of(call), WideScores(given, name, call)
+    study, rows = read_study(call, {})
+    rule, n_events = PairRule.of(study, options), 0
+    if rows.n:
+        n_events = int(rule.event_sizes["counted"].sum())
+    if rows.n < 2 or not n_events:
+        raise no_pairs_error(rows.n, rows.n and int(rule.event_sizes["events"].sum()), has_tau=True)
+
+    parts: list[Array] = []
+    for block in scores.blocks(rows):
+        found = _score_columns(rule, block, sign, call)
+        for column in tracked(np.flatnonzero(found["missing"]).tolist(), "columns", progress):
+            if nan_policy == "raise":
+                where = describe_rows(np.isnan(rows.keep(block[:, column])), rows.kept)
+                raise missing_error(scores.key(sum(map(len, parts)) + column), where, True)
+            if weighting == "harrell":
+                break
+            found[column] = _with_own_weights(rule, block[:, [column]], sign, call)
+        parts.append(found)
+    sums = np.concatenate(parts)
+
+    estimates = estimates_of(sums)
+    columns: dict[str, Any] = {"estimate": estimates}
+    if std_error:
+        errors, support = errors_of(sums, sums, rule)
+        columns = Uncertain(estimates, errors, _support=support)._columns()
+        columns["pvalue"] = pvalue_of_difference(estimates - 0.5, errors, support)
+    names = np.fromiter(scores.names, object, len(scores.names))
+    return Table(name=names, **columns, n=rows.n - sums["missing"].astype(np.int64))
+
+
+def _score_columns(rule: PairRule, block: Array, sign: int, call: Call) -> Array:
+    kept = rule.study.sample.rows.kept
+    return _core.screen(
+        rule=rule,
+        matrix=block,
+        kept=None if kept is None else np.flatnonzero(kept).astype(np.int64),
+        high_is_risk=sign > 0,
+        with_variance=bool(call["std_error"]),
+        threads=thread_count(call["workers"], block.size),
+    )
+
+
+def _with_own_weights(rule: PairRule, column: Array, sign: int, call: Call) -> Any:
+    """The weights of event times must come from the rows that this column has."""
+    study = rule.study
+    present = ~np.isnan(study.sample.rows.keep(column[:, 0]))
+    if present.any():
+        rule = PairRule.of(study.resampled(study.sample.among(present)), rule.options)
+    return _score_columns(rule, column, sign, call)[0]
