@@ -21,8 +21,8 @@ LAYERS = [
     {"_censoring"},
     {"_metrics"},
     {"_validation", "_detail"},
-    {"_outcome", "_simulation", "_selection", "compat", "distributed"},
-    {"plot"},
+    {"_outcome", "_simulation", "_selection", "distributed"},
+    {"plot", "compat"},
 ]
 
 

@@ -20,7 +20,7 @@ void bind_switches_for_tests(py::module_& m) {
 }  // namespace
 }  // namespace concordant
 
-PYBIND11_MODULE(_core, m, pybind11::mod_gil_not_used()) {
+PYBIND11_MODULE(_core, m) {
   using namespace concordant;
   m.attr("MAX_ROWS") = kMaxRows;
   m.attr("EVENT") = kEvent;

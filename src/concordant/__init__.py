@@ -1,5 +1,7 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
+from importlib import metadata as _metadata
+
 from . import compat, distributed, hazards, plot
 from ._detail.by_group import concordance_by_group
 from ._detail.by_period import PeriodConcordance, concordance_by_period
@@ -41,6 +43,8 @@ from ._validation.calibration_result import Calibration
 from ._validation.net_benefit import NetBenefit, net_benefit
 from ._validation.validate import validate
 from ._validation.validation_result import Validation
+
+__version__ = _metadata.version("concordant")
 
 __all__ = [
     "AucOverTime",

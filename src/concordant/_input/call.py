@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from .sources import is_source, read_source
+
 
 class Call(dict[str, Any]):
     """Errors speak of these arguments alone, so that their advice works in this function.
@@ -14,6 +16,9 @@ class Call(dict[str, Any]):
     def __init__(self, arguments: Mapping[str, Any], names: Mapping[str, str] | None = None):
         super().__init__(arguments)
         self._names = names or {}
+        self.reads_source = (data := self.get("data")) is not None and is_source(data)
+        if self.reads_source:
+            self["data"] = read_source(data, self)
 
     if TYPE_CHECKING:
 

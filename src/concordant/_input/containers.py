@@ -32,6 +32,8 @@ def one_column(column: Column, name: str) -> Column:
         if len(names) != 1:
             raise ValueError(f"{name} must be one column, but has {listing(names)}: select one")
         column = column[names[0]]
+    if is_from(column, "polars", "Series"):
+        return column.alias("")  # Its own methods would read a name such as "^a$" as a pattern.
     if is_from(column, "pandas", "Series", "Index"):
         if isinstance(column.dtype, np.dtype):
             return column.values

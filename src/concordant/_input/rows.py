@@ -41,6 +41,11 @@ class Rows:
 
     def with_scores(self, given: Mapping[str, Column], call: Call) -> "Rows":
         """Other columns for the same rows. They may be missing only where a row was dropped."""
+        if call.reads_source:
+            raise TypeError(
+                "data is a query or a stream, whose rows need not come in the order of the "
+                "prepared outcome's: read it into one table first, and pass that to both"
+            )
         reader = RowReader(call)
         for name, column in given.items():
             reader.add_score(name, column)

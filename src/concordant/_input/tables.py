@@ -54,8 +54,8 @@ def names_in(data: Any) -> list[Any]:
     names = column_names(data)
     if names is None:
         raise TypeError(
-            "data must be a pandas or polars frame, an Arrow table, a structured array or a "
-            f"dict; got {type(data).__name__}"
+            "data must be a pandas or polars frame, an Arrow table or stream, a DuckDB relation, "
+            f"a structured array or a dict; got {type(data).__name__}"
         )
     return names
 

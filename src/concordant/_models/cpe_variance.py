@@ -1,11 +1,11 @@
 """Gönen and Heller's standard error."""
 
 import math
-import warnings
 
 import numpy as np
 
 from .. import _core
+from .._errors import warn
 from .._types import Floats
 
 _MAX_SCORE = 1e150  # Squares must not overflow.
@@ -50,5 +50,5 @@ def cpe_std_error(
 
 
 def _undefined(reason: str) -> float:
-    warnings.warn(f"CPE has no standard error: {reason}", RuntimeWarning, stacklevel=5)
+    warn(f"CPE has no standard error: {reason}")
     return math.nan

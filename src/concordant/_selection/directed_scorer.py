@@ -46,12 +46,12 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
             )
         directed = copy.copy(self)
         directed._kwargs = self._kwargs | {
-            "predicts": self._kwargs["predicts"] or _predicts(estimator)
+            "predicts": self._kwargs["predicts"] or predicted_by(estimator)
         }
         return super(DirectedScorer, directed)._score(method_caller, estimator, X, y_true, **kwargs)
 
 
-def _predicts(estimator: Any) -> str:
+def predicted_by(estimator: Any) -> str:
     """Looks through pipelines, searches and other wrappers."""
     while estimator is not None:
         if hasattr(estimator, "_predict_risk_score"):  # What scikit-survival's own score goes by.

@@ -1,14 +1,9 @@
 """What scorers and boosting metrics share."""
 
-import sys
-import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from .._errors import NoComparablePairsError
-
-_PACKAGE = str(Path(__file__).parent.parent)
+from .._errors import NoComparablePairsError, warn
 
 
 def score_or_chance(statistic: Callable[[], Any], chance: float = 0.5) -> float:
@@ -16,13 +11,5 @@ def score_or_chance(statistic: Callable[[], Any], chance: float = 0.5) -> float:
     try:
         return float(statistic())
     except NoComparablePairsError as error:
-        message = f"this fold scores {chance} for every candidate: {error}"
-        warnings.warn(message, RuntimeWarning, stacklevel=_levels_to_the_caller())
+        warn(f"this fold scores {chance} for every candidate: {error}")
         return chance
-
-
-def _levels_to_the_caller() -> int:
-    frame, levels = sys._getframe(1), 1
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, levels = frame.f_back, levels + 1
-    return levels

@@ -49,7 +49,7 @@ def censor(
         rng: A seed or a NumPy generator.
     """
     check_dropout_rate(dropout_rate)
-    rows = read_numbers({"event_time": event_time}, Call({"data": data}))
+    rows = read_numbers({"event_time": event_time}, Call({"time": event_time, "data": data}))
     times = ordered(rows.columns["event_time"], "event_time")
     if times.dtype.kind != "m":
         dropout = draw_dropout(rows.n, dropout_rate, np.random.default_rng(rng))

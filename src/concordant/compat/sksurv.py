@@ -1,5 +1,8 @@
 """In place of `sksurv.metrics`, with its conventions: a tie tolerance, G(t) and a strict tau."""
 
+import functools
+import importlib
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +11,7 @@ import numpy as np
 from .. import _core
 from .._censoring import CensoringModel, Observation, inverse_of_curve
 from .._errors import NoComparablePairsError
+from .._extras import require
 from .._input import Call, Rows, read_subjects, real_number, show_time, time_point, time_points
 from .._input.matrices import horizon_columns
 from .._input.outcomes import split_outcome
@@ -33,6 +37,19 @@ __all__ = [
 ]
 
 _Counts = tuple[float, int, int, int, int]
+_WRAPPERS = (
+    "as_concordance_index_ipcw_scorer",
+    "as_cumulative_dynamic_auc_scorer",
+    "as_integrated_brier_score_scorer",
+)
+
+
+def __getattr__(name: str) -> Any:
+    """The wrappers load scikit-learn, which the functions do without."""
+    if name not in _WRAPPERS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("sklearn", "sklearn", "scikit-learn")
+    return getattr(importlib.import_module("._sksurv_scorers", __package__), name)
 
 
 def concordance_index_censored(
@@ -208,9 +225,8 @@ def _concordance(study: Study, rows: Rows, weights: Floats | None, tied_tol: flo
         rule = replace(rule, time_weights=weights)
         weighted = _with_near_ties(rule, scores, near.weighted_concordant, near.weighted_discordant)
     if not sum(weighted) > 0:
-        raise no_pairs_error(
-            sample.n, int(rule.event_sizes["events"].item()), has_tau=sum(counts) > 0
-        )
+        n_events = int(rule.event_sizes["events"].item())
+        raise _no_pairs(str(no_pairs_error(sample.n, n_events, has_tau=sum(counts) > 0)))
     index = (weighted[0] + weighted[2] / 2) / sum(weighted)
     return index, *counts, _core.shared_times(sample=sample, threads=sample.threads)
 
@@ -225,3 +241,16 @@ def _with_near_ties(
         exact["discordant"] - discordant,
         exact["tied_risk"] + concordant + discordant,
     )
+
+
+def _no_pairs(message: str) -> NoComparablePairsError:
+    """Also scikit-survival's own exception, if that is there for a caller to catch."""
+    theirs = sys.modules.get("sksurv.exceptions")
+    kind = _as_both(theirs.NoComparablePairException) if theirs else NoComparablePairsError
+    return kind(message)
+
+
+@functools.cache
+def _as_both(theirs: type) -> type[NoComparablePairsError]:
+    members = {"__module__": "concordant", "__reduce__": lambda error: (_no_pairs, error.args)}
+    return type("NoComparablePairsError", (NoComparablePairsError, theirs), members)

@@ -1,0 +1,76 @@
+"""Wrappers whose `score` is one of the drop-in metrics. They need scikit-learn."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from .._input.times import horizons
+from .._selection.directed_scorer import predicted_by
+from .._selection.predicted_survival import survival_by
+from .sksurv import concordance_index_ipcw, cumulative_dynamic_auc, integrated_brier_score
+
+
+def _delegated(method: str) -> Any:
+    def call(self: "_Wrapper", X: Any, **options: Any) -> Any:
+        check_is_fitted(self, "estimator_")
+        return getattr(self.estimator_, method)(X, **options)
+
+    call.__name__, call.__doc__ = method, "That of the fitted estimator."
+    return available_if(lambda self: hasattr(self.estimator, method))(call)
+
+
+class _Wrapper(BaseEstimator):  # type: ignore[misc]
+    estimator: Any
+
+    predict = _delegated("predict")
+    predict_survival_function = _delegated("predict_survival_function")
+    predict_cumulative_hazard_function = _delegated("predict_cumulative_hazard_function")
+
+    def fit(self, X: Any, y: Any, **fit_params: Any) -> "_Wrapper":
+        """Fits a clone of the estimator, and keeps `y` for the censoring curve."""
+        self.estimator_ = clone(self.estimator).fit(X, y, **fit_params)
+        self._training_outcome = y.copy()
+        return self
+
+    def _risk(self, X: Any) -> Any:
+        predicted = self.predict(X)
+        return predicted if predicted_by(self.estimator_) == "risk" else -predicted
+
+
+class as_concordance_index_ipcw_scorer(_Wrapper):
+    """Wraps an estimator so that its `score` is `concordance_index_ipcw`."""
+
+    def __init__(self, estimator: Any, tau: Any = None, tied_tol: float = 1e-8) -> None:
+        self.estimator, self.tau, self.tied_tol = estimator, tau, tied_tol
+
+    def score(self, X: Any, y: Any) -> float:
+        """Uno's C."""
+        risk = self._risk(X)
+        return concordance_index_ipcw(self._training_outcome, y, risk, self.tau, self.tied_tol)[0]
+
+
+class as_cumulative_dynamic_auc_scorer(_Wrapper):
+    """Wraps an estimator so that its `score` is the mean of `cumulative_dynamic_auc`."""
+
+    def __init__(self, estimator: Any, times: Any, tied_tol: float = 1e-8) -> None:
+        self.estimator, self.times, self.tied_tol = estimator, times, tied_tol
+
+    def score(self, X: Any, y: Any) -> float:
+        """The mean AUC."""
+        risk = self._risk(X)
+        return cumulative_dynamic_auc(self._training_outcome, y, risk, self.times, self.tied_tol)[1]
+
+
+class as_integrated_brier_score_scorer(_Wrapper):
+    """Wraps an estimator so that its `score` is minus `integrated_brier_score`."""
+
+    def __init__(self, estimator: Any, times: Any) -> None:
+        self.estimator, self.times = estimator, times
+
+    def score(self, X: Any, y: Any) -> float:
+        """Higher is better."""
+        check_is_fitted(self, "estimator_")
+        survival = survival_by(self.estimator_, X, horizons(self.times, "times"))
+        return -integrated_brier_score(self._training_outcome, y, survival, self.times)

@@ -1,0 +1,57 @@
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pytest
+from witnesses.cohorts import cohort, true_risk
+
+import concordant as cc
+
+pytestmark = pytest.mark.unsanitized
+
+
+@pytest.fixture
+def table():
+    time, event, risk = cohort(200)
+    columns = {"t": time, "e": event, 'a "b".*': risk, "^p$": true_risk(risk, 1)}
+    return pa.table(columns | {"site": ["x", "y"] * 100, "unused": ["?"] * 200})
+
+
+class Stream:
+    def __init__(self, table):
+        self.table, self.reads = table, 0
+
+    def __arrow_c_stream__(self, requested_schema=None):
+        self.reads += 1
+        return self.table.__arrow_c_stream__(requested_schema)
+
+
+def shuffled(table):
+    return duckdb.from_arrow(table).order("random()")
+
+
+@pytest.mark.parametrize("source", [Stream, shuffled, lambda table: pl.from_arrow(table).lazy()])
+def test_rows_stay_aligned(table, source):
+    score = 'a "b".*'
+    for call in (
+        lambda data: cc.concordance("t", "e", risk=score, strata=["site"], data=data),
+        lambda data: cc.compare("t", "e", risk={"a": score, "b": "t"}, data=data),
+        lambda data: cc.validate("t", "e", risk=["^p$"], at=1, data=data),
+        lambda data: cc.screen("t", "e", risk=[score, "^p$"], data=data),
+        lambda data: cc.cox("t", "e", [score], data=data),
+        lambda data: cc.cpe(score, data=data),
+    ):
+        assert repr(call(source(table))) == repr(call(table))
+    with pytest.raises(ValueError, match="did you mean 'unused'"):
+        cc.concordance("t", risk="unusd", data=source(table))
+    with pytest.raises(TypeError, match="read it into one table first"):
+        cc.Outcome("t", data=source(table)).concordance(risk=score, data=source(table))
+
+
+def test_only_the_named_columns_are_computed_and_only_once(table):
+    for query in (
+        pl.from_arrow(table).lazy().with_columns(pl.col("unused").cast(pl.Int64)),
+        duckdb.from_arrow(table).project("t, e, cast(unused as integer) as failing"),
+        stream := Stream(table),
+    ):
+        assert cc.concordance("t", "e", survival="t", data=query).estimate == 1
+    assert stream.reads == 1
