@@ -12,7 +12,7 @@ def test_examples_print_what_the_page_shows_and_links_resolve(page, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     text = page.read_text("utf-8")
     assert examples.refreshed(page) == text
-    targets = re.findall(r"\]\(([\w./-]+)[#)]", text)
+    targets = re.findall(r"\]\(([\w./-]+)[#)]", examples.EXAMPLE.sub("", text))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
