@@ -71,13 +71,13 @@ def screen(
     parts: list[Array] = []
     for block in scores.blocks(rows):
         found = _score_columns(rule, block, sign, call)
-        for column in tracked(np.flatnonzero(found["missing"]).tolist(), "columns", progress):
-            if nan_policy == "raise":
-                where = describe_rows(np.isnan(rows.keep(block[:, column])), rows.kept)
-                raise missing_error(scores.key(sum(map(len, parts)) + column), where, True)
-            if weighting == "harrell":
-                break
-            found[column] = _with_own_weights(rule, block[:, [column]], sign, call)
+        with_gaps = np.flatnonzero(found["missing"]).tolist()
+        if with_gaps and nan_policy == "raise":
+            where = describe_rows(np.isnan(rows.keep(block[:, with_gaps[0]])), rows.kept)
+            raise missing_error(scores.key(sum(map(len, parts)) + with_gaps[0]), where, True)
+        if weighting != "harrell":
+            for column in tracked(with_gaps, "columns", progress):
+                found[column] = _with_own_weights(rule, block[:, [column]], sign, call)
         parts.append(found)
     sums = np.concatenate(parts)
 

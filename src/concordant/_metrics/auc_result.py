@@ -1,17 +1,17 @@
 """What the AUC's functions return."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from .._inference import ByStratum, Estimate, Estimates, Support, effective_count
+from .._inference import ByStratum, Estimate, Estimates, Support
 from .._inference.estimate import Uncertain
 from .._results import describe_size, read_only
 from .._types import Array, Floats
 from .horizon_ratios import Ratios
-from .horizons import has_pairs
+from .horizons import effective_events, has_pairs
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -76,14 +76,8 @@ class Areas:
         return (self.ratios.sizes if by_stratum else self._pooled_sizes)[field]
 
     def spread(self, *, by_stratum: bool = False) -> tuple[Any, Support]:
-        cases, controls = (
-            effective_count(
-                self.total(f"{role}_weight", by_stratum=by_stratum),
-                self.total(f"squared_{role}_weight", by_stratum=by_stratum),
-            )
-            for role in ("case", "control")
-        )
-        return self.ratios.spread(np.minimum(cases, controls), by_stratum=by_stratum)
+        events = effective_events(partial(self.total, by_stratum=by_stratum))
+        return self.ratios.spread(events, by_stratum=by_stratum)
 
     def rows(self) -> tuple[int, int]:
         """Used and dropped."""

@@ -1,5 +1,6 @@
 """A study seen from horizons: who is a case, who is a control, and where neither can be told."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from .. import _core
 from .._censoring import Observation, describe_end, inverse_of_curve
 from .._errors import NoComparablePairsError
+from .._inference import effective_count
 from .._input import show_time
 from .._models.curves import emptied_risk_set
 from .._sample import Sample
@@ -132,3 +134,12 @@ def lost_before(sizes: Array) -> Any:
     """Horizons by strata: those not followed so far. One without rows counts only if all are."""
     has_rows = sizes["rows"] > 0
     return (sizes["followed"] == 0) & (has_rows | ~has_rows.any(axis=1, keepdims=True))
+
+
+def effective_events(total: Callable[[str], Array]) -> Any:
+    """The fewer of cases and controls, as effective counts. `total` gives a field of the sizes."""
+    cases, controls = (
+        effective_count(total(f"{role}_weight"), total(f"squared_{role}_weight"))
+        for role in ("case", "control")
+    )
+    return np.minimum(cases, controls)

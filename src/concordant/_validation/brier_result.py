@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._inference import ByStratum, Comparison, Estimate, Estimates, effective_count
+from .._inference import ByStratum, Comparison, Estimate, Estimates
 from .._inference.estimate import Uncertain
 from .._inference.intervals import MEAN_LOSS, SKILL
 from .._metrics.horizon_ratios import Ratios
+from .._metrics.horizons import effective_events
 from .._results import describe_size, read_only
 from .._types import Array, Floats
 
@@ -101,11 +102,10 @@ class Losses:
         """The same three, with their errors."""
         sizes = self.score.sizes
 
-        def count(role: str) -> Any:
-            sums = sizes[f"{role}_weight"], sizes[f"squared_{role}_weight"]
-            return effective_count(*(each if by_stratum else each.sum(axis=1) for each in sums))
+        def total(field: str) -> Any:
+            return sizes[field] if by_stratum else sizes[field].sum(axis=1)
 
-        cases, controls = count("case"), count("control")
+        events = effective_events(total)
         found = []
         for ratios, scale in (
             (self.score, MEAN_LOSS),
@@ -113,8 +113,8 @@ class Losses:
             (self.relative, SKILL),
         ):
             ratio = ratios.estimates_by_stratum if by_stratum else ratios.estimates
-            error, support = ratios.spread(np.minimum(cases, controls), by_stratum=by_stratum)
-            support = support._replace(rows=sizes["rows"] if by_stratum else sizes["rows"].sum(1))
+            error, support = ratios.spread(events, by_stratum=by_stratum)
+            support = support._replace(rows=total("rows"))
             estimate = 1 - ratio if scale is SKILL else ratio
             found.append(Uncertain(estimate, error, _support=support, _scale=scale))
         return found
