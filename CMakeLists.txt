@@ -36,6 +36,8 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/cpe/smoothed_sums.cpp
   cpp/detail/by_group.cpp
   cpp/detail/by_period.cpp
+  cpp/detail/periods.cpp
+  cpp/detail/places.cpp
   cpp/detail/screen.cpp
   cpp/horizon/brier.cpp
   cpp/horizon/brier_side_by_side.cpp

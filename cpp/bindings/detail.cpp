@@ -20,52 +20,70 @@ struct RuledSample {
              of_sample.attr("has_competing").cast<bool>(),
              data<double>(given.attr("event_weights"), sample.size())} {}
 
-  // A function to call without the GIL.
-  auto places_of(py::handle order) const {
-    const Row* positions = data<Row>(order.attr("positions"), sample.size());
-    const std::span marks(data<Mark>(order.attr("marks"), sample.size()), sample.size());
-    return [=](Workers& w) { return find_places(positions, marks, w); };
-  }
-
   py::object of_sample;
   Sample sample;
   PairRule rule;
 };
 
-py::object period_sums(py::handle rule, py::handle order, py::handle time, py::handle edges,
-                       unsigned threads) {
+py::object places(py::handle given, py::handle score, bool high_is_risk, unsigned threads) {
+  const Sample sample = read_sample(given);
+  const Column scores = column(score, sample.rows);
+  const Output<Place> found(sample.size());
+  without_gil(threads,
+              [&](Workers& w) { find_places(sample, scores, high_is_risk, found.data, w); });
+  return found.array;
+}
+
+py::object event_times(py::handle rule) {
+  const RuledSample given(rule);
+  const py::object sorted_time = given.of_sample.attr("sorted_time");
+  const std::uint64_t* time = bits(sorted_time, given.sample.size());
+  const Output<std::uint64_t> found(given.sample.size() + 1);
+  const std::size_t count = without_gil(1, [&](Workers&) {
+    return list_event_times(given.sample, given.rule.last, time, found.data);
+  });
+  const py::slice used(0, static_cast<py::ssize_t>(count), 1);
+  return as_numbers(found, column(sorted_time).kind())[used];
+}
+
+py::object period_table(py::handle rule, py::handle places, py::handle time, py::handle edges,
+                        unsigned threads) {
   const RuledSample given(rule);
   const Row* other_end = read_other_ends(given.of_sample, given.sample);
   const Column times = column(time, given.sample.size()), ends = column(edges);
   require(ends.size() > 1, "a period needs two edges");
-  const auto places = given.places_of(order);
-  const Output<PeriodSums> sums(ends.size() - 1);
+  const Place* by_position = data<Place>(places, given.sample.size());
+  const std::size_t count = ends.size() - 1;
+  const Output<double> estimate(count), std_error(count), pairs(count), effective(count);
+  const Output<std::int64_t> events(count);
   without_gil(threads, [&](Workers& w) {
     const Buffer<Key> keys(ends.size());
-    ends.load(0, ends.size(), keys.data());
-    std::fill_n(sums.data, ends.size() - 1, PeriodSums{});
-    add_period_sums(given.sample, other_end, given.rule, places(w).data(), {times, keys.span()},
-                    sums.data, w);
+    for_each_chunk(ends.size(), w, [&](Range chunk) {
+      ends.load(chunk.begin, chunk.size(), keys.data() + chunk.begin);
+    });
+    fill_period_table(given.sample, other_end, given.rule, by_position,
+                      {given.sample, times, keys.span()},
+                      {estimate.data, std_error.data, pairs.data, events.data, effective.data}, w);
   });
-  return sums.array;
+  return fields("estimate"_a = estimate.array, "std_error"_a = std_error.array,
+                "pairs"_a = pairs.array, "events"_a = events.array,
+                "effective_events"_a = effective.array);
 }
 
-py::object group_cells(py::handle rule, py::handle order, py::handle groups, std::size_t count,
-                       bool with_matrix, unsigned threads) {
+py::object group_cells(py::handle rule, py::handle places, py::handle groups, std::size_t count,
+                       bool with_matrix, bool by_row, unsigned threads) {
   const RuledSample given(rule);
   const std::size_t size = given.sample.size();
   const Row* codes = data<Row>(groups, size);
-  require(std::all_of(codes, codes + size, [=](Row code) { return code < count; }),
-          "no such group");
-  const auto places = given.places_of(order);
-  const Output<GroupCell> diagonal(count), matrix(Shape{count, count}, with_matrix);
-  const Output<double> comparable(size), net(size);
+  require(size > 0 && *std::max_element(codes, codes + size) < count, "no such group");
+  const Place* by_position = data<Place>(places, size);
+  const Output<GroupCell> pooled(2), matrix(Shape{count, count}, with_matrix);
+  const Output<double> influence(Shape{2, given.sample.rows}, by_row);
   without_gil(threads, [&](Workers& w) {
-    fill_group_cells(given.sample, given.rule, places(w).data(), {codes, count},
-                     {diagonal.data, matrix.data, {comparable.data, net.data}}, w);
+    fill_group_cells(given.sample, given.rule, by_position, {codes, count},
+                     {pooled.data, influence.data, matrix.data}, w);
   });
-  return fields("diagonal"_a = diagonal.array, "matrix"_a = matrix.array,
-                "comparable"_a = comparable.array, "net"_a = net.array);
+  return fields("pooled"_a = pooled.array, "by_row"_a = influence.array, "matrix"_a = matrix.array);
 }
 
 // `rows` has the matrix's row for each of the sample's, or is null if they are the same.
@@ -119,16 +137,18 @@ py::object screen(py::handle rule, const py::array& matrix, py::handle kept, boo
 }  // namespace
 
 void bind_detail(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(PeriodSums, comparable, net, net_squared, net_by_comparable,
-                       comparable_squared, events, weight, squared_weight);
+  PYBIND11_NUMPY_DTYPE(Place, own, first, last);
   PYBIND11_NUMPY_DTYPE(GroupCell, comparable, net, variance, shares, squared_shares, of_difference,
                        weight, squared_weight);
   PYBIND11_NUMPY_DTYPE(ColumnScore, comparable, net, variance, shares, squared_shares, missing,
                        weight, squared_weight);
-  m.def("period_sums", &period_sums, py::kw_only(), "rule"_a, "order"_a, "time"_a, "edges"_a,
+  m.def("find_places", &places, py::kw_only(), "sample"_a, "score"_a, "high_is_risk"_a,
         "threads"_a);
-  m.def("group_cells", &group_cells, py::kw_only(), "rule"_a, "order"_a, "groups"_a, "count"_a,
-        "with_matrix"_a, "threads"_a);
+  m.def("event_times", &event_times, py::kw_only(), "rule"_a);
+  m.def("period_table", &period_table, py::kw_only(), "rule"_a, "places"_a, "time"_a, "edges"_a,
+        "threads"_a);
+  m.def("group_cells", &group_cells, py::kw_only(), "rule"_a, "places"_a, "groups"_a, "count"_a,
+        "with_matrix"_a, "by_row"_a, "threads"_a);
   m.def("screen", &screen, py::kw_only(), "rule"_a, "matrix"_a, "kept"_a, "high_is_risk"_a,
         "with_variance"_a, "threads"_a);
 }

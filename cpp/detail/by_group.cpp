@@ -1,271 +1,284 @@
-// Each pair of groups is swept on its own rows, so K groups cost about K passes over the sample.
+// Each two groups are swept on their own rows, so K groups cost about K passes over the sample. The
+// pairs between groups are all pairs less those within one, which needs no matrix.
 #include "detail/by_group.hpp"
 
 #include <numeric>
-#include <optional>
 #include <utility>
 
-#include "pairs/censoring_series.hpp"
+#include "detail/two_sides.hpp"
+#include "pairs/events.hpp"
 
 namespace concordant {
 namespace {
 
-// A position, as the sweeps read it.
-struct Member {
-  Row position;
-  Row turn;  // The same for the events at one time, which are not each other's partners.
-  Place place;
-};
-
-// Each group's members in the order of the sample.
+// Lists the positions group by group, each in the order of the sample.
 class Roster {
  public:
-  Roster(const Sample& sample, const Place* places, Groups groups)
-      : members_(sample.size()), starts_(groups.count + 1) {
-    for (std::size_t p = 0; p < sample.size(); ++p) ++starts_[groups.of_position[p] + 1];
+  Roster(const Sample& sample, Groups groups)
+      : positions_(sample.size()),
+        slots_(sample.size()),
+        turns_(sample.size()),
+        starts_(groups.count + 1) {
+    for (Row p = 0, turn = 0; p < sample.size(); ++p) {
+      slots_[p] = starts_[groups.of_position[p] + 1]++;
+      turns_[p] = turn += opens_group(sample.marks[p]);
+    }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    std::vector<Row> next = starts_;
-    Row turn = 0;
     for (Row p = 0; p < sample.size(); ++p) {
-      turn += opens_group(sample.marks[p]);
-      members_[next[groups.of_position[p]]++] = {p, turn, places[p]};
+      positions_[slots_[p] += starts_[groups.of_position[p]]] = p;
     }
   }
-  std::span<const Member> of(std::size_t group) const {
-    return members_.span().subspan(starts_[group], starts_[group + 1] - starts_[group]);
+  std::span<const Row> of(std::size_t group) const {
+    return positions_.span().subspan(starts_[group], starts_[group + 1] - starts_[group]);
   }
+  std::size_t first_slot(std::size_t group) const { return starts_[group]; }
+  std::size_t slot_of(std::size_t position) const { return slots_[position]; }
+  // Whether they are events at one time.
+  bool are_tied(Row position, Row other) const { return turns_[position] == turns_[other]; }
 
  private:
-  Buffer<Member> members_;
+  Buffer<Row> positions_, slots_, turns_;
   std::vector<Row> starts_;
 };
 
-// Some members, and where each one's net and comparable pairs are added.
-struct Side {
-  std::span<const Member> members;
-  Term* terms;
-
-  Side within(Range positions) const {
-    const auto first_at = [&](std::size_t position) -> std::size_t {
-      const auto is_before = [=](const Member& each) { return each.position < position; };
-      return std::partition_point(members.begin(), members.end(), is_before) - members.begin();
-    };
-    const std::size_t first = first_at(positions.begin);
-    return {members.subspan(first, first_at(positions.end) - first), terms + first};
-  }
-};
-
-// The pairs of an earlier and a later member. `sign` is 1 if the earlier should have the higher
-// score. Returns what they would weigh if none cancelled another.
-template <class Set, class OfEarlier, class OfLater>
-CONCORDANT_INLINE double add_pairs_between(Set& set, Side earlier, const OfEarlier& of_earlier,
-                                           Side later, const OfLater& of_later, double sign) {
-  const auto first = earlier.members, second = later.members;
-  double gross = 0;
-  std::size_t i = 0, j = 0;
-  for (; j < second.size(); ++j) {
-    for (; i < first.size() && first[i].turn < second[j].turn; ++i) {
-      set.add(first[i].place, of_earlier(first[i].position));
-    }
-    const double weight = of_later(second[j].position);
-    later.terms[j] += Term{sign * set.standing(second[j].place).balance, set.total()} * weight;
-    gross += std::abs(weight) * set.total();
-  }
-  while (i > 0) set.erase(first[--i].place);
-  for (i = first.size(); i-- > 0;) {
-    for (; j > 0 && second[j - 1].turn > first[i].turn; --j) {
-      set.add(second[j - 1].place, of_later(second[j - 1].position));
-    }
-    earlier.terms[i] += Term{-sign * set.standing(first[i].place).balance, set.total()} *
-                        of_earlier(first[i].position);
-  }
-  for (; j < second.size(); ++j) set.erase(second[j].place);
-  return gross;
+// The ratio of these is Somers' D over two, which is C less a half.
+template <class Weight>
+Term as_term(OwnPairs<Weight> own) {
+  return {static_cast<double>(own.net) / 2, static_cast<double>(own.comparable)};
 }
 
-template <class Weight>
+GroupCell as_cell(Term totals, Spread spread, double of_difference = 0) {
+  return {totals.denominator, 2 * totals.numerator,  spread.variance,
+          spread.shares,      spread.squared_shares, of_difference};
+}
+
+template <class Weight, class Set>
 class GroupPairs {
+  static constexpr bool kWhole = std::is_integral_v<Weight>;
+  using Members = std::span<Member<Weight>>;
+
  public:
   GroupPairs(const Sample& sample, const PairRule& rule, const Place* places, Groups groups,
-             const GroupOutput& out)
+             std::size_t largest_stratum, const GroupOutput& out)
       : sample_(sample),
         rule_(rule),
-        roster_(sample, places, groups),
+        series_(series_by_stratum(sample, rule)),
+        places_(places),
+        largest_stratum_(largest_stratum),
+        roster_(sample, groups),
         count_(groups.count),
-        out_(out) {
-    for (std::size_t s = 0; rule.uno.hazard_ratio && s < sample.strata(); ++s) {
-      const Range counted{sample.bounds[s], rule.last[s]};
-      series_.emplace_back();
-      if (counted.size() > 0) series_[s].emplace(sample, rule.uno, counted, sample.bounds[s + 1]);
-    }
-  }
+        out_(out),
+        overall_(sample.size()),
+        within_(sample.size()),
+        within_totals_(groups.count) {}
 
-  void fill(Workers& workers) const {
+  void fill(Workers& workers) {
     std::vector<std::pair<std::size_t, std::size_t>> tasks;
     for (std::size_t a = 0; out_.matrix && a < count_; ++a) {
       for (std::size_t b = 0; b < a; ++b) tasks.emplace_back(a, b);
     }
     for (std::size_t a = 0; a < count_; ++a) tasks.emplace_back(a, a);
     PerWorker<Scratch> scratch(workers);
-    with_set_type<Weight>(sample_.size(), [&]<class Set>(std::type_identity<Set>) {
-      PerWorker<std::optional<Set>> sets(workers);
-      workers.for_each(tasks.size(), [&](std::size_t task, unsigned worker) {
-        if (!sets[worker]) sets[worker].emplace(sample_.size(), scratch[worker].storage);
-        fill_cells(tasks[task].first, tasks[task].second, *sets[worker], scratch[worker]);
-      });
+    Term overall;
+    workers.for_each(1 + tasks.size(), [&](std::size_t task, unsigned worker) {
+      Scratch& own = scratch[worker];
+      if (!own.sides) {
+        own.sides.emplace(sample_, rule_, series_, places_, largest_stratum_, own.storage);
+      }
+      if (task == 0) {
+        overall = count(everyone(own), {overall_.data(), overall_.data()}, own)[0];
+      } else {
+        fill_cells(tasks[task - 1].first, tasks[task - 1].second, own);
+      }
     });
+    fill_pooled(overall, workers);
+    if (out_.matrix) workers.for_each(count_, [&](std::size_t a, unsigned) { measure_group(a); });
   }
 
  private:
-  static constexpr double kRounding = 0x1p-48;
+  // Sums that cancel leave a trace of this relative size, which must not pass for a pair.
+  static constexpr double kRounding = kWhole ? 0 : 0x1p-48;
   static constexpr Row kUnseen = ~Row{0};
 
   struct Scratch {
-    SetStorage<Weight> storage;
-    Buffer<Term> terms;
-    std::vector<Row> first_of_unit;
+    std::array<SetStorage<Weight>, 2> storage;
+    std::optional<TwoSides<Weight, Set>> sides;
+    Buffer<Member<Weight>> members;
+    Buffer<OwnPairs<Weight>> sums;
+    std::vector<Row> index_of_unit;
+    std::vector<std::array<Term, 2>> by_unit;
   };
 
-  // Cell (a, b) and its mirror image each have a term for the members of a, then for those of b.
-  template <class Set>
-  void fill_cells(std::size_t a, std::size_t b, Set& set, Scratch& scratch) const {
-    const auto of_a = roster_.of(a), of_b = roster_.of(b);
-    const std::size_t shift = a == b ? 0 : of_a.size(), size = shift + of_b.size();
-    Term* cell = scratch.terms.at_least(2 * size + 1);
-    Term* mirror = a == b ? cell : cell + size;
-    std::fill(cell, mirror + size, Term{});
-    const Term totals = add_cell({of_a, cell}, {of_b, cell + shift}, set);
-    const Term mirrored = a == b ? totals : add_cell({of_b, mirror + shift}, {of_a, mirror}, set);
-    for (std::size_t i = 0; a == b && i < size; ++i) {
-      out_.within.net[of_a[i].position] = cell[i].numerator;
-      out_.within.comparable[of_a[i].position] = cell[i].denominator;
-    }
-    if (sample_.units) {
-      const auto unit_of = [&](std::size_t i) {
-        return sample_.units[(i < shift ? of_a[i] : of_b[i - shift]).position];
-      };
-      sum_by_unit(size, unit_of, cell, mirror, scratch.first_of_unit);
-    }
+  Members everyone(Scratch& scratch) const {
+    const Members members(scratch.members.at_least(sample_.size()), sample_.size());
+    const Mark* const marks = sample_.marks;
+    for (Row p = 0; p < members.size(); ++p) members[p] = {p, false, !opens_group(marks[p]), {}};
+    return members;
+  }
 
-    // The ratio is Somers' D, which is twice C less one.
-    const Linearised own(totals), other(mirrored);
+  // The first list's members are on side 0. They come at random, so the merge does not branch.
+  Members merged(std::span<const Row> first, std::span<const Row> second, Scratch& scratch) const {
+    const std::size_t size = first.size() + second.size();
+    const Members members(scratch.members.at_least(size), size);
+    const Mark* const marks = sample_.marks;
+    std::size_t i = 0, j = 0;
+    Row previous = 0;
+    const auto add = [&](Row p, bool side) {
+      members[i + j] = {p, side, !opens_group(marks[p]) && roster_.are_tied(previous, p), {}};
+      previous = p;
+    };
+    while (i < first.size() && j < second.size()) {
+      const bool side = second[j] < first[i];
+      add(std::min(first[i], second[j]), side);
+      i += !side;
+      j += side;
+    }
+    for (; i < first.size(); ++i) add(first[i], false);
+    for (; j < second.size(); ++j) add(second[j], true);
+    return members;
+  }
+
+  // Returns the totals by the event's side.
+  std::array<Term, 2> count(Members members, SideSums<Weight> sums, Scratch& scratch) const {
+    const std::array<double, 2> gross = scratch.sides->count(members, sums);
+    const auto total_of = [&](bool side) {
+      std::conditional_t<kWhole, std::int64_t, LongSum> net{}, comparable{};
+      for (const OwnPairs<Weight> own : std::span(sums[side], members.size())) {
+        net += own.net;
+        comparable += own.comparable;
+      }
+      // Every pair is in the sums of both its members.
+      const Term total = as_term(OwnPairs<double>{value_of(net), value_of(comparable)}) * 0.5;
+      return total.denominator > kRounding * gross[side] ? total : Term{};
+    };
+    const Term first = total_of(0);
+    return {first, sums[1] == sums[0] ? first : total_of(1)};
+  }
+
+  static double value_of(std::int64_t sum) { return static_cast<double>(sum); }
+  static double value_of(const LongSum& sum) { return sum.value(); }
+
+  // Cell (a, b) and its mirror image.
+  void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
+    const auto partners = a == b ? std::span<const Row>() : roster_.of(b);
+    const Members members = merged(roster_.of(a), partners, scratch);
+    OwnPairs<Weight>* const first =
+        a == b ? within_.data() + roster_.first_slot(a) : scratch.sums.at_least(2 * members.size());
+    const SideSums<Weight> sums{first, a == b ? first : first + members.size()};
+    const auto totals = count(members, sums, scratch);
+    if (a == b) within_totals_[a] = totals[0];
+    if (!out_.matrix) return;
+
+    const Linearised cell(totals[0]), mirror(totals[1]);
     Spread spread, mirror_spread;
     double of_difference = 0;
-    for (std::size_t i = 0; i < size; ++i) {
-      const double gap = spread.add(cell[i], own) - mirror_spread.add(mirror[i], other);
-      of_difference += gap * gap / 4;
-    }
-    const auto as_cell = [=](Term sums, Spread of_d) {
-      return GroupCell{sums.denominator, sums.numerator,      of_d.variance / 4,
-                       of_d.shares,      of_d.squared_shares, of_difference};
-    };
-    (a == b ? out_.diagonal[a] : out_.matrix[a * count_ + b]) = as_cell(totals, spread);
-    if (a != b) out_.matrix[b * count_ + a] = as_cell(mirrored, mirror_spread);
-    if (a == b) measure_events(of_a, out_.diagonal[a]);
+    for_each_unit(members, sums, scratch, [&](Term in_cell, Term in_mirror) {
+      const double gap = spread.add(in_cell, cell) - mirror_spread.add(in_mirror, mirror);
+      of_difference += gap * gap;
+    });
+    out_.matrix[a * count_ + b] = as_cell(totals[0], spread, of_difference);
+    out_.matrix[b * count_ + a] = as_cell(totals[1], mirror_spread, of_difference);
   }
 
-  void measure_events(std::span<const Member> members, GroupCell& cell) const {
+  // Calls visit(its term in the cell, and in the mirror image) for each unit that has a member.
+  template <class Visit>
+  void for_each_unit(Members members, SideSums<Weight> sums, Scratch& scratch,
+                     const Visit& visit) const {
+    if (!sample_.units) {
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        visit(as_term(sums[0][i]), as_term(sums[1][i]));
+      }
+      return;
+    }
+    scratch.index_of_unit.resize(sample_.unit_count, kUnseen);
+    scratch.by_unit.clear();
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      Row& index = scratch.index_of_unit[sample_.units[members[i].position]];
+      if (index == kUnseen) {
+        index = static_cast<Row>(scratch.by_unit.size());
+        scratch.by_unit.push_back({});
+      }
+      for (const bool side : {false, true}) scratch.by_unit[index][side] += as_term(sums[side][i]);
+    }
+    for (const auto& each : members) scratch.index_of_unit[sample_.units[each.position]] = kUnseen;
+    for (const auto& terms : scratch.by_unit) visit(terms[0], terms[1]);
+  }
+
+  void fill_pooled(Term overall, Workers& workers) const {
+    Sum net, comparable;
+    for (const Term each : within_totals_) {
+      net += each.numerator;
+      comparable += each.denominator;
+    }
+    const Term within{net.value(), comparable.value()}, rest = overall - within;
+    const Term between = rest.denominator > 16 * kRounding * overall.denominator ? rest : Term{};
+
+    std::vector<EventSizes> by_stratum(sample_.strata());
+    measure_events(sample_, rule_.last, rule_.say, by_stratum.data(), workers);
+    EventSizes events;
+    for (const EventSizes& each : by_stratum) events += each;
+    const auto fill_one = [&](std::size_t which, Term totals, const auto& term_at) {
+      const InfluenceOutput to{.by_row =
+                                   out_.by_row ? out_.by_row + which * sample_.rows : nullptr};
+      GroupCell& cell = out_.pooled[which];
+      cell = as_cell(totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers));
+      cell.weight = events.weight;
+      cell.squared_weight = events.squared_weight;
+    };
+    const auto within_at = [&](std::size_t p) { return as_term(within_[roster_.slot_of(p)]); };
+    fill_one(0, within, within_at);
+    fill_one(1, between, [&](std::size_t p) { return as_term(overall_[p]) - within_at(p); });
+  }
+
+  // Every cell in a row of the matrix draws on that group's events.
+  void measure_group(std::size_t group) const {
+    double weight = 0, squared_weight = 0;
     std::size_t s = 0;
-    for (const Member& member : members) {
-      const Row p = member.position;
-      if (p >= sample_.bounds[s + 1]) s = stratum_of(p);
+    for (const Row p : roster_.of(group)) {
+      if (p >= sample_.bounds[s + 1]) s = sample_.stratum_of(p);
       const bool counts = is_event(sample_.marks[p]) & (p < rule_.last[s]);
       const double say = counts * sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
-      cell.weight += say;
-      cell.squared_weight += say * say;
+      weight += say;
+      squared_weight += say * say;
     }
-  }
-
-  std::size_t stratum_of(Row position) const {
-    const auto bounds = sample_.bounds;
-    return std::upper_bound(bounds.begin(), bounds.end(), position) - bounds.begin() - 1;
-  }
-
-  // Moves each unit's terms to the first of them.
-  template <class UnitOf>
-  void sum_by_unit(std::size_t size, const UnitOf& unit_of, Term* cell, Term* mirror,
-                   std::vector<Row>& first_of_unit) const {
-    first_of_unit.resize(sample_.unit_count, kUnseen);
-    for (Row i = 0; i < size; ++i) {
-      Row& first = first_of_unit[unit_of(i)];
-      if (first == kUnseen) {
-        first = i;
-        continue;
-      }
-      cell[first] += std::exchange(cell[i], Term{});
-      mirror[first] += std::exchange(mirror[i], Term{});
+    for (GroupCell& cell : std::span(out_.matrix + group * count_, count_)) {
+      cell.weight = weight;
+      cell.squared_weight = squared_weight;
     }
-    for (Row i = 0; i < size; ++i) first_of_unit[unit_of(i)] = kUnseen;
-  }
-
-  // Returns the net and the comparable pairs.
-  template <class Set>
-  Term add_cell(Side events, Side partners, Set& set) const {
-    double gross = 0;
-    for (std::size_t i = 0; i < events.members.size();) {
-      const std::size_t s = stratum_of(events.members[i].position);
-      const Side counted = events.within({sample_.bounds[s], rule_.last[s]});
-      vectorised(
-          [&] { gross += add_stratum(s, counted, partners.within(sample_.stratum(s)), set); });
-      i += events.within(sample_.stratum(s)).members.size();
-    }
-    Term total{};
-    for (std::size_t j = 0; j < partners.members.size(); ++j) total += partners.terms[j];
-    if (events.terms == partners.terms) total = total * 0.5;
-    // Weights that cancel at entries leave a trace, which must not pass for a pair.
-    return std::is_integral_v<Weight> || total.denominator > kRounding * gross ? total : Term{};
-  }
-
-  template <class Set>
-  CONCORDANT_INLINE double add_stratum(std::size_t s, Side events, Side partners, Set& set) const {
-    const Sample sample = sample_;
-    const PairRule rule = rule_;
-    const auto weight_if = [=](bool counts, std::size_t p, const auto& factor) -> double {
-      if constexpr (std::is_integral_v<Weight>) return counts;
-      return counts ? sample.weight(p) * factor(p) : 0;
-    };
-    const auto as_event = [=](const auto& factor) {
-      return [=](std::size_t p) { return weight_if(is_event(sample.marks[p]), p, factor); };
-    };
-    double gross = 0;
-    const auto add_later = [&](std::size_t first, const auto& of_event, const auto& of_partner) {
-      const Range rows{first, sample.bounds[s + 1]};
-      const auto as_partner = [=](std::size_t p) { return weight_if(true, p, of_partner); };
-      gross += add_pairs_between(set, events.within(rows), as_event(of_event),
-                                 partners.within(rows), as_partner, 1);
-    };
-    if (series_.empty()) {
-      add_later(
-          sample.bounds[s], [=](std::size_t p) { return rule.event_factor(p); },
-          [=](std::size_t p) { return 1.0 - 2 * is_entry(sample.marks[p]); });
-    } else if constexpr (!std::is_integral_v<Weight>) {
-      if (series_[s]) series_[s]->for_each_term(add_later);
-    }
-    if (!rule.has_competing) return gross;
-    const auto inverse = [=](std::size_t p) { return rule.uno.inverse ? rule.uno.inverse[p] : 1; };
-    const auto as_competing = [=](std::size_t p) {
-      return weight_if(is_competing(sample.marks[p]), p, inverse);
-    };
-    return gross + add_pairs_between(set, partners, as_competing, events, as_event(inverse), -1);
   }
 
   const Sample& sample_;
   const PairRule& rule_;
-  Roster roster_;
+  const SeriesByStratum series_;
+  const Place* places_;
+  std::size_t largest_stratum_;
+  const Roster roster_;
   std::size_t count_;
   const GroupOutput& out_;
-  std::vector<std::optional<CensoringSeries>> series_;  // By stratum, under a Cox model.
+  Buffer<OwnPairs<Weight>> overall_;  // By position.
+  Buffer<OwnPairs<Weight>> within_;   // By the roster's slots.
+  std::vector<Term> within_totals_;
 };
+
+template <class Weight>
+void fill_cells(const Sample& sample, const PairRule& rule, const Place* places, Groups groups,
+                const GroupOutput& out, Workers& workers) {
+  std::size_t largest = 0;
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    largest = std::max(largest, sample.stratum(s).size());
+  }
+  with_set_type<Weight>(largest, [&]<class Set>(std::type_identity<Set>) {
+    GroupPairs<Weight, Set>(sample, rule, places, groups, largest, out).fill(workers);
+  });
+}
 
 }  // namespace
 
 void fill_group_cells(const Sample& sample, const PairRule& rule, const Place* places,
                       Groups groups, const GroupOutput& out, Workers& workers) {
-  if (rule.in_whole_numbers(sample) && !sample.has_entry()) {
-    GroupPairs<std::int32_t>(sample, rule, places, groups, out).fill(workers);
-  } else {
-    GroupPairs<double>(sample, rule, places, groups, out).fill(workers);
-  }
+  const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
+  const auto fill = is_whole ? fill_cells<std::int32_t> : fill_cells<double>;
+  fill(sample, rule, places, groups, out, workers);
 }
 
 }  // namespace concordant

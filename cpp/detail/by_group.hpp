@@ -1,7 +1,7 @@
 // C for the pairs whose event is in one group and whose partner is in another, or the same.
 #pragma once
 
-#include "detail/score_set.hpp"
+#include "detail/places.hpp"
 #include "inference/influence.hpp"
 #include "pairs/sample_pairs.hpp"
 
@@ -15,7 +15,7 @@ struct GroupCell {
   double shares = 0;
   double squared_shares = 0;
   double of_difference = 0;  // The variance of this cell minus its mirror image.
-  double weight = 0;         // On the diagonal, of the group's events, as in EventSizes.
+  double weight = 0;         // Of the events that it may draw on, as in EventSizes.
   double squared_weight = 0;
 };
 
@@ -25,9 +25,9 @@ struct Groups {
 };
 
 struct GroupOutput {
-  GroupCell* diagonal;
-  GroupCell* matrix;  // The event's group by the partner's, but for the diagonal. It may be null.
-  RowSums<double> within;  // By position, over the pairs within a group.
+  GroupCell* pooled;  // Two: the pairs within groups, and those between them.
+  double* by_row;     // Their influences, one after the other. It may be null.
+  GroupCell* matrix;  // The event's group by the partner's. It may be null.
 };
 
 void fill_group_cells(const Sample& sample, const PairRule& rule, const Place* places,

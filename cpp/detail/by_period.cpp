@@ -1,117 +1,136 @@
-// The rows that leave within a period are visited one by one. Those that outlast it are too many to
-// visit for every period, but each one's net is w f(score), where f is the balance of the period's
-// events. With e for an event's weight, and its standings among the events and among the squared
-// weights Q of those rows, summing over pairs of events gives
+// The rows that leave between a period's first and last event are visited one by one. Those that
+// outlast it are too many to visit for every period, but each one's net is w f(score), where f is
+// the balance of the period's events. With e for an event's weight, and its standings among the
+// events and among the squared weights Q of those rows, summing over pairs of events gives
 //
 //   sum of w^2 f   = -sum of e * balance in Q
 //   sum of w^2 f^2 = E^2 Q - sum of e * (2 * balance * balance in Q + equal * equal in Q).
 #include "detail/by_period.hpp"
 
+#include <cmath>
+#include <limits>
 #include <utility>
 
+#include "detail/score_set.hpp"
 #include "inference/influence.hpp"
 
 namespace concordant {
 namespace {
 
-// From a period's first event in one stratum to the period's end.
-struct Stretch {
-  Range positions;
-  std::size_t period;
+struct PeriodSums {
+  Term totals{};  // Net and comparable pairs.
+  // Over rows, the products of each one's own part in those two.
+  double net_squared = 0, net_by_comparable = 0, comparable_squared = 0;
+  double events = 0, weight = 0, squared_weight = 0;  // As in EventSizes.
+
+  CONCORDANT_INLINE void add_products(Term term, double sign = 1) {
+    net_squared += sign * term.numerator * term.numerator;
+    net_by_comparable += sign * term.numerator * term.denominator;
+    comparable_squared += sign * term.denominator * term.denominator;
+  }
+
+  PeriodSums& operator+=(const PeriodSums& other) {
+    totals += other.totals;
+    net_squared += other.net_squared;
+    net_by_comparable += other.net_by_comparable;
+    comparable_squared += other.comparable_squared;
+    events += other.events;
+    weight += other.weight;
+    squared_weight += other.squared_weight;
+    return *this;
+  }
 };
 
-std::vector<Stretch> find_stretches(const Sample& sample, Range counted, const Periods& periods) {
-  const std::span<const Key> edges = periods.edges;
-  std::vector<Stretch> stretches;
-  std::size_t edge = 0;  // The first that is not before the current time.
-  periods.time.visit([&](const auto* time) {
-    for (std::size_t p = counted.begin; p < counted.end;) {
-      if (!is_event(sample.marks[p])) {
-        ++p;
-        continue;
-      }
-      const Key now = to_key(time[p]);
-      const bool is_next = edge + 1 < edges.size() && edges[edge] < now && now <= edges[edge + 1];
-      edge = is_next ? edge + 1 : std::lower_bound(edges.begin(), edges.end(), now) - edges.begin();
-      if (edge == edges.size()) return;
-      const std::size_t first = p;
-      for (const Key end = edges[edge]; p < counted.end && to_key(time[p]) <= end;) ++p;
-      if (edge > 0) stretches.push_back({{first, p}, edge - 1});
-    }
-  });
-  return stretches;
+// The standard error and its support follow PairTotals.spread in Python.
+CONCORDANT_INLINE void write(const PeriodTable& table, std::size_t period, const PeriodSums& sums) {
+  const auto [net, pairs] = sums.totals;
+  const double divisor = pairs > 0 ? pairs : std::numeric_limits<double>::quiet_NaN();
+  const double somers_d = net / divisor;
+  const double squares = sums.net_squared + somers_d * (somers_d * sums.comparable_squared -
+                                                        2 * sums.net_by_comparable);
+  const double events = sums.weight * sums.weight / sums.squared_weight;
+  const double partners = 4 * pairs * pairs / sums.comparable_squared - 3;
+  table.estimate[period] = std::clamp((1 + somers_d) / 2, 0.0, 1.0);
+  table.std_error[period] = std::sqrt(std::max(squares, 0.0)) / (2 * divisor);
+  table.pairs[period] = pairs;
+  table.events[period] = static_cast<std::int64_t>(sums.events);
+  table.effective_events[period] = pairs > 0 ? std::min(events, partners) : 0;
 }
 
 template <class Weight>
 struct Scratch {
   SetStorage<Weight> events, later, later_squared;
   Buffer<Term> terms;
+  Buffer<Stretch> stretches;
 };
 
 template <class Weight, class Set>
 class Sweep {
   static constexpr bool kWhole = std::is_integral_v<Weight>;
+  using Amount = typename SetStorage<Weight>::Amount;
 
  public:
+  // No stretch will end after `start`.
   Sweep(const Sample& sample, const Row* other_end, const PairRule& rule, const Place* places,
-        Range stratum, Scratch<Weight>& scratch)
+        Range stratum, std::size_t start, Scratch<Weight>& scratch)
       : sample_(sample),
         other_end_(other_end),
         rule_(rule),
         places_(places),
-        offset_(static_cast<Row>(stratum.begin)),
-        reached_(stratum.end),
+        reached_(kWhole ? start : stratum.end),
         scratch_(scratch),
         events_(stratum.size(), scratch.events),
         later_(stratum.size(), scratch.later),
-        later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared) {}
+        later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared) {
+    if constexpr (kWhole) later_.fill({places + start, places + stratum.end});
+  }
 
   // Stretches must come latest first.
-  CONCORDANT_INLINE void add(Range rows, PeriodSums& out) {
+  CONCORDANT_INLINE PeriodSums sums_of(Range rows) {
     go_back_to(rows.end);
-    PeriodSums sums = out;
+    PeriodSums sums;
+    if (rows.size() == 1) {
+      add_outlasting_rows(as_event(rows.begin), sums);
+      add_outlasting_event(rows.begin, {0, as_event(rows.begin)}, as_event(rows.begin), sums);
+      sums.add_products(add_event(rows.begin, sums));
+      return sums;
+    }
     Term* terms = scratch_.terms.at_least(rows.size());
     find_terms_as_partners(rows, terms);
     add_outlasting(rows, terms, sums);
     add_terms_as_events(rows, terms, sums);
-    for (std::size_t i = 0; i < rows.size(); ++i) add_products(terms[i], 1, sums);
-    out = sums;
+    for (std::size_t i = 0; i < rows.size(); ++i) sums.add_products(terms[i]);
+    return sums;
   }
 
  private:
-  CONCORDANT_INLINE Place place(std::size_t p) const {
-    return {places_[p].own - offset_, places_[p].first - offset_, places_[p].last - offset_};
-  }
-  CONCORDANT_INLINE double as_event(std::size_t p) const {
+  CONCORDANT_INLINE Amount as_event(std::size_t p) const {
     if constexpr (kWhole) return is_event(sample_.marks[p]);
     return is_event(sample_.marks[p]) ? sample_.weight(p) * rule_.event_factor(p) : 0;
   }
   // An entry withdraws its row from the events before it.
-  CONCORDANT_INLINE double as_partner(std::size_t p) const {
-    if constexpr (kWhole) return 1;
+  CONCORDANT_INLINE Amount as_partner(std::size_t p) const {
+    if constexpr (kWhole) return true;
     return is_entry(sample_.marks[p]) ? -sample_.weight(p) : sample_.weight(p);
   }
   // The events at one time are not each other's partners.
   CONCORDANT_INLINE bool opens(std::size_t p) const { return opens_group(sample_.marks[p]); }
-
-  CONCORDANT_INLINE static void add_products(Term term, double sign, PeriodSums& sums) {
-    sums.net_squared += sign * term.numerator * term.numerator;
-    sums.net_by_comparable += sign * term.numerator * term.denominator;
-    sums.comparable_squared += sign * term.denominator * term.denominator;
-  }
+  CONCORDANT_INLINE const Set& squared() const { return kWhole ? later_ : later_squared_; }
 
   CONCORDANT_INLINE void go_back_to(std::size_t position) {
     while (reached_ > position) {
       const std::size_t p = --reached_;
-      later_.add(place(p), as_partner(p));
-      if constexpr (kWhole) continue;
-      later_squared_.add(place(p), as_partner(p) * sample_.weight(p));
-      at_risk_ += (as_partner(p) > 0) - (as_partner(p) < 0);
+      later_.add(places_[p], as_partner(p));
+      if constexpr (!kWhole) {
+        later_squared_.add(places_[p], as_partner(p) * sample_.weight(p));
+        at_risk_ += (as_partner(p) > 0) - (as_partner(p) < 0);
+      }
     }
   }
 
   CONCORDANT_INLINE Term with_events_so_far(std::size_t p) const {
-    return Term{events_.standing(place(p)).balance, events_.total()} * as_partner(p);
+    const double balance = events_.standing(places_[p]).balance, total = events_.total();
+    return Term{balance, total} * as_partner(p);
   }
 
   CONCORDANT_INLINE void find_terms_as_partners(Range rows, Term* terms) {
@@ -120,43 +139,56 @@ class Sweep {
       do {
         terms[p - rows.begin] = with_events_so_far(p);
       } while (++p < rows.end && !opens(p));
-      for (std::size_t q = first; q < p; ++q) events_.add(place(q), as_event(q));
+      for (std::size_t q = first; q < p; ++q) events_.add(places_[q], as_event(q));
     }
   }
 
+  CONCORDANT_INLINE void add_outlasting_rows(double all_events, PeriodSums& sums) const {
+    sums.net_squared += all_events * all_events * squared().total();
+    sums.comparable_squared += all_events * all_events * squared().total();
+  }
+
+  // `own` is its standing among the period's events.
+  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, Standing<Weight> own,
+                                              double all_events, PeriodSums& sums) const {
+    const Standing<Weight> outside = squared().standing(places_[p]);
+    const double weight = as_event(p), balance = outside.balance, equal = outside.equal;
+    sums.net_squared -= weight * (2 * balance * own.balance + equal * own.equal);
+    sums.net_by_comparable -= weight * all_events * balance;
+  }
+
   CONCORDANT_INLINE void add_outlasting(Range rows, Term* terms, PeriodSums& sums) {
-    const Set& squared = kWhole ? later_ : later_squared_;
-    const double all_events = events_.total();
-    sums.net_squared += all_events * all_events * squared.total();
-    sums.comparable_squared += all_events * all_events * squared.total();
+    add_outlasting_rows(events_.total(), sums);
     for (std::size_t p = rows.begin; p < rows.end; ++p) {
-      const Standing own = events_.standing(place(p)), outside = squared.standing(place(p));
-      const double weight = as_event(p);
-      sums.net_squared -= weight * (2 * own.balance * outside.balance + own.equal * outside.equal);
-      sums.net_by_comparable -= weight * all_events * outside.balance;
+      add_outlasting_event(p, events_.standing(places_[p]), events_.total(), sums);
       if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
-        add_products(throughout, -1, sums);
+        sums.add_products(throughout, -1);
         terms[p - rows.begin] += throughout;
       }
     }
-    for (std::size_t p = rows.begin; p < rows.end; ++p) events_.erase(place(p));
+    events_.clear(rows.size(), [&](std::size_t i) { return places_[rows.begin + i]; });
+  }
+
+  // Returns its term as an event, which is nothing if it is none.
+  CONCORDANT_INLINE Term add_event(std::size_t p, PeriodSums& sums) const {
+    // Weights that cancel at entries leave a trace, which must not pass for a pair.
+    const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
+    const double balance = later_.standing(places_[p]).balance, total = later_.total();
+    const Term term = Term{-balance, total} * weight;
+    double say = is_event(sample_.marks[p]);
+    if constexpr (!kWhole) say *= sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
+    sums.totals += term;
+    sums.events += is_event(sample_.marks[p]);
+    sums.weight += say;
+    sums.squared_weight += say * say;
+    return term;
   }
 
   CONCORDANT_INLINE void add_terms_as_events(Range rows, Term* terms, PeriodSums& sums) {
     for (std::size_t p = rows.end; p-- > rows.begin;) {
-      // Weights that cancel at entries leave a trace, which must not pass for a pair.
-      const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
-      const Term term = Term{-later_.standing(place(p)).balance, later_.total()} * weight;
-      terms[p - rows.begin] += term;
-      sums.net += term.numerator;
-      sums.comparable += term.denominator;
-      double say = is_event(sample_.marks[p]);
-      if constexpr (!kWhole) say *= sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
-      sums.events += is_event(sample_.marks[p]);
-      sums.weight += say;
-      sums.squared_weight += say * say;
+      terms[p - rows.begin] += add_event(p, sums);
       if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] < rows.end) {
         terms[p - rows.begin] += std::exchange(terms[other_end_[p] - rows.begin], Term{});
       }
@@ -168,7 +200,6 @@ class Sweep {
   const Row* other_end_;
   const PairRule rule_;
   const Place* places_;
-  Row offset_;
   std::size_t reached_;       // The positions from here on are in the two later sets.
   std::int64_t at_risk_ = 0;  // Rows with weight among those, unless weights are whole.
   Scratch<Weight>& scratch_;
@@ -176,41 +207,55 @@ class Sweep {
 };
 
 template <class Weight>
-void add_sums(const Sample& sample, const Row* other_end, const PairRule& rule, const Place* places,
-              const Periods& periods, PeriodSums* sums, Workers& workers) {
+void fill_table(const Sample& sample, const Row* other_end, const PairRule& rule,
+                const Place* places, const Periods& periods, PeriodTable table, Workers& workers) {
+  // A single stratum's sums are final, which saves holding them.
+  std::vector<PeriodSums> pooled(sample.strata() > 1 ? periods.count() : 0);
+  const auto write_all = [&](const auto& sums_of) {
+    for_each_chunk(periods.count(), workers, [&](Range chunk) {
+      for (std::size_t k = chunk.begin; k < chunk.end; ++k) write(table, k, sums_of(k));
+    });
+  };
+  if (pooled.empty()) write_all([](std::size_t) { return PeriodSums{}; });
+
   PerWorker<Scratch<Weight>> scratch(workers);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
-    const Range stratum = sample.stratum(s);
-    const auto stretches = find_stretches(sample, {stratum.begin, rule.last[s]}, periods);
+    const Range stratum = sample.stratum(s), counted{stratum.begin, rule.last[s]};
     // Every part adds all later rows in the same order, so their number changes no result.
-    const std::size_t parts =
-        std::min<std::size_t>({stratum.size() / kMinChunk + 1, workers.count(), stretches.size()});
-    const auto first_of = [&](std::size_t part) {
-      const auto is_earlier = [=](const Stretch& each) {
-        return each.positions.begin < stratum.begin + part * stratum.size() / parts;
-      };
-      return std::partition_point(stretches.begin(), stretches.end(), is_earlier);
-    };
-    workers.for_each(parts, [&](std::size_t part, unsigned worker) {
+    const auto parts = periods.split(
+        counted, std::min<std::size_t>(counted.size() / kMinChunk + 1, workers.count()));
+    workers.for_each(parts.size(), [&](std::size_t part, unsigned worker) {
+      Stretch* stretches = scratch[worker].stretches.at_least(parts[part].size());
+      const std::size_t count = periods.find_stretches(parts[part], stretches);
+      if (count == 0) return;
       with_set_type<Weight>(stratum.size(), [&]<class Set>(std::type_identity<Set>) {
-        Sweep<Weight, Set> sweep(sample, other_end, rule, places, stratum, scratch[worker]);
-        for (auto each = first_of(part + 1), first = first_of(part); each != first;) {
-          --each;
-          sweep.add(each->positions, sums[each->period]);
-        }
+        vectorised([&] {
+          Sweep<Weight, Set> sweep(sample, other_end, rule, places, stratum,
+                                   stretches[count - 1].end, scratch[worker]);
+          for (std::size_t i = count; i-- > 0;) {
+            const auto [begin, end, period] = stretches[i];
+            const PeriodSums sums = sweep.sums_of({begin, end});
+            if (pooled.empty()) {
+              write(table, period, sums);
+            } else {
+              pooled[period] += sums;
+            }
+          }
+        });
       });
     });
   }
+  if (!pooled.empty()) write_all([&](std::size_t period) { return pooled[period]; });
 }
 
 }  // namespace
 
-void add_period_sums(const Sample& sample, const Row* other_end, const PairRule& rule,
-                     const Place* places, const Periods& periods, PeriodSums* sums,
-                     Workers& workers) {
+void fill_period_table(const Sample& sample, const Row* other_end, const PairRule& rule,
+                       const Place* places, const Periods& periods, PeriodTable table,
+                       Workers& workers) {
   const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
-  (is_whole ? add_sums<std::int32_t> : add_sums<double>)(sample, other_end, rule, places, periods,
-                                                         sums, workers);
+  const auto fill = is_whole ? fill_table<std::int32_t> : fill_table<double>;
+  fill(sample, other_end, rule, places, periods, table, workers);
 }
 
 }  // namespace concordant

@@ -4,45 +4,20 @@
 // a single ranking of the scores.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <type_traits>
 #include <vector>
 
-#include "base/buffer.hpp"
+#include "detail/places.hpp"
 #include "pairs/fenwick_tree.hpp"
-#include "sample/sample.hpp"
 
 namespace concordant {
 
-// A position's own place in the order of scores, and the places from `first` to before `last` of
-// all that tie with it.
-struct Place {
-  Row own, first, last;
-};
-
-// By position. `positions` and `marks` are those of sort_by_marker, within strata.
-inline Buffer<Place> find_places(const Row* positions, std::span<const Mark> marks,
-                                 Workers& workers) {
-  Buffer<Place> places(marks.size());
-  const auto opens_level = [=](std::size_t i) { return (marks[i] & kNewValue) != 0; };
-  const auto chunks = split_rows_at({0, marks.size()}, opens_level);
-  workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
-    for (auto [i, end] = chunks[chunk]; i < end;) {
-      const auto first = static_cast<Row>(i);
-      Row last = first + 1;
-      while (last < end && !opens_level(last)) ++last;
-      for (; i < last; ++i) {
-        prefetch(&places[positions[std::min(i + kLookAhead, end - 1)]]);
-        places[positions[i]] = {static_cast<Row>(i), first, last};
-      }
-    }
-  });
-  return places;
-}
-
+template <class Weight>
 struct Standing {
-  double balance;  // The weight above, less that below.
-  double equal;
+  Weight balance;  // The weight above, less that below.
+  Weight equal;
 };
 
 // With whole weights every row counts 1, and 64 places share a word and a leaf of the tree, which
@@ -51,11 +26,13 @@ template <class Weight>
 struct SetStorage {
   static constexpr bool kWhole = std::is_integral_v<Weight>;
   static constexpr unsigned kShift = kWhole ? 6 : 0;
+  using Leaf = std::conditional_t<kWhole, std::uint64_t, double>;
+  using Amount = std::conditional_t<kWhole, bool, double>;  // What one row weighs.
 
   static std::size_t leaves_for(std::size_t places) { return (places >> kShift) + 1; }
 
   std::vector<FenwickNode<Weight>> nodes;
-  std::vector<std::conditional_t<kWhole, std::uint64_t, double>> leaves;
+  std::vector<Leaf> leaves;
 };
 
 template <class Weight, class Tree>
@@ -65,54 +42,73 @@ class ScoreSet {
 
  public:
   ScoreSet(std::size_t places, Storage& storage)
-      : tree_(Storage::leaves_for(places), storage.nodes) {
+      : tree_(Storage::leaves_for(places), storage.nodes), storage_(&storage) {
     storage.leaves.assign(Storage::leaves_for(places), 0);
     leaves_ = storage.leaves.data();
   }
 
-  double total() const { return total_; }
+  Weight total() const { return total_; }
 
-  // A whole weight must be 0 or 1.
-  CONCORDANT_INLINE void add(Place place, double weight) {
+  CONCORDANT_INLINE void add(Place place, typename Storage::Amount amount) {
     const std::size_t leaf = place.own >> kShift;
     if constexpr (Storage::kWhole) {
-      const bool counts = weight != 0;
-      leaves_[leaf] |= std::uint64_t{counts} << place.own % 64;
-      tree_.add(leaf, counts);
-      total_ += counts;
+      leaves_[leaf] |= std::uint64_t{amount} << place.own % 64;
     } else {
-      leaves_[leaf] += weight;
-      tree_.add(leaf, weight);
-      total_ += weight;
+      leaves_[leaf] += amount;
     }
+    tree_.add(leaf, amount);
+    total_ += amount;
   }
 
-  // Doing this for every place that was added empties the set.
-  CONCORDANT_INLINE void erase(Place place) {
-    leaves_[place.own >> kShift] = 0;
-    tree_.erase(place.own >> kShift);
+  // Fills an empty set with whole weights, a leaf at a time.
+  CONCORDANT_INLINE void fill(std::span<const Place> places) {
+    for (const Place& place : places) {
+      leaves_[place.own >> kShift] |= std::uint64_t{1} << place.own % 64;
+    }
+    for (std::size_t leaf = 0; leaf < storage_->leaves.size(); ++leaf) {
+      tree_.add(leaf, std::popcount(leaves_[leaf]));
+    }
+    total_ = static_cast<Weight>(places.size());
+  }
+
+  // Every place in the set must be some place_at(i), with i below `count`.
+  template <class PlaceAt>
+  CONCORDANT_INLINE void clear(std::size_t count, const PlaceAt& place_at) {
+    if (count > storage_->leaves.size() / 8) {
+      std::ranges::fill(storage_->leaves, 0);
+      std::ranges::fill(storage_->nodes, FenwickNode<Weight>{});
+      count = 1;  // The tree's root is not among its stored nodes.
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t leaf = place_at(i).own >> kShift;
+      leaves_[leaf] = 0;
+      tree_.erase(leaf);
+    }
     total_ = 0;
   }
 
-  CONCORDANT_INLINE Standing standing(Place place) const {
-    const double at_first = from_minus_before(place.first);
-    const double at_last = place.last == place.first + 1 ? at_first - 2 * weight_at(place.first)
-                                                         : from_minus_before(place.last);
-    return {(at_first + at_last) / 2, (at_first - at_last) / 2};
+  CONCORDANT_INLINE Standing<Weight> standing(Place place) const {
+    const Weight at_first = from_minus_before(place.first);
+    if (place.last == place.first + 1) {
+      return {at_first - weight_at(place.first), weight_at(place.first)};
+    }
+    using Wide = std::conditional_t<Storage::kWhole, std::int64_t, double>;
+    const auto equal = static_cast<Weight>((Wide{at_first} - from_minus_before(place.last)) / 2);
+    return {at_first - equal, equal};
   }
 
  private:
-  CONCORDANT_INLINE double weight_at(Row place) const {
+  CONCORDANT_INLINE Weight weight_at(Row place) const {
     if constexpr (Storage::kWhole) {
-      return static_cast<int>(leaves_[place >> kShift] >> place % 64 & 1);
+      return static_cast<Weight>(leaves_[place >> kShift] >> place % 64 & 1);
     } else {
       return leaves_[place];
     }
   }
 
-  CONCORDANT_INLINE double from_minus_before(Row place) const {
+  CONCORDANT_INLINE Weight from_minus_before(Row place) const {
     const auto leaf = leaves_[place >> kShift];
-    const double others = tree_.above_minus_below(place >> kShift);
+    const Weight others = tree_.above_minus_below(place >> kShift);
     if constexpr (Storage::kWhole) {
       return others + (2 * std::popcount(leaf >> place % 64) - std::popcount(leaf));
     } else {
@@ -121,7 +117,8 @@ class ScoreSet {
   }
 
   Tree tree_;
-  typename decltype(Storage::leaves)::value_type* leaves_;
+  Storage* storage_;
+  typename Storage::Leaf* leaves_;
   Weight total_ = 0;
 };
 
@@ -131,7 +128,7 @@ void with_set_type(std::size_t places, const Use& use) {
   const auto call = [&]<unsigned kLevels>() {
     using Tree = FenwickTree<Weight, kLevels>;
     if (SetStorage<Weight>::leaves_for(places) > Tree::kCapacity) return false;
-    vectorised([&] { use(std::type_identity<ScoreSet<Weight, Tree>>{}); });
+    use(std::type_identity<ScoreSet<Weight, Tree>>{});
     return true;
   };
   call.template operator()<5>() || call.template operator()<7>() || call.template operator()<11>();

@@ -85,7 +85,7 @@ Spread sum_over_positions(const Sample& sample, std::span<const Term> totals, Li
   };
   const Buffer<Spread> parts(sample.strata());
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
-    const Linearised own(totals[s]);
+    const Linearised own(out.by_stratum ? totals[s] : Term{});
     const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
       Both sums;
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
@@ -167,7 +167,8 @@ Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linear
   });
 }
 
-// `totals` has each stratum's two sums, and term_at(position) each position's term.
+// `totals` has each stratum's two sums, or unless strata are asked for, just their total.
+// term_at(position) gives each position's term.
 template <class TermAt>
 Spread sum_influence(const Sample& sample, std::span<const Term> totals, const TermAt& term_at,
                      InfluenceOutput out, Workers& workers) {

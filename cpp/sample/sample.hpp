@@ -30,6 +30,9 @@ struct Sample {
   bool has_entry() const { return size() > rows; }
   std::size_t strata() const { return bounds.size() - 1; }
   Range stratum(std::size_t s) const { return {bounds[s], bounds[s + 1]}; }
+  std::size_t stratum_of(std::size_t position) const {
+    return std::upper_bound(bounds.begin(), bounds.end(), position) - bounds.begin() - 1;
+  }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
 };
 

@@ -151,16 +151,31 @@ def shared_times(*, sample: object, threads: int) -> int: ...
 # Concordance in detail
 
 class GroupCells:
-    diagonal: Array
+    pooled: Array
+    by_row: Floats | None
     matrix: Array | None
-    comparable: Floats
-    net: Floats
 
-def period_sums(
-    *, rule: object, order: object, time: Array, edges: Array, threads: int
-) -> Array: ...
+class PeriodTable:
+    estimate: Floats
+    std_error: Floats
+    pairs: Floats
+    events: Array
+    effective_events: Floats
+
+def find_places(*, sample: object, score: Array, high_is_risk: bool, threads: int) -> Array: ...
+def event_times(*, rule: object) -> Array: ...
+def period_table(
+    *, rule: object, places: Array, time: Array, edges: Array, threads: int
+) -> PeriodTable: ...
 def group_cells(
-    *, rule: object, order: object, groups: Positions, count: int, with_matrix: bool, threads: int
+    *,
+    rule: object,
+    places: Array,
+    groups: Positions,
+    count: int,
+    with_matrix: bool,
+    by_row: bool,
+    threads: int,
 ) -> GroupCells: ...
 def screen(
     *,

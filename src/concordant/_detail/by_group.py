@@ -1,29 +1,24 @@
 """Concordance within and between groups."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._inference import Bootstrap, Estimate, InfluenceRequest, Support, with_replicates
+from .._inference import Bootstrap, Estimate, Support, with_replicates
 from .._inference.bootstrap import std_error_of
 from .._inference.estimate import Uncertain
 from .._input import Call, pick_score, sortable
 from .._input.labels import python_labels
 from .._metrics.concordance_result import no_pairs_error
-from .._metrics.pair_rule import PairOptions, PairRule, RowSums, Weighting
-from .._metrics.pair_totals import PairTotals
+from .._metrics.pair_rule import PairOptions, PairRule, Weighting
 from .._metrics.study import read_study
 from .._models.curves import KaplanMeier
 from .._results import counted, read_only
 from .._sample import Sample
 from .._types import Array, Column, Floats, NanPolicy
 from .group_result import MOST_GROUPS, GroupConcordance, Matrix
-from .parts import errors_of, estimates_of, pairs_of
-
-_TOTALS = np.dtype([(kind, float) for kind in PairTotals._fields])
-_ROUNDING = 2.0**-44
+from .parts import errors_of, estimates_of, in_users_weights, places_of
 
 
 def concordance_by_group(
@@ -71,27 +66,33 @@ def concordance_by_group(
     score, labels = sortable(rows.columns[name], name), python_labels(study.groups.labels)
     if not sample.n:
         raise no_pairs_error(0, 0)
-    order = sample.by_marker(score, sign)
+    places = places_of(sample, score, sign)
     codes = _core.gather_codes(
         codes=study.groups.of_row, order=sample.order, threads=sample.threads
     )
 
-    def evaluate(own: PairRule, asked: Call) -> tuple[Estimate, Estimate, Matrix | None]:
-        cells = _core.group_cells(
+    def cells_of(own: PairRule, by_row: bool = False) -> "_core.GroupCells":
+        return _core.group_cells(
             rule=own,
-            order=order,
+            places=places,
             groups=codes,
             count=len(labels),
             with_matrix=len(labels) <= MOST_GROUPS,
+            by_row=by_row,
             threads=sample.threads,
         )
-        return *_within_and_between(own, cells, score, sign, asked), _matrix(own, cells, asked)
 
     def estimates(resample: Sample) -> Floats:
-        *pooled, cells = evaluate(PairRule.of(study.resampled(resample), options), Call({}))
-        return np.append(list(map(float, pooled)), [] if cells is None else cells.cells.estimate)
+        found = cells_of(PairRule.of(study.resampled(resample), options))
+        matrix = [] if found.matrix is None else estimates_of(found.matrix)
+        return np.append(estimates_of(found.pooled), matrix)
 
-    within, between, matrix = evaluate(rule, Call(call | {"std_error": std_error or n_resamples}))
+    cells, wants_error = cells_of(rule, bool(influence)), bool(std_error) or bootstrap is not None
+    if not cells.pooled["comparable"].any():
+        n_events = int(rule.event_sizes["events"].sum())
+        raise no_pairs_error(sample.n, n_events, has_tau=tau is not None, has_options=True)
+    within, between = (_pooled(sample, cells, which, wants_error) for which in (0, 1))
+    matrix = None if cells.matrix is None else _matrix(rule, cells.matrix, wants_error)
     if bootstrap is not None:
         replicates = bootstrap.replicates(sample, estimates)
         within = with_replicates(within, replicates[:, 0])
@@ -112,54 +113,22 @@ def concordance_by_group(
     )
 
 
-def _matrix(rule: PairRule, found: "_core.GroupCells", call: Call) -> Matrix | None:
-    if (cells := found.matrix) is None:
-        return None
-    cells[np.diag_indices(len(cells))] = found.diagonal
-    estimates, pairs = read_only(estimates_of(cells)), read_only(pairs_of(cells, rule))
-    if not call["std_error"]:
+def _matrix(rule: PairRule, cells: Array, wants_error: bool) -> Matrix:
+    estimates = read_only(estimates_of(cells))
+    pairs = read_only(in_users_weights(cells["comparable"].copy(), rule))
+    if not wants_error:
         return Matrix(Uncertain(estimates, None), pairs, None)
-    errors, support = errors_of(cells, np.broadcast_to(found.diagonal[:, None], cells.shape), rule)
+    errors, support = errors_of(cells, rule.study.sample)
     gaps = np.where(np.isnan(errors + errors.T), np.nan, np.sqrt(cells["of_difference"]))
     return Matrix(Uncertain(estimates, read_only(errors), _support=support), pairs, gaps)
 
 
-def _within_and_between(
-    rule: PairRule, cells: "_core.GroupCells", score: Array, sign: int, call: Call
-) -> tuple[Estimate, Estimate]:
-    """The pairs between groups are all those that are not within one."""
-    overall = rule.empty_sums()
-    totals = rule.add_pairs(score, overall, sign=sign)
-    pairs, net = (float(totals[kind].sum()) for kind in ("comparable", "net"))
-    if not pairs > 0:
-        n_events, has_tau = int(rule.event_sizes["events"].sum()), rule.options.tau is not None
-        raise no_pairs_error(rule.study.sample.n, n_events, has_tau=has_tau, has_options=True)
-    own_pairs, own_net = (cells.diagonal[kind].sum() for kind in ("comparable", "net"))
-    sums = RowSums(cells.comparable, cells.net)
-    within = _estimate(rule, own_pairs, own_net, sums, call)
-    for whole, part in zip(overall, sums, strict=True):
-        np.subtract(whole, part, out=part)
-    other_pairs = (pairs - own_pairs) * (pairs - own_pairs > _ROUNDING * pairs)
-    return within, _estimate(rule, other_pairs, net - own_net, sums, call)
-
-
-def _estimate(rule: PairRule, pairs: float, net: float, sums: RowSums, call: Call) -> Estimate:
-    sample = rule.study.sample
-    totals = np.zeros(len(sample.starts), _TOTALS)
-    totals["comparable"][0], totals["net"][0] = pairs, net  # Only their sums matter here.
-    result = Estimate(float(estimates_of(totals[0])), None)
-    if not (call["std_error"] or call["influence"]):
-        return result
-    request = InfluenceRequest(by_row=bool(call["influence"]))
-    found = _core.pair_influence(
-        sample=sample, totals=totals, sums=sums, request=request, threads=sample.threads
-    )
-    spread = {kind: found.pooled[kind] for kind in ("variance", "shares", "squared_shares")}
-    events = {kind: rule.event_sizes[kind].sum() for kind in ("weight", "squared_weight")}
-    error, support = errors_of(spread | {"comparable": pairs}, events, rule)
-    return replace(
-        result,
-        std_error=float(error) if call["std_error"] else None,
-        influence=None if found.by_row is None else read_only(sample.rows.restore(found.by_row, 0)),
+def _pooled(sample: Sample, cells: "_core.GroupCells", which: int, wants_error: bool) -> Estimate:
+    sums, by_row = cells.pooled[which], cells.by_row
+    error, support = errors_of(sums, sample)
+    return Estimate(
+        float(estimates_of(sums)),
+        float(error) if wants_error else None,
+        influence=None if by_row is None else read_only(sample.rows.restore(by_row[which], 0)),
         _support=Support(*map(float, support)),
     )

@@ -1,7 +1,7 @@
 """Concordance over time."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .._sample import Sample
 from .._sample.axis import Axis
 from .._table import Table
 from .._types import Array, Column, Floats, NanPolicy
-from .parts import Sums, errors_of, estimates_of, pairs_of
+from .parts import errors_of, estimates_of, in_users_weights, places_of
 
 _PERIODS = 10
 _EVENTS_PER_PERIOD = 20
@@ -104,22 +104,21 @@ def concordance_by_period(
     score, edges = sortable(rows.columns[name], name), _read_edges(edges, rule)
     wants_error = std_error or bootstrap is not None
 
-    sums, by_row = _period_sums(rule, score, sign, edges, call)
-    if not (sums["comparable"] > 0).any():
+    found = _score_periods(rule, score, sign, edges, call)
+    if not found.pairs.any():
         n_events = int(rule.event_sizes["events"].sum())
         error = no_pairs_error(sample.n, n_events, has_tau=tau is not None)
         raise type(error)(f"{error} between the edges") if n_events and sample.n > 1 else error
-    errors, support = errors_of(sums, sums, rule) if wants_error else (None, Support())
     result = PeriodConcordance(
-        estimate=read_only(estimates_of(sums)),
-        std_error=None if errors is None else read_only(errors),
+        estimate=read_only(found.estimate),
+        std_error=read_only(found.std_error) if wants_error else None,
         edges=read_only(edges),
-        pairs=read_only(pairs_of(sums, rule)),
-        n_events=read_only(sums["events"].astype(np.int64)),
+        pairs=read_only(in_users_weights(found.pairs, rule)),
+        n_events=read_only(found.n_events),
         n=sample.n,
         n_dropped=rows.n_dropped,
-        influence=None if by_row is None else read_only(rows.restore(by_row, 0).T),
-        _support=support,
+        influence=None if found.by_row is None else read_only(rows.restore(found.by_row, 0).T),
+        _support=found.support,
         _heading="\n".join(
             [f"{options.title(sample.cause)} by period; {study.describe()}", *rule.notes]
         ),
@@ -129,7 +128,7 @@ def concordance_by_period(
 
     def estimates(resample: Sample) -> Floats:
         resampled = PairRule.of(study.resampled(resample), options)
-        return estimates_of(_period_sums(resampled, score, sign, edges, Call({}))[0])
+        return _score_periods(resampled, score, sign, edges, Call({})).estimate
 
     return with_replicates(result, bootstrap.replicates(sample, estimates))
 
@@ -145,17 +144,18 @@ def _read_edges(given: Any, rule: PairRule) -> Array:
 
 def _even_edges(periods: int | None, rule: PairRule) -> Array:
     sample = rule.study.sample
-    times = sample.time.compress(sample.marks & _core.EVENT)
-    if rule.options.tau is not None:
-        times = times[np.less_equal(*on_one_axis(times, rule.options.tau, "tau"))]
+    times = _core.event_times(rule=rule)
     if not times.size:
         raise no_pairs_error(sample.n, int(rule.event_sizes["events"].sum()), has_tau=True)
     if len(sample.starts) > 1:
         times.sort()
     periods = min(periods or min(max(len(times) // _EVENTS_PER_PERIOD, 1), _PERIODS), len(times))
-    ends = times[(np.arange(1, periods + 1) * len(times) - 1) // periods]
-    ends = ends[np.append(True, ends[1:] > ends[:-1])]
-    return np.concatenate([_before(times[:1], sample), ends])
+    ends = times
+    if periods < len(times):
+        ends = times[np.arange(len(times) - 1, periods * len(times), len(times)) // periods]
+    is_new = np.append(True, ends[1:] > ends[:-1])
+    ends = sample.axis.restore(ends if is_new.all() else ends[is_new])
+    return np.concatenate([_before(sample.axis.restore(times[:1]), sample), ends])
 
 
 def _before(first: Array, sample: Sample) -> Array:
@@ -168,30 +168,31 @@ def _before(first: Array, sample: Sample) -> Array:
     return (first.astype(np.int64) if first.dtype.kind in "ub" else first) - 1
 
 
-def _period_sums(
-    rule: PairRule, score: Array, sign: int, edges: Array, call: Call
-) -> tuple[Sums, Floats | None]:
+class _Periods(NamedTuple):
+    estimate: Floats
+    std_error: Floats
+    pairs: Floats
+    n_events: Array
+    support: Support
+    by_row: Floats | None = None
+
+
+def _score_periods(rule: PairRule, score: Array, sign: int, edges: Array, call: Call) -> _Periods:
     sample = rule.study.sample
     has_model = rule.uno is not None and rule.uno.hazard_ratio is not None
     has_clusters = sample.n_clusters is not None and call["std_error"]
     if has_model or has_clusters or sample.has_competing or call["influence"]:
         return _one_by_one(rule, score, sign, edges, call)
     _, (time, ends) = Axis.shared_by(*on_one_axis(sample.time, edges, "edges"))
-    order = sample.by_marker(score, sign)
-    found = _core.period_sums(rule=rule, order=order, time=time, edges=ends, threads=sample.threads)
-    sums = {
-        field: found[field] for field in ("comparable", "net", "events", "weight", "squared_weight")
-    }
-    scale = 1 / np.where(found["comparable"] > 0, found["comparable"], np.inf)
-    somers_d, shares = found["net"] * scale, found["comparable_squared"]
-    squares = found["net_squared"] + somers_d * (somers_d * shares - 2 * found["net_by_comparable"])
-    sums["variance"] = np.maximum(squares, 0) * (scale * scale / 4)
-    return sums | {"shares": 2.0 * (scale > 0), "squared_shares": shares * scale * scale}, None
+    places = places_of(sample, score, sign)
+    table = _core.period_table(
+        rule=rule, places=places, time=time, edges=ends, threads=sample.threads
+    )
+    support = Support(table.effective_events)
+    return _Periods(table.estimate, table.std_error, table.pairs, table.events, support)
 
 
-def _one_by_one(
-    rule: PairRule, score: Array, sign: int, edges: Array, call: Call
-) -> tuple[Sums, Floats | None]:
+def _one_by_one(rule: PairRule, score: Array, sign: int, edges: Array, call: Call) -> _Periods:
     """With these options, the rows that outlast a period cannot be summed as a whole."""
     sample, periods = rule.study.sample, len(edges) - 1
     if periods * sample.n > _MOST_ROWS_BY_PERIODS:
@@ -218,4 +219,7 @@ def _one_by_one(
         records.append(record)
         by_row.append(influence.by_row)
     sums = {field: np.array([each[field] for each in records], float) for field in records[0]}
-    return sums | {"events": sums["counted"]}, np.array(by_row) if request.by_row else None
+    errors, support = errors_of(sums, sample)
+    n_events = sums["counted"].astype(np.int64)
+    influences = np.array(by_row) if request.by_row else None
+    return _Periods(estimates_of(sums), errors, sums["comparable"], n_events, support, influences)

@@ -84,7 +84,7 @@ def screen(
     estimates = estimates_of(sums)
     columns: dict[str, Any] = {"estimate": estimates}
     if std_error:
-        errors, support = errors_of(sums, sums, rule)
+        errors, support = errors_of(sums, study.sample)
         columns = Uncertain(estimates, errors, _support=support)._columns()
         columns["pvalue"] = pvalue_of_difference(estimates - 0.5, errors, support)
     names = np.fromiter(scores.names, object, len(scores.names))

@@ -1,0 +1,186 @@
+// The pairs between two sets of rows, or within one, as each row's part in them.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "detail/score_set.hpp"
+#include "pairs/censoring_series.hpp"
+#include "pairs/sample_pairs.hpp"
+
+namespace concordant {
+
+enum Role : unsigned { kAsEvent, kAsPartner };
+
+// A list of members is in the order of the sample.
+template <class Weight>
+struct Member {
+  Row position;
+  bool side;
+  bool is_tied;  // It and the member before it are events at one time, and so not partners.
+  typename SetStorage<Weight>::Amount weight[2];  // By role.
+};
+
+template <class Weight>
+struct OwnPairs {
+  Weight net, comparable;
+};
+
+// By the side that the event is on, the sums over the pairs that each member is in. If all members
+// are on one side, they pair with each other and both pointers are the same.
+template <class Weight>
+using SideSums = std::array<OwnPairs<Weight>*, 2>;
+
+// By stratum; empty unless censoring follows a Cox model.
+using SeriesByStratum = std::vector<std::optional<CensoringSeries>>;
+
+inline SeriesByStratum series_by_stratum(const Sample& sample, const PairRule& rule) {
+  SeriesByStratum series(rule.uno.hazard_ratio ? sample.strata() : 0);
+  for (std::size_t s = 0; s < series.size(); ++s) {
+    const Range counted{sample.bounds[s], rule.last[s]};
+    if (counted.size() > 0) series[s].emplace(sample, rule.uno, counted, sample.bounds[s + 1]);
+  }
+  return series;
+}
+
+template <class Weight, class Set>
+class TwoSides {
+  static constexpr bool kWhole = std::is_integral_v<Weight>;
+
+ public:
+  // `size` is that of the largest stratum.
+  TwoSides(const Sample& sample, const PairRule& rule, const SeriesByStratum& series,
+           const Place* places, std::size_t size, std::array<SetStorage<Weight>, 2>& storage)
+      : sample_(sample),
+        rule_(rule),
+        series_(series),
+        places_(places),
+        sets_{Set(size, storage[0]), Set(size, storage[1])} {}
+
+  // Fills the sums. Returns, by the event's side, what the pairs would weigh if none cancelled
+  // another; that is needed only for weights that are not whole.
+  std::array<double, 2> count(std::span<Member<Weight>> members, SideSums<Weight> sums) {
+    members_ = members.data();
+    sums_ = sums;
+    gross_ = {};
+    std::fill_n(sums[0], members.size(), OwnPairs<Weight>{});
+    if (sums[1] != sums[0]) std::fill_n(sums[1], members.size(), OwnPairs<Weight>{});
+    for (std::size_t begin = 0; begin < members.size();) {
+      const std::size_t s = sample_.stratum_of(members[begin].position);
+      const std::size_t end = first_from(sample_.bounds[s + 1], {begin, members.size()});
+      add_stratum(s, {std::exchange(begin, end), end});
+    }
+    return gross_;
+  }
+
+ private:
+  std::size_t first_from(std::size_t position, Range among) const {
+    const auto is_before = [=](const Member<Weight>& each) { return each.position < position; };
+    return std::partition_point(members_ + among.begin, members_ + among.end, is_before) - members_;
+  }
+
+  void add_stratum(std::size_t s, Range all) {
+    const Sample sample = sample_;
+    const PairRule rule = rule_;
+    const auto add_later = [&](std::size_t first, const auto& of_event, const auto& of_partner) {
+      const Range later{first_from(first, all), all.end};
+      weigh(later, rule.last[s], of_event, of_partner);
+      sweep(later, kAsPartner, +1);
+      sweep(later, kAsEvent, -1);
+    };
+    if (series_.empty()) {
+      add_later(
+          0, [=](std::size_t p) { return kWhole ? 1 : rule.event_factor(p); },
+          [=](std::size_t p) { return kWhole ? 1 : 1 - 2 * is_entry(sample.marks[p]); });
+    } else if constexpr (!kWhole) {
+      if (series_[s]) series_[s]->for_each_term(add_later);
+    }
+    if (!rule.has_competing) return;
+    const auto inverse = [=](std::size_t p) { return rule.uno.inverse ? rule.uno.inverse[p] : 1; };
+    weigh(all, rule.last[s], inverse,
+          [=](std::size_t p) { return is_competing(sample.marks[p]) ? inverse(p) : 0; });
+    sweep(all, kAsPartner, -1);
+    sweep(all, kAsEvent, +1);
+  }
+
+  // The events from position `last` on do not count.
+  template <class OfEvent, class OfPartner>
+  void weigh(Range range, std::size_t last, const OfEvent of_event, const OfPartner of_partner) {
+    const Sample sample = sample_;
+    for (Member<Weight>& member : std::span(members_ + range.begin, range.size())) {
+      const std::size_t p = member.position;
+      const bool counts = is_event(sample.marks[p]) & (p < last);
+      if constexpr (kWhole) {
+        member.weight[kAsEvent] = counts;
+        member.weight[kAsPartner] = of_partner(p) != 0;
+      } else {
+        member.weight[kAsEvent] = counts ? sample.weight(p) * of_event(p) : 0;
+        member.weight[kAsPartner] = sample.weight(p) * of_partner(p);
+      }
+    }
+  }
+
+  // Adds to each member its pairs, in this role, with the members that a walk in the direction of
+  // `step` has passed.
+  void sweep(Range range, Role role, std::ptrdiff_t step) {
+    if (range.size() < 2) return;
+    vectorised([&] {
+      if (sums_[0] == sums_[1]) {
+        walk<false>(range, role, step);
+      } else {
+        walk<true>(range, role, step);
+      }
+    });
+  }
+
+  template <bool kAcross>
+  CONCORDANT_INLINE void walk(Range range, Role role, std::ptrdiff_t step) {
+    // Local copies stay in registers; the sets' stores could alias the originals.
+    std::array<Set, 2> sets = sets_;
+    const Member<Weight>* const members = members_;
+    const Place* const places = places_;
+    const SideSums<Weight> sums = sums_;
+    const Weight sign = role == kAsPartner ? 1 : -1;
+    const auto visit = [&](std::size_t i) {
+      const Member<Weight>& member = members[i];
+      prefetch(places + members[std::min(i + step * kLookAhead, range.end - 1)].position);
+      const Set& others = sets[kAcross && !member.side];
+      const bool event_side = kAcross && member.side != (role == kAsPartner);
+      const Weight weight = member.weight[role];
+      sums[event_side][i].net += sign * weight * others.standing(places[member.position]).balance;
+      sums[event_side][i].comparable += weight * others.total();
+      if constexpr (!kWhole) {
+        if (role == kAsPartner) gross_[event_side] += std::abs(weight) * others.total();
+      }
+    };
+    const auto pass = [&](std::size_t i) {
+      const Member<Weight>& member = members[i];
+      sets[kAcross && member.side].add(places[member.position], member.weight[1 - role]);
+    };
+
+    const std::size_t end = step > 0 ? range.end : range.begin - 1;
+    for (std::size_t i = step > 0 ? range.begin : range.end - 1; i != end;) {
+      std::size_t waiting = i;
+      do {
+        visit(i);
+        i += step;
+      } while (i != end && members[i + (step < 0)].is_tied);
+      for (; waiting != i; waiting += step) pass(waiting);
+    }
+    const auto place_at = [=](std::size_t i) { return places[members[range.begin + i].position]; };
+    sets[0].clear(range.size(), place_at);
+    if (kAcross) sets[1].clear(range.size(), place_at);
+  }
+
+  const Sample& sample_;
+  const PairRule& rule_;
+  const SeriesByStratum& series_;
+  const Place* places_;
+  const std::array<Set, 2> sets_;  // Empty between sweeps.
+  Member<Weight>* members_ = nullptr;
+  SideSums<Weight> sums_{};
+  std::array<double, 2> gross_{};
+};
+
+}  // namespace concordant
