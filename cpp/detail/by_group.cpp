@@ -47,6 +47,13 @@ Term as_term(OwnPairs<Weight> own) {
   return {static_cast<double>(own.net) / 2, static_cast<double>(own.comparable)};
 }
 
+// A member's part in the pairs whose event is on this side.
+template <class Weight>
+OwnPairs<Weight> with_event_on(bool side, std::span<Member<Weight>> members, RoleSums<Weight> sums,
+                               std::size_t i) {
+  return sums[members[i].side == side ? kAsEvent : kAsPartner][i];
+}
+
 GroupCell as_cell(Term totals, Spread spread, double of_difference = 0) {
   return {totals.denominator, 2 * totals.numerator,  spread.variance,
           spread.shares,      spread.squared_shares, of_difference};
@@ -139,11 +146,12 @@ class GroupPairs {
   }
 
   // Returns the totals by the event's side.
-  std::array<Term, 2> count(Members members, SideSums<Weight> sums, Scratch& scratch) const {
+  std::array<Term, 2> count(Members members, RoleSums<Weight> sums, Scratch& scratch) const {
     const std::array<double, 2> gross = scratch.sides->count(members, sums);
     const auto total_of = [&](bool side) {
       std::conditional_t<kWhole, std::int64_t, LongSum> net{}, comparable{};
-      for (const OwnPairs<Weight> own : std::span(sums[side], members.size())) {
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const OwnPairs<Weight> own = with_event_on(side, members, sums, i);
         net += own.net;
         comparable += own.comparable;
       }
@@ -164,7 +172,7 @@ class GroupPairs {
     const Members members = merged(roster_.of(a), partners, scratch);
     OwnPairs<Weight>* const first =
         a == b ? within_.data() + roster_.first_slot(a) : scratch.sums.at_least(2 * members.size());
-    const SideSums<Weight> sums{first, a == b ? first : first + members.size()};
+    const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
     const auto totals = count(members, sums, scratch);
     if (a == b) within_totals_[a] = totals[0];
     if (!out_.matrix) return;
@@ -182,12 +190,13 @@ class GroupPairs {
 
   // Calls visit(its term in the cell, and in the mirror image) for each unit that has a member.
   template <class Visit>
-  void for_each_unit(Members members, SideSums<Weight> sums, Scratch& scratch,
+  void for_each_unit(Members members, RoleSums<Weight> sums, Scratch& scratch,
                      const Visit& visit) const {
+    const auto term = [=](bool side, std::size_t i) {
+      return as_term(with_event_on(side, members, sums, i));
+    };
     if (!sample_.units) {
-      for (std::size_t i = 0; i < members.size(); ++i) {
-        visit(as_term(sums[0][i]), as_term(sums[1][i]));
-      }
+      for (std::size_t i = 0; i < members.size(); ++i) visit(term(0, i), term(1, i));
       return;
     }
     scratch.index_of_unit.resize(sample_.unit_count, kUnseen);
@@ -198,7 +207,7 @@ class GroupPairs {
         index = static_cast<Row>(scratch.by_unit.size());
         scratch.by_unit.push_back({});
       }
-      for (const bool side : {false, true}) scratch.by_unit[index][side] += as_term(sums[side][i]);
+      for (const bool side : {false, true}) scratch.by_unit[index][side] += term(side, i);
     }
     for (const auto& each : members) scratch.index_of_unit[sample_.units[each.position]] = kUnseen;
     for (const auto& terms : scratch.by_unit) visit(terms[0], terms[1]);

@@ -27,10 +27,10 @@ struct OwnPairs {
   Weight net, comparable;
 };
 
-// By the side that the event is on, the sums over the pairs that each member is in. If all members
-// are on one side, they pair with each other and both pointers are the same.
+// By role, the sums over the pairs that each member is in. If all members are on one side, they
+// pair with each other and both pointers are the same.
 template <class Weight>
-using SideSums = std::array<OwnPairs<Weight>*, 2>;
+using RoleSums = std::array<OwnPairs<Weight>*, 2>;
 
 // By stratum; empty unless censoring follows a Cox model.
 using SeriesByStratum = std::vector<std::optional<CensoringSeries>>;
@@ -60,7 +60,7 @@ class TwoSides {
 
   // Fills the sums. Returns, by the event's side, what the pairs would weigh if none cancelled
   // another; that is needed only for weights that are not whole.
-  std::array<double, 2> count(std::span<Member<Weight>> members, SideSums<Weight> sums) {
+  std::array<double, 2> count(std::span<Member<Weight>> members, RoleSums<Weight> sums) {
     members_ = members.data();
     sums_ = sums;
     gross_ = {};
@@ -140,33 +140,41 @@ class TwoSides {
     std::array<Set, 2> sets = sets_;
     const Member<Weight>* const members = members_;
     const Place* const places = places_;
-    const SideSums<Weight> sums = sums_;
+    OwnPairs<Weight>* const sums = sums_[role];
     const Weight sign = role == kAsPartner ? 1 : -1;
-    const auto visit = [&](std::size_t i) {
-      const Member<Weight>& member = members[i];
-      prefetch(places + members[std::min(i + step * kLookAhead, range.end - 1)].position);
-      const Set& others = sets[kAcross && !member.side];
-      const bool event_side = kAcross && member.side != (role == kAsPartner);
-      const Weight weight = member.weight[role];
-      sums[event_side][i].net += sign * weight * others.standing(places[member.position]).balance;
-      sums[event_side][i].comparable += weight * others.total();
-      if constexpr (!kWhole) {
-        if (role == kAsPartner) gross_[event_side] += std::abs(weight) * others.total();
-      }
+    struct Met {
+      Place place;
+      bool side;
+      typename SetStorage<Weight>::Amount in_role, in_other_role;
     };
-    const auto pass = [&](std::size_t i) {
-      const Member<Weight>& member = members[i];
-      sets[kAcross && member.side].add(places[member.position], member.weight[1 - role]);
+    // Before the range, an index wraps round to a large one.
+    const auto member_at = [=](std::size_t i) { return members + std::min(i, range.end - 1); };
+    const auto meet = [=](std::size_t i) {
+      const Member<Weight>& member = *member_at(i);
+      return Met{places[member.position], kAcross && member.side, member.weight[role],
+                 member.weight[1 - role]};
     };
+    const auto pass = [&](Met met) { sets[met.side].add(met.place, met.in_other_role); };
 
     const std::size_t end = step > 0 ? range.end : range.begin - 1;
-    for (std::size_t i = step > 0 ? range.begin : range.end - 1; i != end;) {
-      std::size_t waiting = i;
-      do {
-        visit(i);
-        i += step;
-      } while (i != end && members[i + (step < 0)].is_tied);
-      for (; waiting != i; waiting += step) pass(waiting);
+    std::size_t waiting = step > 0 ? range.begin : range.end - 1;
+    // A load may have to wait until the addresses of all earlier stores are known, so each member
+    // is read a step early.
+    Met next = meet(waiting);
+    for (std::size_t i = waiting; i != end; i += step) {
+      const Met met = std::exchange(next, meet(i + step));
+      prefetch(places + member_at(i + step * kLookAhead)->position);
+      const Set& others = sets[kAcross && !met.side];
+      sums[i].net += sign * met.in_role * others.standing(met.place).balance;
+      sums[i].comparable += met.in_role * others.total();
+      if constexpr (!kWhole) {
+        const bool event_side = kAcross && !met.side;
+        if (role == kAsPartner) gross_[event_side] += std::abs(met.in_role) * others.total();
+      }
+      if (member_at(i + (step > 0))->is_tied) continue;
+      for (; waiting != i; waiting += step) pass(meet(waiting));
+      pass(met);
+      waiting += step;
     }
     const auto place_at = [=](std::size_t i) { return places[members[range.begin + i].position]; };
     sets[0].clear(range.size(), place_at);
@@ -179,7 +187,7 @@ class TwoSides {
   const Place* places_;
   const std::array<Set, 2> sets_;  // Empty between sweeps.
   Member<Weight>* members_ = nullptr;
-  SideSums<Weight> sums_{};
+  RoleSums<Weight> sums_{};
   std::array<double, 2> gross_{};
 };
 
