@@ -2,6 +2,7 @@
 // pairs between groups are all pairs less those within one, which needs no matrix.
 #include "detail/by_group.hpp"
 
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -75,7 +76,7 @@ class GroupPairs {
         roster_(sample, groups),
         count_(groups.count),
         out_(out),
-        overall_(sample.size()),
+        by_position_(sample.size()),
         within_(sample.size()),
         within_totals_(groups.count) {}
 
@@ -85,20 +86,23 @@ class GroupPairs {
       for (std::size_t b = 0; b < a; ++b) tasks.emplace_back(a, b);
     }
     for (std::size_t a = 0; a < count_; ++a) tasks.emplace_back(a, a);
+    if (!is_one_pair()) tasks.insert(tasks.begin(), {kEveryone, kEveryone});
+    // The long tasks are listed first, and must be taken first.
+    std::atomic<std::size_t> taken = 0;
     PerWorker<Scratch> scratch(workers);
-    Term overall;
-    workers.for_each(1 + tasks.size(), [&](std::size_t task, unsigned worker) {
+    workers.for_each(tasks.size(), [&](std::size_t, unsigned worker) {
       Scratch& own = scratch[worker];
       if (!own.sides) {
         own.sides.emplace(sample_, rule_, series_, places_, largest_stratum_, own.storage);
       }
-      if (task == 0) {
-        overall = count(everyone(own), {overall_.data(), overall_.data()}, own)[0];
+      const auto [a, b] = tasks[taken++];
+      if (a == kEveryone) {
+        totals_ = count(everyone(own), {by_position_.data(), by_position_.data()}, own)[0];
       } else {
-        fill_cells(tasks[task - 1].first, tasks[task - 1].second, own);
+        fill_cells(a, b, own);
       }
     });
-    fill_pooled(overall, workers);
+    fill_pooled(workers);
     if (out_.matrix) workers.for_each(count_, [&](std::size_t a, unsigned) { measure_group(a); });
   }
 
@@ -106,6 +110,10 @@ class GroupPairs {
   // Sums that cancel leave a trace of this relative size, which must not pass for a pair.
   static constexpr double kRounding = kWhole ? 0 : 0x1p-48;
   static constexpr Row kUnseen = ~Row{0};
+  static constexpr std::size_t kEveryone = ~std::size_t{0};
+
+  // Then its two cells are the pairs between groups, and all pairs need not be counted.
+  bool is_one_pair() const { return count_ == 2 && out_.matrix; }
 
   struct Scratch {
     std::array<SetStorage<Weight>, 2> storage;
@@ -175,6 +183,13 @@ class GroupPairs {
     const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
     const auto totals = count(members, sums, scratch);
     if (a == b) within_totals_[a] = totals[0];
+    if (a != b && is_one_pair()) {
+      totals_ = totals[0] + totals[1];
+      for (std::size_t p = 0; p < members.size(); ++p) {
+        by_position_[p] = {sums[0][p].net + sums[1][p].net,
+                           sums[0][p].comparable + sums[1][p].comparable};
+      }
+    }
     if (!out_.matrix) return;
 
     const Linearised cell(totals[0]), mirror(totals[1]);
@@ -213,14 +228,16 @@ class GroupPairs {
     for (const auto& terms : scratch.by_unit) visit(terms[0], terms[1]);
   }
 
-  void fill_pooled(Term overall, Workers& workers) const {
+  void fill_pooled(Workers& workers) const {
     Sum net, comparable;
     for (const Term each : within_totals_) {
       net += each.numerator;
       comparable += each.denominator;
     }
-    const Term within{net.value(), comparable.value()}, rest = overall - within;
-    const Term between = rest.denominator > 16 * kRounding * overall.denominator ? rest : Term{};
+    const Term within{net.value(), comparable.value()};
+    const double surplus = is_one_pair() ? 0 : 1;
+    Term between = totals_ - within * surplus;
+    if (between.denominator <= 16 * kRounding * totals_.denominator) between = {};
 
     std::vector<EventSizes> by_stratum(sample_.strata());
     measure_events(sample_, rule_.last, rule_.say, by_stratum.data(), workers);
@@ -236,7 +253,8 @@ class GroupPairs {
     };
     const auto within_at = [&](std::size_t p) { return as_term(within_[roster_.slot_of(p)]); };
     fill_one(0, within, within_at);
-    fill_one(1, between, [&](std::size_t p) { return as_term(overall_[p]) - within_at(p); });
+    fill_one(1, between,
+             [&](std::size_t p) { return as_term(by_position_[p]) - within_at(p) * surplus; });
   }
 
   // Every cell in a row of the matrix draws on that group's events.
@@ -264,8 +282,10 @@ class GroupPairs {
   const Roster roster_;
   std::size_t count_;
   const GroupOutput& out_;
-  Buffer<OwnPairs<Weight>> overall_;  // By position.
-  Buffer<OwnPairs<Weight>> within_;   // By the roster's slots.
+  // Over all pairs, or with one pair of groups over those between them.
+  Buffer<OwnPairs<Weight>> by_position_;
+  Term totals_{};
+  Buffer<OwnPairs<Weight>> within_;  // By the roster's slots.
   std::vector<Term> within_totals_;
 };
 

@@ -158,11 +158,8 @@ class TwoSides {
 
     const std::size_t end = step > 0 ? range.end : range.begin - 1;
     std::size_t waiting = step > 0 ? range.begin : range.end - 1;
-    // A load may have to wait until the addresses of all earlier stores are known, so each member
-    // is read a step early.
-    Met next = meet(waiting);
     for (std::size_t i = waiting; i != end; i += step) {
-      const Met met = std::exchange(next, meet(i + step));
+      const Met met = meet(i);
       prefetch(places + member_at(i + step * kLookAhead)->position);
       const Set& others = sets[kAcross && !met.side];
       sums[i].net += sign * met.in_role * others.standing(met.place).balance;
