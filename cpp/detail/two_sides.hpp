@@ -86,8 +86,8 @@ class TwoSides {
     const auto add_later = [&](std::size_t first, const auto& of_event, const auto& of_partner) {
       const Range later{first_from(first, all), all.end};
       weigh(later, rule.last[s], of_event, of_partner);
-      sweep(later, kAsPartner, +1);
-      sweep(later, kAsEvent, -1);
+      sweep<kAsPartner, +1>(later);
+      sweep<kAsEvent, -1>(later);
     };
     if (series_.empty()) {
       add_later(
@@ -100,8 +100,8 @@ class TwoSides {
     const auto inverse = [=](std::size_t p) { return rule.uno.inverse ? rule.uno.inverse[p] : 1; };
     weigh(all, rule.last[s], inverse,
           [=](std::size_t p) { return is_competing(sample.marks[p]) ? inverse(p) : 0; });
-    sweep(all, kAsPartner, -1);
-    sweep(all, kAsEvent, +1);
+    sweep<kAsPartner, -1>(all);
+    sweep<kAsEvent, +1>(all);
   }
 
   // The events from position `last` on do not count.
@@ -122,56 +122,48 @@ class TwoSides {
   }
 
   // Adds to each member its pairs, in this role, with the members that a walk in the direction of
-  // `step` has passed.
-  void sweep(Range range, Role role, std::ptrdiff_t step) {
+  // kStep has passed.
+  template <Role kRole, int kStep>
+  void sweep(Range range) {
     if (range.size() < 2) return;
-    vectorised([&] {
-      if (sums_[0] == sums_[1]) {
-        walk<false>(range, role, step);
-      } else {
-        walk<true>(range, role, step);
-      }
-    });
+    if (sums_[0] == sums_[1]) {
+      vectorised([&] { walk<kRole, kStep, false>(range); });
+    } else {
+      vectorised([&] { walk<kRole, kStep, true>(range); });
+    }
   }
 
-  template <bool kAcross>
-  CONCORDANT_INLINE void walk(Range range, Role role, std::ptrdiff_t step) {
+  template <Role kRole, int kStep, bool kAcross>
+  CONCORDANT_INLINE void walk(Range range) {
     // Local copies stay in registers; the sets' stores could alias the originals.
     std::array<Set, 2> sets = sets_;
     const Member<Weight>* const members = members_;
     const Place* const places = places_;
-    OwnPairs<Weight>* const sums = sums_[role];
-    const Weight sign = role == kAsPartner ? 1 : -1;
-    struct Met {
-      Place place;
-      bool side;
-      typename SetStorage<Weight>::Amount in_role, in_other_role;
+    OwnPairs<Weight>* const sums = sums_[kRole];
+    const auto pass = [&](Member<Weight> member, Place place) {
+      sets[kAcross && member.side].add(place, member.weight[1 - kRole]);
     };
-    // Before the range, an index wraps round to a large one.
-    const auto member_at = [=](std::size_t i) { return members + std::min(i, range.end - 1); };
-    const auto meet = [=](std::size_t i) {
-      const Member<Weight>& member = *member_at(i);
-      return Met{places[member.position], kAcross && member.side, member.weight[role],
-                 member.weight[1 - role]};
-    };
-    const auto pass = [&](Met met) { sets[met.side].add(met.place, met.in_other_role); };
 
-    const std::size_t end = step > 0 ? range.end : range.begin - 1;
-    std::size_t waiting = step > 0 ? range.begin : range.end - 1;
-    for (std::size_t i = waiting; i != end; i += step) {
-      const Met met = meet(i);
-      prefetch(places + member_at(i + step * kLookAhead)->position);
-      const Set& others = sets[kAcross && !met.side];
-      sums[i].net += sign * met.in_role * others.standing(met.place).balance;
-      sums[i].comparable += met.in_role * others.total();
-      if constexpr (!kWhole) {
-        const bool event_side = kAcross && !met.side;
-        if (role == kAsPartner) gross_[event_side] += std::abs(met.in_role) * others.total();
+    const std::size_t last = kStep > 0 ? range.end - 1 : range.begin;
+    for (std::size_t i = kStep > 0 ? range.begin : range.end - 1, waiting = i;; i += kStep) {
+      // Before the first member, an index wraps round to a large one.
+      prefetch(places + members[std::min(i + kStep * kLookAhead, range.end - 1)].position);
+      const Member<Weight> member = members[i];
+      const Place place = places[member.position];
+      const bool other_side = kAcross && !member.side;
+      const Weight weight = member.weight[kRole], others = sets[other_side].total();
+      const Weight balance = sets[other_side].standing(place).balance;
+      sums[i].net += weight * (kRole == kAsPartner ? balance : -balance);
+      sums[i].comparable += weight * others;
+      if constexpr (!kWhole && kRole == kAsPartner) gross_[other_side] += std::abs(weight) * others;
+
+      if (i == last) break;
+      if (members[i + (kStep > 0)].is_tied) continue;
+      for (; waiting != i; waiting += kStep) {
+        pass(members[waiting], places[members[waiting].position]);
       }
-      if (member_at(i + (step > 0))->is_tied) continue;
-      for (; waiting != i; waiting += step) pass(meet(waiting));
-      pass(met);
-      waiting += step;
+      pass(member, place);
+      waiting += kStep;
     }
     const auto place_at = [=](std::size_t i) { return places[members[range.begin + i].position]; };
     sets[0].clear(range.size(), place_at);

@@ -24,20 +24,21 @@ def test_by_hand():
     assert json.loads(json.dumps(result.to_dict()))["cells"]["partner"] == list("abab")
 
 
+@pytest.mark.parametrize("count", [2, 3])
 @pytest.mark.parametrize("steps", [None, 4])
 @pytest.mark.parametrize("names", OPTION_SETS)
-def test_it_matches_the_loop_over_all_pairs(names, steps):
+def test_it_matches_the_loop_over_all_pairs(names, steps, count):
     ours, theirs = with_options(names, steps)
-    groups = np.arange(len(ours["time"])) // 2 % 3
+    groups = np.arange(len(ours["time"])) // 2 % count
     result = cc.concordance_by_group(groups=groups, influence=True, **ours)
     cells = {}
-    for cell in itertools.product(range(3), repeat=2):
+    for cell in itertools.product(range(count), repeat=2):
         cells[cell] = all_pairs(only=lambda i, j, c=cell: (groups[i], groups[j]) == c, **theirs)
         found = result.estimate[cell], result.std_error[cell]
         np.testing.assert_allclose(found, estimate_and_error(cells[cell]), atol=1e-8)
-    gaps = cells[0, 2].influence - cells[2, 0].influence
+    gaps = cells[0, 1].influence - cells[1, 0].influence
     gaps = np.bincount(ours["cluster"], gaps) if "cluster" in ours else gaps
-    assert result.difference(0, 2).std_error == pytest.approx(np.linalg.norm(gaps), abs=1e-8)
+    assert result.difference(0, 1).std_error == pytest.approx(np.linalg.norm(gaps), abs=1e-8)
     for part, is_within in ((result.within, True), (result.between, False)):
         expected = all_pairs(only=lambda i, j, w=is_within: (groups[i] == groups[j]) == w, **theirs)
         np.testing.assert_allclose(
@@ -78,6 +79,30 @@ def test_thousands_of_centres_and_any_number_of_workers(weighted):
         for w in (1, 3)
     )
     assert one == three
+
+
+@pytest.mark.parametrize("make", [cohort, tied_cohort])
+@pytest.mark.parametrize("count", [2, 5])
+def test_many_rows_agree_with_the_c_of_each_two_groups(make, count):
+    time, event, risk = make(60_000)
+    risk = risk.astype(np.float16)  # Ties of every size.
+    groups, strata = np.arange(60_000) % count, np.arange(60_000) // 55_000
+    result = cc.concordance_by_group(time, event, risk=risk, groups=groups, strata=strata)
+    rows = groups < 2
+    both = cc.concordance(time[rows], event[rows], risk=risk[rows], strata=strata[rows])
+    cells, pairs = result.estimate[:2, :2], result.pairs[:2, :2]
+    assert pairs.sum() == both.concordant + both.discordant + both.tied_risk
+    assert np.average(cells, weights=pairs) == pytest.approx(both.estimate, abs=1e-14)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_groups_that_never_meet_have_no_pairs_between_them(count):
+    time, event, risk = cohort(30_000)
+    groups = np.arange(30_000) % count
+    result = cc.concordance_by_group(
+        time, event, risk=risk, groups=groups, strata=groups, weights=np.full(30_000, 0.1)
+    )
+    assert np.isnan([result.between.estimate, result.estimate[0, 1]]).all()
 
 
 def test_groups_as_users_hold_them():

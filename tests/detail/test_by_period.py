@@ -38,6 +38,35 @@ def test_it_matches_the_loop_over_all_pairs(names, steps):
     assert result.n_events.tolist() == slowly.n_events.tolist()
 
 
+@pytest.mark.parametrize("steps", [None, 40])
+@pytest.mark.parametrize("names", OPTION_SETS)
+def test_a_period_for_each_event_under_every_option(names, steps):
+    ours, theirs = with_options(names, steps, n=24)
+    result = cc.concordance_by_period(edges=1000, **ours)
+    period = result.edges.searchsorted(ours["time"]) - 1
+    for k, found in enumerate(zip(result.estimate, result.std_error, strict=True)):
+        expected = all_pairs(only=lambda i, _, k=k: period[i] == k, **theirs)
+        if "cluster" in ours:  # One cluster alone shows no spread.
+            found, wanted = found[0], estimate_and_error(expected)[0]
+        else:
+            wanted = estimate_and_error(expected)
+        np.testing.assert_allclose(found, wanted, atol=1e-7)
+
+
+@pytest.mark.parametrize("edges", [3, 9000, 10**6])
+@pytest.mark.parametrize("stratified", [False, True])
+def test_threads_share_out_any_number_of_periods(edges, stratified):
+    time, event, risk = cohort(50_000)
+    options = {"risk": risk.round(3), "strata": np.arange(50_000) % 2 if stratified else None}
+    one, three = (
+        cc.concordance_by_period(time, event, edges=edges, workers=w, **options) for w in (1, 3)
+    )
+    np.testing.assert_array_equal([one.estimate, one.std_error], [three.estimate, three.std_error])
+    mean = np.nansum(one.estimate * one.pairs) / one.pairs.sum()
+    assert mean == pytest.approx(cc.concordance(time, event, **options).estimate, abs=1e-12)
+    assert one.n_events.sum() == event.sum()
+
+
 def test_standard_errors_are_derivatives():
     time, event, risk = tied_cohort(60)
     options = {"risk": risk, "edges": [0, 1, 3, 9]}
@@ -93,5 +122,8 @@ def test_refusals():
             cc.concordance_by_period(time, event, risk=risk, edges=edges)
     with pytest.raises(cc.NoComparablePairsError, match="between the edges"):
         cc.concordance_by_period(time, event, risk=risk, edges=[-2, -1])
+    for times, events in (([], []), ([1], [1]), ([1, 2], [0, 0])):
+        with pytest.raises(cc.NoComparablePairsError):
+            cc.concordance_by_period(times, events, risk=times)
     with pytest.raises(ValueError, match="at most 25,000 periods"):
         cc.concordance_by_period(time, risk=risk, edges=np.sort(time), cluster=time // 1)
