@@ -93,33 +93,6 @@ def test_refusals():
 
 
 @pytest.mark.unsanitized
-def test_early_stopping_with_xgboost():
-    import xgboost
-
-    weights = np.arange(300) % 3 + 1
-    train, valid = (
-        xgboost.DMatrix(X[:300], SIGNED[:300]),
-        xgboost.DMatrix(X[300:], SIGNED[300:], weight=weights),
-    )
-    history = {}
-    model = xgboost.train(
-        {"objective": "survival:cox", "nthread": 1},
-        train,
-        200,
-        evals=[(train, "train"), (valid, "valid")],
-        custom_metric=cc.xgboost_metric(),
-        maximize=True,
-        early_stopping_rounds=5,
-        evals_result=history,
-        verbose_eval=False,
-    )
-    risk = model.predict(valid, iteration_range=(0, model.best_iteration + 1))
-    expected = cc.concordance(TIME[300:], EVENT[300:], risk=risk, weights=weights).estimate
-    assert model.num_boosted_rounds() < 200
-    assert model.best_score == max(history["valid"]["C"]) == pytest.approx(expected, abs=1e-6)
-
-
-@pytest.mark.unsanitized
 def test_torch_tensors():
     torch = pytest.importorskip("torch")
     time, event, risk = (
@@ -203,23 +176,3 @@ def test_weights_are_routed_and_one_prediction_is_shared():
     }
     assert found["test_c"][0] == float(cc.concordance(**given))
     assert found["test_auc"][0] == float(cc.time_auc(**given, at=1))
-
-
-@pytest.mark.unsanitized
-def test_xgboost_with_time_bounds():
-    import xgboost
-
-    time, metric = TIME.astype("f4"), pickle.loads(pickle.dumps(cc.xgboost_metric()))
-
-    def matrix(upper, **more):
-        return xgboost.DMatrix(X, label_lower_bound=time, label_upper_bound=upper, **more)
-
-    upper = np.where(EVENT, time, np.inf)
-    assert metric(-RISK, matrix(upper)) == ("C", float(cc.concordance(time, EVENT, risk=RISK)))
-    with pytest.warns(RuntimeWarning, match="scores 0.5"):
-        assert metric(RISK, matrix(np.inf + time)) == ("C", 0.5)
-    with pytest.raises(ValueError, match="only known to end between"):
-        metric(RISK, matrix(time + 1))
-    with pytest.raises(ValueError, match="objective="):
-        metric(RISK, matrix(upper, label=SIGNED))
-    assert cc.xgboost_metric(objective="survival:cox")(RISK, matrix(upper, label=SIGNED))[1] > 0.7

@@ -58,7 +58,7 @@ std::optional<HarrellSums> bare_if_clean(py::handle time, py::handle event, py::
   return without_gil(threads, [&](Workers& w) -> std::optional<HarrellSums> {
     const Buffer<Flag> converted = codes ? Buffer<Flag>(rows) : Buffer<Flag>();
     if (codes && !copy_as_flags(*codes, converted.data(), w)) return {};
-    if (has_nan(*times, w) || has_nan(*scores, w)) return {};
+    if (has_nan(*times, w) || has_nan(*scores, w) || may_have_overflowed(*scores, w)) return {};
     return count_bare(*times, {codes ? converted.data() : given, rows}, *scores, with_moments, w);
   });
 }

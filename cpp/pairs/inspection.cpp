@@ -1,5 +1,7 @@
 #include "pairs/inspection.hpp"
 
+#include <limits>
+
 namespace concordant {
 namespace {
 
@@ -23,6 +25,15 @@ bool has_nan(const Column& column, Workers& workers) {
   return column.kind() == NumberKind::kFloat && column.visit([&](const auto* values) {
     const auto is_nan = [values](std::size_t i) { return !(values[i] == values[i]); };
     return count_rows(column.size(), workers, is_nan) > 0;
+  });
+}
+
+bool may_have_overflowed(const Column& column, Workers& workers) {
+  return column.visit([&]<class T>(const T* values) {
+    const auto is_infinite = [values](std::size_t i) {
+      return values[i] == std::numeric_limits<T>::infinity();
+    };
+    return std::is_same_v<T, float> && count_rows(column.size(), workers, is_infinite) > 0;
   });
 }
 

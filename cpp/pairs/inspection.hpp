@@ -8,6 +8,9 @@ namespace concordant {
 
 bool has_nan(const Column& column, Workers& workers);
 
+// Whether a float32 column holds infinity, as it does once exp() has overflowed.
+bool may_have_overflowed(const Column& column, Workers& workers);
+
 // Writes the codes as flags, and returns false if one is neither 0 nor 1.
 bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers);
 

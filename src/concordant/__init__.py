@@ -28,7 +28,7 @@ from ._models.cox import CoxFit, cox
 from ._models.cpe import CPEResult, cpe
 from ._models.curves import CumulativeIncidence, KaplanMeier, cumulative_incidence, kaplan_meier
 from ._outcome import Outcome
-from ._selection import scorer, xgboost_metric
+from ._selection import lightgbm_metric, scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
 from ._simulation.cohort_oracle import oracle_concordance
@@ -93,6 +93,7 @@ __all__ = [
     "distributed",
     "hazards",
     "kaplan_meier",
+    "lightgbm_metric",
     "net_benefit",
     "oracle_concordance",
     "plot",

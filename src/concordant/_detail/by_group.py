@@ -84,7 +84,7 @@ def concordance_by_group(
 
     def estimates(resample: Sample) -> Floats:
         found = cells_of(PairRule.of(study.resampled(resample), options))
-        matrix = [] if found.matrix is None else estimates_of(found.matrix)
+        matrix: Any = [] if found.matrix is None else estimates_of(found.matrix)
         return np.append(estimates_of(found.pooled), matrix)
 
     cells, wants_error = cells_of(rule, bool(influence)), bool(std_error) or bootstrap is not None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import warn
 from .._types import Array, Flags, Floats
 from .containers import EXACT_FLOAT_LIMIT, decoded, greatest, is_text_or_objects, least
 
@@ -38,6 +39,18 @@ def _spells_a_number(text: str | bytes) -> bool:
         float(text)
         return True
     return False
+
+
+def warn_of_overflow(scores: Array, name: str) -> None:
+    """In float64, infinity is more often meant, as for a median that is never reached."""
+    if scores.dtype.kind != "f" or scores.itemsize > 4:
+        return
+    if (count := np.count_nonzero(scores == np.inf)) > 1:
+        warn(
+            f"{name} is infinite in {count:,} rows, which then tie. If exp() overflowed in "
+            f"{scores.dtype.name}, pass its argument instead (in XGBoost, output_margin=True); if "
+            "infinity is meant, pass float64"
+        )
 
 
 def ordered(values: Array, name: str) -> Array:

@@ -10,7 +10,7 @@ from .._types import Array, Column, Flags, Floats
 from .call import Call
 from .categories import read_score
 from .containers import to_numpy
-from .numbers import finite_numbers, refuse_text
+from .numbers import finite_numbers, refuse_text, warn_of_overflow
 from .options import choice
 from .row_labels import check_row_labels
 from .tables import is_from, look_up
@@ -102,6 +102,7 @@ class RowReader:
     def add_score(self, name: str, given: Column) -> None:
         values, missing, categories = read_score(self.find(name, given), name)
         self.add(name, refuse_text(values, missing, name), missing)
+        warn_of_overflow(values, name)
         if categories is not None:
             self.categories[name] = categories
 

@@ -1,10 +1,13 @@
-"""A metric for XGBoost's training loop."""
+"""Metrics for the training loops of XGBoost and LightGBM."""
 
+import math
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .._errors import warn
 from .._input import Call, choice
 from .._input.outcomes import split_signed
 from .._metrics.concordance import estimate_concordance
@@ -13,44 +16,90 @@ from .._metrics.study import read_study
 from .._types import Array, Flags
 from .folds import score_or_chance
 
-_FIELDS = ("label", "label_lower_bound", "label_upper_bound", "weight")
+_XGBOOST_FIELDS = ("weight", "label", "label_lower_bound", "label_upper_bound")
 _NAMES = {"risk": "the prediction", "survival": "the prediction", "weights": "weight"}
 
 
+class _Labels(NamedTuple):
+    time: Array
+    event: Flags
+    direction: str
+
+
 class _Prepared(NamedTuple):
-    fields: list[Array]
+    fields: tuple[Any, ...]
     rule: PairRule
     direction: str
 
 
-class XGBoostMetric:
-    def __init__(self, options: PairOptions, objective: str | None, workers: int | None) -> None:
-        self._options, self._objective, self._workers = options, objective, workers
+class _BoostingMetric:
+    def __init__(self, options: PairOptions, model: str | None, workers: int | None) -> None:
+        self._options, self._model, self._workers = options, model, workers
         self._prepared: WeakKeyDictionary[Any, _Prepared] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._options, self._objective, self._workers)
+        return type(self), (self._options, self._model, self._workers)
 
-    def __call__(self, predictions: Any, matrix: Any) -> tuple[str, float]:
-        if not hasattr(matrix, "get_float_info"):
-            raise TypeError("xgboost_metric is for xgboost.train or xgboost.cv, as custom_metric=")
-        fields = [matrix.get_float_info(name) for name in _FIELDS]
-        known = self._prepared.get(matrix)
+    def _score(
+        self, predictions: Any, read: Callable[..., _Labels], *fields: Any, dataset: Any = None
+    ) -> float:
+        """The first field is the weights, and `read` takes the others."""
+        known = None if dataset is None else self._prepared.get(dataset)
         if known is None or not all(map(np.array_equal, known.fields, fields)):
-            known = self._prepared[matrix] = self._prepare(fields)
+            weights, *labels = fields
+            time, event, direction = read(*labels)
+            given = {"time": time, "event": event, "workers": self._workers}
+            given["weights"] = None if weights is None or not len(weights) else weights
+            study, _ = read_study(Call(given, _NAMES), {})
+            known = _Prepared(fields, PairRule.of(study, self._options), direction)
+        if dataset is not None:
+            self._prepared[dataset] = known
         call = Call({known.direction: predictions}, _NAMES)
-        return "C", score_or_chance(lambda: estimate_concordance(call, known.rule))
+        return score_or_chance(lambda: estimate_concordance(call, known.rule))
 
-    def _prepare(self, fields: list[Array]) -> _Prepared:
-        labels, lower, upper, weights = fields
-        objective = self._objective or _objective_of(labels, lower)
-        if objective == "survival:aft":
-            (time, event), direction = _split_bounds(lower, upper), "survival"
-        else:
-            (time, event), direction = split_signed(labels, "label"), "risk"
-        given = {"time": time, "event": event, "weights": weights if len(weights) else None}
-        study, _ = read_study(Call(given | {"workers": self._workers}, _NAMES), {})
-        return _Prepared(fields, PairRule.of(study, self._options), direction)
+
+class XGBoostMetric(_BoostingMetric):
+    # XGBoost stops on the last metric. Unasked, it maximises only a few names, such as "auc...".
+    __name__ = "auc_C"
+
+    def __call__(self, first: Any, second: Any, sample_weight: Any = None) -> Any:
+        if not hasattr(second, "get_float_info"):  # The scikit-learn interface: labels come first.
+            return self._unless_overflowed(second, sample_weight, first, (), ())
+        fields = (second.get_float_info(name) for name in _XGBOOST_FIELDS)
+        value = self._unless_overflowed(first, *fields, dataset=second)
+        return [("C", value), (self.__name__, value)]
+
+    def _unless_overflowed(self, predictions: Array, *fields: Any, dataset: Any = None) -> float:
+        """XGBoost hands over exp(margin) in float32, and no way back to the margin."""
+        infinite, zero = (np.count_nonzero(predictions == end) for end in (np.inf, 0))
+        is_exponential = predictions.min(initial=0) == 0 < predictions.max(initial=0)
+        if infinite < 2 and (zero < 2 or not is_exponential):
+            return self._score(predictions, self._read, *fields, dataset=dataset)
+        warn(
+            "XGBoost's exp(margin) has left the range of float32, so different predictions tie. "
+            "Such rounds score NaN and are never the best: lower eta, or set max_delta_step"
+        )
+        return math.nan
+
+    def _read(self, labels: Array, lower: Array, upper: Array) -> _Labels:
+        if (self._model or _objective_of(labels, lower)) == "survival:cox":
+            return _Labels(*split_signed(labels, "label"), "risk")
+        if len(lower) or len(upper) or not len(labels):
+            return _Labels(*_split_bounds(lower, upper), "survival")
+        return _Labels(*split_signed(labels, "label"), "survival")
+
+
+class LightGBMMetric(_BoostingMetric):
+    def __call__(self, first: Any, second: Any, weights: Any = None) -> tuple[str, float, bool]:
+        if not hasattr(second, "get_label"):  # The scikit-learn interface: labels come first.
+            return "C", self._score(second, self._read, weights, first), True
+        fields = second.get_weight(), second.get_label()
+        return "C", self._score(first, self._read, *fields, dataset=second), True
+
+    def _read(self, labels: Array) -> _Labels:
+        return _Labels(
+            *split_signed(labels, "label"), "risk" if self._model == "risk" else "survival"
+        )
 
 
 def _objective_of(labels: Array, lower: Array) -> str:
@@ -82,16 +131,38 @@ def xgboost_metric(
     tau: Any = None,
     workers: int | None = None,
 ) -> Any:
-    """A `custom_metric` named "C" for `xgboost.train`; pass `maximize=True`.
+    """C for early stopping: `custom_metric=` of `xgboost.train` and `xgboost.cv`, or
+    `eval_metric=` of `XGBRegressor`.
 
-    It reads the outcome and any weights from each DMatrix, and prepares them only once. A matrix
-    with no comparable pair scores 0.5 with a warning.
+    XGBoost maximises it unasked, under the name "auc_C"; its native interface also records it as
+    "C". The outcome and any weights come from each evaluation set. One with no comparable pair
+    scores 0.5, and a round whose float32 predictions overflow scores NaN, each with a warning.
 
     Args:
-        objective: By default "survival:aft" for a matrix with time bounds, and otherwise
-            "survival:cox", whose labels are negative where censored.
+        objective: By default "survival:aft" for a DMatrix with time bounds, and otherwise
+            "survival:cox". Without bounds, the labels are times that are negative where censored.
     """
     options = PairOptions.of(Call(locals()))
     if objective is not None:
         choice(objective, "objective", ("survival:cox", "survival:aft"))
     return XGBoostMetric(options, objective, workers)
+
+
+def lightgbm_metric(
+    *,
+    predicts: Literal["risk", "time"] = "risk",
+    weighting: Weighting = "harrell",
+    tau: Any = None,
+    workers: int | None = None,
+) -> Any:
+    """C for early stopping: `feval=` of `lightgbm.train` and `lightgbm.cv`, or `eval_metric=` of
+    `LGBMRegressor.fit`.
+
+    The labels are times that are negative where censored, and any weights are used. LightGBM stops
+    on all its metrics at once, so turn its own off with `metric="None"`.
+
+    Args:
+        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one.
+    """
+    choice(predicts, "predicts", ("risk", "time"))
+    return LightGBMMetric(PairOptions.of(Call(locals())), predicts, workers)

@@ -44,11 +44,31 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
                 f"{type(estimator).__name__} predicts only class labels, which cannot be ranked: "
                 "use a classifier with predict_proba or decision_function"
             )
+        predicts = self._kwargs["predicts"] or predicted_by(estimator)
+        if (margins := _xgboost_margins(estimator, X)) is not None:
+            return metric(y_true, margins, predicts, kwargs.get("sample_weight"))
         directed = copy.copy(self)
-        directed._kwargs = self._kwargs | {
-            "predicts": self._kwargs["predicts"] or predicted_by(estimator)
-        }
+        directed._kwargs = self._kwargs | {"predicts": predicts}
         return super(DirectedScorer, directed)._score(method_caller, estimator, X, y_true, **kwargs)
+
+
+def _xgboost_margins(estimator: Any, X: Any) -> Any:
+    """Its survival models predict exp(margin) in float32, which overflows into ties. None for any
+    other estimator."""
+    steps = []
+    while hasattr(estimator, "best_estimator_") or hasattr(estimator, "steps"):
+        if hasattr(estimator, "steps"):
+            steps += estimator.steps[:-1]
+            estimator = estimator.steps[-1][1]
+        else:
+            estimator = estimator.best_estimator_
+    is_survival = getattr(estimator, "objective", None) in ("survival:cox", "survival:aft")
+    if not (is_survival and hasattr(estimator, "get_booster")):
+        return None
+    for _, step in steps:
+        if hasattr(step, "transform"):  # "passthrough" and resamplers have none.
+            X = step.transform(X)
+    return estimator.predict(X, output_margin=True)
 
 
 def predicted_by(estimator: Any) -> str:
