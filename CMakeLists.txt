@@ -75,6 +75,9 @@ else()
   # floating-point flags, and saying so lets loops with comparisons vectorise.
   target_compile_options(_core PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
                          -fno-trapping-math $<$<BOOL:${CONCORDANT_WERROR}>:-Werror>)
+  # Hot loops combine flags with & and | so as not to branch.
+  target_compile_options(_core PRIVATE
+                         $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
 endif()
 
 if(CONCORDANT_SANITIZE)

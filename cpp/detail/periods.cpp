@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sample/arrange.hpp"
+
 namespace concordant {
 
 std::vector<Range> Periods::split(Range positions, std::size_t parts) const {
@@ -10,13 +12,9 @@ std::vector<Range> Periods::split(Range positions, std::size_t parts) const {
   std::size_t begin = positions.begin;
   for (std::size_t part = 1; part < parts && begin < positions.end; ++part) {
     const Key middle = time_[begin + (positions.end - begin) / (parts - part + 1)];
-    const auto edge = std::ranges::lower_bound(edges_, middle);
+    const auto edge = std::lower_bound(edges_.begin(), edges_.end(), middle);
     if (edge == edges_.end()) break;
-    std::size_t end = positions.end;
-    for (std::size_t low = begin; low < end;) {
-      const std::size_t p = low + (end - low) / 2;
-      time_[p] <= * edge ? low = p + 1 : end = p;
-    }
+    const std::size_t end = first_after(time_, {begin, positions.end}, *edge);
     found.push_back({std::exchange(begin, end), end});
   }
   if (begin < positions.end) found.push_back({begin, positions.end});
@@ -38,7 +36,9 @@ std::size_t Periods::find_stretches(Range positions, Stretch* const found) const
         const Key now = to_key(time[p]);
         if (now > edges.back()) return;
         if (now > edges[edge]) {
-          if (now > edges[++edge]) edge = std::ranges::lower_bound(edges, now) - edges.begin();
+          if (now > edges[++edge]) {
+            edge = std::lower_bound(edges.begin(), edges.end(), now) - edges.begin();
+          }
           *next++ = {p, p, static_cast<Row>(edge - 1)};
         }
         if (edge > 0) next[-1].end = p + 1;

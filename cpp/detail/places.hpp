@@ -1,7 +1,6 @@
 // Where each position of a sample stands in the order of scores.
 #pragma once
 
-#include "base/buffer.hpp"
 #include "sample/sample.hpp"
 
 namespace concordant {

@@ -61,7 +61,9 @@ class ScoreSet {
   }
 
   // Fills an empty set with whole weights, a leaf at a time.
-  CONCORDANT_INLINE void fill(std::span<const Place> places) {
+  CONCORDANT_INLINE void fill(std::span<const Place> places)
+    requires Storage::kWhole
+  {
     for (const Place& place : places) {
       leaves_[place.own >> kShift] |= std::uint64_t{1} << place.own % 64;
     }
@@ -75,8 +77,8 @@ class ScoreSet {
   template <class PlaceAt>
   CONCORDANT_INLINE void clear(std::size_t count, const PlaceAt& place_at) {
     if (count > storage_->leaves.size() / 8) {
-      std::ranges::fill(storage_->leaves, 0);
-      std::ranges::fill(storage_->nodes, FenwickNode<Weight>{});
+      std::fill(storage_->leaves.begin(), storage_->leaves.end(), 0);
+      std::fill(storage_->nodes.begin(), storage_->nodes.end(), FenwickNode<Weight>{});
       count = 1;  // The tree's root is not among its stored nodes.
     }
     for (std::size_t i = 0; i < count; ++i) {

@@ -171,21 +171,25 @@ void find_other_ends(const Sample& sample, Row* other_end, Workers& workers) {
   });
 }
 
+std::size_t first_after(const Column& time, Range positions, Key limit, bool before) {
+  auto [low, high] = positions;
+  while (low < high) {
+    const std::size_t middle = low + (high - low) / 2;
+    if (before ? time[middle] < limit : time[middle] <= limit) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 void positions_after(const Sample& sample, const Column& time, const Column& at, bool before,
                      Row* found) {
   for (std::size_t h = 0; h < at.size(); ++h) {
     const Key limit = at[h];
     for (std::size_t s = 0; s < sample.strata(); ++s) {
-      auto [low, high] = sample.stratum(s);
-      while (low < high) {
-        const std::size_t middle = low + (high - low) / 2;
-        if (before ? time[middle] < limit : time[middle] <= limit) {
-          low = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
-      *found++ = static_cast<Row>(low);
+      *found++ = static_cast<Row>(first_after(time, sample.stratum(s), limit, before));
     }
   }
 }

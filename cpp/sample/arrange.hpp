@@ -34,8 +34,11 @@ void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_ris
 // For each position, the other position of its row: its entry's or its exit's.
 void find_other_ends(const Sample& sample, Row* other_end, Workers& workers);
 
-// For each time in `at` and each stratum, the first position at a later time, or if `before`, at
-// that time or a later one. `time` is by position.
+// Among positions of one stratum, the first at a later time than `limit`, or if `before`, at that
+// time or a later one. `time` is by position.
+std::size_t first_after(const Column& time, Range positions, Key limit, bool before = false);
+
+// The same for each time in `at` and each stratum.
 void positions_after(const Sample& sample, const Column& time, const Column& at, bool before,
                      Row* found);
 
