@@ -1,8 +1,14 @@
+import doctest
+import inspect
 import re
 
 import api_reference
 import examples
+import matplotlib.pyplot as plt
+import numpy as np
 import pytest
+
+import concordant as cc
 
 pytestmark = pytest.mark.unsanitized
 
@@ -11,6 +17,8 @@ pytestmark = pytest.mark.unsanitized
 def test_examples_print_what_the_page_shows_and_links_resolve(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = page.read_text("utf-8")
+    if "import torch" in text:
+        pytest.importorskip("torch")
     assert examples.refreshed(page) == text
     targets = re.findall(r"\]\(([\w./-]+)[#)]", examples.EXAMPLE.sub("", text))
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -18,3 +26,28 @@ def test_examples_print_what_the_page_shows_and_links_resolve(page, tmp_path, mo
 
 def test_the_api_reference_is_current():
     assert api_reference.PAGE.read_text("utf-8") == api_reference.reference()
+
+
+def called_by_users(module):
+    for name in module.__all__:
+        member = getattr(module, name)
+        if inspect.ismodule(member):
+            yield from called_by_users(member)
+        elif inspect.isfunction(member) or api_reference.is_built_by_users(member):
+            yield pytest.param(member, id=f"{module.__name__}.{name}")
+
+
+WRAPPERS = [
+    getattr(cc.compat.sksurv, f"as_{name}_scorer")
+    for name in ("concordance_index_ipcw", "cumulative_dynamic_auc", "integrated_brier_score")
+]
+
+
+@pytest.mark.parametrize("member", [*called_by_users(cc), *WRAPPERS])
+def test_docstrings_have_an_example_that_runs(member):
+    plt.switch_backend("agg")
+    names = {"cc": cc, "np": np, member.__name__: member}
+    example = doctest.DocTestParser().get_doctest(member.__doc__, names, member.__name__, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    plt.close("all")
+    assert (failed, attempted > 0) == (0, True)

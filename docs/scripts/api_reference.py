@@ -13,8 +13,9 @@ import concordant as cc
 PAGE = Path(__file__).resolve().parent.parent / "api.md"
 INTRODUCTION = """# API reference
 
-`import concordant as cc`. The keywords `data`, `censor_codes`, `event_codes`, `nan_policy` and
-`workers` mean the same everywhere, and are described under [inputs](inputs.md).
+Examples assume `import concordant as cc` and `import numpy as np`. The keywords `data`,
+`censor_codes`, `event_codes`, `nan_policy` and `workers` mean the same everywhere, and are
+described under [inputs](inputs.md).
 
 <!-- Written by docs/scripts/api_reference.py: edit the docstrings. -->
 """
@@ -29,9 +30,11 @@ def call(name: str, function: Any) -> str:
 
 
 def markdown(docstring: str) -> str:
-    text = re.sub(r"^    (\w+): ", r"- `\1`: ", inspect.cleandoc(docstring), flags=re.MULTILINE)
+    text, _, example = inspect.cleandoc(docstring).partition("\nExample:\n")
+    text = re.sub(r"^    (\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
     text = re.sub(r"^(Args|Attributes|Returns|Raises):$", r"**\1**\n", text, flags=re.MULTILINE)
-    return re.sub(r"^    ( *)", lambda indent: "  " * bool(indent[1]), text, flags=re.MULTILINE)
+    text = re.sub(r"^    ( *)", lambda indent: "  " * bool(indent[1]), text, flags=re.MULTILINE)
+    return f"{text}\n```pycon\n{textwrap.dedent(example).rstrip()}\n```" if example else text
 
 
 def methods(cls: type, public: list[str]) -> Iterator[str]:

@@ -1,7 +1,5 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
-from importlib import metadata as _metadata
-
 from . import compat, distributed, hazards, plot
 from ._detail.by_group import concordance_by_group
 from ._detail.by_period import PeriodConcordance, concordance_by_period
@@ -44,7 +42,7 @@ from ._validation.net_benefit import NetBenefit, net_benefit
 from ._validation.validate import validate
 from ._validation.validation_result import Validation
 
-__version__ = _metadata.version("concordant")
+__version__ = "0.1.0"
 
 __all__ = [
     "AucOverTime",

@@ -31,6 +31,11 @@ class Outcome:
     Its methods are the functions of the same names, without the outcome's arguments; `weighting`
     and `tau` apply to the concordances. A prediction has a value for every row given, dropped ones
     included. It keeps its own copy of what it needs, and may be shared between threads.
+
+    Example:
+        >>> outcome = cc.Outcome([1, 2, 3, 4], [1, 1, 0, 1])
+        >>> [outcome.concordance(risk=each).estimate for each in ([4, 2, 3, 1], [4, 3, 2, 1])]
+        [0.8, 1.0]
     """
 
     def __init__(

@@ -55,6 +55,12 @@ def concordance_by_group(
     Args:
         groups: Labels, given as `strata` are. Unlike strata, they share one censoring curve.
         influence: Whether `within` and `between` have each row's influence.
+
+    Example:
+        >>> groups = ["b", "a", "b", "a"]
+        >>> result = cc.concordance_by_group([1, 2, 3, 4], risk=[9, 1, 8, 2], groups=groups)
+        >>> result.estimate.tolist(), result.within.estimate, result.between.estimate
+        ([[0.0, 0.0], [1.0, 1.0]], 0.5, 0.75)
     """
     call = Call(locals())
     name, column, sign = pick_score(call)

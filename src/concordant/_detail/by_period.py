@@ -95,6 +95,12 @@ def concordance_by_period(
     Args:
         edges: Ascending times, or the number of periods, which then hold about equally many events.
             By default that is ten, or fewer if they would hold under twenty.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> result = cc.concordance_by_period(time, event, risk=[4, 2, 3, 1], edges=[0, 1, 4])
+        >>> result.estimate.tolist()
+        [1.0, 0.5]
     """
     call = Call(locals())
     name, column, sign = pick_score(call)

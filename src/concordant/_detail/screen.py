@@ -57,6 +57,12 @@ def screen(
     Returns:
         A `Table` of name, estimate, std_error, low, high, pvalue and n, in the columns' order. The
         columns of a matrix are named by their numbers.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> genes = {"a": [4, 2, 3, 1], "b": [1, 1, 1, 1]}
+        >>> cc.screen(time, event, risk=genes)["estimate"].tolist()
+        [0.8, 0.5]
     """
     call = Call(locals())
     name, given, sign = pick_score(call)

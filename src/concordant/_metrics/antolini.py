@@ -56,6 +56,11 @@ def antolini(
         grid: The ascending times of its columns. A column holds from its time until the next.
             Before the grid, and where a whole stratum ties in a column, the nearest column that
             tells subjects apart is used.
+
+    Example:
+        >>> curves = [[0.5, 0.4], [0.9, 0.1], [0.8, 0.7], [0.4, 0.3]]
+        >>> cc.antolini([1, 2, 3, 3], [1, 1, 0, 0], survival=curves, grid=[1, 2]).estimate
+        0.8
     """
     return estimate_antolini(Call(locals()))
 

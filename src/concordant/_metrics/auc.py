@@ -83,6 +83,11 @@ def time_auc(
         strata: Cases meet the controls of their own stratum, and censoring is estimated there.
         censoring_curve: Use this `kaplan_meier(..., reverse=True)`, and treat it as known.
         cause: The value of `event` that makes a case. Other causes compete, and are controls.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> cc.time_auc(time, event, risk=[4, 2, 3, 1], at=[1, 2]).estimate.tolist()
+        [1.0, 0.75]
     """
     return estimate_auc(Call(locals()))
 
@@ -165,13 +170,20 @@ def compare_auc(
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Comparison[Any]:
-    """The paired test of markers' AUCs, under any options of `time_auc`.
+    """The paired test of markers' AUCs (Blanche, Dartigues and Jacqmin-Gadda, 2013), under any
+    options of `time_auc`.
 
     For a single `at`, each model's result is an `Estimate`; for a list, an `AucOverTime`.
 
     Args:
         risk: The markers: a dict or frame of them, or a list of column names in `data`. In a
             dict, each may have a column for each horizon.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> markers = {"old": [4, 2, 3, 1], "new": [4, 3, 2, 1]}
+        >>> float(cc.compare_auc(time, event, risk=markers, at=2).difference("new", "old"))
+        0.25
     """
     return compare_aucs(Call(locals()))
 

@@ -83,6 +83,12 @@ def concordance(
 
     Raises:
         NoComparablePairsError: If no pair is comparable.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> result = cc.concordance(time, event, risk=[4, 2, 3, 1])
+        >>> result.estimate, result.concordant, result.discordant
+        (0.8, 4, 1)
     """
     if (
         weights is strata is entry is cluster is tau is cause is None
@@ -137,13 +143,20 @@ def compare(
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Comparison[ConcordanceResult]:
-    """Scores several models on the same subjects, under any options of `concordance`.
+    """Scores several models on the same subjects, under any options of `concordance`, with paired
+    tests of their differences in C (Harrell and colleagues, 1982).
 
     With `nan_policy="omit"`, a row that any model lacks is dropped for all of them.
 
     Args:
         risk: The models: a dict or frame of scores, or a list of column names in `data`.
         survival: The same, for scores that are higher for a later event.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> models = {"old": [4, 2, 3, 1], "new": [4, 3, 2, 1]}
+        >>> round(cc.compare(time, event, risk=models).difference("new", "old").estimate, 3)
+        0.2
     """
     return compare_concordances(Call(locals()))
 

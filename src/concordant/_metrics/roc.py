@@ -70,6 +70,11 @@ def time_roc(
         window: For "nne". "rank" picks neighbours by mid-rank and ignores the marker's scale;
             "distance" picks them as R's survivalROC does.
         thresholds: Report the curve at these alone. The area always uses every threshold.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> cc.time_roc(time, event, risk=[4, 2, 3, 1], at=2).auc.estimate
+        0.75
     """
     return estimate_roc(Call(locals()))
 

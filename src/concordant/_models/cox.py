@@ -157,6 +157,12 @@ def cox(
     Raises:
         ValueError: Naming the column, if one is constant or collinear, or has no finite
             coefficient.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> fit = cc.cox("time", "event", "linear_predictor", data=cohort)
+        >>> fit.coef.round(2).tolist()
+        [1.02]
     """
     call = Call(locals())
     choice(ties, "ties", ("efron", "breslow"))

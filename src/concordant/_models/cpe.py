@@ -70,6 +70,10 @@ def cpe(
         ties: "include" scores a pair with equal predictors 1/2; "exclude" leaves it out.
         method: "auto" takes O(n log n) and is within 1e-12 of the exact sum; "pairwise" adds
             the n^2 / 2 terms one by one.
+
+    Example:
+        >>> round(cc.cpe(np.log([1, 3])).estimate, 3)  # A hazard ratio of 3.
+        0.75
     """
     return estimate_cpe(Call(locals()))
 

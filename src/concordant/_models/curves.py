@@ -178,6 +178,11 @@ def kaplan_meier(
     Args:
         reverse: Estimate the chance of being uncensored instead. At a shared time, events leave
             the risk set first, so this differs from flipping the event flag.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> cc.kaplan_meier(time, event)([1, 3]).round(3).tolist()
+        [0.75, 0.5]
     """
     return fit_kaplan_meier(Call(locals()))
 
@@ -209,7 +214,13 @@ def cumulative_incidence(
     workers: int | None = None,
 ) -> CumulativeIncidence:
     """The chance of having had an event of one cause, where others compete (Aalen and Johansen,
-    1978). Without competing events it is one minus the Kaplan-Meier curve."""
+    1978). Without competing events it is one minus the Kaplan-Meier curve.
+
+    Example:
+        >>> curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
+        >>> curve([1, 4]).round(3).tolist()
+        [0.25, 0.75]
+    """
     call = Call(locals())
     sample = Sample.of(read_subjects(call), call)
     return CumulativeIncidence(**curve_fields(sample, "incidence"), cause=sample.cause, _start=0.0)

@@ -141,6 +141,14 @@ def xgboost_metric(
     Args:
         objective: By default "survival:aft" for a DMatrix with time bounds, and otherwise
             "survival:cox". Without bounds, the labels are times that are negative where censored.
+
+    Example:
+        >>> from xgboost import XGBRegressor
+        >>> X, y = [[1], [3], [2], [4]], [1, 2, -3, 4]
+        >>> model = XGBRegressor(objective="survival:cox", eval_metric=cc.xgboost_metric())
+        >>> model = model.fit(X, y, eval_set=[(X, y)], verbose=False)
+        >>> list(model.evals_result()["validation_0"])
+        ['cox-nloglik', 'auc_C']
     """
     options = PairOptions.of(Call(locals()))
     if objective is not None:
@@ -163,6 +171,15 @@ def lightgbm_metric(
 
     Args:
         predicts: "time" if a higher prediction means a later event, "risk" if an earlier one.
+
+    Example:
+        >>> import lightgbm
+        >>> data = lightgbm.Dataset(np.array([[1], [3], [2], [4]]), np.array([1, 2, 3, 4]))
+        >>> settings = {"metric": "None", "min_data": 1, "min_data_in_bin": 1, "verbose": -1}
+        >>> metric = cc.lightgbm_metric(predicts="time")
+        >>> model = lightgbm.train(settings, data, valid_sets=[data], feval=metric)
+        >>> float(model.best_score["training"]["C"])
+        1.0
     """
     choice(predicts, "predicts", ("risk", "time"))
     return LightGBMMetric(PairOptions.of(Call(locals())), predicts, workers)

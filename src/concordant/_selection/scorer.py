@@ -107,6 +107,13 @@ def scorer(
         time: With `event`, names the columns of `y`. They are not needed if the columns are
             called "time" and "event", or are two of which one is bool.
         signed: `y` is one column of times, negative where censored, as XGBoost takes it.
+
+    Example:
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X, y = [[1], [3], [2], [4]], [1, 2, -3, 4]
+        >>> model = LinearRegression().fit(X, np.abs(y))
+        >>> cc.scorer(signed=True, predicts="time")(model, X, y)
+        0.8
     """
     choice(metric, "metric", ("harrell", "uno", "auc", *_BRIER))
     if predicts is not None:

@@ -47,6 +47,11 @@ def censor(
         tmax: The end of follow-up, or None.
         dropout_rate: The constant hazard of dropping out, so 1 / the mean time to dropout.
         rng: A seed or a NumPy generator.
+
+    Example:
+        >>> time, event = cc.censor([3.0, 25.0], tmax=10)
+        >>> time.tolist(), event.tolist()
+        ([3.0, 10.0], [True, False])
     """
     check_dropout_rate(dropout_rate)
     rows = read_numbers({"event_time": event_time}, Call({"time": event_time, "data": data}))

@@ -29,11 +29,16 @@ def oracle_concordance(
     """The Harrell's C to expect on this cohort if this Cox model were the truth.
 
     It is expected concordant over expected comparable pairs, with event times from the model and
-    its Breslow baseline, and censoring from the Kaplan-Meier censoring curve. It bounds nothing
-    for a model with other covariates: a better marker can score higher.
+    its baseline (Breslow, 1972), and censoring from the Kaplan-Meier censoring curve. It bounds
+    nothing for a model with other covariates: a better marker can score higher.
 
     Args:
         linear_predictor: Log hazard ratios, spanning at most 600.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> round(cc.oracle_concordance("linear_predictor", "time", "event", data=cohort), 2)
+        0.74
     """
     call, name = Call(locals()), "linear_predictor"
     subjects = read_subjects(call, numbers={name: linear_predictor})

@@ -38,6 +38,10 @@ class Scenario:
         standardize: Whether x is age standardised to mean 0 and standard deviation 1 (after any
             grouping or rounding), or age itself.
         dropout_rate: The constant hazard of dropping out, so 1 / the mean time to dropout.
+
+    Example:
+        >>> round(cc.Scenario(beta=2, tmax=None).oracle_concordance(), 3)
+        0.834
     """
 
     beta: float = 2.0

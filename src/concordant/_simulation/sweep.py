@@ -43,6 +43,10 @@ def sweep(
         A row for each value: the parameter; `oracle`, and the mean and standard deviation over
         replicates of Harrell's C (`c_mean`, `c_sd`); the same three ending in `_uncensored`; the
         mean `cpe` and `share_censored`; and `replicates`, how many had a comparable pair.
+
+    Example:
+        >>> cc.sweep(beta=[1, 2], n=100, replicates=2, rng=0)["oracle"].round(3).tolist()
+        [0.737, 0.849]
     """
     if len(varied) != 1:
         raise TypeError("sweep varies exactly one parameter, as in sweep(beta=[0, 1, 2])")

@@ -69,6 +69,11 @@ def brier(
             are, that is an error.
         strata: Censoring and the null model are estimated within each. The score is the mean over
             all their rows.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> float(cc.brier(time, event, risk=[1, 0.5, 0.5, 0], at=2))
+        0.125
     """
     return estimate_brier(Call(locals()))
 
@@ -119,6 +124,12 @@ def compare_brier(
     Args:
         risk: The models: a dict or frame of probabilities, or a list of column names in `data`.
             For several horizons, a dict of matrices.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> models = {"old": [0.5, 0.5, 0.5, 0.5], "new": [1, 0.5, 0.5, 0]}
+        >>> float(cc.compare_brier(time, event, risk=models, at=2).difference("new", "old"))
+        -0.125
     """
     return compare_briers(Call(locals()))
 

@@ -60,6 +60,13 @@ def calibration(
         risk: Each subject's probability of the event by the horizon.
         survival: One minus that.
         n_resamples: Take all standard errors from a bootstrap. ICI, E50 and E90 have no other.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> result = cc.calibration("time", "event", survival=survival, at=20, data=cohort)
+        >>> print(f"{result.observed:.2f} observed, {result.expected:.2f} expected")
+        0.39 observed, 0.39 expected
     """
     return estimate_calibration(Call(locals()))
 

@@ -99,6 +99,12 @@ def net_benefit(
         thresholds: The risks above which one would treat. By default 0.01, 0.02, ... 0.99, or a
             tenth of those, and so on, if no prediction is higher.
         n_resamples: There are standard errors only with this bootstrap.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> result = cc.net_benefit(time, event, risk=[0.9, 0.6, 0.4, 0.1], at=2, thresholds=[0.5])
+        >>> result.estimate.tolist(), result.treat_all.tolist()
+        ([0.5], [0.0])
     """
     return estimate_net_benefit(Call(locals()))
 

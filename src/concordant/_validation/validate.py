@@ -64,6 +64,13 @@ def validate(
         thresholds: The risks at which the table gives the net benefit. By default the observed
             risk, to two digits, where treating all is no better than treating none.
         n_resamples: Adds intervals for ICI, E50, E90 and net benefit, which have no formula.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> result = cc.validate("time", "event", survival=survival, at=20, data=cohort)
+        >>> result.table()["measure"][:3].tolist()
+        ['harrell', 'uno', 'auc']
     """
     return estimate_validation(Call(locals()))
 

@@ -40,7 +40,16 @@ class _Wrapper(BaseEstimator):  # type: ignore[misc]
 
 
 class as_concordance_index_ipcw_scorer(_Wrapper):
-    """Wraps an estimator so that its `score` is `concordance_index_ipcw`."""
+    """Wraps an estimator so that its `score` is `concordance_index_ipcw`.
+
+    Example:
+        >>> from sksurv.linear_model import CoxPHSurvivalAnalysis
+        >>> X = [[4], [2], [3], [1]]
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> model = as_concordance_index_ipcw_scorer(CoxPHSurvivalAnalysis(), tau=3)
+        >>> print(f"{model.fit(X, y).score(X, y):.2f}")
+        0.80
+    """
 
     def __init__(self, estimator: Any, tau: Any = None, tied_tol: float = 1e-8) -> None:
         self.estimator, self.tau, self.tied_tol = estimator, tau, tied_tol
@@ -52,7 +61,16 @@ class as_concordance_index_ipcw_scorer(_Wrapper):
 
 
 class as_cumulative_dynamic_auc_scorer(_Wrapper):
-    """Wraps an estimator so that its `score` is the mean of `cumulative_dynamic_auc`."""
+    """Wraps an estimator so that its `score` is the mean of `cumulative_dynamic_auc`.
+
+    Example:
+        >>> from sksurv.linear_model import CoxPHSurvivalAnalysis
+        >>> X = [[4], [2], [3], [1]]
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> model = as_cumulative_dynamic_auc_scorer(CoxPHSurvivalAnalysis(), times=[2])
+        >>> print(f"{model.fit(X, y).score(X, y):.2f}")
+        0.75
+    """
 
     def __init__(self, estimator: Any, times: Any, tied_tol: float = 1e-8) -> None:
         self.estimator, self.times, self.tied_tol = estimator, times, tied_tol
@@ -64,7 +82,16 @@ class as_cumulative_dynamic_auc_scorer(_Wrapper):
 
 
 class as_integrated_brier_score_scorer(_Wrapper):
-    """Wraps an estimator so that its `score` is minus `integrated_brier_score`."""
+    """Wraps an estimator so that its `score` is minus `integrated_brier_score`.
+
+    Example:
+        >>> from sksurv.linear_model import CoxPHSurvivalAnalysis
+        >>> X = [[4], [2], [3], [1]]
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> model = as_integrated_brier_score_scorer(CoxPHSurvivalAnalysis(), times=[1, 2])
+        >>> print(f"{model.fit(X, y).score(X, y):.2f}")
+        -0.15
+    """
 
     def __init__(self, estimator: Any, times: Any) -> None:
         self.estimator, self.times = estimator, times

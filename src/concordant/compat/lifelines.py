@@ -17,7 +17,12 @@ class _NoPairsError(NoComparablePairsError, ZeroDivisionError):
 def concordance_index(
     event_times: Column, predicted_scores: Column, event_observed: Column = None
 ) -> float:
-    """Harrell's C, for scores that are higher for a longer survival."""
+    """Harrell's C (1982), for scores that are higher for a longer survival.
+
+    Example:
+        >>> concordance_index([1, 2, 3, 4], [1, 3, 2, 4], [1, 1, 0, 1])
+        0.8
+    """
     try:
         quick = concordance_if_clean(
             event_times, event_observed, None, predicted_scores, False, None

@@ -55,9 +55,13 @@ def __getattr__(name: str) -> Any:
 def concordance_index_censored(
     event_indicator: Column, event_time: Column, estimate: Column, tied_tol: float = 1e-8
 ) -> _Counts:
-    """Harrell's C as (cindex, concordant, discordant, tied_risk, tied_time).
+    """Harrell's C (1982) as (cindex, concordant, discordant, tied_risk, tied_time).
 
     Here tied_time counts pairs of an event and a censoring at one time.
+
+    Example:
+        >>> concordance_index_censored([True, True, False, True], [1, 2, 3, 4], [4, 2, 3, 1])
+        (0.8, 4, 1, 0, 0)
     """
     names = {"time": "event_time", "event": "event_indicator"}
     call = Call({"time": event_time, "event": event_indicator}, names)
@@ -71,7 +75,14 @@ def concordance_index_ipcw(
     tau: Any = None,
     tied_tol: float = 1e-8,
 ) -> _Counts:
-    """Uno's C for events before tau. The four counts that follow are unweighted and ignore tau."""
+    """Uno's C (2011) for events before tau. The four counts that follow are unweighted and ignore
+    tau.
+
+    Example:
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> concordance_index_ipcw(y, y, [4, 2, 3, 1], tau=3)
+        (0.8, 4, 1, 0, 0)
+    """
     study, rows = _read(_outcome(survival_test, "survival_test"), {"estimate": estimate})
     last = study.sample.n
     if tau is not None:
@@ -85,9 +96,15 @@ def concordance_index_ipcw(
 def cumulative_dynamic_auc(
     survival_train: Any, survival_test: Any, estimate: Any, times: Any, tied_tol: float = 1e-8
 ) -> tuple[Floats, float]:
-    """The AUC at each distinct time in ascending order, and its survival-weighted mean.
+    """The AUC (Uno and colleagues, 2007) at each distinct time in ascending order, and its
+    survival-weighted mean.
 
     `estimate` is one risk score, or a column of them for each time.
+
+    Example:
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> cumulative_dynamic_auc(y, y, [4, 2, 3, 1], times=[1, 2])[0].tolist()
+        [1.0, 0.75]
     """
     study, rows, at = _read_by_time(survival_test, estimate, times)
     columns = [name for name in rows.columns if name.startswith("estimate")]
@@ -115,9 +132,15 @@ def cumulative_dynamic_auc(
 def brier_score(
     survival_train: Any, survival_test: Any, estimate: Any, times: Any
 ) -> tuple[Array, Floats]:
-    """The distinct times in ascending order, and the Brier score at each.
+    """The distinct times in ascending order, and the Brier score (Graf and colleagues, 1999) at
+    each.
 
     `estimate` has a column of predicted survival probabilities for each time.
+
+    Example:
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> brier_score(y, y, [0, 0.5, 0.5, 1], times=2)[1].tolist()
+        [0.125]
     """
     at, scores = _brier_scores(survival_train, survival_test, estimate, times)
     return at, scores[:-1]
@@ -126,7 +149,13 @@ def brier_score(
 def integrated_brier_score(
     survival_train: Any, survival_test: Any, estimate: Any, times: Any
 ) -> float:
-    """The trapezoid mean of `brier_score` over two or more times."""
+    """The trapezoid mean of `brier_score` over two or more times (Graf and colleagues, 1999).
+
+    Example:
+        >>> y = np.array([(1, 1), (1, 2), (0, 3), (1, 4)], [("event", bool), ("time", float)])
+        >>> float(integrated_brier_score(y, y, np.full((4, 2), 0.5), times=[1, 2]))
+        0.25
+    """
     at, scores = _brier_scores(survival_train, survival_test, estimate, times)
     if len(at) < 2:
         raise ValueError("times must hold at least two distinct times to integrate over")

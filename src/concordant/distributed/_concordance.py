@@ -30,11 +30,18 @@ def concordance(
     nan_policy: NanPolicy = "raise",
     **unsupported: Any,
 ) -> ConcordanceResult:
-    """`concordant.concordance` for columns of a Dask frame, on Dask's current scheduler.
+    """`concordant.concordance` (Harrell and colleagues, 1982) for columns of a Dask frame, on
+    Dask's current scheduler.
 
     Without weights, the counts and the standard error are exactly the same as in memory; with
     them, they agree to rounding. The frame is read twice, and refused if it gives other rows the
     second time. Other options are refused.
+
+    Example:
+        >>> import dask.dataframe as dd
+        >>> frame = dd.from_dict({"time": [1, 2, 3, 4], "score": [4, 2, 3, 1]}, npartitions=2)
+        >>> cc.distributed.concordance("time", risk="score", data=frame).concordant
+        5
     """
     call = Call(locals())
     refuse_options(unsupported)

@@ -25,7 +25,15 @@ def cpe(
     nan_policy: NanPolicy = "raise",
     **unsupported: Any,
 ) -> CPEResult:
-    """`concordant.cpe`'s estimate for a column of a Dask frame. It has no standard error."""
+    """`concordant.cpe`'s estimate (Gönen and Heller, 2005) for a column of a Dask frame. It has no
+    standard error.
+
+    Example:
+        >>> import dask.dataframe as dd
+        >>> frame = dd.from_dict({"predictor": np.log([1, 3])}, npartitions=2)
+        >>> round(cc.distributed.cpe("predictor", data=frame).estimate, 3)
+        0.75
+    """
     refuse_options(unsupported)
     choice(ties, "ties", ("include", "exclude"))
     reader = Reader({_NAME: linear_predictor}, EventCoding(Call({})))

@@ -69,7 +69,12 @@ def _apply(function: Function, values: Any, name: str) -> Any:
 
 @dataclass(frozen=True)
 class Constant(Hazard):
-    """h(t) = rate."""
+    """h(t) = rate.
+
+    Example:
+        >>> float(cc.hazards.Constant(0.5).cumulative(4))
+        2.0
+    """
 
     rate: float = 1.0
 
@@ -88,7 +93,12 @@ class Constant(Hazard):
 
 @dataclass(frozen=True)
 class Weibull(Hazard):
-    """H(t) = (t / scale) ** shape. The hazard rises if shape is above 1 and falls if below."""
+    """H(t) = (t / scale) ** shape. The hazard rises if shape is above 1 and falls if below.
+
+    Example:
+        >>> float(cc.hazards.Weibull(shape=2).cumulative(3))
+        9.0
+    """
 
     shape: float
     scale: float = 1.0
@@ -109,7 +119,12 @@ class Weibull(Hazard):
 
 @dataclass(frozen=True)
 class Gompertz(Hazard):
-    """h(t) = rate * exp(growth * t). With negative growth, some never have the event."""
+    """h(t) = rate * exp(growth * t). With negative growth, some never have the event.
+
+    Example:
+        >>> print(f"{cc.hazards.Gompertz(rate=1, growth=-1).survival(np.inf):.3f}")
+        0.368
+    """
 
     growth: float
     rate: float = 1.0
@@ -132,7 +147,12 @@ class Gompertz(Hazard):
 
 @dataclass(frozen=True)
 class Piecewise(Hazard):
-    """rates[0] before breaks[0], rates[1] from there on, and so on: one more rate than breaks."""
+    """rates[0] before breaks[0], rates[1] from there on, and so on: one more rate than breaks.
+
+    Example:
+        >>> float(cc.hazards.Piecewise(breaks=[2], rates=[1, 3]).cumulative(3))
+        5.0
+    """
 
     breaks: Sequence[float]
     rates: Sequence[float]
@@ -175,6 +195,10 @@ class Custom(Hazard):
     found by themselves, but a spike narrower than about t / 500 can be missed: list its ends in
     `breaks`. A hazard that adds nothing while t grows 4,096-fold, and on past a million, is
     taken to have ended.
+
+    Example:
+        >>> print(f"{cc.hazards.Custom(lambda t: 2 * t).cumulative(3):.3f}")
+        9.000
     """
 
     def __init__(self, function: Callable[[Any], Any], breaks: Sequence[float] = ()) -> None:

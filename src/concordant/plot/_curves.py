@@ -24,6 +24,9 @@ def kaplan_meier(
     """One curve, or a dict of labelled ones, with pointwise bands unless the level is None.
 
     The numbers at risk stand below the axis, at its ticks.
+
+    Example:
+        >>> ax = cc.plot.kaplan_meier(cc.kaplan_meier([1, 2, 3, 4], [1, 1, 0, 1]))
     """
     given = labelled(curves, KaplanMeier, "curves", "cc.kaplan_meier")
     ax = _draw(axes(ax), given, confidence_level, at_risk, censoring_marks)
@@ -40,7 +43,12 @@ def cumulative_incidence(
     censoring_marks: bool = True,
     ax: Axes = None,
 ) -> Axes:
-    """One curve, or a dict of labelled ones, drawn as `kaplan_meier` draws its own."""
+    """One curve, or a dict of labelled ones, drawn as `kaplan_meier` draws its own.
+
+    Example:
+        >>> curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
+        >>> ax = cc.plot.cumulative_incidence(curve)
+    """
     given = labelled(curves, CumulativeIncidence, "curves", "cc.cumulative_incidence")
     ax = _draw(axes(ax), given, confidence_level, at_risk, censoring_marks)
     ax.set(ylabel="cumulative incidence", ylim=(0, None))

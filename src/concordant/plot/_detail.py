@@ -32,7 +32,13 @@ def concordance_by_period(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """C over time with its pointwise band, for one result or a dict of labelled ones."""
+    """C over time with its pointwise band, for one result or a dict of labelled ones.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> result = cc.concordance_by_period("time", "event", risk="age", data=cohort)
+        >>> ax = cc.plot.concordance_by_period(result)
+    """
     given = labelled(results, PeriodConcordance, "results", "cc.concordance_by_period")
     if (periods := max(len(each.estimate) for each in given.values())) > _MOST_PERIODS:
         raise ValueError(f"a picture takes at most {_MOST_PERIODS:,} periods; got {periods:,}")
@@ -54,7 +60,12 @@ def concordance_by_period(
 
 
 def concordance_by_group(result: GroupConcordance, *, ax: Axes = None) -> Axes:
-    """The matrix of groups, in colours centred on the overall C."""
+    """The matrix of groups, in colours centred on the overall C.
+
+    Example:
+        >>> result = cc.concordance_by_group([1, 2, 3, 4], risk=[9, 1, 8, 2], groups=[1, 0, 1, 0])
+        >>> ax = cc.plot.concordance_by_group(result)
+    """
     expect(result, GroupConcordance, "result", "cc.concordance_by_group")
     cells, ax = result.estimate, axes(ax)
     overall = np.nansum(cells * result.pairs) / result.pairs.sum()
@@ -79,6 +90,12 @@ def forest(table: Any, *, reference: float | None = None, ax: Axes = None) -> Ax
 
     Args:
         reference: Where to draw a vertical line.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> older = cohort.age > 60
+        >>> result = cc.concordance("time", "event", risk="age", strata=older, data=cohort)
+        >>> ax = cc.plot.forest(result.by_stratum, reference=0.5)
     """
     given = table.table() if callable(getattr(table, "table", None)) else table
     names = column_names(given) or []

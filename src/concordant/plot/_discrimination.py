@@ -22,7 +22,12 @@ from ._drawing import (
 
 def roc(curves: RocCurve | Iterable[RocCurve] | Mapping[Any, RocCurve], *, ax: Axes = None) -> Axes:
     """One ROC curve, a list of them, or a dict of them by model. The legend gives each one's
-    horizon and AUC, with its 95% interval."""
+    horizon and AUC, with its 95% interval.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> ax = cc.plot.roc(cc.time_roc("time", "event", risk="age", at=20, data=cohort))
+    """
     is_list = isinstance(curves, Iterable) and not isinstance(curves, Mapping)
     named = dict(enumerate(curves)) if is_list else curves  # type: ignore[arg-type]
     given = labelled(named, RocCurve, "curves", "cc.time_roc")
@@ -47,7 +52,12 @@ def auc(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """AUC over time with its pointwise band: one result, a dict of them, or a comparison."""
+    """AUC over time with its pointwise band: one result, a dict of them, or a comparison.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> ax = cc.plot.auc(cc.time_auc("time", "event", risk="age", at=[10, 20, 40], data=cohort))
+    """
     given = labelled(results, AucOverTime, "results", "cc.time_auc")
     ax = axes(ax)
     for label, result in given.items():

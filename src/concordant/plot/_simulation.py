@@ -13,7 +13,11 @@ _MAX_POINTS = 5000
 
 
 def sweep(table: Any, *, ax: Axes = None) -> Axes:
-    """The oracle's C (lines) and simulated C (points, with one standard deviation) of a sweep."""
+    """The oracle's C (lines) and simulated C (points, with one standard deviation) of a sweep.
+
+    Example:
+        >>> ax = cc.plot.sweep(cc.sweep(beta=[1, 2], n=100, replicates=2, rng=0))
+    """
     if not hasattr(table, "keys") or "c_mean" not in list(table.keys()):
         raise TypeError(f"table must come from cc.sweep; got {type(table).__name__}")
     ax = axes(ax)
@@ -48,6 +52,9 @@ def cohort(
         view: "ranking" is event time against true survival, with both values of C; "times" is the
             distribution of event times; "survival" is true survival against age.
         at: The time for true survival; by default tmax, or else the median event time.
+
+    Example:
+        >>> ax = cc.plot.cohort(cc.Scenario().simulate(500, rng=0), view="ranking")
     """
     choice(view, "view", ("ranking", "times", "survival"))
     expect(subjects, Cohort, "subjects", "Scenario.simulate")

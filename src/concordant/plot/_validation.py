@@ -34,7 +34,14 @@ def calibration(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """Observed against predicted risk with its band, above a histogram of the predictions."""
+    """Observed against predicted risk with its band, above a histogram of the predictions.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> result = cc.calibration("time", "event", survival=survival, at=20, data=cohort)
+        >>> ax = cc.plot.calibration(result)
+    """
     given = labelled(results, Calibration, "results", "cc.calibration")
     ax, reach = axes(ax), 0.0
     for label, result in given.items():
@@ -65,7 +72,14 @@ def net_benefit(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """Decision curves beside treating all and none, with bands after a bootstrap."""
+    """Decision curves beside treating all and none, with bands after a bootstrap.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> result = cc.net_benefit("time", "event", survival=survival, at=20, data=cohort)
+        >>> ax = cc.plot.net_benefit(result)
+    """
     given = labelled(results, NetBenefit, "results", "cc.net_benefit")
     ax = axes(ax)
     for label, result in given.items():
@@ -93,7 +107,13 @@ def brier(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """The Brier score over time beside the null model's: one result, a dict, or a comparison."""
+    """The Brier score over time beside the null model's: one result, a dict, or a comparison.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> ax = cc.plot.brier(cc.brier("time", "event", survival=survival, at=20, data=cohort))
+    """
     given = labelled(results, BrierOverTime, "results", "cc.brier")
     ax = axes(ax)
     for label, result in given.items():
@@ -104,7 +124,14 @@ def brier(
 
 
 def validation(result: Validation, *, figure: Any = None) -> Any:
-    """ROC, calibration and decision curves side by side, in a new figure or the one given."""
+    """ROC, calibration and decision curves side by side, in a new figure or the one given.
+
+    Example:
+        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
+        >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+        >>> result = cc.validate("time", "event", survival=survival, at=20, data=cohort)
+        >>> figure = cc.plot.validation(result)
+    """
     expect(result, Validation, "result", "cc.validate")
     if figure is None:
         figure = pyplot().figure(figsize=(13, 4.4), layout="constrained")
