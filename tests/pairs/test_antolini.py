@@ -130,3 +130,16 @@ def test_the_nearest_column_stands_in():
     assert cc.antolini([2, 3], survival=curves, grid=[1, 2, 2.5]).estimate == 1
     assert cc.antolini([2, 3], survival=curves, grid=[1, 2, 9]).estimate == 0
     assert cc.antolini([2, 3], survival=[[1, 0.5]] * 2, grid=[1, 2]).estimate == 0.5
+
+
+@pytest.mark.parametrize(
+    ("make", "plain", "adjusted"),
+    [(cohort, 0.25, 0.3718112244897959), (tied_cohort, 0.33727034120734906, 0.4573110893032385)],
+)
+def test_the_relation_to_the_two_rules_of_pycox(make, plain, adjusted):
+    """The values are from concordance_td in pycox 0.3.0."""
+    time, event, _ = make(50)
+    curves = np.sort(np.random.default_rng(0).integers(8, size=(50, 3)))[:, ::-1] / 8
+    ours = cc.antolini(time, event, survival=curves, grid=[0, 0.5, 2])
+    assert ours.concordant / (ours.concordant + ours.discordant + ours.tied_risk) == plain
+    assert (ours.estimate == adjusted) == (make is cohort)
