@@ -1,0 +1,27 @@
+name: ci
+
+on:
+  push:
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: [lint tests benchmarks oldest, clang, arm, asan, tsan]
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    # The Arm step takes its Python from Debian. The sanitizers need setarch, which the container's
+    # default filter of system calls refuses.
+    container:
+      image: python:3.11-bookworm
+      options: --security-opt seccomp=unconfined
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: .ci/run ${{ matrix.steps }}
