@@ -13,6 +13,7 @@
 
 #include "detail/score_set.hpp"
 #include "inference/influence.hpp"
+#include "pairs/events.hpp"
 
 namespace concordant {
 namespace {
@@ -21,7 +22,7 @@ struct PeriodSums {
   Term totals{};  // Net and comparable pairs.
   // Over rows, the products of each one's own part in those two.
   double net_squared = 0, net_by_comparable = 0, comparable_squared = 0;
-  double events = 0, weight = 0, squared_weight = 0;  // As in EventSizes.
+  EventSizes events;
 
   CONCORDANT_INLINE void add_products(Term term, double sign = 1) {
     net_squared += sign * term.numerator * term.numerator;
@@ -35,8 +36,6 @@ struct PeriodSums {
     net_by_comparable += other.net_by_comparable;
     comparable_squared += other.comparable_squared;
     events += other.events;
-    weight += other.weight;
-    squared_weight += other.squared_weight;
     return *this;
   }
 };
@@ -48,12 +47,12 @@ CONCORDANT_INLINE void write(const PeriodTable& table, std::size_t period, const
   const double somers_d = net / divisor;
   const double squares = sums.net_squared + somers_d * (somers_d * sums.comparable_squared -
                                                         2 * sums.net_by_comparable);
-  const double events = sums.weight * sums.weight / sums.squared_weight;
+  const double events = sums.events.weight * sums.events.weight / sums.events.squared_weight;
   const double partners = 4 * pairs * pairs / sums.comparable_squared - 3;
   table.estimate[period] = std::clamp((1 + somers_d) / 2, 0.0, 1.0);
   table.std_error[period] = std::sqrt(std::max(squares, 0.0)) / (2 * divisor);
   table.pairs[period] = pairs;
-  table.events[period] = static_cast<std::int64_t>(sums.events);
+  table.events[period] = static_cast<std::int64_t>(sums.events.counted);
   table.effective_events[period] = pairs > 0 ? std::min(events, partners) : 0;
 }
 
@@ -180,9 +179,9 @@ class Sweep {
     double say = is_event(sample_.marks[p]);
     if constexpr (!kWhole) say *= sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
     sums.totals += term;
-    sums.events += is_event(sample_.marks[p]);
-    sums.weight += say;
-    sums.squared_weight += say * say;
+    sums.events.counted += is_event(sample_.marks[p]);
+    sums.events.weight += say;
+    sums.events.squared_weight += say * say;
     return term;
   }
 

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from .._inference import ByStratum, Estimate, Estimates, Support
+from .._inference import ByStratum, Estimate, Support
 from .._inference.estimate import Uncertain
-from .._results import describe_size, read_only
+from .._results import read_only
 from .._types import Array, Floats
 from .horizon_ratios import Ratios
 from .horizons import effective_events, has_pairs
+from .over_time import OverTime, size_fields
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class AucOverTime(Estimates):
+class AucOverTime(OverTime):
     """`Estimates` of the AUC.
 
     Attributes:
@@ -32,18 +33,12 @@ class AucOverTime(Estimates):
     mean: float
     n_cases: Array
     n_controls: Array
-    n: int
-    n_dropped: int
-    n_clusters: int | None = None
-    notes: tuple[str, ...] = ()
 
     def _columns(self) -> dict[str, Any]:
         return super()._columns() | {"n_cases": self.n_cases, "n_controls": self.n_controls}
 
     def __repr__(self) -> str:
-        n_strata = None if self.by_stratum is None else len(self.by_stratum)
-        size = describe_size(self.n, self.n_dropped, n_clusters=self.n_clusters, n_strata=n_strata)
-        return "\n".join([f"Mean AUC {self.mean:.4f}; {size}", *self.notes, super().__repr__()])
+        return "\n".join(self._lines(f"Mean AUC {self.mean:.4f}"))
 
 
 @dataclass(frozen=True)
@@ -87,7 +82,6 @@ class Areas:
         horizons, estimates = self.ratios.horizons, self.ratios.estimates
         std_error, support = self.spread()
         influence = self.ratios.influence()
-        n, n_dropped = self.rows()
         return AucOverTime(
             at=read_only(horizons.at),
             estimate=read_only(estimates),
@@ -96,9 +90,7 @@ class Areas:
             mean=self._mean(estimates),
             n_cases=read_only(self.total("cases").astype(np.int64)),
             n_controls=read_only(self.total("controls").astype(np.int64)),
-            n=n,
-            n_dropped=n_dropped,
-            n_clusters=horizons.sample.n_clusters if self.stratum is None else None,
+            **size_fields(horizons.sample, self.stratum),
             notes=self.notes,
             influence=None if influence is None else read_only(influence),
             by_stratum=self.by_stratum(Areas.over_time),

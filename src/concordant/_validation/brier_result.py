@@ -10,7 +10,8 @@ from .._inference.estimate import Uncertain
 from .._inference.intervals import MEAN_LOSS, SKILL
 from .._metrics.horizon_ratios import Ratios
 from .._metrics.horizons import effective_events
-from .._results import describe_size, read_only
+from .._metrics.over_time import OverTime, size_fields
+from .._results import read_only
 from .._types import Array, Floats
 
 
@@ -28,7 +29,7 @@ class BrierScore(Estimate):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class BrierOverTime(Estimates):
+class BrierOverTime(OverTime):
     """`Estimates` of the Brier score. Lower is better.
 
     Attributes:
@@ -45,18 +46,12 @@ class BrierOverTime(Estimates):
     null: Estimates
     scaled: Estimates
     integrated: BrierScore | None
-    n: int
-    n_dropped: int
-    n_clusters: int | None = None
-    notes: tuple[str, ...] = ()
 
     def _columns(self) -> dict[str, Any]:
         return super()._columns() | {"null": self.null.estimate, "scaled": self.scaled.estimate}
 
     def __repr__(self) -> str:
-        n_strata = None if self.by_stratum is None else len(self.by_stratum)
-        size = describe_size(self.n, self.n_dropped, n_clusters=self.n_clusters, n_strata=n_strata)
-        lines = [f"Brier score; {size}", *self.notes, super().__repr__()]
+        lines = self._lines("Brier score")
         lines += [reason for reason in self.scaled.reasons if reason and reason not in self.reasons]
         if self.integrated is not None:
             lines.append(f"integrated: {self.integrated}")
@@ -138,7 +133,6 @@ class Losses:
             reason or (alike if np.isnan(value) else None)
             for reason, value in zip(reasons, scaled["estimate"], strict=True)
         )
-        n, n_dropped = horizons.sample.rows_of(self.stratum)
         return BrierOverTime(
             **score,
             at=at,
@@ -146,9 +140,7 @@ class Losses:
             null=Estimates(**null, at=at, reasons=reasons),
             scaled=Estimates(**scaled, at=at),
             integrated=self.single(-1) if self.has_integral else None,
-            n=n,
-            n_dropped=n_dropped,
-            n_clusters=horizons.sample.n_clusters if self.stratum is None else None,
+            **size_fields(horizons.sample, self.stratum),
             notes=self.notes,
             influence=self._influence(lines),
             by_stratum=self._by_stratum(lines),
