@@ -66,7 +66,7 @@ struct Scratch {
 template <class Weight, class Set>
 class Sweep {
   static constexpr bool kWhole = std::is_integral_v<Weight>;
-  using Amount = typename SetStorage<Weight>::Amount;
+  using Amount = typename Leaf<Weight>::Amount;
 
  public:
   // No stretch will end after `start`.
@@ -76,6 +76,7 @@ class Sweep {
         other_end_(other_end),
         rule_(rule),
         places_(places),
+        stratum_(stratum),
         reached_(kWhole ? start : stratum.end),
         scratch_(scratch),
         events_(stratum.size(), scratch.events),
@@ -116,9 +117,16 @@ class Sweep {
   CONCORDANT_INLINE bool opens(std::size_t p) const { return opens_group(sample_.marks[p]); }
   CONCORDANT_INLINE const Set& squared() const { return kWhole ? later_ : later_squared_; }
 
+  // For prefetching. Before the stratum or after it, any of its places will do.
+  CONCORDANT_INLINE const Place& soon(std::size_t p, int direction) const {
+    return places_[std::clamp(p + direction * (kLookAhead / 2), stratum_.begin, stratum_.end - 1)];
+  }
+
   CONCORDANT_INLINE void go_back_to(std::size_t position) {
     while (reached_ > position) {
       const std::size_t p = --reached_;
+      later_.expect(soon(p, -1));
+      later_squared_.expect(soon(p, -1));
       later_.add(places_[p], as_partner(p));
       if constexpr (!kWhole) {
         later_squared_.add(places_[p], as_partner(p) * sample_.weight(p));
@@ -136,6 +144,7 @@ class Sweep {
     for (std::size_t p = rows.begin; p < rows.end;) {
       const std::size_t first = p;
       do {
+        events_.expect(soon(p, +1));
         terms[p - rows.begin] = with_events_so_far(p);
       } while (++p < rows.end && !opens(p));
       for (std::size_t q = first; q < p; ++q) events_.add(places_[q], as_event(q));
@@ -159,6 +168,8 @@ class Sweep {
   CONCORDANT_INLINE void add_outlasting(Range rows, Term* terms, PeriodSums& sums) {
     add_outlasting_rows(events_.total(), sums);
     for (std::size_t p = rows.begin; p < rows.end; ++p) {
+      events_.expect(soon(p, +1));
+      squared().expect(soon(p, +1));
       add_outlasting_event(p, events_.standing(places_[p]), events_.total(), sums);
       if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
@@ -199,6 +210,7 @@ class Sweep {
   const Row* other_end_;
   const PairRule rule_;
   const Place* places_;
+  const Range stratum_;
   std::size_t reached_;       // The positions from here on are in the two later sets.
   std::int64_t at_risk_ = 0;  // Rows with weight among those, unless weights are whole.
   Scratch<Weight>& scratch_;

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <type_traits>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "detail/places.hpp"
 #include "pairs/fenwick_tree.hpp"
 
@@ -20,107 +22,128 @@ struct Standing {
   Weight equal;
 };
 
-// With whole weights every row counts 1, and 64 places share a word and a leaf of the tree, which
-// keeps a million of them in cache.
+// Neighbouring places share a leaf of the tree, which keeps the tree small.
+template <class Weight>
+struct Leaf;
+
+// With whole weights every row counts 1, and a million places fit in cache.
+template <>
+struct Leaf<std::int32_t> {
+  using Amount = bool;
+  static constexpr unsigned kPlaces = 64;
+
+  CONCORDANT_INLINE void add(unsigned place, bool counts) {
+    bits |= std::uint64_t{counts} << place;
+  }
+  CONCORDANT_INLINE std::int32_t at(unsigned place) const { return bits >> place & 1; }
+  CONCORDANT_INLINE std::int32_t from(unsigned place) const { return std::popcount(bits >> place); }
+
+  std::uint64_t bits;
+};
+
+// One cache line.
+template <>
+struct Leaf<double> {
+  using Amount = double;
+  static constexpr unsigned kPlaces = kFanOut;
+
+  CONCORDANT_INLINE void add(unsigned place, double weight) {
+    static constexpr double kOnesThenZeros[2 * kPlaces] = {1, 1, 1, 1, 1, 1, 1, 1};
+    sums_from.add(kOnesThenZeros + (kPlaces - 1 - place), weight);
+  }
+  CONCORDANT_INLINE double at(unsigned place) const {
+    return from(place) - from((place + 1) % kPlaces) * (place + 1 < kPlaces);
+  }
+  CONCORDANT_INLINE double from(unsigned place) const {
+    double sum;
+    std::memcpy(&sum, reinterpret_cast<const char*>(&sums_from) + place * sizeof sum, sizeof sum);
+    return sum;
+  }
+
+  FenwickNode<double> sums_from;
+};
+
 template <class Weight>
 struct SetStorage {
-  static constexpr bool kWhole = std::is_integral_v<Weight>;
-  static constexpr unsigned kShift = kWhole ? 6 : 0;
-  using Leaf = std::conditional_t<kWhole, std::uint64_t, double>;
-  using Amount = std::conditional_t<kWhole, bool, double>;  // What one row weighs.
-
-  static std::size_t leaves_for(std::size_t places) { return (places >> kShift) + 1; }
+  static std::size_t leaves_for(std::size_t places) { return places / Leaf<Weight>::kPlaces + 1; }
 
   std::vector<FenwickNode<Weight>> nodes;
-  std::vector<Leaf> leaves;
+  Buffer<Leaf<Weight>> leaves;
 };
 
 template <class Weight, class Tree>
 class ScoreSet {
-  using Storage = SetStorage<Weight>;
-  static constexpr unsigned kShift = Storage::kShift;
+  static constexpr bool kWhole = std::is_integral_v<Weight>;
+  static constexpr unsigned kPlaces = Leaf<Weight>::kPlaces;
 
  public:
-  ScoreSet(std::size_t places, Storage& storage)
-      : tree_(Storage::leaves_for(places), storage.nodes), storage_(&storage) {
-    storage.leaves.assign(Storage::leaves_for(places), 0);
-    leaves_ = storage.leaves.data();
+  ScoreSet(std::size_t places, SetStorage<Weight>& storage)
+      : leaves_(storage.leaves.at_least(storage.leaves_for(places)), storage.leaves_for(places)),
+        tree_(leaves_.size(), storage.nodes),
+        nodes_(storage.nodes) {
+    std::fill(leaves_.begin(), leaves_.end(), Leaf<Weight>{});
   }
 
   Weight total() const { return total_; }
 
-  CONCORDANT_INLINE void add(Place place, typename Storage::Amount amount) {
-    const std::size_t leaf = place.own >> kShift;
-    if constexpr (Storage::kWhole) {
-      leaves_[leaf] |= std::uint64_t{amount} << place.own % 64;
-    } else {
-      leaves_[leaf] += amount;
+  // Fetches what this place will soon need.
+  CONCORDANT_INLINE void expect([[maybe_unused]] const Place& place) const {
+    if constexpr (!kWhole) {
+      prefetch(&leaves_[place.own / kPlaces]);
+      tree_.expect(place.own / kPlaces);
     }
-    tree_.add(leaf, amount);
+  }
+
+  CONCORDANT_INLINE void add(Place place, typename Leaf<Weight>::Amount amount) {
+    leaves_[place.own / kPlaces].add(place.own % kPlaces, amount);
+    tree_.add(place.own / kPlaces, amount);
     total_ += amount;
   }
 
-  // Fills an empty set with whole weights, a leaf at a time.
-  CONCORDANT_INLINE void fill(std::span<const Place> places)
-    requires Storage::kWhole
-  {
-    for (const Place& place : places) {
-      leaves_[place.own >> kShift] |= std::uint64_t{1} << place.own % 64;
-    }
-    for (std::size_t leaf = 0; leaf < storage_->leaves.size(); ++leaf) {
-      tree_.add(leaf, std::popcount(leaves_[leaf]));
-    }
+  // Fills an empty set, a leaf at a time, with rows that each count 1.
+  CONCORDANT_INLINE void fill(std::span<const Place> places) {
+    for (const Place& place : places) leaves_[place.own / kPlaces].add(place.own % kPlaces, 1);
+    for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf)
+      tree_.add(leaf, leaves_[leaf].from(0));
     total_ = static_cast<Weight>(places.size());
   }
 
   // Every place in the set must be some place_at(i), with i below `count`.
   template <class PlaceAt>
   CONCORDANT_INLINE void clear(std::size_t count, const PlaceAt& place_at) {
-    if (count > storage_->leaves.size() / 8) {
-      std::fill(storage_->leaves.begin(), storage_->leaves.end(), 0);
-      std::fill(storage_->nodes.begin(), storage_->nodes.end(), FenwickNode<Weight>{});
+    if (count > leaves_.size() / 8) {
+      std::fill(leaves_.begin(), leaves_.end(), Leaf<Weight>{});
+      std::fill(nodes_.begin(), nodes_.end(), FenwickNode<Weight>{});
       count = 1;  // The tree's root is not among its stored nodes.
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t leaf = place_at(i).own >> kShift;
-      leaves_[leaf] = 0;
+      const std::size_t leaf = place_at(i).own / kPlaces;
+      leaves_[leaf] = {};
       tree_.erase(leaf);
     }
     total_ = 0;
   }
 
   CONCORDANT_INLINE Standing<Weight> standing(Place place) const {
+    using Wide = std::conditional_t<kWhole, std::int64_t, double>;
     const Weight at_first = from_minus_before(place.first);
-    if (place.last == place.first + 1) {
-      return {at_first - weight_at(place.first), weight_at(place.first)};
-    }
-    using Wide = std::conditional_t<Storage::kWhole, std::int64_t, double>;
-    const auto equal = static_cast<Weight>((Wide{at_first} - from_minus_before(place.last)) / 2);
+    const Weight equal =
+        place.last == place.first + 1
+            ? leaves_[place.first / kPlaces].at(place.first % kPlaces)
+            : static_cast<Weight>((Wide{at_first} - from_minus_before(place.last)) / 2);
     return {at_first - equal, equal};
   }
 
  private:
-  CONCORDANT_INLINE Weight weight_at(Row place) const {
-    if constexpr (Storage::kWhole) {
-      return static_cast<Weight>(leaves_[place >> kShift] >> place % 64 & 1);
-    } else {
-      return leaves_[place];
-    }
-  }
-
   CONCORDANT_INLINE Weight from_minus_before(Row place) const {
-    const auto leaf = leaves_[place >> kShift];
-    const Weight others = tree_.above_minus_below(place >> kShift);
-    if constexpr (Storage::kWhole) {
-      return others + (2 * std::popcount(leaf >> place % 64) - std::popcount(leaf));
-    } else {
-      return others + leaf;
-    }
+    const Leaf<Weight>& leaf = leaves_[place / kPlaces];
+    return tree_.above_minus_below(place / kPlaces) +
+           (2 * leaf.from(place % kPlaces) - leaf.from(0));
   }
 
+  std::span<Leaf<Weight>> leaves_;
   Tree tree_;
-  Storage* storage_;
-  typename Storage::Leaf* leaves_;
+  std::span<FenwickNode<Weight>> nodes_;
   Weight total_ = 0;
 };
 

@@ -19,7 +19,7 @@ struct Member {
   Row position;
   bool side;
   bool is_tied;  // It and the member before it are events at one time, and so not partners.
-  typename SetStorage<Weight>::Amount weight[2];  // By role.
+  typename Leaf<Weight>::Amount weight[2];  // By role.
 };
 
 template <class Weight>
@@ -147,7 +147,11 @@ class TwoSides {
     const std::size_t last = kStep > 0 ? range.end - 1 : range.begin;
     for (std::size_t i = kStep > 0 ? range.begin : range.end - 1, waiting = i;; i += kStep) {
       // Before the first member, an index wraps round to a large one.
-      prefetch(places + members[std::min(i + kStep * kLookAhead, range.end - 1)].position);
+      const auto place_ahead = [=](std::size_t steps) {
+        return places + members[std::min(i + kStep * steps, range.end - 1)].position;
+      };
+      prefetch(place_ahead(kLookAhead));
+      for (int side = 0; side <= kAcross; ++side) sets[side].expect(*place_ahead(kLookAhead / 4));
       const Member<Weight> member = members[i];
       const Place place = places[member.position];
       const bool other_side = kAcross && !member.side;

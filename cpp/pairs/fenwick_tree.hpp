@@ -77,6 +77,9 @@ class FenwickTree {
     root_ = Node{};
   }
 
+  // Only the lowest level is too large for the cache.
+  CONCORDANT_INLINE void expect(std::size_t rank) const { prefetch(level_[0] + rank / kFanOut); }
+
   CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
     Weight balance = 0;
     for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
