@@ -9,7 +9,7 @@ import numpy as np
 import concordant as cc
 
 from . import peers
-from .data import size, standard
+from .data import options_for, size, standard
 from .timing import HEADER, Settings, alone, as_long, faster, race
 
 
@@ -21,9 +21,12 @@ def run(settings: Settings) -> Iterator[str]:
         f"by period, {label}": partial(cc.concordance_by_period, edges=edges)
         for label, edges in (("ten", None), ("1,000", 1000), ("one for each event", n))
     }
-    for count in (2, 10, 5000):
+    for count in (2, 3, 10, 100, 5000):
         groups = rng.integers(count, size=n)
         calls[f"by group, {count:,}"] = partial(cc.concordance_by_group, groups=groups)
+    for option, column in options_for(data).items():
+        for label in ("by period, ten", "by group, 2"):
+            calls[f"{label}, with `{option}`"] = partial(calls[label], **{option: column})
     for label, call in calls.items():
         ours, bare = race(partial(call, time, event, risk=risk), peers.ours(data), tolerance=None)
         yield as_long(f"{label}, {size(n)} rows", ours, "a bare call", bare)

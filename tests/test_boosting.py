@@ -132,7 +132,7 @@ def test_xgboost_time_bounds(xgboost):
     assert score(UPPER, "survival:cox", label=SIGNED) > 0.7
 
 
-@pytest.mark.parametrize("offset", [88, -104])
+@pytest.mark.parametrize("offset", [88, -98, -104])
 def test_a_round_that_overflows_has_no_score(xgboost, offset):
     valid = xgboost.DMatrix(X, SIGNED, base_margin=RISK + offset)
     history = {}

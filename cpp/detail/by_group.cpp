@@ -3,44 +3,14 @@
 #include "detail/by_group.hpp"
 
 #include <atomic>
-#include <numeric>
 #include <utility>
 
+#include "detail/roster.hpp"
 #include "detail/two_sides.hpp"
 #include "pairs/events.hpp"
 
 namespace concordant {
 namespace {
-
-// Lists the positions group by group, each in the order of the sample.
-class Roster {
- public:
-  Roster(const Sample& sample, Groups groups)
-      : positions_(sample.size()),
-        slots_(sample.size()),
-        turns_(sample.size()),
-        starts_(groups.count + 1) {
-    for (Row p = 0, turn = 0; p < sample.size(); ++p) {
-      slots_[p] = starts_[groups.of_position[p] + 1]++;
-      turns_[p] = turn += opens_group(sample.marks[p]);
-    }
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (Row p = 0; p < sample.size(); ++p) {
-      positions_[slots_[p] += starts_[groups.of_position[p]]] = p;
-    }
-  }
-  std::span<const Row> of(std::size_t group) const {
-    return positions_.span().subspan(starts_[group], starts_[group + 1] - starts_[group]);
-  }
-  std::size_t first_slot(std::size_t group) const { return starts_[group]; }
-  std::size_t slot_of(std::size_t position) const { return slots_[position]; }
-  // Whether they are events at one time.
-  bool are_tied(Row position, Row other) const { return turns_[position] == turns_[other]; }
-
- private:
-  Buffer<Row> positions_, slots_, turns_;
-  std::vector<Row> starts_;
-};
 
 // The ratio of these is Somers' D over two, which is C less a half.
 template <class Weight>
@@ -73,7 +43,7 @@ class GroupPairs {
         series_(series_by_stratum(sample, rule)),
         places_(places),
         largest_stratum_(largest_stratum),
-        roster_(sample, groups),
+        roster_(sample, groups.of_position, groups.count),
         count_(groups.count),
         out_(out),
         by_position_(sample.size()),
@@ -97,7 +67,8 @@ class GroupPairs {
       }
       const auto [a, b] = tasks[taken++];
       if (a == kEveryone) {
-        totals_ = count(everyone(own), {by_position_.data(), by_position_.data()}, own)[0];
+        const Members everyone = roster_.everyone(own.members);
+        totals_ = count(everyone, {by_position_.data(), by_position_.data()}, own)[0];
       } else {
         fill_cells(a, b, own);
       }
@@ -124,35 +95,6 @@ class GroupPairs {
     std::vector<std::array<Term, 2>> by_unit;
   };
 
-  Members everyone(Scratch& scratch) const {
-    const Members members(scratch.members.at_least(sample_.size()), sample_.size());
-    const Mark* const marks = sample_.marks;
-    for (Row p = 0; p < members.size(); ++p) members[p] = {p, false, !opens_group(marks[p]), {}};
-    return members;
-  }
-
-  // The first list's members are on side 0. They come at random, so the merge does not branch.
-  Members merged(std::span<const Row> first, std::span<const Row> second, Scratch& scratch) const {
-    const std::size_t size = first.size() + second.size();
-    const Members members(scratch.members.at_least(size), size);
-    const Mark* const marks = sample_.marks;
-    std::size_t i = 0, j = 0;
-    Row previous = 0;
-    const auto add = [&](Row p, bool side) {
-      members[i + j] = {p, side, !opens_group(marks[p]) && roster_.are_tied(previous, p), {}};
-      previous = p;
-    };
-    while (i < first.size() && j < second.size()) {
-      const bool side = second[j] < first[i];
-      add(std::min(first[i], second[j]), side);
-      i += !side;
-      j += side;
-    }
-    for (; i < first.size(); ++i) add(first[i], false);
-    for (; j < second.size(); ++j) add(second[j], true);
-    return members;
-  }
-
   // Returns the totals by the event's side.
   std::array<Term, 2> count(Members members, RoleSums<Weight> sums, Scratch& scratch) const {
     const std::array<double, 2> gross = scratch.sides->count(members, sums);
@@ -176,8 +118,7 @@ class GroupPairs {
 
   // Cell (a, b) and its mirror image.
   void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
-    const auto partners = a == b ? std::span<const Row>() : roster_.of(b);
-    const Members members = merged(roster_.of(a), partners, scratch);
+    const Members members = roster_.members_of(a, b, scratch.members);
     OwnPairs<Weight>* const first =
         a == b ? within_.data() + roster_.first_slot(a) : scratch.sums.at_least(2 * members.size());
     const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
@@ -216,6 +157,7 @@ class GroupPairs {
     }
     scratch.index_of_unit.resize(sample_.unit_count, kUnseen);
     scratch.by_unit.clear();
+    scratch.by_unit.reserve(std::min(members.size(), sample_.unit_count));
     for (std::size_t i = 0; i < members.size(); ++i) {
       Row& index = scratch.index_of_unit[sample_.units[members[i].position]];
       if (index == kUnseen) {
@@ -235,8 +177,7 @@ class GroupPairs {
       comparable += each.denominator;
     }
     const Term within{net.value(), comparable.value()};
-    const double surplus = is_one_pair() ? 0 : 1;
-    Term between = totals_ - within * surplus;
+    Term between = is_one_pair() ? totals_ : totals_ - within;
     if (between.denominator <= 16 * kRounding * totals_.denominator) between = {};
 
     std::vector<EventSizes> by_stratum(sample_.strata());
@@ -244,8 +185,8 @@ class GroupPairs {
     EventSizes events;
     for (const EventSizes& each : by_stratum) events += each;
     const auto fill_one = [&](std::size_t which, Term totals, const auto& term_at) {
-      const InfluenceOutput to{.by_row =
-                                   out_.by_row ? out_.by_row + which * sample_.rows : nullptr};
+      InfluenceOutput to;
+      if (out_.by_row) to.by_row = out_.by_row + which * sample_.rows;
       GroupCell& cell = out_.pooled[which];
       cell = as_cell(totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers));
       cell.weight = events.weight;
@@ -253,8 +194,10 @@ class GroupPairs {
     };
     const auto within_at = [&](std::size_t p) { return as_term(within_[roster_.slot_of(p)]); };
     fill_one(0, within, within_at);
-    fill_one(1, between,
-             [&](std::size_t p) { return as_term(by_position_[p]) - within_at(p) * surplus; });
+    fill_one(1, between, [&](std::size_t p) {
+      const Term counted = as_term(by_position_[p]);
+      return is_one_pair() ? counted : counted - within_at(p);
+    });
   }
 
   // Every cell in a row of the matrix draws on that group's events.

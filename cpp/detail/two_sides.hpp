@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "detail/score_set.hpp"
 #include "pairs/censoring_series.hpp"
@@ -151,7 +152,8 @@ class TwoSides {
         return places + members[std::min(i + kStep * steps, range.end - 1)].position;
       };
       prefetch(place_ahead(kLookAhead));
-      for (int side = 0; side <= kAcross; ++side) sets[side].expect(*place_ahead(kLookAhead / 4));
+      sets[0].expect(*place_ahead(kLookAhead / 4));
+      if (kAcross) sets[1].expect(*place_ahead(kLookAhead / 4));
       const Member<Weight> member = members[i];
       const Place place = places[member.position];
       const bool other_side = kAcross && !member.side;

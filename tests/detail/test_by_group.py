@@ -105,6 +105,15 @@ def test_groups_that_never_meet_have_no_pairs_between_them(count):
     assert np.isnan([result.between.estimate, result.estimate[0, 1]]).all()
 
 
+@pytest.mark.parametrize("groups", ["aaaab", "aaabc"])
+def test_a_group_that_loses_all_its_rows(groups):
+    risk = [4, 2, 3, np.nan, np.nan]
+    result = cc.concordance_by_group(range(5), risk=risk, groups=list(groups), nan_policy="omit")
+    assert result.within.estimate == result.estimate[0, 0] == pytest.approx(2 / 3)
+    assert result.pairs.sum() == 3
+    assert np.isnan(result.between.estimate)
+
+
 def test_groups_as_users_hold_them():
     data = {"t": [1, 2, 3, 4, 5], "x": [5, 4, 3, 2, 1], "g": ["a ", None, "a", "b", "b"]}
     result = cc.concordance_by_group("t", risk="x", groups="g", data=data, nan_policy="omit")

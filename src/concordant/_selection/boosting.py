@@ -17,13 +17,14 @@ from .._types import Array, Flags
 from .folds import score_or_chance
 
 _XGBOOST_FIELDS = ("weight", "label", "label_lower_bound", "label_upper_bound")
+_PREDICTS = {"survival:cox": "risk", "survival:aft": "time"}
 _NAMES = {"risk": "the prediction", "survival": "the prediction", "weights": "weight"}
 
 
 class _Labels(NamedTuple):
     time: Array
     event: Flags
-    direction: str
+    predicts: str | None
 
 
 class _Prepared(NamedTuple):
@@ -33,12 +34,12 @@ class _Prepared(NamedTuple):
 
 
 class _BoostingMetric:
-    def __init__(self, options: PairOptions, model: str | None, workers: int | None) -> None:
-        self._options, self._model, self._workers = options, model, workers
+    def __init__(self, options: PairOptions, predicts: str | None, workers: int | None) -> None:
+        self._options, self._predicts, self._workers = options, predicts, workers
         self._prepared: WeakKeyDictionary[Any, _Prepared] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._options, self._model, self._workers)
+        return type(self), (self._options, self._predicts, self._workers)
 
     def _score(
         self, predictions: Any, read: Callable[..., _Labels], *fields: Any, dataset: Any = None
@@ -47,10 +48,11 @@ class _BoostingMetric:
         known = None if dataset is None else self._prepared.get(dataset)
         if known is None or not all(map(np.array_equal, known.fields, fields)):
             weights, *labels = fields
-            time, event, direction = read(*labels)
+            time, event, predicts = read(*labels)
             given = {"time": time, "event": event, "workers": self._workers}
             given["weights"] = None if weights is None or not len(weights) else weights
             study, _ = read_study(Call(given, _NAMES), {})
+            direction = "risk" if predicts == "risk" else "survival"
             known = _Prepared(fields, PairRule.of(study, self._options), direction)
         if dataset is not None:
             self._prepared[dataset] = known
@@ -71,9 +73,11 @@ class XGBoostMetric(_BoostingMetric):
 
     def _unless_overflowed(self, predictions: Array, *fields: Any, dataset: Any = None) -> float:
         """XGBoost hands over exp(margin) in float32, and no way back to the margin."""
-        infinite, zero = (np.count_nonzero(predictions == end) for end in (np.inf, 0))
-        is_exponential = predictions.min(initial=0) == 0 < predictions.max(initial=0)
-        if infinite < 2 and (zero < 2 or not is_exponential):
+        is_exponential = predictions.min(initial=0) >= 0 and predictions.any()
+        too_small = (
+            np.count_nonzero(predictions < np.finfo(np.float32).tiny) if is_exponential else 0
+        )
+        if too_small < 2 and np.count_nonzero(predictions == np.inf) < 2:
             return self._score(predictions, self._read, *fields, dataset=dataset)
         warn(
             "XGBoost's exp(margin) has left the range of float32, so different predictions tie. "
@@ -82,11 +86,10 @@ class XGBoostMetric(_BoostingMetric):
         return math.nan
 
     def _read(self, labels: Array, lower: Array, upper: Array) -> _Labels:
-        if (self._model or _objective_of(labels, lower)) == "survival:cox":
-            return _Labels(*split_signed(labels, "label"), "risk")
-        if len(lower) or len(upper) or not len(labels):
-            return _Labels(*_split_bounds(lower, upper), "survival")
-        return _Labels(*split_signed(labels, "label"), "survival")
+        predicts = self._predicts or _predicted_for(labels, lower)
+        if predicts == "time" and (len(lower) or len(upper) or not len(labels)):
+            return _Labels(*_split_bounds(lower, upper), predicts)
+        return _Labels(*split_signed(labels, "label"), predicts)
 
 
 class LightGBMMetric(_BoostingMetric):
@@ -97,18 +100,16 @@ class LightGBMMetric(_BoostingMetric):
         return "C", self._score(first, self._read, *fields, dataset=second), True
 
     def _read(self, labels: Array) -> _Labels:
-        return _Labels(
-            *split_signed(labels, "label"), "risk" if self._model == "risk" else "survival"
-        )
+        return _Labels(*split_signed(labels, "label"), self._predicts)
 
 
-def _objective_of(labels: Array, lower: Array) -> str:
+def _predicted_for(labels: Array, lower: Array) -> str:
     if len(lower) and (labels < 0).any():
         raise ValueError(
             "the DMatrix has both signed labels and time bounds, so the direction is unclear: pass "
             'objective="survival:cox" or "survival:aft" to xgboost_metric'
         )
-    return "survival:aft" if len(lower) else "survival:cox"
+    return "time" if len(lower) else "risk"
 
 
 def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
@@ -151,9 +152,10 @@ def xgboost_metric(
         ['cox-nloglik', 'auc_C']
     """
     options = PairOptions.of(Call(locals()))
-    if objective is not None:
-        choice(objective, "objective", ("survival:cox", "survival:aft"))
-    return XGBoostMetric(options, objective, workers)
+    if objective is None:
+        return XGBoostMetric(options, None, workers)
+    choice(objective, "objective", _PREDICTS)
+    return XGBoostMetric(options, _PREDICTS[objective], workers)
 
 
 def lightgbm_metric(
