@@ -128,7 +128,7 @@ def test_input_rules_hold_across_partitions():
     frame.loc[[700, 3000], "x"] = np.nan
     with pytest.raises(ValueError, match=r"risk is missing in 2 rows \(first at position 700\)"):
         both(frame, censor_codes=["alive"])
-    spread, local = both(frame, censor_codes=["alive"], nan_policy="omit", tau=pd.Timedelta(days=9))
+    spread, local = both(frame, censor_codes=["alive"], nan_policy="omit", tau=pd.Timedelta(9, "D"))
     assert spread == local
     with pytest.raises(ValueError, match="none of censor_codes"):
         both(frame, censor_codes=["censored"], nan_policy="omit")

@@ -39,7 +39,7 @@ RESULTS = [
     AREAS.difference("x", "y"),
     AREAS.estimates["x"],
     AREAS.estimates["x"].by_stratum,
-    cc.time_auc("days", "e", risk="x", at=pd.Timedelta(days=1), std_error=False, data=DATA),
+    cc.time_auc("days", "e", risk="x", at=pd.Timedelta(1, "D"), std_error=False, data=DATA),
     CURVE,
     CURVE.auc,
     CURVE.by_stratum,

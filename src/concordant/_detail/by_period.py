@@ -171,6 +171,8 @@ def _before(first: Array, sample: Sample) -> Array:
         return np.asarray(origin)
     if first.dtype.kind == "f":
         return np.asarray(np.nextafter(first, -np.inf, dtype=first.dtype))
+    if first.dtype.kind == "m":
+        return (first.view(np.int64) - 1).view(first.dtype)
     return (first.astype(np.int64) if first.dtype.kind in "ub" else first) - 1
 
 
