@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
@@ -166,6 +167,9 @@ def test_the_scorer_ranks_xgboost_by_its_margins(xgboost):
         lambda risk: cc.compare(TIME, EVENT, risk={"a": risk, "b": RISK}),
         lambda risk: cc.Outcome(TIME, EVENT).time_auc(risk=risk, at=1),
         lambda risk: cc.concordance_by_period(TIME, EVENT, risk=risk),
+        lambda risk: cc.screen(TIME, EVENT, risk={"a": risk}),
+        lambda risk: cc.screen(TIME, EVENT, risk=np.column_stack([-risk, risk])),
+        lambda risk: cc.screen(TIME, EVENT, risk=pd.DataFrame({"a": -risk, "b": risk})),
     ],
 )
 def test_overflow_is_not_scored_silently_anywhere(call):

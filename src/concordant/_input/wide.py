@@ -9,7 +9,7 @@ from .._types import Array, Column
 from .call import Call
 from .containers import from_tensor
 from .matrices import named_columns
-from .numbers import exceeds_floats, sortable
+from .numbers import exceeds_floats, sortable, warn_of_overflow
 from .row_labels import check_row_labels
 from .rows import RowReader, Rows, check_lengths
 from .tables import column_names, is_from, refuse_dask
@@ -51,15 +51,24 @@ class WideScores:
         if is_from(self._given, "pandas", "DataFrame"):
             check_row_labels(rows.indexes | {self._name: self._given.index})
         if _is_read_in_place(self._given):
+            self._warn_of_overflow(self._given, 0)
             yield self._given
             return
         width = _CELLS_AT_ONCE // max(size, 1) + 1
         for first in range(0, len(self.names), width):
             columns = range(first, min(first + width, len(self.names)))
             block = self._as_it_is(slice(columns.start, columns.stop))
-            if not _is_read_in_place(block):
+            if _is_read_in_place(block):
+                self._warn_of_overflow(block, first)
+            else:
                 block = np.array([self._converted(column, rows) for column in columns]).T
             yield block
+
+    def _warn_of_overflow(self, block: Array, first: int) -> None:
+        if block.dtype == np.float32:
+            highest = np.fmax.reduce(block, axis=0)  # It skips gaps, and copies nothing.
+            for column in np.flatnonzero(highest == np.inf).tolist():
+                warn_of_overflow(block[:, column], self.key(first + column))
 
     def _as_it_is(self, columns: slice) -> Any:
         """None unless the columns are plain numbers of one type."""
