@@ -68,7 +68,7 @@ def main() -> None:
     print(f"{os.cpu_count()} CPUs, Python {platform.python_version()}, {versions}")
     for name in request.suites or [suite for suite in SUITES if suite != "dask"]:
         lines = []
-        for line in tqdm(SUITES[name](settings), desc=name, unit=" rows"):
+        for line in tqdm(SUITES[name](settings), desc=name, unit=" rows", disable=None):
             tqdm.write(line)
             lines.append(line)
         (request.out / f"{name}.md").write_text("\n".join(lines) + "\n", "utf-8")
