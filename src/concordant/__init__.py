@@ -42,7 +42,7 @@ from ._validation.net_benefit import NetBenefit, net_benefit
 from ._validation.validate import validate
 from ._validation.validation_result import Validation
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 
 __all__ = [
     "AucOverTime",
