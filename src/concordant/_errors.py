@@ -13,6 +13,10 @@ class NoComparablePairsError(ValueError):
     __module__ = "concordant"
 
 
+class UnusableHazardError(ValueError):
+    """The user's function gives no hazard that can be integrated as far as was needed."""
+
+
 def warn(message: str) -> None:
     """At the line that called into this package, however deep we are."""
     frame, level = sys._getframe(), 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from ._errors import UnusableHazardError
 from ._types import Array, Floats
 
 Function = Callable[[Floats], Floats]
@@ -59,7 +60,7 @@ class Integral:
         samples: list[Floats] = []
         while len(low):
             if sum(map(len, lows)) + len(low) > MAX_PANELS:
-                raise ValueError(
+                raise UnusableHazardError(
                     f"the hazard is too irregular to integrate between t = {edges[0]:g} and "
                     f"{edges[-1]:g} in {MAX_PANELS:,} pieces: smooth it or level it off"
                 )
@@ -85,6 +86,12 @@ class Integral:
             np.append(self.edges, other.edges[1:]),
             np.append(self.at_edges, self.total + other.at_edges[1:]),
             np.concatenate([self.samples, other.samples]),
+        )
+
+    def up_to(self, edge: float) -> "Integral":
+        panels = int(self.edges.searchsorted(edge, "right")) - 1
+        return Integral(
+            self.edges[: panels + 1], self.at_edges[: panels + 1], self.samples[:panels]
         )
 
     def __call__(self, x: Floats) -> Floats:

@@ -1,15 +1,20 @@
 """A simulated cohort."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .._errors import UnusableHazardError
 from .._results import read_only
 from .._table import Table
 from .._types import Array, Flags, Floats
 from ..hazards import Hazard
 from .censoring import check_tmax, observe
+
+_DRAWN = ("age", "linear_predictor", "hazard", "dropout_time", "_exposure")
+_COLUMNS = ("age", "linear_predictor", "hazard", "event_time", "dropout_time", "time", "event")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -21,7 +26,8 @@ class Cohort:
         linear_predictor: beta x, the true log hazard ratio. Rank by this.
         hazard: exp(log_base_rate + beta x), which multiplies the baseline. With the default
             baseline it is the subject's hazard at all times.
-        event_time: Uncensored; infinite for a subject who never has the event.
+        event_time: Uncensored; infinite for a subject who never has the event. It is worked
+            out when it is read, which is an error if your own hazard fails after follow-up ends.
         dropout_time: Infinite without dropout.
         time: The observed time.
         event: Whether the event was observed.
@@ -32,23 +38,35 @@ class Cohort:
     age: Floats
     linear_predictor: Floats
     hazard: Floats
-    event_time: Floats
     dropout_time: Floats
     time: Floats
     event: Flags
     baseline: Hazard
     tmax: float | None
+    _exposure: Floats
+    """The baseline's cumulative hazard at which each subject has the event."""
 
     @classmethod
     def _observed(cls, drawn: dict[str, Array], baseline: Hazard, tmax: float | None) -> "Cohort":
         end = np.minimum(drawn["dropout_time"], check_tmax(tmax))
-        time, event = observe(drawn["event_time"], end)
+        time, event = observe(baseline._inverse_by(drawn["_exposure"], end.max()), end)
         columns = drawn | {"time": time, "event": event}
         return cls(**{k: read_only(v) for k, v in columns.items()}, baseline=baseline, tmax=tmax)
 
+    @cached_property
+    def event_time(self) -> Floats:
+        try:
+            times = self.baseline.time_to_reach(self._exposure)
+        except UnusableHazardError as error:
+            raise UnusableHazardError(
+                f"event_time is unknown for those who outlast follow-up, since {error}. Use time "
+                "and event, or write the hazard so that it holds at all times"
+            ) from None
+        return read_only(np.where(self.event, self.time, times))
+
     def censor(self, tmax: float | None) -> "Cohort":
         """The same subjects, dropouts included, followed until another tmax."""
-        return Cohort._observed(dict(self), self.baseline, tmax)
+        return Cohort._observed({name: getattr(self, name) for name in _DRAWN}, self.baseline, tmax)
 
     def survival_at(self, t: Any) -> Floats:
         """Each subject's true chance of surviving past t; for several times, subjects by times."""
@@ -56,12 +74,17 @@ class Cohort:
             return np.asarray(np.exp(-np.multiply.outer(self.hazard, self.baseline.cumulative(t))))
 
     def to_dataframe(self) -> Any:
-        """The columns as a pandas frame."""
-        return Table(self).to_dataframe()
+        """The columns as a pandas frame. Where `event_time` is unknown, it is NaN."""
+        try:
+            event_time = self.event_time
+        except UnusableHazardError:
+            event_time = np.where(self.event, self.time, np.nan)
+        columns = {name: event_time if name == "event_time" else self[name] for name in _COLUMNS}
+        return Table(columns).to_dataframe()
 
     def keys(self) -> list[str]:
         """The names of the columns."""
-        return [each.name for each in fields(self) if each.name not in ("baseline", "tmax")]
+        return list(_COLUMNS)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.keys():

@@ -69,6 +69,7 @@ class Scenario:
                 f"concordant.hazards.Weibull(1.5); got {self.baseline!r}"
             )
         baseline = self.baseline if isinstance(self.baseline, Hazard) else Custom(self.baseline)
+        baseline.cumulative(min(check_tmax(self.tmax), 1))  # A faulty function is refused at once.
         ages = age_distribution(self.covariate, self.age_step, self.groups)
         object.__setattr__(self, "baseline", baseline)
         object.__setattr__(self, "_ages", ages)
@@ -96,7 +97,7 @@ class Scenario:
             "age": age,
             "linear_predictor": linear_predictor,
             "hazard": hazard,
-            "event_time": self._baseline.time_to_reach(generator.standard_exponential(n) / hazard),
+            "_exposure": generator.standard_exponential(n) / hazard,
             "dropout_time": draw_dropout(n, self.dropout_rate, generator),
         }
         return Cohort._observed(drawn, self._baseline, self.tmax)

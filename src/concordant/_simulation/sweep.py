@@ -3,11 +3,12 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._errors import NoComparablePairsError
+from .._errors import NoComparablePairsError, UnusableHazardError
 from .._input import choice, whole_number
 from .._metrics.concordance import concordance
 from .._models.cpe import cpe
@@ -42,7 +43,8 @@ def sweep(
     Returns:
         A row for each value: the parameter; `oracle`, and the mean and standard deviation over
         replicates of Harrell's C (`c_mean`, `c_sd`); the same three ending in `_uncensored`; the
-        mean `cpe` and `share_censored`; and `replicates`, how many had a comparable pair.
+        mean `cpe` and `share_censored`; and `replicates`, how many had a comparable pair. The
+        uncensored columns are NaN if your own hazard fails after follow-up ends.
 
     Example:
         >>> cc.sweep(beta=[1, 2], n=100, replicates=2, rng=0)["oracle"].round(3).tolist()
@@ -64,11 +66,12 @@ def sweep(
         _measure(s.simulate(n, seed), workers) for s, seed in tracked(runs, "sweep", progress)
     ]
     observed, uncensored, cpes, censored = np.array(measured).T.reshape(4, len(values), replicates)
-    without = [dataclasses.replace(each, tmax=None, dropout_rate=0) for each in scenarios]
+    oracles = [_or_nan(each.oracle_concordance) for each in scenarios]
+    oracles_uncensored = [_or_nan(partial(_uncensored_oracle, each)) for each in scenarios]
     return Table(
         {name: _column(values)}
-        | _summary(scenarios, observed, "")
-        | _summary(without, uncensored, "_uncensored")
+        | _summary(oracles, observed, "")
+        | _summary(oracles_uncensored, uncensored, "_uncensored")
         | {
             "cpe": cpes.mean(axis=1),
             "share_censored": censored.mean(axis=1),
@@ -77,10 +80,14 @@ def sweep(
     )
 
 
+def _uncensored_oracle(scenario: Scenario) -> float:
+    return dataclasses.replace(scenario, tmax=None, dropout_rate=0).oracle_concordance()
+
+
 def _or_nan(statistic: Callable[[], Any]) -> float:
     try:
         return float(statistic())
-    except NoComparablePairsError:
+    except (NoComparablePairsError, UnusableHazardError):
         return math.nan
 
 
@@ -93,16 +100,16 @@ def _measure(cohort: Cohort, workers: int | None) -> list[float]:
 
     return [
         harrell(cohort.time, cohort.event),
-        harrell(cohort.event_time, np.isfinite(cohort.event_time)),
+        _or_nan(lambda: harrell(cohort.event_time, np.isfinite(cohort.event_time))),
         cpe(cohort.linear_predictor, workers=workers).estimate,
         float(1 - cohort.event.mean()),
     ]
 
 
-def _summary(scenarios: list[Scenario], simulated: Floats, suffix: str) -> dict[str, Array]:
+def _summary(oracles: list[float], simulated: Floats, suffix: str) -> dict[str, Array]:
     usable = [row[np.isfinite(row)] for row in simulated]
     return {
-        f"oracle{suffix}": np.array([_or_nan(each.oracle_concordance) for each in scenarios]),
+        f"oracle{suffix}": np.array(oracles),
         f"c_mean{suffix}": np.array([row.mean() if len(row) else np.nan for row in usable]),
         f"c_sd{suffix}": np.array([row.std(ddof=1) if len(row) > 1 else np.nan for row in usable]),
     }

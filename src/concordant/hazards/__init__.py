@@ -31,6 +31,11 @@ class Hazard(ABC):
     @abstractmethod
     def _inverse(self, cumulative: Floats) -> Floats: ...
 
+    def _inverse_by(self, cumulative: Floats, end: float) -> Floats:
+        """As `_inverse`, where any time after `end` will do for one that is after it."""
+        with np.errstate(over="ignore", divide="ignore"):
+            return self._inverse(cumulative)
+
     def hazard(self, t: Any) -> Any:
         """h(t)."""
         return _apply(self._hazard, t, "t")
@@ -216,6 +221,9 @@ class Custom(Hazard):
 
     def _inverse(self, cumulative: Floats) -> Floats:
         return self._integrated.inverse(cumulative)
+
+    def _inverse_by(self, cumulative: Floats, end: float) -> Floats:
+        return self._integrated.inverse(cumulative, end)
 
     def __repr__(self) -> str:
         return f"Custom({getattr(self.function, '__name__', self.function)})"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import UnusableHazardError
 from .._panels import MAX_PANELS, Integral
 from .._types import Floats
 
@@ -23,32 +24,38 @@ class IntegratedHazard:
         self._integral = self._integrate(_FIRST_EDGES, 0)
         if self._integral(_FIRST_EDGES[1]) > _NEGLIGIBLE:
             raise ValueError("the hazard's integral from t = 0 is infinite, or too nearly so")
-        self._reach(time=1)
 
     def hazard(self, t: Floats) -> Floats:
         with np.errstate(all="ignore"):
             try:
                 values = np.asarray(self._function(t.copy()), float)
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, LookupError):
                 values = None
             # A single number back may be a constant, or a max() over the whole array.
             if values is None or values.shape != t.shape:
-                values = np.array([float(self._function(each)) for each in t.tolist()])
+                values = np.array([self._at_one_time(each) for each in t.tolist()])
         self._refuse(~(values >= 0), values, t)
         return values
+
+    def _at_one_time(self, t: float) -> float:
+        try:
+            return float(self._function(t))
+        except (ArithmeticError, ValueError, LookupError) as error:
+            raise UnusableHazardError(f"the hazard fails at t = {t:g}: {error!r}") from error
 
     def cumulative(self, t: Floats) -> Floats:
         integral = self._reach(time=t.max(initial=0))
         beyond = (t > integral.edges[-1]) & (integral.total > _CERTAIN)
         return np.where(beyond, np.inf, integral(t))
 
-    def inverse(self, cumulative: Floats) -> Floats:
-        return self._reach(level=cumulative.max(initial=0)).inverse(cumulative)
+    def inverse(self, cumulative: Floats, end: float = np.inf) -> Floats:
+        """Infinite where the level is not reached by `end`."""
+        return self._reach(end, cumulative.max(initial=0)).inverse(cumulative)
 
     def _refuse(self, faulty: Any, values: Floats, t: Floats) -> None:
         if faulty.any():
             at = faulty.argmax()
-            raise ValueError(
+            raise UnusableHazardError(
                 f"a hazard must be finite and not negative, but h({t[at]:g}) = {values[at]:g}"
             )
 
@@ -62,19 +69,28 @@ class IntegratedHazard:
         return Integral.of(finite_hazard, np.union1d(edges, inside), so_far + _NEGLIGIBLE)
 
     def _reach(self, time: float = np.inf, level: float = np.inf) -> Integral:
-        """The doublings are always the same, so earlier calls never change an answer."""
+        """The function is not called past `time`. Only whole doublings are kept, which are always
+        the same, so earlier calls never change an answer."""
         integral = self._integral
         while (end := integral.edges[-1]) < min(time, _END):
             if integral.total >= min(level, _CERTAIN) or _has_ended(integral):
+                return integral
+            if 2 * end > time:
                 break
-            if len(integral.samples) > MAX_PANELS:
-                raise ValueError(
-                    f"the hazard is too irregular to integrate past t = {end:g}: level it off"
-                )
-            edges = np.linspace(end, 2 * end, _PANELS_PER_DOUBLING + 1)
-            integral = integral.followed_by(self._integrate(edges, integral.total))
-        self._integral = integral
-        return integral
+            self._integral = integral = self._extended(integral, 2 * end)
+        if not _FIRST_EDGES[-1] < time < _END:
+            return integral
+        integral = integral.up_to(np.ldexp(0.5, np.frexp(time)[1]))
+        return self._extended(integral, time) if integral.edges[-1] < time else integral
+
+    def _extended(self, integral: Integral, end: float) -> Integral:
+        start = integral.edges[-1]
+        if len(integral.samples) > MAX_PANELS:
+            raise UnusableHazardError(
+                f"the hazard is too irregular to integrate past t = {start:g}: level it off"
+            )
+        edges = np.unique(np.linspace(start, end, _PANELS_PER_DOUBLING + 1))
+        return integral.followed_by(self._integrate(edges, integral.total))
 
 
 def _has_ended(integral: Integral) -> bool:

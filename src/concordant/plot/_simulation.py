@@ -7,9 +7,11 @@ import numpy as np
 from .._input import choice
 from .._metrics.concordance import concordance
 from .._simulation.cohort import Cohort
+from .._types import Floats
 from ._drawing import Axes, axes, draw_line, expect, with_legend
 
 _MAX_POINTS = 5000
+_DOTS = {"linestyle": "", "marker": ".", "markersize": 3}
 
 
 def sweep(table: Any, *, ax: Axes = None) -> Axes:
@@ -59,10 +61,13 @@ def cohort(
     choice(view, "view", ("ranking", "times", "survival"))
     expect(subjects, Cohort, "subjects", "Scenario.simulate")
     ax = axes(ax)
-    happens = np.isfinite(subjects.event_time)
-    times = subjects.event_time[happens]
-    if not times.size:
-        raise ValueError("no subject of this cohort ever has the event")
+    if view == "survival":
+        survival, label = _true_survival(subjects, at)
+        ax.plot(subjects.age[:_MAX_POINTS], survival, **_DOTS)
+        ax.set(xlabel="age", ylabel=label)
+        return ax
+
+    times = _finite_event_times(subjects)
     if view == "times":
         positive = times[times > 0]
         ax.hist(positive, np.geomspace(positive.min() / 1.01, positive.max() * 1.01, 41))
@@ -71,18 +76,11 @@ def cohort(
             ax.axvline(subjects.tmax, color="0.3", linestyle=":", label="end of follow-up")
         return with_legend(ax)
 
-    if at is None:
-        at = float(np.median(times)) if subjects.tmax in (None, np.inf) else subjects.tmax
-    survival, label = subjects.survival_at(at)[:_MAX_POINTS], f"true survival to t = {at:.4g}"
-    dots = {"linestyle": "", "marker": ".", "markersize": 3}
-    if view == "survival":
-        ax.plot(subjects.age[:_MAX_POINTS], survival, **dots)
-        ax.set(xlabel="age", ylabel=label)
-        return ax
-
+    survival, label = _true_survival(subjects, at)
+    happens = np.isfinite(subjects.event_time)
     seen, shown = subjects.event[:_MAX_POINTS], subjects.event_time[:_MAX_POINTS]
-    draw_line(ax, survival[seen], shown[seen], "event observed", **dots)
-    draw_line(ax, survival[~seen], shown[~seen], "censored first", **dots)
+    draw_line(ax, survival[seen], shown[seen], "event observed", **_DOTS)
+    draw_line(ax, survival[~seen], shown[~seen], "censored first", **_DOTS)
     censored, uncensored = (
         concordance(time, event, risk=subjects.linear_predictor, std_error=False)
         for time, event in ((subjects.time, subjects.event), (subjects.event_time, happens))
@@ -90,3 +88,18 @@ def cohort(
     title = f"C = {censored:.3f} censored, {uncensored:.3f} uncensored"
     ax.set(yscale="log", xlabel=label, ylabel="event time", title=title)
     return with_legend(ax)
+
+
+def _finite_event_times(subjects: Cohort) -> Floats:
+    times = subjects.event_time[np.isfinite(subjects.event_time)]
+    if not times.size:
+        raise ValueError("no subject of this cohort ever has the event")
+    return times
+
+
+def _true_survival(subjects: Cohort, at: float | None) -> tuple[Floats, str]:
+    """Of the subjects shown, and its label."""
+    if at is None:
+        is_endless = subjects.tmax in (None, np.inf)
+        at = float(np.median(_finite_event_times(subjects))) if is_endless else subjects.tmax
+    return subjects.survival_at(at)[:_MAX_POINTS], f"true survival to t = {at:.4g}"
