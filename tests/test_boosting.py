@@ -70,7 +70,7 @@ def test_xgboost_train(xgboost, objective, maximize):
     )
     best = model.predict(valid, iteration_range=(0, model.best_iteration + 1))
     score = {DIRECTIONS[objective]: best}
-    assert_stops_at_the_best_c(history["valid"]["C"], model.best_iteration, **score)
+    assert_stops_at_the_best_c(history["valid"]["auc_C"], model.best_iteration, **score)
 
 
 @pytest.mark.parametrize("objective", DIRECTIONS)
@@ -83,7 +83,7 @@ def test_xgboost_cv(xgboost, objective):
         early_stopping_rounds=5,
     )
     assert 1 < len(table) < 200
-    assert table["test-C-mean"].iloc[-1] == table["test-C-mean"].max() > 0.6
+    assert table["test-auc_C-mean"].iloc[-1] == table["test-auc_C-mean"].max() > 0.6
 
 
 @pytest.mark.parametrize("objective", DIRECTIONS)
@@ -121,16 +121,16 @@ def test_xgboost_as_an_estimator(xgboost, objective):
 def test_xgboost_time_bounds(xgboost):
     def score(upper, objective=None, **more):
         matrix = xgboost.DMatrix(X, label_lower_bound=TIME, label_upper_bound=upper, **more)
-        return dict(cc.xgboost_metric(objective=objective)(RISK, matrix))["C"]
+        return dict(cc.xgboost_metric(objective=objective)(-RISK, matrix))["auc_C"]
 
-    assert score(UPPER) == float(cc.concordance(TIME, EVENT, survival=RISK))
+    assert score(UPPER) == float(cc.concordance(TIME, EVENT, risk=RISK))
     with pytest.warns(RuntimeWarning, match="scores 0.5"):
         assert score(np.inf + TIME) == 0.5
     with pytest.raises(ValueError, match="only known to end between"):
         score(TIME + 1)
     with pytest.raises(ValueError, match="objective="):
         score(UPPER, label=SIGNED)
-    assert score(UPPER, "survival:cox", label=SIGNED) > 0.7
+    assert score(UPPER, "survival:cox", label=SIGNED) < 0.3
 
 
 @pytest.mark.parametrize("offset", [88, -98, -104])
@@ -147,7 +147,7 @@ def test_a_round_that_overflows_has_no_score(xgboost, offset):
             evals_result=history,
             verbose_eval=False,
         )
-    assert np.isnan(history["valid"]["C"]).all()
+    assert np.isnan(history["valid"]["auc_C"]).all()
 
 
 def test_the_scorer_ranks_xgboost_by_its_margins(xgboost):

@@ -14,23 +14,23 @@ from .._metrics.concordance import estimate_concordance
 from .._metrics.pair_rule import PairOptions, PairRule, Weighting
 from .._metrics.study import read_study
 from .._types import Array, Flags
+from .direction import OF_OBJECTIVE, Direction, unclear_direction
 from .folds import score_or_chance
 
 _XGBOOST_FIELDS = ("weight", "label", "label_lower_bound", "label_upper_bound")
-_PREDICTS = {"survival:cox": "risk", "survival:aft": "time"}
 _NAMES = {"risk": "the prediction", "survival": "the prediction", "weights": "weight"}
 
 
 class _Labels(NamedTuple):
     time: Array
     event: Flags
-    predicts: str | None
+    direction: Direction
 
 
 class _Prepared(NamedTuple):
     fields: tuple[Any, ...]
     rule: PairRule
-    direction: str
+    direction: Direction
 
 
 class _BoostingMetric:
@@ -48,16 +48,19 @@ class _BoostingMetric:
         known = None if dataset is None else self._prepared.get(dataset)
         if known is None or not all(map(np.array_equal, known.fields, fields)):
             weights, *labels = fields
-            time, event, predicts = read(*labels)
+            time, event, direction = read(*labels)
             given = {"time": time, "event": event, "workers": self._workers}
             given["weights"] = None if weights is None or not len(weights) else weights
             study, _ = read_study(Call(given, _NAMES), {})
-            direction = "risk" if predicts == "risk" else "survival"
             known = _Prepared(fields, PairRule.of(study, self._options), direction)
         if dataset is not None:
             self._prepared[dataset] = known
-        call = Call({known.direction: predictions}, _NAMES)
-        return score_or_chance(lambda: estimate_concordance(call, known.rule))
+
+        def statistic(std_error: bool) -> Any:
+            call = Call({known.direction.keyword: predictions, "std_error": std_error}, _NAMES)
+            return estimate_concordance(call, known.rule)
+
+        return score_or_chance(lambda: known.direction.checked(statistic))
 
 
 class XGBoostMetric(_BoostingMetric):
@@ -69,7 +72,7 @@ class XGBoostMetric(_BoostingMetric):
             return self._unless_overflowed(second, sample_weight, first, (), ())
         fields = (second.get_float_info(name) for name in _XGBOOST_FIELDS)
         value = self._unless_overflowed(first, *fields, dataset=second)
-        return [("C", value), (self.__name__, value)]
+        return [(self.__name__, value)]
 
     def _unless_overflowed(self, predictions: Array, *fields: Any, dataset: Any = None) -> float:
         """XGBoost hands over exp(margin) in float32, and no way back to the margin."""
@@ -86,30 +89,45 @@ class XGBoostMetric(_BoostingMetric):
         return math.nan
 
     def _read(self, labels: Array, lower: Array, upper: Array) -> _Labels:
-        predicts = self._predicts or _predicted_for(labels, lower)
-        if predicts == "time" and (len(lower) or len(upper) or not len(labels)):
-            return _Labels(*_split_bounds(lower, upper), predicts)
-        return _Labels(*split_signed(labels, "label"), predicts)
+        direction = Direction(self._predicts) if self._predicts else _assumed_for(labels, lower)
+        has_bounds = len(lower) > 0 or len(upper) > 0
+        if not len(labels) or (has_bounds and direction.predicts == "time"):
+            return _Labels(*_split_bounds(lower, upper), direction)
+        return _Labels(*split_signed(labels, "label"), direction)
 
 
 class LightGBMMetric(_BoostingMetric):
     def __call__(self, first: Any, second: Any, weights: Any = None) -> tuple[str, float, bool]:
         if not hasattr(second, "get_label"):  # The scikit-learn interface: labels come first.
             return "C", self._score(second, self._read, weights, first), True
+        if self._predicts is None and (objective := _built_in_objective(second)):
+            cause = f"LightGBM's objective {objective!r} does not say what it predicts"
+            raise unclear_direction(cause, "lightgbm_metric")
         fields = second.get_weight(), second.get_label()
         return "C", self._score(first, self._read, *fields, dataset=second), True
 
     def _read(self, labels: Array) -> _Labels:
-        return _Labels(*split_signed(labels, "label"), self._predicts)
+        assumed = Direction("risk", assumed_by="lightgbm_metric")
+        direction = Direction(self._predicts) if self._predicts else assumed
+        return _Labels(*split_signed(labels, "label"), direction)
 
 
-def _predicted_for(labels: Array, lower: Array) -> str:
+def _built_in_objective(dataset: Any) -> str | None:
+    """None if it is a custom one, or if training has not left its settings with the dataset."""
+    settings = dataset.params or {}
+    if "num_iterations" not in settings:
+        return None
+    objective = settings.get("objective") or "regression"
+    return None if objective in ("none", "custom") else str(objective)
+
+
+def _assumed_for(labels: Array, lower: Array) -> Direction:
     if len(lower) and (labels < 0).any():
         raise ValueError(
             "the DMatrix has both signed labels and time bounds, so the direction is unclear: pass "
             'objective="survival:cox" or "survival:aft" to xgboost_metric'
         )
-    return "time" if len(lower) else "risk"
+    return Direction("time" if len(lower) else "risk", assumed_by="xgboost_metric")
 
 
 def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
@@ -128,6 +146,7 @@ def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
 def xgboost_metric(
     *,
     objective: Literal["survival:cox", "survival:aft"] | None = None,
+    predicts: Literal["risk", "time"] | None = None,
     weighting: Weighting = "harrell",
     tau: Any = None,
     workers: int | None = None,
@@ -135,13 +154,16 @@ def xgboost_metric(
     """C for early stopping: `custom_metric=` of `xgboost.train` and `xgboost.cv`, or
     `eval_metric=` of `XGBRegressor`.
 
-    XGBoost maximises it unasked, under the name "auc_C"; its native interface also records it as
-    "C". The outcome and any weights come from each evaluation set. One with no comparable pair
-    scores 0.5, and a round whose float32 predictions overflow scores NaN, each with a warning.
+    XGBoost maximises it unasked, under the name "auc_C". The outcome and any weights come from
+    each evaluation set. One with no comparable pair scores 0.5, and a round whose float32
+    predictions overflow scores NaN, each with a warning.
 
     Args:
-        objective: By default "survival:aft" for a DMatrix with time bounds, and otherwise
-            "survival:cox". Without bounds, the labels are times that are negative where censored.
+        objective: A metric cannot see it. By default it is taken to be "survival:aft" for a
+            DMatrix with time bounds, and otherwise "survival:cox"; a C clearly below 0.5 is then an
+            error. Without bounds, the labels are times that are negative where censored.
+        predicts: For any other objective: "time" if a higher prediction means a later event,
+            "risk" if an earlier one.
 
     Example:
         >>> from xgboost import XGBRegressor
@@ -152,15 +174,19 @@ def xgboost_metric(
         ['cox-nloglik', 'auc_C']
     """
     options = PairOptions.of(Call(locals()))
+    if predicts is not None:
+        choice(predicts, "predicts", ("risk", "time"))
     if objective is None:
-        return XGBoostMetric(options, None, workers)
-    choice(objective, "objective", _PREDICTS)
-    return XGBoostMetric(options, _PREDICTS[objective], workers)
+        return XGBoostMetric(options, predicts, workers)
+    choice(objective, "objective", OF_OBJECTIVE)
+    if predicts not in (None, OF_OBJECTIVE[objective]):
+        raise ValueError(f"{objective} predicts {OF_OBJECTIVE[objective]}: leave predicts out")
+    return XGBoostMetric(options, OF_OBJECTIVE[objective], workers)
 
 
 def lightgbm_metric(
     *,
-    predicts: Literal["risk", "time"] = "risk",
+    predicts: Literal["risk", "time"] | None = None,
     weighting: Weighting = "harrell",
     tau: Any = None,
     workers: int | None = None,
@@ -172,7 +198,9 @@ def lightgbm_metric(
     on all its metrics at once, so turn its own off with `metric="None"`.
 
     Args:
-        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one.
+        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. A
+            built-in objective needs it. A custom one is taken to predict risk, unless C is then
+            clearly below 0.5, which is an error.
 
     Example:
         >>> import lightgbm
@@ -183,5 +211,6 @@ def lightgbm_metric(
         >>> float(model.best_score["training"]["C"])
         1.0
     """
-    choice(predicts, "predicts", ("risk", "time"))
+    if predicts is not None:
+        choice(predicts, "predicts", ("risk", "time"))
     return LightGBMMetric(PairOptions.of(Call(locals())), predicts, workers)

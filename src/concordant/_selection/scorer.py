@@ -8,8 +8,9 @@ import numpy as np
 from .._censoring import check_censoring_options
 from .._errors import NoComparablePairsError
 from .._extras import require
-from .._input import Call, choice, time_point
+from .._input import Call, choice, on_one_axis, read_numbers, show_time, time_point
 from .._input.events import EventCoding
+from .._input.numbers import ordered
 from .._input.outcomes import split_outcome, split_signed
 from .._input.tables import look_up
 from .._input.times import horizons
@@ -17,7 +18,9 @@ from .._metrics.auc import estimate_auc
 from .._metrics.concordance import estimate_concordance
 from .._metrics.pair_rule import PairOptions
 from .._models.curves import KaplanMeier
+from .._types import Array
 from .._validation.brier import estimate_brier
+from .direction import Direction
 from .folds import score_or_chance
 
 _NAMES = {
@@ -38,17 +41,25 @@ class FoldScore:
     columns: tuple[str, str] | None
     signed: bool
 
-    def __call__(self, y: Any, prediction: Any, predicts: str, weights: Any) -> float:
-        if self.metric != "integrated_brier" and np.shape(prediction)[1:] == (2,):
-            prediction = np.asarray(prediction)[:, 1]  # The probabilities of no event and of one.
+    def __call__(self, y: Any, prediction: Any, direction: Direction, weights: Any) -> float:
+        if not self.is_brier and np.shape(prediction)[1:] not in ((), (1,)):
+            raise ValueError(
+                f"the estimator predicts {np.shape(prediction)[1]} columns, and which is the score "
+                "is unclear: fit it to one column, or have its predict return one"
+            )
         time, event = self._outcome(y)
-        direction = "risk" if predicts == "risk" else "survival"
-        given = {"time": time, "event": event, direction: prediction, "weights": weights}
-        call = Call(self.options | given, _NAMES)
+        given = {"time": time, "event": event, direction.keyword: prediction, "weights": weights}
+        if "at" in self.options:
+            _refuse_late_horizon(time, self.options["at"])
         if self.is_brier:
+            call = Call(self.options | given, _NAMES)
             return score_or_chance(lambda: -self._brier(call), -_BRIER_OF_A_COIN)
-        statistic = estimate_auc if self.metric == "auc" else estimate_concordance
-        return score_or_chance(lambda: statistic(call))
+
+        def statistic(std_error: bool) -> Any:
+            call = Call(self.options | given | {"std_error": std_error}, _NAMES)
+            return estimate_auc(call) if self.metric == "auc" else estimate_concordance(call)
+
+        return score_or_chance(lambda: direction.checked(statistic))
 
     @property
     def is_brier(self) -> bool:
@@ -71,6 +82,17 @@ class FoldScore:
         return self.metric
 
 
+def _refuse_late_horizon(time: Any, at: Array) -> None:
+    """Unlike a fold that happens to lack an event, it would give every candidate the same score."""
+    name = _NAMES["time"]
+    times, at = on_one_axis(ordered(read_numbers({name: time}).columns[name], name), at, "at")
+    if times.size and at.max() > times.max():
+        raise ValueError(
+            f"at={show_time(at.max())} is past all of this fold's follow-up, which ends at "
+            f"{show_time(times.max())}: check its unit, or choose an earlier horizon"
+        )
+
+
 def scorer(
     metric: Literal["harrell", "uno", "auc", "brier", "integrated_brier"] = "harrell",
     *,
@@ -90,20 +112,22 @@ def scorer(
 
     It is one of scikit-learn's own scorers: `set_score_request(sample_weight=True)` routes sampling
     weights to it, and several share one prediction. `y` is a structured array as scikit-survival
-    makes it, or a frame. A classifier is scored by its decision function or probabilities.
+    makes it, or a frame. A classifier is scored by its decision function or probabilities, and its
+    classes must be 0/1 or bool.
 
-    A fold with no comparable pair scores 0.5 with a warning. Censoring is estimated within each
-    fold, unless a `censoring_curve` is given.
+    A fold with no comparable pair scores 0.5 with a warning, but a horizon past all of a fold's
+    follow-up is an error. Censoring is estimated within each fold, unless a `censoring_curve` is
+    given.
 
     Args:
         metric: The Brier scores are negated, as scikit-learn maximises. They use the estimator's
-            `predict_survival_function`, or at one horizon a classifier's `predict_proba`. A fold
-            that is not followed to the horizons scores -0.25.
+            `predict_survival_function`, or at one horizon a classifier's `predict_proba`.
         at: The horizon for "auc" and "brier"; the horizons for "integrated_brier".
         tau: For "harrell" and "uno", as in `concordance`.
-        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. By
-            default the estimator is asked, as scikit-survival's `score` asks it; one that does not
-            say predicts risk.
+        predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. The
+            survival models of scikit-survival and XGBoost tell it themselves, and a plain regressor
+            needs it. Any other is taken to predict risk, unless it then scores clearly below 0.5,
+            which is an error.
         time: With `event`, names the columns of `y`. They are not needed if the columns are
             called "time" and "event", or are two of which one is bool.
         signed: `y` is one column of times, negative where censored, as XGBoost takes it.

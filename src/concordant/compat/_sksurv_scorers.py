@@ -7,7 +7,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._input.times import horizons
-from .._selection.directed_scorer import predicted_by
+from .._selection.estimators import stated_direction
 from .._selection.predicted_survival import survival_by
 from .sksurv import concordance_index_ipcw, cumulative_dynamic_auc, integrated_brier_score
 
@@ -34,9 +34,16 @@ class _Wrapper(BaseEstimator):  # type: ignore[misc]
         self._training_outcome = y.copy()
         return self
 
+    def _wrap(self, estimator: Any, method: str) -> None:
+        if not hasattr(estimator, method):
+            raise AttributeError(
+                f"{type(estimator).__name__} has no {method}, which this score needs"
+            )
+        self.estimator = estimator
+
     def _risk(self, X: Any) -> Any:
         predicted = self.predict(X)
-        return predicted if predicted_by(self.estimator_) == "risk" else -predicted
+        return -predicted if stated_direction(self.estimator_) == "time" else predicted
 
 
 class as_concordance_index_ipcw_scorer(_Wrapper):
@@ -52,7 +59,8 @@ class as_concordance_index_ipcw_scorer(_Wrapper):
     """
 
     def __init__(self, estimator: Any, tau: Any = None, tied_tol: float = 1e-8) -> None:
-        self.estimator, self.tau, self.tied_tol = estimator, tau, tied_tol
+        self._wrap(estimator, "predict")
+        self.tau, self.tied_tol = tau, tied_tol
 
     def score(self, X: Any, y: Any) -> float:
         """Uno's C."""
@@ -73,7 +81,8 @@ class as_cumulative_dynamic_auc_scorer(_Wrapper):
     """
 
     def __init__(self, estimator: Any, times: Any, tied_tol: float = 1e-8) -> None:
-        self.estimator, self.times, self.tied_tol = estimator, times, tied_tol
+        self._wrap(estimator, "predict")
+        self.times, self.tied_tol = times, tied_tol
 
     def score(self, X: Any, y: Any) -> float:
         """The mean AUC."""
@@ -94,7 +103,8 @@ class as_integrated_brier_score_scorer(_Wrapper):
     """
 
     def __init__(self, estimator: Any, times: Any) -> None:
-        self.estimator, self.times = estimator, times
+        self._wrap(estimator, "predict_survival_function")
+        self.times = times
 
     def score(self, X: Any, y: Any) -> float:
         """Higher is better."""

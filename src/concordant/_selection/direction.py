@@ -1,0 +1,35 @@
+"""Which way a model's predictions point. With the wrong way, a search picks the worst model."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+OF_OBJECTIVE = {"survival:cox": "risk", "survival:aft": "time"}
+
+_CLEARLY = 0.99
+
+
+def unclear_direction(cause: str, function: str) -> ValueError:
+    return ValueError(
+        f'{cause}: pass predicts="risk" to {function} if a higher prediction means an earlier '
+        'event, or predicts="time" if a later one'
+    )
+
+
+class Direction(NamedTuple):
+    predicts: str
+    assumed_by: str | None = None
+    """The function that had to assume it, as no one said."""
+
+    @property
+    def keyword(self) -> str:
+        return "risk" if self.predicts == "risk" else "survival"
+
+    def checked(self, statistic: Callable[[bool], Any]) -> float:
+        """The value of a C or an AUC, which is told whether to find its standard error."""
+        value = float(statistic(False))
+        if self.assumed_by is None or not value < 0.5:
+            return value
+        if statistic(True).confidence_interval(_CLEARLY).high < 0.5:
+            cause = f"read as {self.predicts}, the predictions score {value:.3f}, clearly below 0.5"
+            raise unclear_direction(cause, self.assumed_by)
+        return value
