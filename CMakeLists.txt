@@ -37,6 +37,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/detail/by_group.cpp
   cpp/detail/by_period.cpp
   cpp/detail/periods.cpp
+  cpp/detail/permutation.cpp
   cpp/detail/places.cpp
   cpp/detail/screen.cpp
   cpp/horizon/brier.cpp
@@ -46,6 +47,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/horizon/horizon.cpp
   cpp/horizon/roc.cpp
   cpp/inference/covariance.cpp
+  cpp/inference/gamma.cpp
   cpp/inference/student.cpp
   cpp/oracle/breslow.cpp
   cpp/oracle/panel_sums.cpp
@@ -55,8 +57,10 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/pairs/inspection.cpp
   cpp/pairs/near_ties.cpp
   cpp/pairs/pair_counts.cpp
+  cpp/pairs/pair_weights.cpp
   cpp/pairs/sample_pairs.cpp
   cpp/sample/arrange.cpp
+  cpp/sample/clusters.cpp
   cpp/sample/curves.cpp
   cpp/sample/timefix.cpp
   cpp/sort/bucket_sorter.cpp

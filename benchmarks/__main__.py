@@ -17,7 +17,9 @@ from . import (
     options,
     roc,
     scale,
+    screening,
     sizes,
+    thin_sides,
     validation,
     workflows,
 )
@@ -35,6 +37,8 @@ SUITES = {
     "scale": scale.run,
     "coverage": coverage.run,
     "probabilities": coverage.of_probabilities,
+    "thin": thin_sides.run,
+    "screening": screening.run,
     "paired": coverage.paired_test,
     "dask": distributed.run,
 }

@@ -4,6 +4,7 @@
 #include "detail/by_group.hpp"
 #include "detail/by_period.hpp"
 #include "detail/screen.hpp"
+#include "pairs/pair_weights.hpp"
 
 namespace concordant {
 namespace {
@@ -46,6 +47,11 @@ py::object event_times(py::handle rule) {
   return as_numbers(found, column(sorted_time).kind())[used];
 }
 
+double pair_weight(py::handle rule) {
+  const RuledSample given(rule);
+  return without_gil(1, [&](Workers&) { return typical_pair_weight(given.sample, given.rule); });
+}
+
 py::object period_table(py::handle rule, py::handle places, py::handle time, py::handle edges,
                         unsigned threads) {
   const RuledSample given(rule);
@@ -54,33 +60,35 @@ py::object period_table(py::handle rule, py::handle places, py::handle time, py:
   require(ends.size() > 1, "a period needs two edges");
   const Place* by_position = data<Place>(places, given.sample.size());
   const std::size_t count = ends.size() - 1;
-  const Output<double> estimate(count), std_error(count), pairs(count), effective(count);
+  const Output<double> estimate(count), std_error(count), pairs(count), effective(count),
+      rows(count);
   const Output<std::int64_t> events(count);
   without_gil(threads, [&](Workers& w) {
     const Buffer<Key> keys(ends.size());
     for_each_chunk(ends.size(), w, [&](Range chunk) {
       ends.load(chunk.begin, chunk.size(), keys.data() + chunk.begin);
     });
-    fill_period_table(given.sample, other_end, given.rule, by_position,
-                      {given.sample, times, keys.span()},
-                      {estimate.data, std_error.data, pairs.data, events.data, effective.data}, w);
+    fill_period_table(
+        given.sample, other_end, given.rule, by_position, {given.sample, times, keys.span()},
+        {estimate.data, std_error.data, pairs.data, events.data, effective.data, rows.data}, w);
   });
   return fields("estimate"_a = estimate.array, "std_error"_a = std_error.array,
                 "pairs"_a = pairs.array, "events"_a = events.array,
-                "effective_events"_a = effective.array);
+                "effective_events"_a = effective.array, "effective_rows"_a = rows.array);
 }
 
 py::object group_cells(py::handle rule, py::handle places, py::handle groups, std::size_t count,
-                       bool with_matrix, bool by_row, unsigned threads) {
+                       py::handle enclosed, bool with_matrix, bool by_row, unsigned threads) {
   const RuledSample given(rule);
   const std::size_t size = given.sample.size();
   const Row* codes = data<Row>(groups, size);
   require(size > 0 && *std::max_element(codes, codes + size) < count, "no such group");
   const Place* by_position = data<Place>(places, size);
+  const Groups members{codes, count, flags(enclosed, size)};
   const Output<GroupCell> pooled(2), matrix(Shape{count, count}, with_matrix);
   const Output<double> influence(Shape{2, given.sample.rows}, by_row);
   without_gil(threads, [&](Workers& w) {
-    fill_group_cells(given.sample, given.rule, by_position, {codes, count},
+    fill_group_cells(given.sample, given.rule, by_position, members,
                      {pooled.data, influence.data, matrix.data}, w);
   });
   return fields("pooled"_a = pooled.array, "by_row"_a = influence.array, "matrix"_a = matrix.array);
@@ -141,14 +149,16 @@ void bind_detail(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(GroupCell, comparable, net, variance, shares, squared_shares, of_difference,
                        weight, squared_weight);
   PYBIND11_NUMPY_DTYPE(ColumnScore, comparable, net, variance, shares, squared_shares, missing,
-                       weight, squared_weight);
+                       weight, squared_weight, tied_risk, typical_pair_weight, shuffled_variance,
+                       shuffled_third_moment);
   m.def("find_places", &places, py::kw_only(), "sample"_a, "score"_a, "high_is_risk"_a,
         "threads"_a);
+  m.def("typical_pair_weight", &pair_weight, py::kw_only(), "rule"_a);
   m.def("event_times", &event_times, py::kw_only(), "rule"_a);
   m.def("period_table", &period_table, py::kw_only(), "rule"_a, "places"_a, "time"_a, "edges"_a,
         "threads"_a);
   m.def("group_cells", &group_cells, py::kw_only(), "rule"_a, "places"_a, "groups"_a, "count"_a,
-        "with_matrix"_a, "by_row"_a, "threads"_a);
+        "enclosed"_a, "with_matrix"_a, "by_row"_a, "threads"_a);
   m.def("screen", &screen, py::kw_only(), "rule"_a, "matrix"_a, "kept"_a, "high_is_risk"_a,
         "with_variance"_a, "threads"_a);
 }

@@ -44,7 +44,8 @@ py::object sizes(py::handle horizons, unsigned threads) {
 
 py::object auc(py::handle horizons, py::handle order, py::handle request, unsigned threads) {
   const AtHorizons at(horizons);
-  return at.evaluate(auc_metric(read_order(order, at.sample)), request, threads);
+  return at.evaluate(auc_metric(read_order(order, at.sample), at.sample.enclosed), request,
+                     threads);
 }
 
 py::object roc_curve(py::handle horizons, py::handle given, std::optional<std::size_t> stratum,

@@ -30,8 +30,7 @@ struct AtHorizons {
     const std::size_t count = py::len(given.attr("at"));
     horizons = {count, data<Row>(given.attr("reached"), count * sample.strata()),
                 data<Row>(given.attr("passed"), count * sample.strata()),
-                data<double>(given.attr("inverse_before"), count),
-                data<double>(given.attr("inverse_after"), count)};
+                data<double>(given.attr("inverse"), count)};
   }
 
   Output<HorizonSizes> new_sizes() const {

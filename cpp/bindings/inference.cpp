@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "inference/covariance.hpp"
+#include "inference/gamma.hpp"
 #include "inference/student.hpp"
 
 namespace concordant {
@@ -49,6 +50,9 @@ void bind_inference(py::module_& m) {
   m.def("student_two_tails", py::vectorize(student_two_tails), py::kw_only(), "t"_a, "freedom"_a);
   m.def("student_limit", py::vectorize(student_limit), py::kw_only(), "tails"_a, "freedom"_a,
         "normal"_a);
+  m.def("skewed_two_tails", py::vectorize(skewed_two_tails), py::kw_only(), "z"_a, "skewness"_a);
+  m.def("noncentrality", &noncentrality, py::kw_only(), "statistic"_a, "freedom"_a,
+        "chance_below"_a);
 }
 
 }  // namespace concordant

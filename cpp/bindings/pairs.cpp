@@ -59,7 +59,9 @@ std::optional<HarrellSums> bare_if_clean(py::handle time, py::handle event, py::
     const Buffer<Flag> converted = codes ? Buffer<Flag>(rows) : Buffer<Flag>();
     if (codes && !copy_as_flags(*codes, converted.data(), w)) return {};
     if (has_nan(*times, w) || has_nan(*scores, w) || may_have_overflowed(*scores, w)) return {};
-    return count_bare(*times, {codes ? converted.data() : given, rows}, *scores, with_moments, w);
+    const std::span<const Flag> events(codes ? converted.data() : given, rows);
+    if (may_be_signed(*times, events)) return {};
+    return count_bare(*times, events, *scores, with_moments, w);
   });
 }
 

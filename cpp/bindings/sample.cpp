@@ -2,6 +2,7 @@
 
 #include "bindings/arrays.hpp"
 #include "sample/arrange.hpp"
+#include "sample/clusters.hpp"
 #include "sample/curves.hpp"
 #include "sample/timefix.hpp"
 #include "sort/labels.hpp"
@@ -97,6 +98,23 @@ py::object other_ends(py::handle given, unsigned threads) {
   return other_end.array;
 }
 
+py::object enclosed(py::handle given, py::handle groups, std::size_t group_count) {
+  const Sample sample = read_sample(given);
+  require(sample.units, "the sample has no clusters");
+  const Row* codes = data<Row>(groups, sample.size());
+  const Output<bool> found(sample.size());
+  const bool any = without_gil(1, [&](Workers&) {
+    return find_enclosed(sample, codes, group_count, reinterpret_cast<Flag*>(found.data));
+  });
+  return any ? found.array : py::none();
+}
+
+py::object successions(py::handle given) {
+  const Sample sample = read_sample(given);
+  require(sample.has_entry(), "the sample has no entries");
+  return copied(without_gil(1, [&](Workers&) { return find_successions(sample); }));
+}
+
 py::object positions(py::handle given, py::handle time, py::handle at, bool before) {
   const Sample sample = read_sample(given);
   const Column times = column(time, sample.size());
@@ -139,15 +157,18 @@ py::object curve(py::handle given, const std::string& of, double weight_scale) {
   const std::size_t room = count_distinct({sample.marks, sample.size()});
   Output<std::uint64_t> times(room);
   Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room);
-  const CurveTable table{times.data,   estimate.data, variance.data,
-                         at_risk.data, events.data,   censored.data};
+  Output<double> event_free(room, kind == CurveKind::kIncidence);
+  const CurveTable table{times.data,  estimate.data, variance.data,  at_risk.data,
+                         events.data, censored.data, event_free.data};
   const CurveEnd end = without_gil(
       1, [&](Workers&) { return fill_curve(sample, time, other_end, kind, weight_scale, table); });
   const py::slice lines(0, static_cast<py::ssize_t>(end.lines), 1);
   return fields("time"_a = as_numbers(times, column(sorted_time).kind())[lines],
                 "estimate"_a = estimate.array[lines], "variance"_a = variance.array[lines],
                 "at_risk"_a = at_risk.array[lines], "events"_a = events.array[lines],
-                "censored"_a = censored.array[lines], "emptied"_a = end.emptied);
+                "censored"_a = censored.array[lines],
+                "event_free"_a = (event_free.data ? event_free : estimate).array[lines],
+                "emptied"_a = end.emptied);
 }
 
 }  // namespace
@@ -170,6 +191,7 @@ Sample read_sample(py::handle given) {
   sample.rows = given.attr("n").cast<std::size_t>();
   sample.units = data<Row>(given.attr("units"), sample.size());
   sample.unit_count = given.attr("unit_count").cast<std::size_t>();
+  sample.enclosed = flags(given.attr("enclosed"), sample.size());
   require(sample.bounds.size() > 1 && sample.bounds.back() == sample.size(),
           "bounds do not cover the positions");
   return sample;
@@ -198,6 +220,9 @@ void bind_sample(py::module_& m) {
         "threads"_a);
   m.def("gather_codes", &gather_codes, py::kw_only(), "codes"_a, "order"_a, "threads"_a);
   m.def("find_other_ends", &other_ends, py::kw_only(), "sample"_a, "threads"_a);
+  PYBIND11_NUMPY_DTYPE(Succession, earlier, later);
+  m.def("find_enclosed", &enclosed, py::kw_only(), "sample"_a, "groups"_a, "group_count"_a);
+  m.def("find_successions", &successions, py::kw_only(), "sample"_a);
   m.def("positions_after", &positions, py::kw_only(), "sample"_a, "time"_a, "at"_a, "before"_a);
   m.def("any_censored", &any_censored, py::kw_only(), "sample"_a);
   m.def("time_weights", &time_weights, py::kw_only(), "sample"_a, "weighting"_a, "threads"_a);

@@ -45,6 +45,7 @@ class GroupPairs {
         largest_stratum_(largest_stratum),
         roster_(sample, groups.of_position, groups.count),
         count_(groups.count),
+        enclosed_(groups.enclosed),
         out_(out),
         by_position_(sample.size()),
         within_(sample.size()),
@@ -155,6 +156,8 @@ class GroupPairs {
       for (std::size_t i = 0; i < members.size(); ++i) visit(term(0, i), term(1, i));
       return;
     }
+    const bool is_within_group = sums[0] == sums[1];
+    const Flag* enclosed = is_within_group ? enclosed_ : sample_.enclosed;
     scratch.index_of_unit.resize(sample_.unit_count, kUnseen);
     scratch.by_unit.clear();
     scratch.by_unit.reserve(std::min(members.size(), sample_.unit_count));
@@ -164,7 +167,8 @@ class GroupPairs {
         index = static_cast<Row>(scratch.by_unit.size());
         scratch.by_unit.push_back({});
       }
-      for (const bool side : {false, true}) scratch.by_unit[index][side] += term(side, i);
+      const double credit = pair_credit(enclosed, members[i].position);
+      for (const bool side : {false, true}) scratch.by_unit[index][side] += term(side, i) * credit;
     }
     for (const auto& each : members) scratch.index_of_unit[sample_.units[each.position]] = kUnseen;
     for (const auto& terms : scratch.by_unit) visit(terms[0], terms[1]);
@@ -193,10 +197,10 @@ class GroupPairs {
       cell.squared_weight = events.squared_weight;
     };
     const auto within_at = [&](std::size_t p) { return as_term(within_[roster_.slot_of(p)]); };
-    fill_one(0, within, within_at);
+    fill_one(0, within, [&](std::size_t p) { return within_at(p) * pair_credit(enclosed_, p); });
     fill_one(1, between, [&](std::size_t p) {
       const Term counted = as_term(by_position_[p]);
-      return is_one_pair() ? counted : counted - within_at(p);
+      return (is_one_pair() ? counted : counted - within_at(p)) * pair_credit(sample_.enclosed, p);
     });
   }
 
@@ -224,6 +228,7 @@ class GroupPairs {
   std::size_t largest_stratum_;
   const Roster roster_;
   std::size_t count_;
+  const Flag* enclosed_;
   const GroupOutput& out_;
   // Over all pairs, or with one pair of groups over those between them.
   Buffer<OwnPairs<Weight>> by_position_;

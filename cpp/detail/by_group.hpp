@@ -22,6 +22,7 @@ struct GroupCell {
 struct Groups {
   const Row* of_position;
   std::size_t count;
+  const Flag* enclosed;  // As find_enclosed flags them for these groups; null if none is.
 };
 
 struct GroupOutput {

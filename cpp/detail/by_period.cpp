@@ -40,7 +40,7 @@ struct PeriodSums {
   }
 };
 
-// The standard error and its support follow PairTotals.spread in Python.
+// The standard error follows PairTotals.spread in Python.
 CONCORDANT_INLINE void write(const PeriodTable& table, std::size_t period, const PeriodSums& sums) {
   const auto [net, pairs] = sums.totals;
   const double divisor = pairs > 0 ? pairs : std::numeric_limits<double>::quiet_NaN();
@@ -48,12 +48,12 @@ CONCORDANT_INLINE void write(const PeriodTable& table, std::size_t period, const
   const double squares = sums.net_squared + somers_d * (somers_d * sums.comparable_squared -
                                                         2 * sums.net_by_comparable);
   const double events = sums.events.weight * sums.events.weight / sums.events.squared_weight;
-  const double partners = 4 * pairs * pairs / sums.comparable_squared - 3;
   table.estimate[period] = std::clamp((1 + somers_d) / 2, 0.0, 1.0);
   table.std_error[period] = std::sqrt(std::max(squares, 0.0)) / (2 * divisor);
   table.pairs[period] = pairs;
   table.events[period] = static_cast<std::int64_t>(sums.events.counted);
-  table.effective_events[period] = pairs > 0 ? std::min(events, partners) : 0;
+  table.effective_events[period] = pairs > 0 ? events : 0;
+  table.effective_rows[period] = 4 * pairs * pairs * reciprocal(sums.comparable_squared);
 }
 
 template <class Weight>

@@ -13,7 +13,8 @@ struct PeriodTable {
   double* std_error;
   double* pairs;
   std::int64_t* events;
-  double* effective_events;  // What an interval rests on.
+  double* effective_events;  // With the next, what an interval rests on.
+  double* effective_rows;
 };
 
 // Rows must be independent, no event may compete, and censoring may not follow a Cox model.

@@ -17,6 +17,10 @@ struct ColumnScore {
   double missing = 0;  // Rows.
   double weight = 0;   // Of the events, as in EventSizes.
   double squared_weight = 0;
+  double tied_risk = 0;
+  double typical_pair_weight = 0;
+  double shuffled_variance = 0;  // With the next, as in ShuffledNet.
+  double shuffled_third_moment = 0;
 };
 
 inline constexpr Key kMissingKey = 0;  // Below the key of every number that a matrix may hold.

@@ -21,8 +21,8 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
   const auto [first, passed, followed] = survivors;
   const Observation model = sample.observation;
   double inverse = 0, hazard = 0;
-  if (horizons.inverse_after) {
-    inverse = (first < passed ? horizons.inverse_before : horizons.inverse_after)[h];
+  if (horizons.inverse) {
+    inverse = horizons.inverse[h];
   } else if (first < stratum.end) {
     inverse = model.inverse[first];
     hazard = model.hazard_ratio ? model.hazard_before[first] : 0;
@@ -70,17 +70,17 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
 
 Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
                          std::size_t passed) {
-  for (std::size_t p = passed; p < stratum.end; ++p) {
-    if (is_at_risk(sample, p, passed) && sample.weight(p) > 0) return {passed, passed, true};
+  for (std::size_t p = reached; p < stratum.end; ++p) {
+    const bool is_event_free = p >= passed || is_censored(sample.marks[p]);
+    if (is_event_free && is_at_risk(sample, p, reached) && sample.weight(p) > 0) {
+      return {reached, passed, true};
+    }
   }
-  // No one outlives the horizon, so look at the last time at which rows leave.
+  // No one is free of events at the horizon. That is known if the last rows left by events.
   bool any_event = false;
   for (std::size_t p = passed; p-- > stratum.begin;) {
     const Mark mark = sample.marks[p];
-    if (sample.weight(p) > 0 && is_censored(mark)) {
-      // Follow-up that is cut exactly at the horizon still tells who was free of events there.
-      return {p >= reached ? reached : passed, passed, p >= reached};
-    }
+    if (sample.weight(p) > 0 && is_censored(mark)) return {passed, passed, false};
     any_event |= sample.weight(p) > 0 && !is_entry(mark);
     if (any_event && (mark & kNewValue)) break;
   }

@@ -30,9 +30,7 @@ struct Horizons {
   // For each horizon and stratum, the first position at that time or later, and the first later.
   const Row* reached;
   const Row* passed;
-  // If a censoring curve was supplied, for each horizon 1 / G just before it and just after.
-  const double* inverse_before = nullptr;
-  const double* inverse_after = nullptr;
+  const double* inverse = nullptr;  // If a censoring curve was supplied, 1 / G at each horizon.
 };
 
 struct FollowedSample : Sample {
@@ -40,7 +38,7 @@ struct FollowedSample : Sample {
   const Row* other_end = nullptr;  // With entry; see find_other_ends.
 };
 
-// Who stands for those free of events at the horizon.
+// Who stands for those free of events at the horizon. A row censored exactly there is among them.
 struct Survivors {
   std::size_t first;  // They leave from this position on, and entered before it.
   std::size_t passed;

@@ -94,16 +94,17 @@ class Levels {
 
 }  // namespace
 
-HorizonMetric auc_metric(MarkerOrder order) {
-  return [order](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
+HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
+  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
     const Levels levels(order, stratum.positions, stratum.weights, team);
     const Weights all = levels.total();
     const std::size_t last = stratum.positions.end - 1;
     if (terms) {
+      const double credit = pair_credit(enclosed, stratum.positions.begin);
       levels.for_each_level([=, &levels](Range rows, std::size_t, Weights here, Weights below,
                                          auto) {
-        const Term of_case{below.controls + here.controls / 2, all.controls};
-        const Term of_control{all.cases - below.cases - here.cases / 2, all.cases};
+        const Term of_case = Term{below.controls + here.controls / 2, all.controls} * credit;
+        const Term of_control = Term{all.cases - below.cases - here.cases / 2, all.cases} * credit;
         for (std::size_t i = rows.begin; i < rows.end; ++i) {
           prefetch(terms + order.positions[std::min(i + kLookAhead, last)]);
           const RoleWeight weight = levels.weight(i);

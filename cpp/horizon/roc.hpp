@@ -14,8 +14,8 @@ struct MarkerOrder {
 };
 
 // The share of (case, control) pairs in a stratum that the marker orders rightly. The order is
-// within strata.
-HorizonMetric auc_metric(MarkerOrder order);
+// within strata, and `enclosed` is the sample's.
+HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed);
 
 // Each array has one value more than there are levels: entry k calls the k lowest negative. In
 // `thresholds` that is the k-th level, and entry 0 is left to the caller.

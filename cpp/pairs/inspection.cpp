@@ -37,6 +37,18 @@ bool may_have_overflowed(const Column& column, Workers& workers) {
   });
 }
 
+bool may_be_signed(const Column& time, std::span<const Flag> event) {
+  return time.visit([&](const auto* values) {
+    bool any_censored = false;
+    for (std::size_t row = 0; row < event.size(); ++row) {
+      if (event[row]) continue;
+      if (values[row] > 0) return false;
+      any_censored = true;
+    }
+    return any_censored;
+  });
+}
+
 bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers) {
   return codes.visit([&](const auto* values) {
     const auto is_other = [=](std::size_t i) {

@@ -11,6 +11,9 @@ bool has_nan(const Column& column, Workers& workers);
 // Whether a float32 column holds infinity, as it does once exp() has overflowed.
 bool may_have_overflowed(const Column& column, Workers& workers);
 
+// False if the times are surely not negative just where they are censored, as XGBoost's labels are.
+bool may_be_signed(const Column& time, std::span<const Flag> event);
+
 // Writes the codes as flags, and returns false if one is neither 0 nor 1.
 bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers);
 

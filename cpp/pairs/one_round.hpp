@@ -28,6 +28,12 @@ PairTotals<typename Weights::Total> count_in_one_round(std::span<const Key> scor
     highest += std::exchange(previous, scores[item.index()]) != scores[item.index()];
     ranks[item.index()] = highest;
   }
+  if (sums.of_scores) {
+    const bool all_differ = highest + 1u == size;
+    *sums.of_scores = moments_of_scores({0, size}, size, [=](std::size_t i) {
+      return all_differ || ranks[order[i].index()] != ranks[order[i - 1].index()];
+    });
+  }
   TimePairs<Weights> pairs;
   std::uint16_t group = 0;
   for (std::size_t i = 0; i < size; ++i) {

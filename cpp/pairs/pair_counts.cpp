@@ -74,7 +74,8 @@ class PairCounter {
                               [=](std::size_t i) { return opens_group(marks[i]); })),
         partition_(scores, chunks_, workers),
         records_(scores.size()),
-        scratch_(workers) {}
+        scratch_(workers),
+        of_scores_(row_sums.of_scores ? partition_.buckets() : 0) {}
 
   Totals count() {
     tabulate_chunks();
@@ -86,6 +87,10 @@ class PairCounter {
     });
     if (row_sums_) {
       workers_.for_each(chunks_.size(), [&](std::size_t chunk, unsigned) { collect_nets(chunk); });
+    }
+    if (row_sums_.of_scores) {
+      *row_sums_.of_scores = {};
+      for (const TableMoments& each : of_scores_) *row_sums_.of_scores += each;
     }
     return totals;
   }
@@ -155,7 +160,12 @@ class PairCounter {
     const Range slots = partition_.slots(bucket);
     if (slots.size() == 0) return {};
     const std::span<Record> records = records_.span().subspan(slots.begin, slots.size());
+    const auto note_scores = [&](const auto& opens_level) {
+      if (of_scores_.empty()) return;
+      of_scores_[bucket] = moments_of_scores(slots, scores_.size(), opens_level);
+    };
     if (partition_.holds_one_key(bucket)) {
+      note_scores([](std::size_t) { return false; });
       const Totals totals = count_ties<Weights>(BucketRows{records, nullptr}, std::identity{});
       if (row_sums_) {
         for (Record& record : records) record.net = 0;
@@ -181,6 +191,9 @@ class PairCounter {
     } else {
       for (const auto item : order) ranks[item.index()] = rank++;
     }
+
+    note_scores(
+        [=](std::size_t i) { return ranks[order[i].index()] != ranks[order[i - 1].index()]; });
 
     const auto as_partner = [=](std::size_t i, Weight balance, Weight) {
       rows.records[i].net = rows.as_partner(i) * balance;
@@ -220,6 +233,7 @@ class PairCounter {
   Partition partition_;
   Buffer<Record> records_;
   PerWorker<Scratch> scratch_;
+  std::vector<TableMoments> of_scores_;  // By bucket.
   std::vector<Weight> events_before_;
   std::vector<Weight> partners_from_;
 };

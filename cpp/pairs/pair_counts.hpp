@@ -7,6 +7,7 @@
 
 #include "base/sum.hpp"
 #include "base/workers.hpp"
+#include "pairs/table_moments.hpp"
 #include "sort/column.hpp"
 #include "sort/marks.hpp"
 
@@ -86,10 +87,12 @@ struct RowSums {
   Weight* comparable = nullptr;
   Weight* net = nullptr;
   bool uninitialised = false;
+  TableMoments* of_scores =
+      nullptr;  // If it is set, written wherever the scores are sorted anyway.
 
   explicit operator bool() const { return net != nullptr; }
   RowSums from(std::size_t row) const {
-    return *this ? RowSums{comparable + row, net + row, uninitialised} : RowSums{};
+    return *this ? RowSums{comparable + row, net + row, uninitialised, of_scores} : RowSums{};
   }
   void prepare(std::size_t rows) const {
     if (!uninitialised) return;

@@ -19,7 +19,9 @@ Spread sum_pair_influence(const Sample& sample, const PairTotals<Total>* totals,
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     ratios[s] = term(totals[s].net, totals[s].comparable);
   }
-  const auto term_at = [=](std::size_t p) { return term(net[p], comparable[p]); };
+  const auto term_at = [=, enclosed = sample.enclosed](std::size_t p) {
+    return term(net[p], comparable[p]) * pair_credit(enclosed, p);
+  };
   return sum_influence(sample, ratios.span(), term_at, out, workers);
 }
 

@@ -37,7 +37,9 @@ class StratumPairs {
         scores_(scores),
         sums_(sums),
         scratch_(scratch),
-        team_(team) {}
+        team_(team) {
+    if (sums.of_scores) sums_.of_scores += stratum;
+  }
 
   PairTotals<Total> count() {
     const Mark* marks = sample_.marks;

@@ -73,6 +73,7 @@ struct Point {
   double variance;
   double at_risk;
   double events;
+  double event_free = 0;
 };
 
 constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
@@ -139,7 +140,7 @@ auto aalen_johansen(const Sample& sample, Jackknife& jackknife) {
       }
     }
     return Point{std::min(incidence, 1.0), jackknife.of_incidence(incidence), set.at_risk,
-                 set.events};
+                 set.events, survival};
   };
 }
 
@@ -157,6 +158,7 @@ CurveEnd tabulate(const Sample& sample, const std::uint64_t* time, double weight
     out.at_risk[line] = weight_scale * point.at_risk;
     out.events[line] = weight_scale * point.events;
     out.censored[line] = weight_scale * set.censored;
+    if (out.event_free) out.event_free[line] = point.event_free;
     if (!sample.has_entry()) {
       ++line;
       return;

@@ -15,6 +15,7 @@ struct CurveTable {
   double* at_risk;
   double* events;
   double* censored;
+  double* event_free;  // Of any cause. Only an incidence curve has it, and others leave it null.
 };
 
 struct CurveEnd {

@@ -26,6 +26,9 @@ struct Sample {
   const Row* units = nullptr;
   std::size_t unit_count = 0;
 
+  // By position, whether its stratum lies wholly in one cluster. Null if none does.
+  const Flag* enclosed = nullptr;
+
   std::size_t size() const { return order.size(); }
   bool has_entry() const { return size() > rows; }
   std::size_t strata() const { return bounds.size() - 1; }
@@ -35,6 +38,12 @@ struct Sample {
   }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
 };
+
+// The jackknife credits a pair to both of its rows. Where all pairs lie within one cluster, that
+// cluster would be credited twice.
+inline double pair_credit(const Flag* enclosed, std::size_t position) {
+  return enclosed && enclosed[position] ? 0.5 : 1;
+}
 
 // Calls visit(strata, team, worker) for runs of consecutive strata. Small strata go many to a task,
 // each with a team of one; a stratum that would keep the other threads waiting gets them all.

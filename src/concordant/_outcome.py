@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from ._inference import Comparison
 from ._input import Call
+from ._input.sources import COLLECT
 from ._metrics.antolini import estimate_antolini
 from ._metrics.auc import compare_aucs, estimate_auc
 from ._metrics.auc_result import AucOverTime
@@ -60,6 +61,11 @@ class Outcome:
         workers: int | None = None,
     ) -> None:
         call = Call(locals())
+        if call.reads_source:
+            raise TypeError(
+                "data is a query or a stream, whose rows need not come in the order of any "
+                f"prediction: {COLLECT}"
+            )
         self._options = PairOptions.of(call)
         self._options.check_with(None if cause is None else "cause")
         self._study, _ = read_study(call, {})

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy import stats
 from witnesses.cohorts import cohort
 from witnesses.option_sets import OPTION_SETS, estimate_and_error, with_options
 from witnesses.pairs import all_pairs
@@ -46,8 +45,6 @@ def test_scores_as_users_hold_them():
     frame = pd.DataFrame(matrix).rename(columns=str)
     grades = pd.Categorical.from_codes(matrix[:, 0], ["low", "mid", "high"], ordered=True)
     expected = cc.screen(time, event, risk=1.0 * matrix, nan_policy="omit")
-    z = (expected["estimate"] - 0.5) / expected["std_error"]
-    np.testing.assert_allclose(expected["pvalue"], 2 * stats.norm.sf(abs(z)))
     for held in (
         *(matrix.astype(kind) for kind in ("f4", "f2", "i1", "i2", ">f8", object)),
         np.asfortranarray(matrix),
@@ -62,6 +59,7 @@ def test_scores_as_users_hold_them():
     ):
         table = cc.screen(time, event, risk=held, data=frame, nan_policy="omit")
         np.testing.assert_array_equal(table["std_error"], expected["std_error"])
+        np.testing.assert_array_equal(table["pvalue"], expected["pvalue"])
     turned = cc.screen(time, event, survival=frame, nan_policy="omit", std_error=False)
     np.testing.assert_allclose(turned["estimate"], 1 - expected["estimate"])
     with pytest.raises(ValueError, match="different orders"):

@@ -106,15 +106,15 @@ STATUS = ["relapse", "death", "alive", "lost"]
 
 
 @pytest.mark.parametrize(
-    "codes",
+    ("status", "codes"),
     [
-        {"event_codes": ["relapse", "death"]},
-        {"event_codes": ["Relapse", "death"], "censor_codes": ["alive", "lost", "moved"]},
+        ([*STATUS[:3], "alive"], {"event_codes": ["relapse", "death"]}),
+        (STATUS, {"event_codes": ["Relapse", "death"], "censor_codes": ["alive", "lost", "moved"]}),
     ],
 )
-def test_event_codes(codes):
-    assert score(STATUS, **codes) == score([1, 1, 0, 0])
-    assert score(STATUS, **codes, cause="death") == score([2, 1, 0, 0], cause=1)
+def test_event_codes(status, codes):
+    assert score(status, **codes) == score([1, 1, 0, 0])
+    assert score(status, **codes, cause="death") == score([2, 1, 0, 0], cause=1)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,11 @@ def test_event_codes(codes):
         (STATUS, {"censor_codes": ["alive", "lots"]}, r"'death', 'lost', 'relapse'.*event_codes"),
         (STATUS, {"censor_codes": "alive", "cause": "death"}, "competing events: .*event_codes"),
         (STATUS, {"censor_codes": "alive", "event_codes": STATUS[:2]}, "'lost', which neither"),
-        (STATUS, {"event_codes": ["relapsed", "death"]}, "names 'relapsed'"),
+        (
+            STATUS,
+            {"event_codes": ["relapsed", "death"]},
+            "'alive', 'lost', 'relapse', which would all count as censored",
+        ),
         (STATUS, {"event_codes": "death", "censor_codes": "Death"}, "in both"),
         ([1, "unknown", 0, 0], {"censor_codes": 0}, "'unknown'"),
         (None, {"event_codes": 1}, "event_codes needs event"),

@@ -43,8 +43,26 @@ def test_rows_stay_aligned(table, source):
         assert repr(call(source(table))) == repr(call(table))
     with pytest.raises(ValueError, match="did you mean 'unused'"):
         cc.concordance("t", risk="unusd", data=source(table))
-    with pytest.raises(TypeError, match="read it into one table first"):
-        cc.Outcome("t", data=source(table)).concordance(risk=score, data=source(table))
+
+
+@pytest.mark.parametrize("source", [Stream, shuffled, lambda table: pl.from_arrow(table).lazy()])
+def test_nothing_is_lined_up_with_a_query(table, source):
+    score, site = table["^p$"].to_numpy(), table["site"].to_pylist()
+    for call in (
+        lambda data: cc.concordance("t", "e", risk=score, data=data),
+        lambda data: cc.concordance("t", "e", risk=list(score), data=data),
+        lambda data: cc.concordance("t", "e", risk="^p$", strata=site, data=data),
+        lambda data: cc.concordance("t", "e", risk="^p$", weights=score, data=data),
+        lambda data: cc.compare("t", "e", risk={"a": "^p$", "b": score}, data=data),
+        lambda data: cc.screen("t", "e", risk=score[:, None], data=data),
+        lambda data: cc.antolini("t", "e", survival=score[:, None], grid=[1], data=data),
+        lambda data: cc.brier("t", "e", risk=score, at=1, data=data),
+        lambda data: cc.cox("t", "e", score, data=data),
+        lambda data: cc.Outcome("t", data=data),
+        lambda data: cc.Outcome("t", data=table).concordance(risk="^p$", data=data),
+    ):
+        with pytest.raises(TypeError, match="collect it into one table first"):
+            call(source(table))
 
 
 def test_only_the_named_columns_are_computed_and_only_once(table):

@@ -180,7 +180,7 @@ def test_predicted_survival():
     # Breslow's steps are 1 / (2 r + 1), 1 / (r + 1) and 1 / r, with r = 1 / sqrt(2).
     r = 2**-0.5
     steps = np.cumsum([0, 1 / (2 * r + 1), 1 / (r + 1), 1 / r])
-    found = cc.cox([1, 2, 3], None, [1, 0, 1]).survival([0, 1, np.nan], at=[0.5, 1, 2.5, 9])
+    found = cc.cox([1, 2, 3], None, [1, 0, 1]).survival([0, 1, np.nan], at=[0.5, 1, 2.5, 3])
     np.testing.assert_allclose(found, np.exp(-np.outer([1, r, np.nan], steps)))
 
     time, event, risk = cohort(300)

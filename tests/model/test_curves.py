@@ -20,7 +20,7 @@ def test_by_hand():
     assert curve.std_error(0) == 0
     assert curve.std_error(2) == pytest.approx(0.6 * (1 / 20 + 1 / 12) ** 0.5)
     assert np.isnan(curve.std_error(4))
-    interval = curve.confidence_interval(1)
+    interval = curve.confidence_interval(1, method="normal")
     assert (interval.low, interval.high) == pytest.approx((0.8 / np.exp(1.959964 / 20**0.5), 1))
     assert pickle.loads(pickle.dumps(curve))(2) == curve(2)
 
@@ -80,7 +80,7 @@ def test_incidence_by_hand():
     curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
     np.testing.assert_allclose(curve([0, 1, 3, 4]), [0, 1 / 4, 1 / 4, 3 / 4])
     assert curve.std_error(1) == pytest.approx(np.sqrt(1 / 4 * 3 / 4 / 4))
-    assert tuple(curve.confidence_interval(0)) == (0, 0)
+    assert tuple(curve.confidence_interval(0, method="normal")) == (0, 0)
 
 
 @pytest.mark.parametrize("steps", [None, 4])

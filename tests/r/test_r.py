@@ -102,5 +102,6 @@ def test_survivalroc(method, options):
 
 
 def test_riskregression():
-    auc = cc.time_roc("month", "status", risk="band", at=8, cause=1, data=DATA).auc
+    """It leaves out those censored exactly at its horizon, 8, as we do just after it."""
+    auc = cc.time_roc("month", "status", risk="band", at=8.5, cause=1, data=DATA).auc
     assert [auc.estimate, auc.std_error] == pytest.approx(R["riskRegression"]["auc"], abs=1e-12)

@@ -27,7 +27,7 @@ def test_estimates_match_the_definition(model, stratified, steps):
         chance = observation.from_cox_model(time, status > 0, weights, z, strata)
     else:
         chance = observation.from_sample(time, status > 0, weights, entry, strata)
-    cases, controls = roc.roles(time, status, at, weights, chance, entry, strata)
+    cases, controls = roc.roles(time, status, at, weights, chance, entry)
 
     options = {
         "weights": weights,

@@ -51,7 +51,7 @@ def test_estimates_match_the_definition(model, stratified, steps):
 
     losses, sizes = np.zeros((2, 3, 1 + stratified, 2))
     for h, t in enumerate(at):
-        cases, controls = roc.roles(time, status, t, weights, chance, entry, strata)
+        cases, controls = roc.roles(time, status, t, weights, chance, entry)
         for s in range(1 + stratified):
             v, w = cases * (strata == s), controls * (strata == s)
             null = np.full(n, v.sum() / (v + w).sum())
@@ -251,6 +251,3 @@ def test_scorers_negate_the_score():
     assert cc.scorer("brier", at=1)(classifier, x, y) == pytest.approx(-float(direct))
     with pytest.raises(TypeError, match="predict_survival_function"):
         cc.scorer("integrated_brier", at=at)(classifier, x, y)
-    y["event"][time.argmax()] = False
-    with pytest.warns(RuntimeWarning, match="scores -0.25"):
-        assert cc.scorer("integrated_brier", at=[1, 1e3])(model, x, y) == -0.25

@@ -7,25 +7,25 @@ from .curves import product_limit
 
 
 def from_sample(time, exits, weights, entry=None, strata=None):
-    """chance(i, u): Y(u) / (N S(u-)) in row i's stratum; with `after`, just after u."""
+    """chance(i, u): Y(u) / (N S(u-)) in row i's stratum."""
     entry = np.full(len(time), -np.inf) if entry is None else entry
     strata = np.zeros(len(time)) if strata is None else strata
 
-    def chance(i, u, after=False):
+    def chance(i, u):
         own = weights * (strata == strata[i])
         size = sum(
             max(own @ (entry == start) - own @ ((time == start) & ~exits), 0)
             for start in np.unique(entry)
         )
-        at_risk = (entry <= u) & (time > u) if after else (entry < u) & (time >= u)
-        survival = product_limit(time, exits, u, own, before=not after, entry=entry)
+        at_risk = (entry < u) & (time >= u)
+        survival = product_limit(time, exits, u, own, before=True, entry=entry)
         return own @ at_risk / (size * survival) if survival else np.inf
 
     return chance
 
 
 def from_curve(time, event):
-    return lambda i, u, after=False: product_limit(time, event, u, reverse=True, before=not after)
+    return lambda i, u: product_limit(time, event, u, reverse=True, before=True)
 
 
 def from_cox_model(time, exits, weights, z, strata=None):
@@ -46,8 +46,8 @@ def from_cox_model(time, exits, weights, z, strata=None):
     ratios = np.exp(z @ optimize.root(score, np.zeros(z.shape[1]), tol=1e-14).x)
     steps = weights[censored] / (exposed @ (weights * ratios))
 
-    def chance(i, u, after=False):
-        passed = time[censored] <= u if after else time[censored] < u
+    def chance(i, u):
+        passed = time[censored] < u
         return np.exp(-ratios[i] * (steps @ (passed & (strata[censored] == strata[i]))))
 
     return chance

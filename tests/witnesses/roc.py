@@ -30,7 +30,7 @@ def ipcw_weights(time, status, t, weights, training=None):
             for u, s, w in zip(time, status, weights, strict=True)
         ]
     )
-    survivors = weights * (time > t) / (followed(t, False) or 1)
+    survivors = weights * ((time > t) | ((time == t) & (status == 0))) / (followed(t, True) or 1)
     return exit_weight * (status == 1), exit_weight * (status == 2) + survivors
 
 
@@ -43,7 +43,7 @@ def ipcw_influence(time, status, marker, t, weights, training=None):
     direct = centred.sum(axis=0) + centred.sum(axis=1)
     influence = direct.copy()
     for u in (
-        np.unique(time[(time <= t) & (status == 0) & (weights > 0)]) if training is None else ()
+        np.unique(time[(time < t) & (status == 0) & (weights > 0)]) if training is None else ()
     ):
         at_risk, censored = weights * (time >= u), weights * ((time == u) & (status == 0))
         martingale = censored - at_risk * censored.sum() / at_risk.sum()
@@ -52,18 +52,14 @@ def ipcw_influence(time, status, marker, t, weights, training=None):
     return influence * np.sqrt(n / (n - 1))
 
 
-def roles(time, status, t, weights, chance, entry=None, strata=None):
+def roles(time, status, t, weights, chance, entry=None):
     """Each row's weight as a case and as a control."""
     entry = np.full(len(time), -np.inf) if entry is None else entry
-    strata = np.zeros(len(time)) if strata is None else strata
-    outlives = (entry <= t) & (time > t) & (weights > 0)
     cases, controls = np.zeros((2, len(time)))
     for i in np.flatnonzero(weights):
         if status[i] and time[i] <= t:
             (cases if status[i] == 1 else controls)[i] = weights[i] / chance(i, time[i])
-        elif outlives[i]:
-            controls[i] = weights[i] / chance(i, t, after=True)
-        elif time[i] == t and not outlives[strata == strata[i]].any():
+        elif entry[i] < t <= time[i]:
             controls[i] = weights[i] / chance(i, t)
     return cases, controls
 

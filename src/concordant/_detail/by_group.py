@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._inference import Bootstrap, Estimate, Support, with_replicates
+from .._inference import Bootstrap, Estimate, Support, effective_count, with_replicates
 from .._inference.bootstrap import std_error_of
 from .._inference.estimate import Uncertain
 from .._input import Call, pick_score, sortable
@@ -76,6 +76,7 @@ def concordance_by_group(
     codes = _core.gather_codes(
         codes=study.groups.of_row, order=sample.order, threads=sample.threads
     )
+    enclosed = sample.enclosed_groups(codes, len(labels))
 
     def cells_of(own: PairRule, by_row: bool = False) -> "_core.GroupCells":
         return _core.group_cells(
@@ -83,21 +84,30 @@ def concordance_by_group(
             places=places,
             groups=codes,
             count=len(labels),
+            enclosed=enclosed,
             with_matrix=len(labels) <= MOST_GROUPS,
             by_row=by_row,
             threads=sample.threads,
         )
 
     def estimates(resample: Sample) -> Floats:
-        found = cells_of(PairRule.of(study.resampled(resample), options))
-        matrix: Any = [] if found.matrix is None else estimates_of(found.matrix)
-        return np.append(estimates_of(found.pooled), matrix)
+        across = inside = cells_of(rule.resampled(resample))
+        if enclosed is not None:
+            inside = cells_of(rule.resampled(resample, enclosed))
+        pooled = [estimates_of(inside.pooled)[0], estimates_of(across.pooled)[1]]
+        if across.matrix is None:
+            return np.array(pooled)
+        is_inside = np.eye(len(labels), dtype=bool)
+        matrix = np.where(is_inside, estimates_of(inside.matrix), estimates_of(across.matrix))
+        return np.append(pooled, matrix)
 
     cells, wants_error = cells_of(rule, bool(influence)), bool(std_error) or bootstrap is not None
     if not cells.pooled["comparable"].any():
         n_events = int(rule.event_sizes["events"].sum())
         raise no_pairs_error(sample.n, n_events, has_tau=tau is not None, has_options=True)
-    within, between = (_pooled(sample, cells, which, wants_error) for which in (0, 1))
+    sets_within = len(labels) * len(sample.starts) if enclosed is None else 1
+    within = _pooled(rule, cells, 0, wants_error, sets_within)
+    between = _pooled(rule, cells, 1, wants_error)
     matrix = None if cells.matrix is None else _matrix(rule, cells.matrix, wants_error)
     if bootstrap is not None:
         replicates = bootstrap.replicates(sample, estimates)
@@ -124,14 +134,33 @@ def _matrix(rule: PairRule, cells: Array, wants_error: bool) -> Matrix:
     pairs = read_only(in_users_weights(cells["comparable"].copy(), rule))
     if not wants_error:
         return Matrix(Uncertain(estimates, None), pairs, None)
-    errors, support = errors_of(cells, rule.study.sample)
+    errors, support = errors_of(cells, rule)
+    if rule.study.sample.n_clusters is None:
+        support = support._replace(events=np.minimum(support.events, _partners(cells)))
     gaps = np.where(np.isnan(errors + errors.T), np.nan, np.sqrt(cells["of_difference"]))
     return Matrix(Uncertain(estimates, read_only(errors), _support=support), pairs, gaps)
 
 
-def _pooled(sample: Sample, cells: "_core.GroupCells", which: int, wants_error: bool) -> Estimate:
-    sums, by_row = cells.pooled[which], cells.by_row
-    error, support = errors_of(sums, sample)
+def _partners(cells: Array) -> Floats:
+    """Their effective number, between two groups. No row is both event and partner there, so the
+    rows' squared shares of the pairs sum to 1 / events + 1 / partners."""
+    events = effective_count(cells["weight"], cells["squared_weight"])
+    of_partners = cells["squared_shares"] - 1 / np.maximum(events, 1)
+    is_between = ~np.eye(len(cells), dtype=bool)
+    return np.asarray(
+        1 / np.where(is_between & (of_partners > 0), of_partners, np.finfo(float).tiny)
+    )
+
+
+def _pooled(
+    rule: PairRule,
+    cells: "_core.GroupCells",
+    which: int,
+    wants_error: bool,
+    strata: int | None = None,
+) -> Estimate:
+    sample, sums, by_row = rule.study.sample, cells.pooled[which], cells.by_row
+    error, support = errors_of(sums, rule, strata)
     return Estimate(
         float(estimates_of(sums)),
         float(error) if wants_error else None,

@@ -11,6 +11,7 @@ from .._inference.estimate import Uncertain
 from .._input import Call, on_one_axis, pick_score, sortable, time_points, whole_number
 from .._metrics.concordance_result import no_pairs_error
 from .._metrics.pair_rule import PairOptions, PairRule, Weighting
+from .._metrics.pair_totals import events_or_partners
 from .._metrics.study import read_study
 from .._models.curves import KaplanMeier
 from .._progress import tracked
@@ -19,7 +20,7 @@ from .._sample import Sample
 from .._sample.axis import Axis
 from .._table import Table
 from .._types import Array, Column, Floats, NanPolicy
-from .parts import errors_of, estimates_of, in_users_weights, places_of
+from .parts import errors_of, estimates_of, in_small_strata, in_users_weights, places_of
 
 _PERIODS = 10
 _EVENTS_PER_PERIOD = 20
@@ -88,7 +89,8 @@ def concordance_by_period(
     workers: int | None = None,
 ) -> PeriodConcordance:
     """The C of the pairs whose event falls in each period, under any options of `concordance`. With
-    a period for each event time, it is the incident/dynamic AUC of Heagerty and Zheng (2005).
+    a period for each event time, it estimates Heagerty and Zheng's (2005) incident/dynamic AUC, by
+    ranks alone and not through a Cox model as they do.
 
     Events outside the edges count in no period, and serve as partners. Strata are pooled.
 
@@ -133,7 +135,7 @@ def concordance_by_period(
         return result
 
     def estimates(resample: Sample) -> Floats:
-        resampled = PairRule.of(study.resampled(resample), options)
+        resampled = rule.resampled(resample)
         return _score_periods(resampled, score, sign, edges, Call({})).estimate
 
     return with_replicates(result, bootstrap.replicates(sample, estimates))
@@ -196,7 +198,8 @@ def _score_periods(rule: PairRule, score: Array, sign: int, edges: Array, call: 
     table = _core.period_table(
         rule=rule, places=places, time=time, edges=ends, threads=sample.threads
     )
-    support = Support(table.effective_events)
+    support = Support(events_or_partners(table.effective_events, table.effective_rows))
+    support = in_small_strata(support, rule, table.pairs, table.effective_rows, len(sample.starts))
     return _Periods(table.estimate, table.std_error, table.pairs, table.events, support)
 
 
@@ -227,7 +230,7 @@ def _one_by_one(rule: PairRule, score: Array, sign: int, edges: Array, call: Cal
         records.append(record)
         by_row.append(influence.by_row)
     sums = {field: np.array([each[field] for each in records], float) for field in records[0]}
-    errors, support = errors_of(sums, sample)
+    errors, support = errors_of(sums, rule)
     n_events = sums["counted"].astype(np.int64)
     influences = np.array(by_row) if request.by_row else None
     return _Periods(estimates_of(sums), errors, sums["comparable"], n_events, support, influences)

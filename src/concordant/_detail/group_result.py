@@ -9,6 +9,7 @@ from .._inference import Difference, Estimate, Interval, Method, Support
 from .._inference.comparison import rows_of
 from .._inference.estimate import Uncertain
 from .._input import listing
+from .._input.labels import tidy_label
 from .._results import Result
 from .._table import Table, stacked
 from .._types import Floats
@@ -70,6 +71,7 @@ class GroupConcordance(Result):
 
     def difference(self, first: Any, second: Any) -> Difference:
         """Cell (first, second) minus cell (second, first), by label, with the test of that."""
+        first, second = tidy_label(first), tidy_label(second)
         for label in (first, second):
             if label not in self.labels:
                 raise ValueError(f"there is no group {label!r}; they are {listing(self.labels)}")

@@ -6,18 +6,22 @@ import numpy as np
 
 from .. import _core
 from .._inference.estimate import Uncertain
-from .._inference.intervals import pvalue_of_difference
+from .._inference.intervals import pvalue_of_ranking
 from .._input import Call, pick_score, thread_count
 from .._input.rows import describe_rows, missing_error
 from .._input.wide import WideScores
 from .._metrics.concordance_result import no_pairs_error
 from .._metrics.pair_rule import PairOptions, PairRule, Weighting
-from .._metrics.study import read_study
+from .._metrics.pair_scoring import pairs_counted_twice
+from .._metrics.study import Study, read_study
 from .._models.curves import KaplanMeier
 from .._progress import tracked
 from .._table import Table
 from .._types import Array, Column, NanPolicy
 from .parts import errors_of, estimates_of
+
+# Far in the tail an interval's test is too bold for rare markers, so there both tests must agree.
+_GUARDED_BELOW = 0.01
 
 
 def screen(
@@ -46,6 +50,10 @@ def screen(
 ) -> Table:
     """The C of each column on its own (Harrell and colleagues, 1982), under the options of
     `concordance`, with a p-value against 0.5 that is not adjusted for their number.
+
+    The p-value is that of shuffling the column within strata, which holds for rare markers too.
+    With `weights`, `entry`, `cluster` or `censoring_covariates` it is that of the interval, and
+    falls below 0.01 only as far as the other does.
 
     With `nan_policy="omit"`, each column drops only its own rows. A constant column scores 0.5, and
     one without a comparable pair NaN. A matrix of floats is never copied.
@@ -90,11 +98,29 @@ def screen(
     estimates = estimates_of(sums)
     columns: dict[str, Any] = {"estimate": estimates}
     if std_error:
-        errors, support = errors_of(sums, study.sample)
+        errors, support = errors_of(sums, rule, strata=1)
+        support = support._replace(counted_twice=pairs_counted_twice(rule, sums))
         columns = Uncertain(estimates, errors, _support=support)._columns()
-        columns["pvalue"] = pvalue_of_difference(estimates - 0.5, errors, support)
+        columns["pvalue"] = _by_permutation(sums)
+        if not _are_exchangeable(study):
+            guard = np.minimum(columns["pvalue"], _GUARDED_BELOW)
+            columns["pvalue"] = np.maximum(pvalue_of_ranking(estimates, errors, support), guard)
     names = np.fromiter(scores.names, object, len(scores.names))
     return Table(name=names, **columns, n=rows.n - sums["missing"].astype(np.int64))
+
+
+def _by_permutation(sums: Array) -> Array:
+    variance = np.where(sums["shuffled_variance"] > 0, sums["shuffled_variance"], np.inf)
+    pvalue = _core.skewed_two_tails(
+        z=sums["net"] / np.sqrt(variance), skewness=sums["shuffled_third_moment"] / variance**1.5
+    )
+    return np.where(sums["comparable"] > 0, pvalue, np.nan)
+
+
+def _are_exchangeable(study: Study) -> bool:
+    """Whether a score that does not rank could as well have fallen to any other row."""
+    given = study.options_given & {"weights", "entry", "censoring_covariates"}
+    return not given and study.sample.n_clusters is None
 
 
 def _score_columns(rule: PairRule, block: Array, sign: int, call: Call) -> Array:

@@ -77,7 +77,9 @@ class Comparison(Result, Generic[_Estimate]):
             # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
             is_noise = np.maximum(np.abs(gap), error) < _ROUNDING
             gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
-        shared: dict[str, Any] = {"_support": one._support, "_scale": one._scale.of_differences()}
+        twice = np.minimum(one._support.counted_twice, other._support.counted_twice)
+        support = one._support._replace(counted_twice=twice)
+        shared: dict[str, Any] = {"_support": support, "_scale": one._scale.of_differences()}
         if one.influence is not None and other.influence is not None:
             shared["influence"] = read_only(one.influence - other.influence)
         if self._replicates is not None:

@@ -18,11 +18,13 @@ from .._types import Floats
 _Value = TypeVar("_Value", float, Floats)
 
 Method = Literal["adjusted", "normal", "percentile"]
+CurveMethod = Literal["adjusted", "normal"]
 
 # A ranking statistic's variance is pooled with the usual one, which counts as this many events.
 _PRIOR_EVENTS = 8
 # With fewer events than this, independent rows get Student's t for their p-value too.
 _FEW_EVENTS = 8
+_UNSEEN_LOSS = 0.25
 _ROUNDING = 1e-12
 
 
@@ -45,6 +47,10 @@ class Support(NamedTuple):
     unaccounted: Any = 0.0
     """Under a model of censoring, the share of rows that the observed ones do not stand for."""
     rows: Any = math.inf
+    heaviest: Any = 0.0
+    """The share of all rows that one case or one control stands for, whichever is more."""
+    counted_twice: Any = 0.0
+    """The share of the variance that is too much, as small_strata.py explains."""
 
     @property
     def units(self) -> Any:
@@ -96,17 +102,37 @@ def normal(estimate: Any, std_error: Any, _: Support, confidence_level: float) -
 def of_ranking(
     estimate: Any, std_error: Any, support: Support, confidence_level: float
 ) -> tuple[Any, Any]:
-    """For C and AUC. Few events seldom include one that the model ranks badly, and then their own
-    variance is too small; pooling it with the usual one makes up for that."""
-    events = np.maximum(support.events, 1)
+    """For C and AUC."""
     share = np.clip(estimate, 0, 1)
+    variance, freedom = _variance_of_ranking(share, std_error, support)
+    return _on_logit_scale(share, variance, freedom, support, confidence_level)
+
+
+def _variance_of_ranking(share: Any, std_error: Any, support: Support) -> tuple[Any, Any]:
+    """With its degrees of freedom. Few events seldom include one that the model ranks badly, and
+    then their own variance is too small; pooling it with the usual one makes up for that."""
+    events = np.maximum(support.events, 1)
     usual = 2 / 3 * (share * (1 - share)) ** 1.5 / events
-    own = np.square(std_error)
+    own = np.square(std_error) * (1 - support.counted_twice)
     pooled = (own + _PRIOR_EVENTS * usual / events) / (1 + (_PRIOR_EVENTS - 1) / events)
     # The usual variance is that of independent rows, so it must not pull that of clusters down.
     variance = np.where(np.isfinite(support.clusters), np.maximum(pooled, own), pooled)
-    freedom = np.where(events < 1.5, 0, events - 1 + _PRIOR_EVENTS)
-    return _on_logit_scale(share, variance, freedom, support, confidence_level)
+    return variance, np.where(events < 1.5, 0, events - 1 + _PRIOR_EVENTS)
+
+
+def pvalue_of_ranking(estimate: Any, std_error: Any, support: Support) -> Any:
+    """Against one half: the level at which the interval of `of_ranking` just reaches it."""
+    variance, freedom = _variance_of_ranking(estimate, std_error, support)
+    freedom, spread = np.minimum(freedom, support.clusters - 1), estimate * (1 - estimate)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.log(estimate / (1 - estimate)) * spread / np.sqrt(variance * support.inflation)
+    shows_no_spread = spread < _ROUNDING
+    ratio = np.where(shows_no_spread, np.sqrt(np.maximum(support.units, 0)), ratio)
+    is_free = freedom >= 0.5
+    pvalue = _core.student_two_tails(
+        t=np.where(is_free, ratio, 0), freedom=np.where(is_free & ~shows_no_spread, freedom, np.inf)
+    )
+    return np.where(np.isnan(estimate + std_error), np.nan, pvalue)
 
 
 def of_proportion(
@@ -120,10 +146,12 @@ def of_proportion(
 def of_mean_loss(
     estimate: Any, std_error: Any, support: Support, confidence_level: float
 ) -> tuple[Any, Any]:
-    """For the Brier score. However few events were seen, a few more might have been."""
+    """For the Brier score. However few events were seen, a few more might have been; and a few
+    controls that stand for many seldom include one with a large loss."""
     share, by_rows = np.clip(estimate, 0, 1), support._replace(events=support.rows)
     freedom = support.events - 1 + _PRIOR_EVENTS
-    low, high = _on_logit_scale(share, np.square(std_error), freedom, by_rows, confidence_level)
+    variance = np.square(std_error) + np.square(_UNSEEN_LOSS * support.heaviest)
+    low, high = _on_logit_scale(share, variance, freedom, by_rows, confidence_level)
     unseen = _unseen_share(Support(support.rows), confidence_level)
     return low, np.maximum(high, share + (1 - share) * unseen)
 
@@ -143,6 +171,16 @@ def of_ratio(
     relative = np.where(std_error == 0, 0, np.divide(std_error, estimate))
     low, high = of_unbounded(0, relative, support, confidence_level)
     return estimate * np.exp(low), np.where(np.isinf(high), high, estimate * np.exp(high))
+
+
+def of_observed_over_expected(
+    estimate: Any, std_error: Any, support: Support, confidence_level: float
+) -> tuple[Any, Any]:
+    """Where few are left, part of what one of them stands for may have been missed as events. Here
+    `heaviest` is that as a share of the cases."""
+    return of_ratio(
+        estimate, np.hypot(std_error, estimate * support.heaviest / 4), support, confidence_level
+    )
 
 
 def of_skill(
@@ -185,7 +223,7 @@ def _error_of_difference(estimate: Any, std_error: Any, support: Support) -> Any
     """If all events favour one model alike they show no spread, yet prove no more than a sign test
     of as many events would."""
     least = np.abs(estimate) / np.sqrt(np.maximum(support.units - 1, _ROUNDING))
-    error = std_error * np.sqrt(support.inflation)
+    error = std_error * np.sqrt(support.inflation * (1 - support.counted_twice))
     return np.maximum(error, np.where(np.isinf(support.clusters) | (error == 0), least, 0))
 
 
@@ -240,7 +278,7 @@ class Scale(NamedTuple):
 RANKING = Scale(of_ranking, 0, 1)
 PROPORTION = Scale(of_proportion, 0, 1)
 MEAN_LOSS = Scale(of_mean_loss, 0, 1)
-RATIO = Scale(of_ratio, least=0)
+RATIO = Scale(of_observed_over_expected, least=0)
 SKILL = Scale(of_skill, most=1)
 UNBOUNDED = Scale(of_unbounded)
 
@@ -264,3 +302,20 @@ def on_log_scale(estimate: Any, error_of_log: Any, confidence_level: float) -> I
     with np.errstate(over="ignore"):
         factor = np.exp(normal_limit(confidence_level) * error_of_log)
     return as_interval(estimate / factor, np.minimum(estimate * factor, 1))
+
+
+def of_risk(
+    risk: Any, trials_below: Any, trials_above: Any, confidence_level: float
+) -> tuple[Any, Any]:
+    """Wilson's interval, with each end resting on its own effective number of trials."""
+    limit = normal_limit(confidence_level)
+    return _wilson_low(risk, trials_below, limit), 1 - _wilson_low(1 - risk, trials_above, limit)
+
+
+def _wilson_low(share: Any, trials: Any, limit: float) -> Any:
+    # After one or two events Wilson's bound is too high, and this brings it down to Poisson's.
+    seen = share * trials
+    seen = np.maximum(seen - (1 - share) / (2 * np.maximum(seen, 1)), 0)
+    unseen_share = 1 - seen / np.maximum(trials, _ROUNDING)
+    low = seen + limit**2 / 2 - limit * np.sqrt(seen * unseen_share + limit**2 / 4)
+    return np.where(seen > 0, low / (trials + limit**2), 0 * share)

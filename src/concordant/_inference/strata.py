@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from .._input.labels import python_labels
+from .._input.labels import python_labels, tidy_label
 from .._table import Table
 from .._types import Array
 
@@ -39,9 +39,7 @@ class ByStratum(Mapping[Any, _Result]):
         return {label: number for number, label in enumerate(python_labels(self._labels))}
 
     def __getitem__(self, label: Any) -> _Result:
-        return self._arrays.result(
-            self._numbers[label.strip() if isinstance(label, str) else label]
-        )
+        return self._arrays.result(self._numbers[tidy_label(label)])
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._numbers)

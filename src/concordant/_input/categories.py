@@ -8,11 +8,11 @@ import numpy as np
 
 from .. import _core
 from .._types import Array, Column, Flags, Positions
+from .arrow import declared_order, is_arrow, one_dictionary
 from .containers import (
     BLANK,
     decoded,
     either,
-    is_arrow,
     is_missing,
     is_text_or_objects,
     one_column,
@@ -105,6 +105,8 @@ def _polars_codes(column: Any) -> _LibraryCodes | None:
     has_zone = getattr(column.dtype, "time_zone", None) is not None
     if column.dtype == polars.String:
         keys = column.cast(polars.Categorical)
+    elif column.dtype.is_decimal():
+        keys = column.rank("dense")
     elif column.dtype in (polars.Categorical, polars.Enum) or has_zone:
         keys = column
     else:
@@ -117,17 +119,14 @@ def _polars_codes(column: Any) -> _LibraryCodes | None:
 def _arrow_codes(column: Any) -> _LibraryCodes | None:
     types, kind = sys.modules["pyarrow"].types, column.type
     is_text = str(kind).endswith(("string", "binary"))
-    if not (is_text or types.is_dictionary(kind) or getattr(kind, "tz", None)):
+    if not (
+        is_text or types.is_dictionary(kind) or types.is_decimal(kind) or getattr(kind, "tz", None)
+    ):
         return None
-    encoded = _one_dictionary(column.dictionary_encode())
+    encoded = one_dictionary(column.dictionary_encode())
     nulls = np.asarray(encoded.indices.is_null()) if encoded.indices.null_count else None
     keys = np.asarray(encoded.indices.fill_null(0))
     return keys, nulls, lambda rows: encoded.dictionary.take(keys[rows]).to_pylist()
-
-
-def _one_dictionary(column: Any) -> Any:
-    is_chunked = is_from(column, "pyarrow", "ChunkedArray")
-    return column.unify_dictionaries().combine_chunks() if is_chunked else column
 
 
 def _object_codes(values: Array, nulls: Flags | None, name: str) -> _LibraryCodes:
@@ -160,9 +159,12 @@ def read_score(column: Column, name: str) -> tuple[Array, Flags | None, list[Any
         categories, places = column.dtype.categories.to_list(), column.to_physical()
         places, nulls = unwrap(places, name)
     elif is_arrow(column) and getattr(column.type, "ordered", False):
-        encoded = _one_dictionary(column)
-        categories = encoded.dictionary.to_pylist()
-        places, nulls = unwrap(encoded.indices, name)
+        categories, encoded = declared_order(column, name), one_dictionary(column)
+        place_of = {label: place for place, label in enumerate(categories)}
+        codes, nulls = unwrap(encoded.indices, name)
+        places = np.array([place_of[label] for label in encoded.dictionary.to_pylist()] or [0])[
+            codes
+        ]
     else:
         return *values_and_gaps(column, name), None
 

@@ -3,13 +3,16 @@
 import math
 import sys
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from .._core import MAX_ROWS
 from .._types import Array, Column, Flags
+from .arrow import decimals_as_floats, from_scalar, in_plain_type, is_arrow
 from .tables import column_names, is_from, listing, refuse_dask
+from .text import tidy_text
 
 EXACT_FLOAT_LIMIT = 2**53
 BLANK = frozenset([""])
@@ -40,22 +43,7 @@ def one_column(column: Column, name: str) -> Column:
         column = column.array
     if is_from(column, "pandas.arrays", "ArrowExtensionArray"):
         column = sys.modules["pyarrow"].array(column)
-    return _without_views(column) if is_arrow(column) else column
-
-
-def is_arrow(column: Column) -> bool:
-    return is_from(column, "pyarrow", "Array", "ChunkedArray")
-
-
-def _without_views(column: Any) -> Any:
-    """Most of Arrow's kernels take no string_view or binary_view."""
-    arrow = sys.modules["pyarrow"]
-    plain = {"string_view": arrow.large_string(), "binary_view": arrow.large_binary()}
-    kind = column.type
-    if arrow.types.is_dictionary(kind) and str(kind.value_type) in plain:
-        values = plain[str(kind.value_type)]
-        return column.cast(arrow.dictionary(kind.index_type, values, kind.ordered))
-    return column.cast(plain[str(kind)]) if str(kind) in plain else column
+    return in_plain_type(column, name) if is_arrow(column) else column
 
 
 def to_numpy(column: Column, name: str) -> tuple[Array, Flags | None]:
@@ -66,6 +54,9 @@ def to_numpy(column: Column, name: str) -> tuple[Array, Flags | None]:
 def values_and_gaps(column: Column, name: str) -> tuple[Array, Flags | None]:
     """The same, for what `one_column` has returned."""
     values, nulls = unwrap(column, name)
+    if values.dtype.kind == "O" and set(map(type, values)) == {Decimal}:
+        floats = np.fromiter(map(float, values), float, len(values))
+        values = floats if _keep_whole_numbers_apart(floats) else values
     return values, either(nulls, _missing(values))
 
 
@@ -80,6 +71,8 @@ def either(first: Flags | None, second: Flags | None) -> Flags | None:
 def unwrap(column: Column, name: str) -> tuple[Array, Flags | None]:
     """One dimension of values, and the places that the library itself marks as null."""
     values, nulls = (column, None) if type(column) is np.ndarray else _from_library(column, name)
+    if values.dtype.kind == "V" and values.dtype.name == "bfloat16":  # JAX's own addition to NumPy.
+        values = values.astype(np.float32)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim == 0:
@@ -102,15 +95,34 @@ def _from_library(column: Column, name: str) -> tuple[Array, Flags | None]:
         nulls = np.array(column.isna())
         return spread(np.asarray(column[~nulls] if nulls.any() else column), nulls)
     if is_from(column, "polars", "Series"):
-        present = column.drop_nulls()
-        too_wide = str(column.dtype).endswith("Int128")
-        values = np.array(present.to_list(), object) if too_wide else present.to_numpy()
-        return spread(values, column.is_null().to_numpy() if column.null_count() else None)
+        gaps = column.is_null().to_numpy() if column.null_count() else None
+        return spread(_from_polars(column.drop_nulls()), gaps)
     if is_arrow(column):
         if not column.null_count:
-            return np.asarray(column), None
-        return spread(np.asarray(column.drop_null()), np.asarray(column.is_null()))
+            return _from_arrow(column), None
+        return spread(_from_arrow(column.drop_null()), np.asarray(column.is_null()))
     return np.asarray(column), None
+
+
+def _from_polars(column: Any) -> Array:
+    if column.dtype.is_decimal():
+        floats = column.cast(sys.modules["polars"].Float64).to_numpy()
+        if _keep_whole_numbers_apart(floats):
+            return np.asarray(floats)
+    is_too_wide = str(column.dtype).endswith("Int128")
+    return np.array(column.to_list(), object) if is_too_wide else np.asarray(column.to_numpy())
+
+
+def _from_arrow(column: Any) -> Array:
+    if sys.modules["pyarrow"].types.is_decimal(column.type):
+        floats = decimals_as_floats(column)
+        if _keep_whole_numbers_apart(floats):
+            return floats
+    return np.asarray(column)
+
+
+def _keep_whole_numbers_apart(floats: Array) -> bool:
+    return not (np.abs(floats) >= EXACT_FLOAT_LIMIT).any()
 
 
 def from_tensor(tensor: Any) -> Array:
@@ -128,6 +140,8 @@ def spread(present: Array, nulls: Flags | None) -> tuple[Array, Flags | None]:
 
 
 def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
+    if items and is_from(items[0], "pyarrow", "Scalar"):
+        items = [from_scalar(each, name) for each in items]
     # NumPy would turn NaN among text into "nan", and round large integers among floats.
     as_they_are = str | bytes | type(np.ma.masked)
     if any(issubclass(kind, as_they_are) for kind in set(map(type, items))):
@@ -175,7 +189,7 @@ def decoded(item: Any) -> Any:
 def is_missing(item: Any, blanks: Collection[str]) -> bool:
     """Text is missing if it is among `blanks` once stripped and case-folded."""
     if isinstance(item, str | bytes):
-        return decoded(item).strip().casefold() in blanks
+        return tidy_text(decoded(item)).casefold() in blanks
     if item is None or item is np.ma.masked:
         return True
     unequal = item != item  # True for NaN and NaT; pandas' NA gives itself.

@@ -14,6 +14,7 @@ from .._types import Array, Column, Flags
 from .call import Call
 from .containers import decoded, from_tensor, is_missing, one_column, unwrap
 from .tables import is_from, listing
+from .text import tidy_text
 
 # What exports and astype(str) leave in place of a missing status. Read as labels, these would
 # count as events.
@@ -26,7 +27,7 @@ def normalise(label: Any) -> Any:
     label = decoded(label)
     if not isinstance(label, str):
         return label.item() if isinstance(label, np.generic) else label
-    text = label.strip().casefold()
+    text = tidy_text(label).casefold()
     with contextlib.suppress(ValueError):
         return int(text)
     with contextlib.suppress(ValueError):
@@ -143,11 +144,16 @@ class EventCoding:
                 f"event holds {_shown(present, unnamed)}, which neither event_codes nor "
                 "censor_codes names: add it to one of them, or correct those rows"
             )
-        absent = set(codes) - events
-        if len(unnamed) > 1 and absent and not (events and all(map(_is_number, unnamed))):
+        if codes and len(present) > 1 and not events:
             raise ValueError(
-                f"event_codes names {_shown(codes, absent)}, but event holds {_shown(present)}: "
-                "correct it, or name the values that mean censored with censor_codes=[...]"
+                f"event_codes names {_shown(codes)}, but event holds {_shown(present)}: correct "
+                "it, or name the values that mean censored with censor_codes=[...]"
+            )
+        if len(unnamed) > 1 and not all(map(_is_number, unnamed)):
+            raise ValueError(
+                f"event holds {_shown(present, unnamed)}, which would all count as censored: name "
+                "those that are with censor_codes=[...], and correct the others or add them to "
+                "event_codes"
             )
         if len(unnamed) > 1:
             notes.append(f"censored: {_shown(present, unnamed)}")

@@ -1,5 +1,6 @@
 """Columns that name groups: strata and clusters."""
 
+import unicodedata
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -12,6 +13,7 @@ from .containers import either
 from .events import normalise
 from .matrices import keyed, named_columns
 from .tables import column_names, is_from, listing, look_up, names_in, no_column_error
+from .text import tidy_text
 
 
 def label_columns(call: Call, name: str) -> dict[str, Column]:
@@ -68,7 +70,7 @@ def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
 
 def _spelling(label: str) -> str:
     """The same for "a" and "A", and for "1" and the "1.0" that a column of floats leaves."""
-    return label.casefold().removesuffix(".0")
+    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".0")
 
 
 def read_clusters(columns: Mapping[str, Coded], workers: int | None) -> Coded:
@@ -92,6 +94,13 @@ def _crossed(parts: list[Coded], workers: int | None) -> Coded:
     return crossed._replace(levels=labels)
 
 
+def tidy_label(label: Any) -> Any:
+    """Also for finding a result by a label that the user types."""
+    if isinstance(label, tuple):
+        return tuple(map(tidy_label, label))
+    return tidy_text(label) if isinstance(label, str) else label
+
+
 def python_labels(levels: Array) -> list[Any]:
     if levels.dtype.kind in "mM" and np.datetime_data(levels.dtype)[0] == "ns":
         rounded = levels.astype(f"{levels.dtype.kind}8[us]")  # tolist() gives integers for ns.
@@ -100,10 +109,10 @@ def python_labels(levels: Array) -> list[Any]:
 
 
 def _tidied(coded: Coded, name: str) -> Coded:
-    """Labels come out sorted, text loses its outer spaces, and "1" joins 1."""
+    """Labels come out sorted, text takes one form, and "1" joins 1."""
     if coded.levels.dtype != object:
         return coded
-    tidy = [level.strip() if isinstance(level, str) else level for level in coded.levels]
+    tidy = list(map(tidy_label, coded.levels))
     if others := [level for level in tidy if not isinstance(level, str)]:
         tidy = _with_text_joined(tidy, others, name)
     try:

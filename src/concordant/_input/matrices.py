@@ -1,17 +1,15 @@
 """Arguments that hold several columns: covariates, named models, a covariance."""
 
 from collections import Counter
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from .._types import Array, Column, Floats
+from .._types import Column, Floats
 from .containers import from_tensor
 from .numbers import finite_numbers
 from .tables import column_names, is_from, listing, refuse_dask
-
-_BLOCK_BYTES = 1 << 17
 
 
 def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
@@ -57,45 +55,6 @@ def matrix_columns(given: Any, name: str) -> dict[Any, Column]:
     return {f"x{index}": matrix[:, index] for index in range(shape[1])}
 
 
-def horizon_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
-    """One score for all the horizons, or a column for each, under the names that errors show."""
-    names = column_names(given)
-    is_list = isinstance(given, list | tuple) and len(given) > 0
-    has_rows = is_list and isinstance(given[0], str | Sized) and getattr(given[0], "ndim", 1) > 0
-    if names is None and not has_rows and getattr(given, "ndim", 1) < 2:
-        return {name: given}
-    if type(given) is np.ndarray and given.shape[1:] == at.shape and names is None:
-        given = _by_column(given)
-    columns = matrix_columns(given, name)
-    if len(columns) == 1:
-        return {name: next(iter(columns.values()))}
-    if len(columns) != len(at):
-        raise ValueError(
-            f"{name} has {len(columns):,} columns for {len(at):,} horizon(s): pass one score, or "
-            "subjects by horizons"
-        )
-    asked = at.tolist()
-    if names is not None and names != asked and set(names) == set(asked):
-        raise ValueError(
-            f"{name} has the columns {listing(names)}, but the horizons are {listing(asked)}: put "
-            "them in the same order"
-        )
-    if names is None and not (is_list and isinstance(given[0], str)):
-        return {f"{name}[:, {index}]": column for index, column in enumerate(columns.values())}
-    return keyed(columns, name)
-
-
-def _by_column(matrix: Array) -> Array:
-    """Read column by column, a row-major matrix would pass through the cache once for each."""
-    if matrix.flags.f_contiguous:
-        return matrix
-    copy = np.empty(matrix.shape, matrix.dtype, order="F")
-    rows = max(_BLOCK_BYTES // matrix[0].nbytes, 64)
-    for start in range(0, len(matrix), rows):
-        copy[start : start + rows] = matrix[start : start + rows]
-    return copy
-
-
 def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
     """If both it and the covariates carry labels, it is put in the covariates' order."""
     refuse_dask(given, "covariance")
@@ -108,11 +67,11 @@ def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
         )
     matrix = finite_numbers(values.ravel(), "covariance").reshape(size, size)
     own = column_names(given)
-    if own is not None and (set(own) == set(labels) or _given_labels(own)):
+    if own is not None and (set(own) == set(labels) or given_labels(own)):
         down = list(given.index) if is_from(given, "pandas", "DataFrame") else own
         if set(down) != set(own):
-            down = _given_labels(down) or own
-        are_comparable = set(own) == set(labels) or (are_named and _given_labels(labels))
+            down = given_labels(down) or own
+        are_comparable = set(own) == set(labels) or (are_named and given_labels(labels))
         wanted = labels if are_comparable else own
         matrix = matrix[np.ix_(_places(wanted, down), _places(wanted, own))]
     scale = np.sqrt(np.abs(np.diag(matrix)))
@@ -125,10 +84,11 @@ def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
     return matrix
 
 
-def _given_labels(labels: list[Any] | None) -> list[Any] | None:
-    """None for the labels that pandas and polars make up for a bare matrix."""
+def given_labels(labels: list[Any] | None) -> list[Any] | None:
+    """None for the labels that pandas and polars make up for a bare matrix, as text too."""
     numbers = list(range(len(labels or ())))
-    is_made_up = labels in (numbers, [f"column_{number}" for number in numbers])
+    as_text = ([f"{prefix}{number}" for number in numbers] for prefix in ("", "column_"))
+    is_made_up = labels in (numbers, *as_text)
     return None if is_made_up else labels
 
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from .._errors import warn
-from .._types import Array, Flags, Floats
+from .._types import Array, Column, Flags, Floats
 from .containers import EXACT_FLOAT_LIMIT, decoded, greatest, is_text_or_objects, least
 
 _CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "u8")))
+_FEW_ONES = 0.01
+_NEAR_ONE = 0.98
 
 
 def refuse_text(values: Array, missing: Flags | None, name: str) -> Array:
@@ -51,6 +53,35 @@ def warn_of_overflow(scores: Array, name: str) -> None:
             f"{scores.dtype.name}, pass its argument instead (in XGBoost, output_margin=True); if "
             "infinity is meant, pass float64"
         )
+
+
+def refuse_rounding_to_one(
+    column: Column, values: Array, name: str, *, may_be_constant: bool = False
+) -> None:
+    """Half precision has no number between 0.9995 and 1, or in bfloat16 between 0.996 and 1, which
+    is where the survival of rare events lies. `values` are the column's, perhaps widened."""
+    if (
+        values.dtype.kind != "f"
+        or values.itemsize > 4
+        or (precision := _half(column, values)) is None
+    ):
+        return
+    ones = np.count_nonzero(values == 1)
+    if ones < max(2, _FEW_ONES * len(values)) or ((values < 0) | (values > 1)).any():
+        return
+    below = values[values < 1]
+    if below.max(initial=0) > _NEAR_ONE or not (below.size or may_be_constant):
+        raise ValueError(
+            f"{name} is in {precision}, and has rounded to exactly 1 in {ones:,} rows, which then "
+            "tie: convert the model's output to float32 or float64 before it becomes a probability"
+        )
+
+
+def _half(column: Column, values: Array) -> str | None:
+    if values.dtype == np.float16:
+        return "float16"
+    kind = getattr(column, "dtype", values.dtype)
+    return "bfloat16" if kind is not values.dtype and str(kind).endswith("bfloat16") else None
 
 
 def ordered(values: Array, name: str) -> Array:

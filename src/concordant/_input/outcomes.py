@@ -8,7 +8,7 @@ from .._types import Array, Column, Flags
 from .containers import to_numpy
 from .numbers import ordered
 from .rows import read_numbers
-from .tables import column_names, listing, refuse_dask
+from .tables import column_names, listing, look_up, refuse_dask
 
 
 def split_outcome(y: Any, name: str, other_way: str = "") -> tuple[Column, Column]:
@@ -21,9 +21,9 @@ def split_outcome(y: Any, name: str, other_way: str = "") -> tuple[Column, Colum
             f"{type(y).__name__}"
         )
     if {"time", "event"} <= set(names):
-        return y["time"], y["event"]
+        return look_up("time", name, y), look_up("event", name, y)
     if len(names) == 2:
-        is_flag = [to_numpy(y[each], name)[0].dtype.kind == "b" for each in names]
+        is_flag = [to_numpy(look_up(each, name, y), name)[0].dtype.kind == "b" for each in names]
         if sum(is_flag) == 1:
             return y[names[is_flag.index(False)]], y[names[is_flag.index(True)]]
     raise ValueError(

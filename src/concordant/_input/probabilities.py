@@ -4,15 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column, Floats
+from .._types import Array, Floats
+from .arrow import is_arrow
 from .containers import to_numpy
-from .matrices import horizon_columns
+from .horizon_columns import HorizonColumns, horizon_columns
 from .numbers import finite_numbers, first_cell, for_core, ordered, refuse_text
 from .rows import Rows
 from .times import on_one_axis
 
 # A sum of probabilities can pass 1 by this many units in its last place.
 _ROUNDING = 8
+_OVERSHOOT = 0.25
+_FEW_ROWS = 0.01
 
 
 class Probabilities(NamedTuple):
@@ -56,32 +59,36 @@ def _refuse_outside(values: Floats, slack: float, name: str, rows: Rows) -> None
     if not outside.any():
         return
     advice = "pass each row's predicted probability by the horizon, not a score"
-    if values.min() >= 0 and values.max() <= 100:
+    if values.min() > -_OVERSHOOT and values.max() < 1 + _OVERSHOOT:
+        advice = "clip them if the model overshoots, or correct those rows"
+    elif values.min() >= 0 and values.max() <= 100 and outside.mean() > _FEW_ROWS:
         advice = f"divide percentages by 100, or {advice}"
     cell = first_cell(values, outside, rows.kept)
     raise ValueError(f"{name} must be probabilities from 0 to 1, but {cell}: {advice}")
 
 
-def probability_columns(given: Any, name: str, at: Array) -> dict[str, Column]:
-    """A column for each horizon, under the names that errors show."""
-    columns = horizon_columns(given, name, at)
-    if len(columns) != len(at):
+def probability_columns(given: Any, name: str, at: Array, for_models: str | None) -> HorizonColumns:
+    """A column for each horizon."""
+    found = horizon_columns(given, name, at, for_models)
+    if len(found.columns) != len(at):
         raise ValueError(
             f"{name} has one column for {len(at):,} horizons, but a probability holds at one "
             "horizon only: pass subjects by horizons"
         )
-    return columns
+    return found
 
 
 class ProbabilityMatrix:
     """A model's probabilities at several horizons: `columns` are read as rows, and then `model`
     gives them. A matrix on which no rule for input has anything to say stays where it is."""
 
-    def __init__(self, given: Any, name: str, at: Array) -> None:
+    def __init__(self, given: Any, name: str, at: Array, for_models: str | None = None) -> None:
+        self.name = name
         self._clean = given if _is_clean(given, len(at)) else None
-        self.columns: dict[str, Column] = (
-            probability_columns(given, name, at) if self._clean is None else {name: given[:, 0]}
-        )
+        if self._clean is None:
+            self.columns, self.notes = probability_columns(given, name, at, for_models)
+        else:
+            self.columns, self.notes = {name: given[:, 0]}, ()
 
     def model(self, rows: Rows, sign: int) -> list[Probabilities]:
         if self._clean is None:
@@ -98,7 +105,7 @@ def _is_clean(given: Any, horizons: int) -> bool:
 
 
 def read_thresholds(given: Any) -> Array:
-    listed = given if np.ndim(given) else [given]
+    listed = given if is_arrow(given) or np.ndim(given) else [given]
     values, missing = to_numpy(listed, "thresholds")
     values = np.array(ordered(refuse_text(values, missing, "thresholds"), "thresholds"))
     if missing is not None or not values.size:

@@ -10,10 +10,11 @@ from .._types import Array, Column, Flags, Floats
 from .call import Call
 from .categories import read_score
 from .containers import to_numpy
-from .numbers import finite_numbers, refuse_text, warn_of_overflow
+from .numbers import finite_numbers, refuse_rounding_to_one, refuse_text, warn_of_overflow
 from .options import choice
 from .row_labels import check_row_labels
-from .tables import is_from, look_up
+from .sources import COLLECT
+from .tables import column_names, is_from, listing, look_up
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Rows:
         if call.reads_source:
             raise TypeError(
                 "data is a query or a stream, whose rows need not come in the order of the "
-                "prepared outcome's: read it into one table first, and pass that to both"
+                f"prepared outcome's: {COLLECT}, and pass that to both"
             )
         reader = RowReader(call)
         for name, column in given.items():
@@ -99,12 +100,27 @@ class RowReader:
         values, missing = to_numpy(self.find(name, given), name)
         self.add(name, refuse_text(values, missing, name), missing)
 
-    def add_score(self, name: str, given: Column) -> None:
-        values, missing, categories = read_score(self.find(name, given), name)
+    def add_score(self, name: str, given: Column, *, may_be_constant: bool = False) -> None:
+        column = self.find(name, given)
+        self._refuse_several_models(name, column)
+        values, missing, categories = read_score(column, name)
         self.add(name, refuse_text(values, missing, name), missing)
         warn_of_overflow(values, name)
+        refuse_rounding_to_one(column, values, name, may_be_constant=may_be_constant)
         if categories is not None:
             self.categories[name] = categories
+
+    def _refuse_several_models(self, name: str, column: Column) -> None:
+        if type(column) is np.ndarray or name not in ("risk", "survival"):
+            return
+        names = column_names(column)
+        if names is None and isinstance(column, list | tuple) and self._call["data"] is not None:
+            names = list(column) if all(isinstance(each, str) for each in column) else None
+        if names is not None and len(names) > 1:
+            raise ValueError(
+                f"{name} must be one column, but has {listing(names)}: select one, or for several "
+                "models use compare"
+            )
 
     def rows(self) -> Rows:
         can_omit = self._call.takes("nan_policy")

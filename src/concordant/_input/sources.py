@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._extras import require
-from .tables import column_names, is_from, no_column_error
+from .tables import column_names, is_from, no_column_error, refuse_repeated
 
 _COLUMN_KEYWORDS = (
     *("time", "event", "risk", "survival", "weights", "entry", "linear_predictor"),
@@ -13,6 +13,7 @@ _COLUMN_KEYWORDS = (
 )
 # A list there may be the labels themselves.
 _LABEL_KEYWORDS = ("event", "strata", "cluster", "groups")
+COLLECT = "collect it into one table first, as with .collect() or .to_arrow_table()"
 
 
 def is_source(data: Any) -> bool:
@@ -38,22 +39,34 @@ def read_source(data: Any, arguments: Mapping[str, Any]) -> Any:
 
 def _named(columns: list[str], arguments: Mapping[str, Any]) -> dict[str, int]:
     """Those of the source's columns that the call uses, with their places."""
-    places, named = {name: place for place, name in enumerate(columns)}, {}
+    named = {}
     for keyword in _COLUMN_KEYWORDS:
-        given = arguments.get(keyword)
-        for name in _texts(given):
-            if name in places:
-                named[name] = places[name]
-            elif keyword not in _LABEL_KEYWORDS or isinstance(given, str):
-                raise no_column_error(keyword, name, columns)
+        for name in _names(arguments.get(keyword), keyword):
+            if name not in columns:
+                is_label = keyword in _LABEL_KEYWORDS and not isinstance(arguments[keyword], str)
+                raise (
+                    _beside_error(keyword) if is_label else no_column_error(keyword, name, columns)
+                )
+            refuse_repeated(keyword, name, columns)
+            named[name] = columns.index(name)
     return named
 
 
-def _texts(given: Any) -> Iterator[str]:
+def _names(given: Any, keyword: str) -> Iterator[str]:
     if isinstance(given, str):
         yield given
     elif isinstance(given, Mapping):
         for each in given.values():
-            yield from _texts(each)
+            yield from _names(each, keyword)
     elif isinstance(given, list | tuple) or is_from(given, "pandas", "Index"):
-        yield from (each for each in given if isinstance(each, str))
+        for each in given:
+            yield from _names(each, keyword)
+    elif given is not None:
+        raise _beside_error(keyword)
+
+
+def _beside_error(keyword: str) -> TypeError:
+    return TypeError(
+        f"{keyword} does not name columns of data, which is a query or a stream whose rows can "
+        f"come in another order at each read: make it a column of the query, or {COLLECT}"
+    )

@@ -85,6 +85,9 @@ def read_subjects(
     else:
         event, competing, notes = _decode(statuses, rows, event_name, coding)
 
+    if call["event"] is not None and rows.n and not times_of_both_signs:
+        _refuse_times_signed_by(time, event if competing is None else event | competing)
+
     weights, exponent = None, 0
     if call["weights"] is not None:
         name = call.name("weights")
@@ -145,6 +148,28 @@ def refuse_signed_times(least: Any, most: Any) -> None:
             f"time runs from {show_time(least)} to {show_time(most)} and there is no event. If a "
             "negative time means censored, as in XGBoost's labels, pass abs(time) with "
             "event=time > 0; if no one is censored, pass an event that is True throughout"
+        )
+
+
+def _refuse_times_signed_by(time: Array, has_event: Flags) -> None:
+    first_censored = has_event.argmin()
+    if (
+        has_event[first_censored]
+        or time[first_censored] > np.zeros((), time.dtype)
+        or not has_event.any()
+    ):
+        return
+    censored, others = time[~has_event], time[has_event]
+    refuse_own_sign((censored.min(), censored.max()), (others.min(), others.max()))
+
+
+def refuse_own_sign(censored: Any, events: Any) -> None:
+    """Each is the least and the greatest time of such rows."""
+    zero = np.zeros_like(censored[0])
+    if censored[0] < zero and censored[1] <= zero <= events[0] and events[1] > zero:
+        raise ValueError(
+            "time is negative just where it is censored, as in XGBoost's labels, so the censored "
+            "would seem to leave before any event: pass abs(time)"
         )
 
 

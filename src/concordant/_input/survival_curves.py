@@ -1,15 +1,16 @@
 """A matrix of predicted survival curves, checked one column at a time."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._types import Array, Column, Floats
 from .containers import to_numpy
-from .matrices import matrix_columns
-from .numbers import finite_numbers
+from .horizon_columns import check_labels, refuse_models
+from .matrices import matrix_columns, named_columns
+from .numbers import finite_numbers, refuse_rounding_to_one
 from .tables import is_from, look_up
 from .times import time_points
 
@@ -21,12 +22,16 @@ class Curves(NamedTuple):
     grid: Array
     gaps: Column
     """One column with the matrix's length and row labels: NaN in a row that lacks a value."""
+    notes: tuple[str, ...]
 
 
 def read_curves(given: Any, grid: Any, data: Any) -> Curves:
     steps = np.atleast_1d(time_points(grid, "grid"))
     if steps.ndim != 1 or not (steps[1:] > steps[:-1]).all():
         raise ValueError("grid must be a list of times that increase")
+    labels = list(named_columns(given, "survival") or ())
+    if isinstance(given, Mapping):
+        refuse_models(given, labels, "survival", steps, "antolini for each in turn")
     columns = [look_up(c, "survival", data) for c in matrix_columns(given, "survival").values()]
     if len(columns) != len(steps):
         raise ValueError(
@@ -47,9 +52,10 @@ def read_curves(given: Any, grid: Any, data: Any) -> Curves:
         raise ValueError("survival rises with time: pass survival probabilities, not 1 minus them")
     if len(first) == len(columns) and rises_across and not rises_down:
         raise ValueError("survival falls down its columns, not along its rows: transpose it")
+    notes = check_labels(labels, "survival", steps, "grid")
     if is_from(columns[0], "pandas", "Series"):
-        return Curves(columns, steps, sys.modules["pandas"].Series(gaps, columns[0].index))
-    return Curves(columns, steps, gaps)
+        gaps = sys.modules["pandas"].Series(gaps, columns[0].index)
+    return Curves(columns, steps, gaps, notes)
 
 
 def _rises(before: Floats, after: Floats) -> bool:
@@ -58,8 +64,9 @@ def _rises(before: Floats, after: Floats) -> bool:
 
 def _checked(columns: list[Column]) -> Iterator[Floats]:
     """Each column as probabilities, NaN where it is missing."""
-    for column in columns:
+    for index, column in enumerate(columns, 1):
         values, missing = to_numpy(column, "survival")
+        refuse_rounding_to_one(column, values, "survival", may_be_constant=index < len(columns))
         present = slice(None) if missing is None else ~missing
         floats = np.full(len(values), np.nan)
         floats[present] = finite_numbers(values[present], "survival")

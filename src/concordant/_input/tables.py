@@ -67,9 +67,18 @@ def look_up(column: Column, name: str, data: Any) -> Column:
         if isinstance(column, str | int):
             if column not in names:
                 raise no_column_error(name, column, names)
+            refuse_repeated(name, column, names)
             column = data[column]
     refuse_dask(column, name)
     return column
+
+
+def refuse_repeated(name: str, column: Any, names: list[Any]) -> None:
+    if (count := names.count(column)) > 1:
+        raise ValueError(
+            f"{name}: data has {count} columns called {column!r}, as a join can leave them: rename "
+            "or drop all but one"
+        )
 
 
 def no_column_error(name: str, column: Any, names: Collection[Any]) -> ValueError:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._types import Array
+from .arrow import from_scalar, is_arrow
 from .containers import from_tensor, to_numpy
 from .numbers import exceeds_floats, ordered
 from .tables import is_from, refuse_dask
@@ -17,9 +18,10 @@ def time_points(value: Any, name: str) -> Array:
     if isinstance(value, str):
         raise TypeError(f"{name} must be a number or a duration; got the text {value!r}")
     refuse_dask(value, name)
+    value = from_scalar(value, name)
     if is_from(value, "torch", "Tensor"):
         value = from_tensor(value)
-    shape = np.shape(value)
+    shape = (len(value),) if is_arrow(value) else np.shape(value)
     flat = value if len(shape) == 1 else np.ravel(value) if shape else [value]
     values, missing = to_numpy(flat, name)
     if missing is not None:

@@ -24,7 +24,7 @@ class WideScores:
     def __init__(self, given: Any, name: str, call: Call) -> None:
         refuse_dask(given, name)
         self._name, self._call = name, call
-        self._given: Any = from_tensor(given) if is_from(given, "torch", "Tensor") else given
+        self._given: Any = given
         self._columns: dict[Any, Column] | None = None
         self.names: list[Any]
         if is_from(given, "pandas", "DataFrame") or is_from(given, "polars", "DataFrame"):
@@ -32,7 +32,10 @@ class WideScores:
         elif (named := named_columns(given, name)) is not None:
             self._columns, self.names = named, list(named)
         else:
-            self._given = np.asanyarray(self._given, object if isinstance(given, list) else None)
+            if not is_from(given, "torch", "Tensor"):
+                self._given = np.asanyarray(given, object if isinstance(given, list) else None)
+            elif given.element_size() > 2:  # Half precision is checked column by column.
+                self._given = from_tensor(given)
             if self._given.ndim != 2:
                 raise ValueError(f"{name} must be rows by columns; got shape {self._given.shape}")
             self.names = list(range(self._given.shape[1]))
@@ -41,7 +44,7 @@ class WideScores:
 
     def key(self, column: int) -> str:
         """The name that errors show."""
-        is_matrix = isinstance(self._given, np.ndarray) and self._columns is None
+        is_matrix = column_names(self._given) is None and self._columns is None
         return f"{self._name}[{':, ' * is_matrix}{self.names[column]!r}]"
 
     def blocks(self, rows: Rows) -> Iterator[Array]:
@@ -88,7 +91,7 @@ class WideScores:
         else:
             given = getattr(self._given, "iloc", self._given)[:, column]
         reader, key = RowReader(self._call), self.key(column)
-        reader.add_score(key, given)
+        reader.add_score(key, given, may_be_constant=True)
         check_row_labels(rows.indexes | reader.indexes)
         check_lengths({"the outcome": rows.n + rows.n_dropped, key: len(reader.values[key])})
         present = ~reader.missing[key] if reader.missing else np.s_[:]

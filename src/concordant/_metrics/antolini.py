@@ -1,6 +1,7 @@
 """Antolini's concordance, for survival curves that may cross."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,8 @@ def estimate_antolini(call: Call, prepared: PairRule | None = None) -> Concordan
     curves = read_curves(call["survival"], call["grid"], call["data"])
     study, rows = read_study(call, {"survival": curves.gaps}, prepared.study if prepared else None)
     model = Model(lambda sample: _rankings(sample, curves, rows), -1, "Antolini's C")
-    return score_model(prepared or PairRule.of(study, options), model, call)
+    result = score_model(prepared or PairRule.of(study, options), model, call)
+    return replace(result, notes=result.notes + curves.notes)
 
 
 def _rankings(sample: Sample, curves: Curves, rows: Rows) -> Iterator[Ranking]:

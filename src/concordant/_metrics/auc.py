@@ -9,7 +9,8 @@ from .. import _core
 from .._censoring import CensoringModel
 from .._inference import Bootstrap, Comparison, InfluenceRequest, compare_estimates, with_replicates
 from .._input import Call, Rows, pick_score, show_time, sortable
-from .._input.matrices import horizon_columns, keyed, model_columns
+from .._input.horizon_columns import horizon_columns
+from .._input.matrices import keyed, model_columns
 from .._input.times import horizons as read_horizons
 from .._models.curves import KaplanMeier
 from .._results import counted
@@ -18,7 +19,7 @@ from .._types import Array, Column, Floats, NanPolicy
 from .auc_result import Areas, AucOverTime
 from .horizon_ratios import Ratios, evaluate, evaluate_paired
 from .horizons import Horizons
-from .study import Study, read_study
+from .study import Study, read_study_at_horizon
 
 
 class Markers:
@@ -73,11 +74,12 @@ def time_auc(
     """The chance that a subject with the event by a horizon outranks one without it (Uno and
     colleagues, 2007; Blanche, Dartigues and Jacqmin-Gadda, 2013).
 
-    Cases have the event at or before the horizon. Censoring and delayed entry are made up for by
-    inverse probability weights. Other options are as for `concordance`.
+    Cases have the event at or before the horizon, and a row censored exactly there is a control.
+    Censoring and delayed entry are made up for by inverse probability weights. A score may not
+    change between one subject's start-stop rows. Other options are as for `concordance`.
 
     Args:
-        risk: One score, or a matrix or frame with a column for each horizon.
+        risk: One score, or a matrix or frame with a column for each horizon, in their order.
         at: One horizon or several. One without a case or a control is NaN, with its reason; if
             all are, that is an error.
         strata: Cases meet the controls of their own stratum, and censoring is estimated there.
@@ -95,8 +97,9 @@ def time_auc(
 def estimate_auc(call: Call, prepared: Study | None = None) -> AucOverTime:
     name, given, sign = pick_score(call)
     at, bootstrap = read_horizons(call["at"], "at"), Bootstrap.of(call)
-    columns = horizon_columns(given, name, at)
-    study, rows = read_study(call, columns, prepared)
+    columns, notes = horizon_columns(given, name, at, "compare_auc")
+    study, rows = read_study_at_horizon(call, columns, prepared)
+    study = study.noting(notes)
     markers = Markers(rows, list(columns), sign)
     result = score_markers(study, Horizons.of(study, at), markers, call).over_time()
     if bootstrap is None:
@@ -130,8 +133,10 @@ def _areas(study: Study, ratios: Ratios, call: Call) -> Areas:
 
 
 def horizon_notes(study: Study) -> tuple[str, ...]:
-    cause = study.sample.cause
-    return study.notes if cause is None else (f"cases: cause {cause}", *study.notes)
+    cause, notes = study.sample.cause, study.notes
+    if negative := study.sample.count_negative_times():
+        notes += (f"negative times: {counted(negative, 'row')}",)
+    return notes if cause is None else (f"cases: cause {cause}", *notes)
 
 
 def replicate_areas(study: Study, at: Array, models: list[Markers], bootstrap: Bootstrap) -> Floats:
@@ -139,6 +144,7 @@ def replicate_areas(study: Study, at: Array, models: list[Markers], bootstrap: B
 
     def estimates(sample: Sample) -> list[Floats]:
         horizons = Horizons.of(study.resampled(sample), at)
+        horizons = replace(horizons, sample=sample.with_pairs_drawn_once(sample.enclosed))
         return [evaluate(horizons, each, None, one_by_one=each.vary).estimates for each in models]
 
     return bootstrap.replicates(study.sample, estimates)
@@ -192,8 +198,12 @@ def compare_aucs(call: Call, prepared: Study | None = None) -> Comparison[Any]:
     name, given, sign = pick_score(call)
     at, bootstrap = read_horizons(call["at"], "at"), Bootstrap.of(call)
     named = model_columns(given, name)
-    columns = [horizon_columns(each, key, at) for key, each in keyed(named, name).items()]
-    study, rows = read_study(call, {k: v for each in columns for k, v in each.items()}, prepared)
+    found = [horizon_columns(each, key, at) for key, each in keyed(named, name).items()]
+    columns = [each.columns for each in found]
+    study, rows = read_study_at_horizon(
+        call, {k: v for each in columns for k, v in each.items()}, prepared
+    )
+    study = study.noting(sum((each.notes for each in found), ()))
     models = {
         label: Markers(rows, list(each), sign) for label, each in zip(named, columns, strict=True)
     }

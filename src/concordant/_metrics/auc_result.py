@@ -8,6 +8,7 @@ import numpy as np
 
 from .._inference import ByStratum, Estimate, Support
 from .._inference.estimate import Uncertain
+from .._inference.small_strata import CORRELATION_IN_AUC, typically_counted_twice
 from .._results import read_only
 from .._types import Array, Floats
 from .horizon_ratios import Ratios
@@ -72,7 +73,25 @@ class Areas:
 
     def spread(self, *, by_stratum: bool = False) -> tuple[Any, Support]:
         events = effective_events(partial(self.total, by_stratum=by_stratum))
-        return self.ratios.spread(events, by_stratum=by_stratum)
+        std_error, support = self.ratios.spread(events, by_stratum=by_stratum)
+        if std_error is None or by_stratum:
+            return std_error, support
+        return std_error, support._replace(counted_twice=self._counted_twice())
+
+    def _counted_twice(self) -> Any:
+        sizes, spread = self.ratios.sizes, self.ratios.pooled_spread
+        if (
+            sizes.shape[1] == 1
+            or spread is None
+            or self.ratios.horizons.sample.enclosed is not None
+        ):
+            return 0.0
+        pairs = self.ratios.totals["denominator"].sum(axis=1)
+        squared = sizes["squared_case_weight"] * sizes["squared_control_weight"] * sizes["followed"]
+        of_pairs = squared.sum(axis=1) / np.where(pairs > 0, pairs, np.inf) ** 2
+        return typically_counted_twice(
+            of_pairs, spread["squared_shares"], sizes.shape[1], CORRELATION_IN_AUC
+        )
 
     def rows(self) -> tuple[int, int]:
         """Used and dropped."""

@@ -53,7 +53,7 @@ class ConcordanceResult(Estimate):
 
     @property
     def somers_d(self) -> float:
-        """2C - 1, known in credit scoring as the Gini coefficient or accuracy ratio."""
+        """2C - 1. A lender's Gini coefficient is usually 2 AUC - 1 at a horizon instead."""
         return 2 * self.estimate - 1
 
     def _size(self) -> str:

@@ -27,8 +27,7 @@ class Horizons:
     name: str
     reached: Positions
     passed: Positions
-    inverse_before: Floats | None
-    inverse_after: Floats | None
+    inverse: Floats | None
     obstacles: tuple[str | None, ...]
     """For each horizon None, or why rows cannot be weighted up to it."""
 
@@ -40,13 +39,10 @@ class Horizons:
         reached = sample.positions_after(at, name, before=True)
         passed = sample.positions_after(at, name)
         obstacles: list[str | None] = [None] * len(at)
-        before = after = None
+        inverse = None
         if curve is not None:
-            before = inverse_of_curve(curve, at, name, just_before=True)
-            after = inverse_of_curve(curve, at, name, just_before=False)
-            # A curve that ends in censorings at the horizon had followed those rows up to it.
-            after = np.where(after > 0, after, before)
-            for index in np.flatnonzero(before == 0):
+            inverse = inverse_of_curve(curve, at, name, just_before=True)
+            for index in np.flatnonzero(inverse == 0):
                 obstacles[index] = (
                     f"{describe_end(curve)}, before {name}={show_time(at[index])}: choose a "
                     "horizon no later than that, or leave censoring_curve out"
@@ -54,9 +50,7 @@ class Horizons:
         elif sample.has_entry and (emptied := study.observation.emptied) is not None:
             for index, stratum in np.argwhere(emptied < passed):
                 obstacles[index] = emptied_risk_set(sample, emptied[stratum], stratum)
-        return cls(
-            sample, study.observation, at, name, reached, passed, before, after, tuple(obstacles)
-        )
+        return cls(sample, study.observation, at, name, reached, passed, inverse, tuple(obstacles))
 
     def only(self, chosen: int | Array) -> "Horizons":
         some = np.atleast_1d(chosen)
@@ -67,8 +61,7 @@ class Horizons:
             self.name,
             self.reached[some],
             self.passed[some],
-            None if self.inverse_before is None else self.inverse_before[some],
-            None if self.inverse_after is None else self.inverse_after[some],
+            None if self.inverse is None else self.inverse[some],
             tuple(self.obstacles[index] for index in some),
         )
 
@@ -84,7 +77,7 @@ class Horizons:
         has_case, advice = sizes["cases"].sum(axis=1) > 0, self._usable_range()
         reasons = list(self.obstacles)
         for index in np.flatnonzero(~is_usable):
-            lacking = "control who outlives it" if has_case[index] else "case"
+            lacking = "control who is followed to it" if has_case[index] else "case"
             if has_case[index] and sizes.shape[1] > 1:
                 lacking = "stratum with both a case and a control"
             reason = f"{self.name}={show_time(self.at[index])} has no {lacking}{advice}"
@@ -143,3 +136,9 @@ def effective_events(total: Callable[[str], Array]) -> Any:
         for role in ("case", "control")
     )
     return np.minimum(cases, controls)
+
+
+def weight_of_one(total: Callable[[str], Array], role: str) -> Any:
+    """What a "case" or a "control" typically stands for."""
+    weight = total(f"{role}_weight")
+    return total(f"squared_{role}_weight") / np.where(weight > 0, weight, np.inf)

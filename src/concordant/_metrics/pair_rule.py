@@ -1,6 +1,6 @@
 """Which events a concordance counts and how it weighs them: all that the outcome alone decides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +10,8 @@ from .. import _core
 from .._censoring import Observation, describe_end, observe_from_sample
 from .._input import Call, choice, show_time, time_point
 from .._models.curves import emptied_risk_set
-from .._types import Array, Floats, Positions
+from .._sample import Sample
+from .._types import Array, Flags, Floats, Positions
 from .study import Study
 
 Weighting = Literal["harrell", "uno", "peto", "logrank"]
@@ -92,6 +93,20 @@ class PairRule:
         if weighting == "uno":
             return cls(study, options, last, uno=observation)
         return cls(study, options, last, time_weights=observation.inverse)
+
+    def resampled(self, sample: Sample, enclosed: Flags | None = None) -> "PairRule":
+        """`enclosed` takes the place of the sample's own, for the pairs within groups."""
+        rule = PairRule.of(self.study.resampled(sample), self.options)
+        enclosed = sample.enclosed if enclosed is None else enclosed
+        if self.options.weighting == "logrank" and sample.enclosed is not None:
+            # Dividing by the number at risk already takes one factor off a whole stratum's pairs.
+            assert enclosed is not None
+            enclosed = enclosed & ~sample.enclosed
+        return replace(rule, study=self.study.resampled(sample.with_pairs_drawn_once(enclosed)))
+
+    @cached_property
+    def typical_pair_weight(self) -> float:
+        return _core.typical_pair_weight(rule=self)
 
     @property
     def exponent(self) -> int | None:

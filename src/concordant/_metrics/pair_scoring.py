@@ -18,13 +18,14 @@ from .._inference import (
     spread_of,
     with_replicates,
 )
+from .._inference.small_strata import counted_twice
 from .._input import Call
 from .._results import read_only
 from .._sample import Sample
 from .._types import Array, Floats, Positions
 from .concordance_result import ConcordanceByStratum, ConcordanceResult, no_pairs_error
 from .pair_rule import PairRule, RowSums
-from .pair_totals import Moments, PairTotals, partners
+from .pair_totals import Moments, PairTotals, events_or_partners
 
 # A score, and the stretch of each stratum's events that it ranks; None for all of them.
 Ranking = tuple[Array, tuple[Positions, Positions] | None]
@@ -65,7 +66,7 @@ def compare_models(
 
 def _replicates(rule: PairRule, models: list[Model], bootstrap: Bootstrap) -> Floats:
     def estimates(sample: Sample) -> list[float]:
-        resampled = PairRule.of(rule.study.resampled(sample), rule.options)
+        resampled = rule.resampled(sample)
         totals = (PairTotals(**_summed(_add_pairs(resampled, model, None))) for model in models)
         return [each.counts(0)["estimate"] for each in totals]
 
@@ -129,6 +130,12 @@ def _score(
     elif wants_error and influence is not None:
         error, support = pair_spread(influence.pooled, sample, events)
         std_error = float(error)
+    if std_error is not None and len(sample.starts) > 1:
+        sums_of_pairs = totals._asdict() | {
+            "variance": std_error**2,
+            "typical_pair_weight": rule.typical_pair_weight,
+        }
+        support = support._replace(counted_twice=pairs_counted_twice(rule, sums_of_pairs))
 
     title = rule.options.title(sample.cause, model.name)
     strata = None
@@ -157,8 +164,19 @@ def _score(
 def pair_spread(sums: Array, sample: Sample, events: Any) -> tuple[Any, Support]:
     std_error, support = spread_of(sums, sample)
     if sample.n_clusters is None:
-        events = np.minimum(events, partners(support.events))
+        events = events_or_partners(events, support.events)
     return std_error, support._replace(events=events)
+
+
+def pairs_counted_twice(rule: PairRule, sums: Any) -> Any:
+    """`sums` has the comparable, net and tied pairs, a pair's typical weight, and the variance."""
+    sample = rule.study.sample
+    if len(sample.starts) == 1 or sample.enclosed is not None:
+        return 0.0
+    pairs = np.where(sums["comparable"] > 0, sums["comparable"], np.inf)
+    spread_of_pair = (1 - sums["tied_risk"] / pairs - (sums["net"] / pairs) ** 2) / 4
+    own_squares = spread_of_pair * sums["typical_pair_weight"] / pairs
+    return counted_twice(own_squares, sums["variance"], len(sample.starts))
 
 
 def _stratum_arrays(

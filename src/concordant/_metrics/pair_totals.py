@@ -76,15 +76,24 @@ class PairTotals(NamedTuple):
             + moments.comparable_squared * net**2
         )
         rows = 4 * pairs**2 / moments.comparable_squared
-        return math.sqrt(max(squares, 0) / (4 * pairs**4)), Support(min(events, partners(rows)))
+        return math.sqrt(max(squares, 0) / (4 * pairs**4)), Support(
+            events_or_partners(events, rows)
+        )
 
 
-def partners(effective_rows: Any) -> Any:
-    """A bound on the events that count, for when many share a few partners.
+def events_or_partners(events: Any, effective_rows: Any) -> Any:
+    """The fewer of the two, as effective counts.
 
-    Pairs that all have one row in common amount to four effective rows, and to one event.
+    Pairs that all have one row in common amount to four effective rows, and to one event. Where E
+    events share P partners, 4 / rows = 1 / E + 1 / P. A row is often both, so the bound from that
+    is eased until it binds only where the effective rows are fewer than the events.
     """
-    return effective_rows - 3
+    excess = (events - effective_rows) * (events > effective_rows)
+    divisor = effective_rows + 4 * excess
+    by_partners = events * effective_rows / (divisor + (divisor <= 0))
+    if type(by_partners) is float:
+        return min(by_partners, effective_rows - 3)
+    return np.minimum(by_partners, effective_rows - 3)
 
 
 def _unless_rounding(difference: Any, scale: Any) -> Any:

@@ -6,8 +6,16 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import _core
-from .._inference import Bootstrap, Estimate, InfluenceRequest, Support, with_replicates
+from .._inference import (
+    Bootstrap,
+    Estimate,
+    InfluenceRequest,
+    Support,
+    effective_count,
+    with_replicates,
+)
 from .._input import Call, choice, pick_score, real_number, time_point
+from .._input.horizon_columns import horizon_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._models.curves import KaplanMeier
 from .._results import read_only
@@ -19,7 +27,7 @@ from .heagerty import Heagerty
 from .horizon_ratios import Ratios
 from .horizons import Horizons
 from .roc_result import Measure, PointErrors, Proportions, RocCurve, Scale
-from .study import Study, read_study
+from .study import Study, read_study_at_horizon
 
 _IPCW_ONLY = (
     *("weights", "strata", "entry", "cause", "influence"),
@@ -83,7 +91,8 @@ def estimate_roc(call: Call, prepared: Study | None = None) -> RocCurve:
     _check_method(call, prepared)
     name, column, sign = pick_score(call)
     at, bootstrap = np.array([time_point(call["at"], "at")[()]]), Bootstrap.of(call)
-    study, rows = read_study(call, {name: column}, prepared)
+    columns, _ = horizon_columns(column, name, at, "compare_auc")
+    study, rows = read_study_at_horizon(call, columns, prepared)
     sample, horizons = study.sample, Horizons.of(study, at)
     axis, (marker,) = Axis.shared_by(_marker(rows.columns[name], name, call["window"]))
     markers = Markers(replace(rows, columns={name: marker}), [name], sign)
@@ -165,7 +174,13 @@ class _Curves:
             stratum=areas.stratum,
             threads=self.horizons.sample.threads,
         )
-        errors = _WeightedErrors(self.horizons, self.order, areas.stratum)
+        cases, controls = (
+            effective_count(
+                areas.total(f"{role}_weight"), areas.total(f"squared_{role}_weight")
+            ).item()
+            for role in ("case", "control")
+        )
+        errors = _WeightedErrors(self.horizons, self.order, areas.stratum, cases, controls)
         roles = areas.total("cases").item(), areas.total("controls").item()
         return self.build(table, areas.single(), errors, *areas.rows(), *roles)
 
@@ -231,6 +246,9 @@ class _WeightedErrors:
     horizons: Horizons
     order: MarkerOrder
     stratum: int | None
+    cases: float
+    controls: float
+    """Both are effective counts."""
 
     def __call__(self, measure: Measure, cuts: Array, estimates: Floats) -> Proportions:
         std_error, supports = np.empty(len(cuts)), np.empty((len(cuts), len(Support._fields)))

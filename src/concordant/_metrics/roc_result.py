@@ -1,8 +1,8 @@
 """A ROC curve, and points on it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,15 +19,58 @@ Measure = Literal["sensitivity", "specificity", "ppv", "npv"]
 MEASURES: tuple[Measure, ...] = ("sensitivity", "specificity", "ppv", "npv")
 
 
+class Ingredients(NamedTuple):
+    """Of a predictive value."""
+
+    measure: Measure
+    sensitivity: Floats
+    specificity: Floats
+    share_of_cases: float
+    cases: float
+    controls: float
+
+    def reach(self, confidence_level: float) -> Floats:
+        """Its values with the sensitivity, or the specificity, at each end of its interval."""
+        cases, controls = self.cases, self.controls
+        sensitivities = intervals.of_risk(
+            self.sensitivity.clip(0, 1), cases, cases, confidence_level
+        )
+        specificities = intervals.of_risk(
+            self.specificity.clip(0, 1), controls, controls, confidence_level
+        )
+        points = [(each, self.specificity) for each in sensitivities]
+        points += [(self.sensitivity, each) for each in specificities]
+        return np.array([accuracy(*point, self.share_of_cases)[self.measure] for point in points])
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Proportions(Uncertain):
     _scale: intervals.Scale = field(default=intervals.PROPORTION, kw_only=True)
+    _ingredients: Ingredients | None = field(default=None, kw_only=True)
+
+    def confidence_interval(
+        self, confidence_level: float = 0.95, method: Method = "adjusted"
+    ) -> Interval[Any]:
+        """A predictive value that rests on none of a few controls shows too little spread."""
+        low, high = super().confidence_interval(confidence_level, method)
+        if method != "adjusted" or self._ingredients is None:
+            return Interval(low, high)
+        reach = self._ingredients.reach(confidence_level).clip(0, 1)
+        return Interval(
+            np.minimum(low, np.fmin.reduce(reach)), np.maximum(high, np.fmax.reduce(reach))
+        )
 
 
 class PointErrors(Protocol):
     """Works out the uncertainty of points, which costs a pass over the rows for each."""
 
     def __call__(self, measure: Measure, cuts: Array, estimates: Floats) -> Proportions: ...
+
+    @property
+    def cases(self) -> float: ...
+
+    @property
+    def controls(self) -> float: ...
 
 
 def accuracy(sensitivity: Any, specificity: Any, share_of_cases: float) -> dict[Measure, Any]:
@@ -63,6 +106,7 @@ class OperatingPoint(Result, Generic[_Value]):
     npv: Any = field(default=np.nan, compare=False)
     _cuts: Any = field(default=None, compare=False, repr=False)
     _errors: Any = field(default=None, compare=False, repr=False)
+    _share_of_cases: float = field(default=np.nan, compare=False, repr=False)
 
     def std_error(self, measure: Measure) -> Any:
         """Of "sensitivity", "specificity", "ppv" or "npv"; None for a "km" or "nne" curve
@@ -90,7 +134,14 @@ class OperatingPoint(Result, Generic[_Value]):
     def _uncertain(self, measure: Measure) -> Proportions:
         choice(measure, "measure", MEASURES)
         errors: PointErrors = self._errors
-        return errors(measure, np.ravel(self._cuts), np.ravel(getattr(self, measure)))
+        found = errors(measure, np.ravel(self._cuts), np.ravel(getattr(self, measure)))
+        if measure in ("sensitivity", "specificity"):
+            trials = errors.cases if measure == "sensitivity" else errors.controls
+            return replace(found, _support=found._support._replace(events=trials))
+        parts = np.ravel(self.sensitivity), np.ravel(self.specificity), self._share_of_cases
+        return replace(
+            found, _ingredients=Ingredients(measure, *parts, errors.cases, errors.controls)
+        )
 
     def _shaped(self, values: Floats) -> Any:
         return values.reshape(self._cuts.shape) if self._cuts.ndim else values.item()
@@ -181,7 +232,13 @@ class RocCurve(Result):
         measures: dict[Any, Any] = accuracy(sensitivity, specificity, self._share_of_cases)
         measures = {k: read_only(v) if cuts.ndim else float(v) for k, v in measures.items()}
         threshold = read_only(given.copy()) if cuts.ndim else given.item()
-        return OperatingPoint(threshold, **measures, _cuts=cuts, _errors=self._errors)
+        return OperatingPoint(
+            threshold,
+            **measures,
+            _cuts=cuts,
+            _errors=self._errors,
+            _share_of_cases=self._share_of_cases,
+        )
 
     @property
     def youden(self) -> OperatingPoint[float]:

@@ -9,7 +9,16 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError
 from .._inference import Interval, Support, intervals
-from .._input import Call, Rows, choice, read_numbers, read_subjects
+from .._input import (
+    Call,
+    Rows,
+    choice,
+    on_one_axis,
+    read_numbers,
+    read_subjects,
+    show_time,
+    time_points,
+)
 from .._input.matrices import keyed, matrix_columns
 from .._input.tables import column_names, listing
 from .._results import Result, counted, describe_size, read_only
@@ -51,6 +60,8 @@ class CoxFit(Result):
     _means: Floats
     _covariates: list[Floats] | None
     """For CPE; None if the fit was weighted."""
+    _last_time: Array
+    """As a list of one."""
     _event_times: Array
     _log_baseline: Floats
     """The log cumulative hazard at each of those times, for a linear predictor of 0."""
@@ -117,8 +128,14 @@ class CoxFit(Result):
     def survival(self, covariates: Any, *, at: Any) -> Floats:
         """Predicted survival of new rows: rows by times, or for a single time one value a row.
 
-        It is exp(-cumulative hazard), and keeps its last value after the last event.
+        It is exp(-cumulative hazard). A time past all follow-up is refused.
         """
+        end, times = on_one_axis(self._last_time, time_points(at, "at"), "at")
+        if (times > end[0]).any():
+            raise ValueError(
+                f"at={show_time(times.max())} is past all follow-up, which ends at "
+                f"{show_time(self._last_time[0])}: check its unit, or choose a time within it"
+            )
         log_baseline = step_function(self._event_times, self._log_baseline, -np.inf, at, "at")
         with np.errstate(over="ignore"):
             return np.asarray(np.exp(-np.exp(np.add.outer(self.predict(covariates), log_baseline))))
@@ -199,9 +216,14 @@ def cox(
         notes=sample.notes,
         _means=means,
         _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
+        _last_time=_last_time(sample),
         _event_times=sample.time[fit.positions],
         _log_baseline=fit.log_cumulative_hazard + ((means - centres) * fit.coef).sum(),
     )
+
+
+def _last_time(sample: Sample) -> Array:
+    return sample.time[[-1] if sample.weights is None else np.flatnonzero(sample.weights)[-1:]]
 
 
 def _predictor(rows: Rows, columns: list[Floats], means: Floats, coef: Floats) -> Floats:

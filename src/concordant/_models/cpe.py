@@ -7,13 +7,15 @@ import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Estimate, Support
+from .._inference import Estimate, Interval, Support
+from .._inference import Method as IntervalMethod
 from .._inference.intervals import PROPORTION, Scale
 from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._results import describe_size
 from .._types import Array, Column, Floats, NanPolicy
+from .cpe_interval import FittedEffect
 from .cpe_variance import cpe_std_error
 
 Method = Literal["auto", "pairwise"]
@@ -40,6 +42,16 @@ class CPEResult(Estimate):
     n_dropped: int = 0
     _without_error: str = field(default="pass covariates= and covariance= to cpe", compare=False)
     _scale: Scale = field(default=PROPORTION._replace(least=0.5), compare=False)
+    _effect: FittedEffect | None = field(default=None, compare=False)
+
+    def confidence_interval(
+        self, confidence_level: float = 0.95, method: IntervalMethod = "adjusted"
+    ) -> Interval[Any]:
+        """As for `Estimate`. "adjusted" allows for noise in the coefficients, which can only raise
+        CPE, so with many weak covariates it reaches far below the estimate."""
+        if method != "adjusted" or self._effect is None or self.estimate == 0.5:
+            return super().confidence_interval(confidence_level, method)
+        return self._effect.interval(self.estimate, self._support.events, confidence_level)
 
     def __repr__(self) -> str:
         return (
@@ -99,10 +111,10 @@ def estimate_cpe(call: Call, events: int | None = None) -> CPEResult:
         sums = _core.cpe_join(runs=_core.cpe_run(scores=scores, threads=threads))
     estimate = mean_over_pairs(sums.untied_sum, sums.untied_pairs, rows.n, ties)
 
-    std_error = None
+    std_error, effect = None, None
     if named:
         are_named = named_columns(covariates, "covariates") is not None
-        std_error = cpe_std_error(
+        std_error, effect = cpe_std_error(
             floats,
             [rows.finite(key) for key in given],
             covariance_matrix(call["covariance"], list(named), are_named),
@@ -112,7 +124,13 @@ def estimate_cpe(call: Call, events: int | None = None) -> CPEResult:
         )
     support = Support(rows.n if events is None else events)
     return CPEResult(
-        estimate, std_error, ties=ties, n=rows.n, n_dropped=rows.n_dropped, _support=support
+        estimate,
+        std_error,
+        ties=ties,
+        n=rows.n,
+        n_dropped=rows.n_dropped,
+        _support=support,
+        _effect=effect,
     )
 
 

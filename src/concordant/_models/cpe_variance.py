@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._errors import warn
 from .._types import Floats
+from .cpe_interval import FittedEffect, sketch, wald_statistic
 
 _MAX_SCORE = 1e150  # Squares must not overflow.
 
@@ -19,8 +20,8 @@ def cpe_std_error(
     exclude_ties: bool,
     pairwise: bool,
     threads: int,
-) -> float:
-    """The variance of the smoothed estimate over subjects, plus that from the coefficients."""
+) -> tuple[float, FittedEffect | None]:
+    """From the variance of the smoothed estimate over subjects, and from the coefficients."""
     scores = scores.copy()  # The kernel relies on their order, and the caller could rewrite them.
     n = len(scores)
     if np.abs(scores).max() > _MAX_SCORE:
@@ -42,13 +43,18 @@ def cpe_std_error(
     term_squares = (counts * squared).sum() - 2 * pairs * mean**2
 
     slopes = sums["slope"].take(ranked.codes)
-    gradient = np.array([(slopes * (x - x.mean())).sum() for x in covariates]) / pairs
-    variance = (row_squares - term_squares) / pairs**2 + gradient @ covariance @ gradient
+    centred = np.array(covariates)
+    centred -= centred.mean(axis=1, keepdims=True)
+    gradient = np.array([(slopes * x).sum() for x in centred]) / pairs
+    of_subjects = (row_squares - term_squares) / pairs**2
+    variance = of_subjects + gradient @ covariance @ gradient
     if variance < 0:
         return _undefined("its variance estimate is negative, as can happen in small samples")
-    return math.sqrt(variance)
+    if (wald := wald_statistic(scores, centred, covariance)) is None:
+        return math.sqrt(variance), None
+    return math.sqrt(variance), FittedEffect(*wald, *sketch(levels, counts), max(of_subjects, 0))
 
 
-def _undefined(reason: str) -> float:
+def _undefined(reason: str) -> tuple[float, None]:
     warn(f"CPE has no standard error: {reason}")
-    return math.nan
+    return math.nan, None

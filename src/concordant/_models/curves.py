@@ -7,12 +7,14 @@ import numpy as np
 
 from .. import _core
 from .._inference import Interval
-from .._inference.intervals import on_log_scale
-from .._input import Call, on_one_axis, read_subjects, show_time, time_points
+from .._inference.intervals import CurveMethod, as_interval, of_risk, on_log_scale
+from .._input import Call, choice, on_one_axis, read_subjects, show_time, time_points
 from .._results import Result, describe_size, read_only
 from .._sample import Sample
 from .._table import Table
 from .._types import Array, Column, Floats, NanPolicy
+
+_NO_ONE = 1e-12
 
 
 def step_function(
@@ -39,6 +41,10 @@ class Curve(Result):
     _values: Floats
     _start: float
     _variance: Floats
+    _event_free: Floats
+    """Of the events that this curve counts and those that compete with them."""
+    _event_weight: float
+    """What one more event would weigh."""
     _entered: tuple[Array, Floats] | None
     """The times of entry, and the weight that has entered up to each."""
 
@@ -53,9 +59,37 @@ class Curve(Result):
         """The standard error at t."""
         return self(t) * self._error_of_log(t)
 
-    def confidence_interval(self, t: Any, confidence_level: float = 0.95) -> Interval[Any]:
-        """The pointwise interval on the log scale, as in R's survfit."""
-        return on_log_scale(self(t), self._error_of_log(t), confidence_level)
+    def confidence_interval(
+        self, t: Any, confidence_level: float = 0.95, method: CurveMethod = "adjusted"
+    ) -> Interval[Any]:
+        """The pointwise interval. "adjusted" also covers before the first event and where few are
+        left; "normal" is that of R's survfit, on the log scale."""
+        choice(method, "method", ("adjusted", "normal"))
+        if method == "normal":
+            return on_log_scale(self(t), self._error_of_log(t), confidence_level)
+        low, high = of_risk(*self._as_binomial(t), confidence_level)
+        return as_interval(1 - high, 1 - low) if self._start else as_interval(low, high)
+
+    def _as_binomial(self, t: Any) -> tuple[Any, Any, Any]:
+        """The risk by t, and the trials that would tell as well that it is not lower, and not
+        higher. For the latter, half an event is added now, as if it had just been missed."""
+        risk = np.abs(np.asarray(self(t)) - self._start)
+        variance = np.nan_to_num(np.square(self.std_error(t)))
+        event_free = step_function(self.time, self._event_free, 1.0, t, "t")
+        at_risk = np.maximum(self.number_at_risk(t) / self._event_weight, _NO_ONE)
+        step = step_function(self.time, self._event_free, 1.0, t, "t", just_before=True) / at_risk
+        with np.errstate(divide="ignore", invalid="ignore"):
+            raised = risk + np.minimum(step, event_free) / 2
+            trials_above = raised * (1 - raised) / (variance + step**2 / 2)
+            trials = risk * (1 - risk) / variance
+            # Where all have had an event there is no spread, and the last step tells the trials.
+            trials = np.where((variance > 0) & (risk < 1 - _NO_ONE), trials, self._last_trials())
+        return risk, trials, np.where(event_free > 0, trials_above, trials)
+
+    def _last_trials(self) -> float:
+        last = min(int(np.count_nonzero(self._event_free)), len(self.time) - 1)
+        event_free_before = self._event_free[last - 1] if last else 1
+        return float(self.at_risk[last] / self._event_weight / event_free_before)
 
     def number_at_risk(self, t: Any) -> Any:
         """How many (or what weight) are under observation at t."""
@@ -243,7 +277,20 @@ def curve_fields(sample: Sample, of: str) -> dict[str, Any]:
         "notes": sample.notes,
         "_values": read_only(curve.estimate),
         "_variance": curve.variance,
+        "_event_free": curve.event_free,
+        "_event_weight": _event_weight(sample, of),
     }
+
+
+def _event_weight(sample: Sample, of: str) -> float:
+    """The mean, as weight meets it. In a case-cohort sample events weigh far less than others."""
+    if sample.weights is None:
+        return 1.0
+    sizes = _core.event_sizes(sample=sample, last=sample.ends, time_weights=None, threads=1)[0]
+    total, squared = sizes["weight"], sizes["squared_weight"]
+    if of == "censoring" or not total > 0:
+        total, squared = sample.weights.sum(), np.square(sample.weights).sum()
+    return float(np.ldexp(squared / total, sample.weight_exponent))
 
 
 def _entered(sample: Sample) -> tuple[Array, Floats]:

@@ -44,6 +44,10 @@ class Sample:
     dropped_by_stratum: Array | None = None
     n_clusters: int | None = None
     notes: tuple[str, ...] = ()
+    enclosed: Flags | None = None
+    """Whether each position's stratum lies wholly in one cluster; None if none does."""
+    draws: Floats | None = None
+    """In a resample, how often each position's unit was drawn."""
     _lazy: dict[str, Array] = field(default_factory=dict)
     """Shared with resamples. An entry is never replaced, as the core may be reading it."""
 
@@ -83,7 +87,7 @@ class Sample:
             n_clusters = unit_count = len(cluster.labels)
             if subjects.rows.n_dropped:
                 n_clusters = int(np.count_nonzero(np.bincount(cluster.of_row)))
-        return cls(
+        sample = cls(
             order=arranged.order,
             marks=arranged.marks,
             bounds=arranged.bounds,
@@ -102,6 +106,15 @@ class Sample:
             n_clusters=n_clusters,
             notes=subjects.notes,
         )
+        if strata is None or cluster is None:
+            return sample
+        return replace(sample, enclosed=sample.enclosed_groups(None, 0))
+
+    def enclosed_groups(self, groups: Positions | None, count: int) -> Flags | None:
+        """As `enclosed`, for each group's part of a stratum. `groups` are by position."""
+        if self.n_clusters is None:
+            return None
+        return _core.find_enclosed(sample=self, groups=groups, group_count=count)
 
     @property
     def n(self) -> int:
@@ -134,6 +147,22 @@ class Sample:
             self._lazy.setdefault("ends", _core.find_other_ends(sample=self, threads=self.threads))
         return self._lazy["ends"]
 
+    @property
+    def successions(self) -> Array:
+        """With start-stop rows, each row that follows another of its subject, and that other."""
+        if "successions" not in self._lazy:
+            self._lazy.setdefault("successions", _core.find_successions(sample=self))
+        return self._lazy["successions"]
+
+    def count_negative_times(self) -> int:
+        if not self.n:
+            return 0
+        zero = np.zeros(1, self.time.dtype)
+        (first_others,) = self.positions_after(zero, "time", before=True)
+        if np.array_equal(first_others, self.starts):
+            return 0
+        return int(np.count_nonzero((self.time < zero) & (self.marks & _core.ENTRY == 0)))
+
     def positions_after(self, at: Array, name: str, *, before: bool = False) -> Positions:
         """Times by strata: the first position later than each time, or if `before`, not earlier."""
         time, points = on_one_axis(self.time, at, name)
@@ -156,10 +185,17 @@ class Sample:
     def reweighted(self, counts: Floats) -> "Sample":
         """With each cluster, or each row if there are none, taken this many times."""
         units = self.order if self.units is None else self.units
-        weights = _core.gather_weights(weights=counts, order=units, scale=1, threads=self.threads)
-        if self.weights is not None:
-            weights *= self.weights
-        return replace(self, weights=weights)
+        draws = _core.gather_weights(weights=counts, order=units, scale=1, threads=self.threads)
+        weights = draws if self.weights is None else draws * self.weights
+        return replace(self, weights=weights, draws=draws)
+
+    def with_pairs_drawn_once(self, enclosed: Flags | None) -> "Sample":
+        """A cluster drawn c times stands for c clusters. Where its rows meet no other's, it then
+        has c times its pairs, and not c squared."""
+        if enclosed is None or self.draws is None or self.weights is None:
+            return self
+        roots = np.sqrt(np.maximum(self.draws, 1))
+        return replace(self, weights=np.where(enclosed, self.weights / roots, self.weights))
 
     def among(self, rows: Flags) -> "Sample":
         """With no weight on the other rows."""

@@ -15,14 +15,14 @@ from .._inference import (
     covariance_of,
     with_replicates,
 )
-from .._input import Call, pick_score, show_time, with_unit
+from .._input import Call, Rows, pick_score, show_time, with_unit
 from .._input.matrices import keyed, model_columns
 from .._input.probabilities import Probabilities, ProbabilityMatrix
 from .._input.times import horizons as read_horizons
 from .._metrics.auc import horizon_notes, influence_request
 from .._metrics.horizon_ratios import Ratios, take_by_unit
 from .._metrics.horizons import Horizons, lost_before
-from .._metrics.study import Study, read_study
+from .._metrics.study import Study, read_study, refuse_changing_score
 from .._models.curves import KaplanMeier
 from .._sample import Sample
 from .._types import Array, Column, Floats, NanPolicy
@@ -81,13 +81,21 @@ def brier(
 def estimate_brier(call: Call, prepared: Study | None = None) -> BrierOverTime:
     name, given, sign = pick_score(call)
     at, bootstrap = read_horizons(call["at"], "at"), Bootstrap.of(call)
-    matrix = ProbabilityMatrix(given, name, at)
+    matrix = ProbabilityMatrix(given, name, at, "compare_brier")
     study, rows = read_study(call, matrix.columns, prepared)
-    model = matrix.model(rows, sign)
+    study = study.noting(matrix.notes)
+    model = _read_model(study, matrix, rows, sign)
     result = _score(study, at, model, call, paired=False).losses.over_time()
     if bootstrap is None:
         return result
     return _with_replicates(result, _replicates(study, at, [model], bootstrap)[:, 0])
+
+
+def _read_model(study: Study, matrix: ProbabilityMatrix, rows: Rows, sign: int) -> Model:
+    model = matrix.model(rows, sign)
+    for each in model:
+        refuse_changing_score(study.sample, each.values, matrix.name)
+    return model
 
 
 def compare_brier(
@@ -141,7 +149,8 @@ def compare_briers(call: Call, prepared: Study | None = None) -> BrierComparison
     matrices = [ProbabilityMatrix(each, key, at) for key, each in keyed(named, name).items()]
     columns = {key: column for each in matrices for key, column in each.columns.items()}
     study, rows = read_study(call, columns, prepared)
-    models = [each.model(rows, sign) for each in matrices]
+    study = study.noting(sum((each.notes for each in matrices), ()))
+    models = [_read_model(study, each, rows, sign) for each in matrices]
     scored = [_score(study, at, model, call, paired=True) for model in models]
     covariances = _covariances([each.by_unit for each in scored], study)
     replicates = None if bootstrap is None else _replicates(study, at, models, bootstrap)

@@ -9,7 +9,7 @@ from .._inference import ByStratum, Comparison, Estimate, Estimates
 from .._inference.estimate import Uncertain
 from .._inference.intervals import MEAN_LOSS, SKILL
 from .._metrics.horizon_ratios import Ratios
-from .._metrics.horizons import effective_events
+from .._metrics.horizons import effective_events, weight_of_one
 from .._metrics.over_time import OverTime, size_fields
 from .._results import read_only
 from .._types import Array, Floats
@@ -101,6 +101,9 @@ class Losses:
             return sizes[field] if by_stratum else sizes[field].sum(axis=1)
 
         events = effective_events(total)
+        everyone = total("case_weight") + total("control_weight")
+        heaviest = np.maximum(weight_of_one(total, "case"), weight_of_one(total, "control"))
+        heaviest /= np.where(everyone > 0, everyone, np.inf)
         found = []
         for ratios, scale in (
             (self.score, MEAN_LOSS),
@@ -109,7 +112,7 @@ class Losses:
         ):
             ratio = ratios.estimates_by_stratum if by_stratum else ratios.estimates
             error, support = ratios.spread(events, by_stratum=by_stratum)
-            support = support._replace(rows=total("rows"))
+            support = support._replace(rows=total("rows"), heaviest=heaviest)
             estimate = 1 - ratio if scale is SKILL else ratio
             found.append(Uncertain(estimate, error, _support=support, _scale=scale))
         return found

@@ -18,7 +18,7 @@ from .._input import Call
 from .._input.probabilities import Probabilities
 from .._metrics.auc import horizon_notes
 from .._metrics.horizon_ratios import Ratios
-from .._metrics.horizons import Horizons
+from .._metrics.horizons import Horizons, weight_of_one
 from .._metrics.study import Study
 from .._results import counted
 from .._sample import Sample
@@ -142,6 +142,10 @@ def _observed_over_expected(horizons: Horizons, risk: Floats) -> tuple[Estimate,
     ratios, sizes = replace(Ratios.joined(horizons, [found]), most=np.inf), found.sizes
     cases = effective_count(sizes["case_weight"][0], sizes["squared_case_weight"][0])
     error, support = ratios.spread(cases)
+    heaviest = weight_of_one(sizes[0].__getitem__, "control") / np.maximum(
+        sizes["case_weight"][0], 1e-300
+    )
+    support = support._replace(heaviest=heaviest)
     ratio = Estimate(ratios.estimates.item(), error.item(), _support=support.pick(0), _scale=RATIO)
     return ratio, sizes
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._inference import Interval, Support
-from .._inference.intervals import UNBOUNDED, as_interval
+from .._inference.intervals import UNBOUNDED, CurveMethod, Scale, as_interval, normal, of_risk
+from .._input import choice
 from .._results import Result
 from .._table import Table
 from .._types import Floats
@@ -52,6 +53,8 @@ class Point(NamedTuple):
     predicted: float
     observed: float
     std_error: float
+    trials: tuple[float, float] = (np.nan, np.nan)
+    """What each end of its interval rests on."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -86,18 +89,28 @@ class CalibrationCurve(Result):
             observed[flat == point.predicted] = point.observed
         return observed.reshape(risks.shape) if risks.ndim else float(observed[0])
 
-    def confidence_interval(self, confidence_level: float = 0.95) -> Interval[Any]:
-        """The pointwise band at each of `predicted`."""
+    def confidence_interval(
+        self, confidence_level: float = 0.95, method: CurveMethod = "adjusted"
+    ) -> Interval[Any]:
+        """The pointwise band at each of `predicted`. "normal" is z standard errors either way, on
+        the scale of log(-log(1 - risk))."""
+        choice(method, "method", ("adjusted", "normal"))
         error = np.full(len(self.predicted), np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
             if self._fit is not None:
                 design = self._fit.design(to_link(self.predicted))
                 error = np.sqrt(np.sum(design * (self._fit.covariance @ design), axis=0))
-            for predicted, observed, std_error in self._points:
+            for predicted, observed, std_error, _ in self._points:
                 slope = (observed - 1) * np.log1p(-observed)
                 error[self.predicted == predicted] = std_error / slope
-        ends = UNBOUNDED.interval(to_link(self.observed), error, self._support, confidence_level)
-        return as_interval(*map(from_link, ends))
+        scale = UNBOUNDED if method == "adjusted" else Scale(normal)
+        ends = scale.interval(to_link(self.observed), error, self._support, confidence_level)
+        low, high = map(from_link, ends)
+        for point in self._points if method == "adjusted" else ():
+            if np.isfinite(point.std_error):
+                own = self.predicted == point.predicted
+                low[own], high[own] = of_risk(point.observed, *point.trials, confidence_level)
+        return as_interval(low, high)
 
     def table(self) -> Table:
         """A row for each of `predicted`, with the 95% band."""

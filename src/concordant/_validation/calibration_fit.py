@@ -11,6 +11,7 @@ from .._inference.intervals import UNBOUNDED
 from .._input import Rows
 from .._metrics.horizons import Horizons
 from .._models.cox_fitting import Covariate, covariance_of_coefficients, fit_cox
+from .._models.curves import CumulativeIncidence, curve_fields
 from .._results import counted, read_only
 from .._types import Floats
 from .calibration_curve import CalibrationCurve, LinkFit, Point, basis, to_link
@@ -109,9 +110,10 @@ def _own_incidence(horizons: Horizons, risk: Floats, value: float) -> Point:
         return Point(value, max(group["incidence"], value) if value in (0, 1) else np.nan, np.nan)
     if sample.n_clusters is not None:
         return Point(value, group["incidence"], np.nan)
-    curve = _core.curve(sample=sample.among(risk == value), of="incidence", weight_scale=1)
-    line = curve.time.searchsorted(sample.sorted_time[horizons.passed.item() - 1], "right") - 1
-    return Point(value, group["incidence"], curve.variance[line] ** 0.5)
+    fields = curve_fields(sample.among(risk == value), "incidence")
+    curve = CumulativeIncidence(**fields, cause=None, _start=0.0)
+    _, *trials = map(float, curve._as_binomial(horizons.at[0]))
+    return Point(value, group["incidence"], curve.std_error(horizons.at[0]), (trials[0], trials[1]))
 
 
 class Regression:

@@ -8,14 +8,15 @@ from .. import _core
 from .._input import Call, pick_score, time_point
 from .._input.probabilities import Probabilities, probability_columns
 from .._metrics.horizons import Horizons
-from .._metrics.study import Study, read_study
+from .._metrics.study import Study, read_study_at_horizon
 from .._types import Array, Floats
 
 
 def read_prediction(call: Call, prepared: Study | None) -> tuple[Study, Array, Probabilities]:
     name, given, sign = pick_score(call)
     at = read_horizon(call)
-    study, rows = read_study(call, probability_columns(given, name, at), prepared)
+    columns, _ = probability_columns(given, name, at, "validate")
+    study, rows = read_study_at_horizon(call, columns, prepared)
     refuse_other_options(study)
     return study, at, Probabilities.of(rows, name, sign)
 

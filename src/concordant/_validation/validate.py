@@ -15,7 +15,7 @@ from .._metrics.horizons import Horizons
 from .._metrics.pair_rule import PairOptions, PairRule
 from .._metrics.roc import estimate_roc
 from .._metrics.roc_result import RocCurve
-from .._metrics.study import Study, read_study
+from .._metrics.study import Study, read_study_at_horizon
 from .._results import counted, read_only
 from .._sample import Sample
 from .._types import Array, Column, Floats, NanPolicy
@@ -81,9 +81,11 @@ def estimate_validation(call: Call, prepared: Study | None = None) -> Validation
     named = named_columns(given, name)
     keys = {name: given} if named is None else keyed(named, name)
     columns = {
-        k: v for key, each in keys.items() for k, v in probability_columns(each, key, at).items()
+        k: v
+        for key, each in keys.items()
+        for k, v in probability_columns(each, key, at, None).columns.items()
     }
-    study, rows = read_study(call, columns, prepared)
+    study, rows = read_study_at_horizon(call, columns, prepared)
     refuse_other_options(study)
     labels = named or ["model"]
     models = {

@@ -13,7 +13,7 @@ from .._censoring import CensoringModel, Observation, inverse_of_curve
 from .._errors import NoComparablePairsError
 from .._extras import require
 from .._input import Call, Rows, read_subjects, real_number, show_time, time_point, time_points
-from .._input.matrices import horizon_columns
+from .._input.horizon_columns import horizon_columns
 from .._input.outcomes import split_outcome
 from .._input.probabilities import Probabilities
 from .._metrics.auc_result import Areas
@@ -108,7 +108,7 @@ def cumulative_dynamic_auc(
     """
     study, rows, at = _read_by_time(survival_test, estimate, times)
     columns = [name for name in rows.columns if name.startswith("estimate")]
-    own = Horizons.of(study, at, "times")
+    own = _without_those_censored_there(Horizons.of(study, at, "times"))
     sizes = own.sizes()
     if reason := next(filter(None, own.reasons(sizes)), None):
         raise NoComparablePairsError(reason)
@@ -116,9 +116,7 @@ def cumulative_dynamic_auc(
         _training_curve(survival_train), study.sample, own.passed.max(), "pass earlier times"
     )
     alike = np.ones(len(at))  # Controls all have one weight, which cancels.
-    horizons = replace(
-        own, observation=Observation(inverse), inverse_before=alike, inverse_after=alike
-    )
+    horizons = replace(own, observation=Observation(inverse), inverse=alike)
 
     def run(some: Horizons, first: int, _: object) -> "_core.AtHorizons":
         order = _with_chained_ties(study.sample, rows.finite(columns[first]), tied_tol)
@@ -178,11 +176,23 @@ def _brier_scores(
             f"survival_train has no one under observation after {last}: pass earlier times"
         )
     inverse = _inverse_censoring(curve, study.sample, horizons.passed.max(), "pass earlier times")
-    horizons = replace(horizons, observation=Observation(inverse))
+    horizons = _without_those_censored_there(horizons)
+    after = inverse_of_curve(curve, at, "times", just_before=False)
+    uses_after = (horizons.reached == horizons.passed)[:, 0] & (after > 0)
+    assert horizons.inverse is not None
+    of_controls = np.where(uses_after, after, horizons.inverse)
+    horizons = replace(horizons, observation=Observation(inverse), inverse=of_controls)
     scores = evaluate_brier(horizons, model).losses.score
     if reason := next(filter(None, horizons.unfollowed(scores.sizes[:-1])), None):
         raise NoComparablePairsError(reason)
     return at, scores.estimates
+
+
+def _without_those_censored_there(horizons: Horizons) -> Horizons:
+    """scikit-survival's controls outlive the horizon. Where no one does it refuses, and we take
+    those censored there."""
+    is_outlived = horizons.passed < horizons.sample.n
+    return replace(horizons, reached=np.where(is_outlived, horizons.passed, horizons.reached))
 
 
 def _read_by_time(survival_test: Any, estimate: Any, times: Any) -> tuple[Study, Rows, Array]:
@@ -190,7 +200,7 @@ def _read_by_time(survival_test: Any, estimate: Any, times: Any) -> tuple[Study,
     at = np.unique(asked)
     if not at.size:
         raise ValueError("times must hold at least one time")
-    columns = horizon_columns(estimate, "estimate", asked)
+    columns, _ = horizon_columns(estimate, "estimate", asked)
     if len(columns) > 1 and not np.array_equal(asked, at):
         raise ValueError("estimate has several columns, so times must increase, one for each")
     return *_read(_outcome(survival_test, "survival_test"), columns), at

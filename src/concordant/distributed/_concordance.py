@@ -56,6 +56,7 @@ def concordance(
     extreme_times = survey.extremes("time")
     if event is None:
         refuse_signed_times(extreme_times.min(), extreme_times.max())
+    survey.refuse_signed_times()
     if options.tau is not None:
         on_one_axis(extreme_times, options.tau, "tau")
 

@@ -12,7 +12,7 @@ from .._input.events import EventCoding, status_labels
 from .._input.numbers import exceeds_floats, ordered, sampling_weights
 from .._input.rows import RowReader
 from .._input.subjects import add_event
-from .._input.tables import no_column_error
+from .._input.tables import no_column_error, refuse_repeated
 from .._types import Array, Flags
 
 _MAX_STATUSES = 1000
@@ -56,6 +56,7 @@ class Reader:
                 raise TypeError(f"{argument} must name a column of data; got {type(name).__name__}")
             if name not in data.columns:
                 raise no_column_error(argument, name, list(data.columns))
+            refuse_repeated(argument, name, list(data.columns))
         return data[list(dict.fromkeys(self.columns.values()))]
 
     def read(self, partition: Any) -> Partition:

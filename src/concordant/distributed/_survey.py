@@ -8,6 +8,7 @@ import numpy as np
 from .._input import choice
 from .._input.numbers import exceeds_floats
 from .._input.rows import describe_count, missing_error
+from .._input.subjects import refuse_own_sign
 from .._types import Array, NanPolicy
 from ._ranges import MAX_RANGES, Ranges
 from ._reader import Reader, dask_module, row_fingerprints
@@ -28,6 +29,8 @@ class PartitionSummary(NamedTuple):
     categories: dict[str, list[Any]]
     samples: dict[str, Array]
     extremes: dict[str, Array]
+    times_by_status: dict[Any, Array]
+    """The least and the greatest."""
 
 
 def _summarise(frame: Any, reader: Reader, seed: int, sample_size: int) -> PartitionSummary:
@@ -35,19 +38,24 @@ def _summarise(frame: Any, reader: Reader, seed: int, sample_size: int) -> Parti
     kept = len(partition.status_of_row)
     gaps = {name: Gaps(int(m.sum()), int(m.argmax())) for name, m in partition.missing.items()}
     if not kept:
-        return PartitionSummary(len(frame), 0, gaps, {}, {}, {}, {})
+        return PartitionSummary(len(frame), 0, gaps, {}, {}, {}, {}, {})
 
     numbers = partition.numbers
     hashes = row_fingerprints([numbers[name] for name in reader.columns if name != "event"])
+    occurring = np.flatnonzero(np.bincount(partition.status_of_row))
     fingerprints = {
         partition.statuses[code]: int(hashes[partition.status_of_row == code].sum())
-        for code in np.flatnonzero(np.bincount(partition.status_of_row))
+        for code in occurring
     }
     rows = np.random.default_rng(seed).choice(kept, min(sample_size, kept), replace=False)
     samples = {name: values[rows] for name, values in numbers.items()}
     extremes = {name: each[[each.argmin(), each.argmax()]] for name, each in numbers.items()}
+    by_status = {}
+    for code in occurring if "time" in numbers else ():
+        times = numbers["time"][partition.status_of_row == code]
+        by_status[partition.statuses[code]] = times[[times.argmin(), times.argmax()]]
     return PartitionSummary(
-        len(frame), kept, gaps, fingerprints, partition.categories, samples, extremes
+        len(frame), kept, gaps, fingerprints, partition.categories, samples, extremes, by_status
     )
 
 
@@ -92,6 +100,17 @@ class Survey:
         sums = [item for each in self._partitions for item in each.fingerprint_by_status.items()]
         of_events = sum(value for status, value in sums if status in self.event_statuses)
         return sum(value for _, value in sums), of_events
+
+    def refuse_signed_times(self) -> None:
+        censored: list[Array] = []
+        events: list[Array] = []
+        for partition in self._partitions:
+            for status, times in partition.times_by_status.items():
+                (events if status in self.event_statuses else censored).append(times)
+        if censored and events:
+            refuse_own_sign(
+                *(np.sort(np.concatenate(each))[[0, -1]] for each in (censored, events))
+            )
 
     def extremes(self, name: str) -> Array:
         """Each partition's least and greatest, in the type that holds all partitions' values."""

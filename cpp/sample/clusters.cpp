@@ -1,0 +1,83 @@
+#include "sample/clusters.hpp"
+
+#include <algorithm>
+
+namespace concordant {
+namespace {
+
+constexpr Row kNone = ~Row{0};
+constexpr Row kSeveral = kNone - 1;
+
+bool lies_in_one_cluster(const Sample& sample, Range stratum) {
+  Row only = kNone;
+  for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
+    if (sample.weight(p) == 0) continue;
+    if (only != kNone && only != sample.units[p]) return false;
+    only = sample.units[p];
+  }
+  return only != kNone;
+}
+
+void flag_enclosed_groups(const Sample& sample, Range stratum, const Row* groups,
+                          std::vector<Row>& cluster_of_group, Flag* enclosed) {
+  const auto [begin, end] = stratum;
+  for (std::size_t p = begin; p < end; ++p) cluster_of_group[groups[p]] = kNone;
+  for (std::size_t p = begin; p < end; ++p) {
+    if (sample.weight(p) == 0) continue;
+    Row& cluster = cluster_of_group[groups[p]];
+    cluster = cluster == kNone || cluster == sample.units[p] ? sample.units[p] : kSeveral;
+  }
+  for (std::size_t p = begin; p < end; ++p) enclosed[p] = cluster_of_group[groups[p]] < kSeveral;
+}
+
+}  // namespace
+
+bool find_enclosed(const Sample& sample, const Row* groups, std::size_t group_count,
+                   Flag* enclosed) {
+  std::vector<Row> cluster_of_group(group_count);
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const Range stratum = sample.stratum(s);
+    if (groups) {
+      flag_enclosed_groups(sample, stratum, groups, cluster_of_group, enclosed);
+    } else {
+      std::fill_n(enclosed + stratum.begin, stratum.size(), lies_in_one_cluster(sample, stratum));
+    }
+  }
+  return std::find(enclosed, enclosed + sample.size(), 1) != enclosed + sample.size();
+}
+
+std::vector<Succession> find_successions(const Sample& sample) {
+  struct Cluster {
+    Row open_rows = 0;
+    Row last_exit = kNone;  // A position.
+  };
+  std::vector<Cluster> clusters(sample.unit_count);
+  std::vector<Succession> found;
+  std::size_t overlapping = 0, adjoining = 0;
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const Range stratum = sample.stratum(s);
+    for (std::size_t begin = stratum.begin, end = begin; begin < stratum.end; begin = end) {
+      // At one time, rows leave before others enter.
+      do {
+        if (is_entry(sample.marks[end]) || sample.weight(end) == 0) continue;
+        Cluster& cluster = clusters[sample.units[end]];
+        cluster = {cluster.open_rows - 1, static_cast<Row>(end)};
+      } while (++end < stratum.end && !(sample.marks[end] & kNewValue));
+
+      for (std::size_t p = begin; p < end; ++p) {
+        if (!is_entry(sample.marks[p]) || sample.weight(p) == 0) continue;
+        Cluster& cluster = clusters[sample.units[p]];
+        if (cluster.open_rows++ > 0) {
+          ++overlapping;
+        } else if (cluster.last_exit != kNone && cluster.last_exit >= stratum.begin) {
+          adjoining += cluster.last_exit >= begin;
+          found.push_back({sample.order[cluster.last_exit], sample.order[p]});
+        }
+      }
+    }
+  }
+  if (overlapping > 0 && overlapping >= adjoining) found.clear();
+  return found;
+}
+
+}  // namespace concordant

@@ -1,0 +1,24 @@
+// How a sample's clusters lie in its strata and in time. Rows without weight take no part.
+#pragma once
+
+#include <vector>
+
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+// Flags the positions whose stratum lies wholly in one cluster, or with `groups`, which are by
+// position, whose group does so within the stratum. Returns whether there is any.
+bool find_enclosed(const Sample& sample, const Row* groups, std::size_t group_count,
+                   Flag* enclosed);
+
+// Two rows of one subject in one stratum, the later being the next after the earlier.
+struct Succession {
+  Row earlier, later;
+};
+
+// Empty unless the clusters are subjects with start-stop rows, which is so if no two rows of a
+// cluster overlap in time, or if fewer overlap than begin just where another has ended.
+std::vector<Succession> find_successions(const Sample& sample);
+
+}  // namespace concordant
