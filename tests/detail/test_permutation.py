@@ -33,7 +33,9 @@ def test_matches_the_definition(options, n):
     time, status, risk, _ = late_cohort(n, steps=4)
     status = status if options == "cause" else 1 * (status > 0)
     strata = np.arange(n) % 2 * (options == "strata")
-    matrix = np.c_[risk, risk > 3, np.random.default_rng(1).normal(size=n)]
+    noise = np.random.default_rng(1).normal(size=n)
+    # SciPy's gamma loses its lower tail past 4.5 standard deviations if it is nearly normal.
+    matrix = np.c_[np.round(risk / 16 + noise), risk > 3, noise]
     kept = np.arange(n) % 7 >= (options == "gaps")
     given = {"tau": {"tau": 3}, "cause": {"cause": 1}, "logrank": {"weighting": "logrank"}}
     table = cc.screen(
