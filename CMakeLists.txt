@@ -15,17 +15,22 @@ find_package(Threads REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   cpp/base/workers.cpp
   cpp/bindings/calibration.cpp
+  cpp/bindings/concordance.cpp
+  cpp/bindings/cpe.cpp
   cpp/bindings/detail.cpp
-  cpp/bindings/horizon.cpp
+  cpp/bindings/distributed.cpp
+  cpp/bindings/horizons.cpp
   cpp/bindings/inference.cpp
+  cpp/bindings/input.cpp
   cpp/bindings/models.cpp
   cpp/bindings/module.cpp
   cpp/bindings/oracle.cpp
-  cpp/bindings/pairs.cpp
   cpp/bindings/sample.cpp
+  cpp/bindings/sksurv.cpp
   cpp/calibration/observed_risk.cpp
   cpp/calibration/pseudo_values.cpp
   cpp/calibration/risk_regression.cpp
+  cpp/censoring/model.cpp
   cpp/censoring/observation.cpp
   cpp/cox/baseline.cpp
   cpp/cox/fit.cpp
@@ -38,7 +43,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/detail/by_period.cpp
   cpp/detail/periods.cpp
   cpp/detail/permutation.cpp
-  cpp/detail/places.cpp
+  cpp/detail/ranks.cpp
   cpp/detail/screen.cpp
   cpp/horizon/brier.cpp
   cpp/horizon/brier_side_by_side.cpp
@@ -48,6 +53,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/horizon/roc.cpp
   cpp/inference/covariance.cpp
   cpp/inference/gamma.cpp
+  cpp/inference/intervals.cpp
   cpp/inference/student.cpp
   cpp/oracle/breslow.cpp
   cpp/oracle/panel_sums.cpp
@@ -57,17 +63,29 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/pairs/inspection.cpp
   cpp/pairs/near_ties.cpp
   cpp/pairs/pair_counts.cpp
-  cpp/pairs/pair_weights.cpp
   cpp/pairs/sample_pairs.cpp
+  cpp/pairs/weight_sums.cpp
   cpp/sample/arrange.cpp
   cpp/sample/clusters.cpp
   cpp/sample/curves.cpp
+  cpp/sample/follow_up.cpp
   cpp/sample/timefix.cpp
   cpp/sort/bucket_sorter.cpp
   cpp/sort/dictionary.cpp
   cpp/sort/labels.cpp
   cpp/sort/partition.cpp
   cpp/sort/sort.cpp
+  cpp/statistics/brier.cpp
+  cpp/statistics/calibration.cpp
+  cpp/statistics/concordance.cpp
+  cpp/statistics/curves.cpp
+  cpp/statistics/groups.cpp
+  cpp/statistics/horizons.cpp
+  cpp/statistics/pairs.cpp
+  cpp/statistics/periods.cpp
+  cpp/statistics/roc.cpp
+  cpp/statistics/sample.cpp
+  cpp/statistics/tolerant.cpp
 )
 target_include_directories(_core PRIVATE cpp)
 target_link_libraries(_core PRIVATE Threads::Threads)

@@ -8,7 +8,7 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -31,7 +31,7 @@ RANKINGS = [{}, {"metric": "uno", "tau": 1}, {"metric": "auc", "at": 1}]
 def wrapped(model, y):
     """As it is, in a pipeline, and in a search."""
     piped = make_pipeline(StandardScaler(), model)
-    search = GridSearchCV(piped, {}, scoring=lambda *_: 0, cv=2)
+    search = GridSearchCV(piped, {}, scoring=lambda *_: 0, cv=KFold(2))
     return (each.fit(X, y) for each in (model, piped, search))
 
 
@@ -155,7 +155,13 @@ def test_xgboost():
         data, history = xgboost.DMatrix(X, SIGNED), {}
         given = {"obj": towards(sign), "custom_metric": cc.xgboost_metric(**options)}
         xgboost.train(
-            {}, data, 2, evals=[(data, "v")], evals_result=history, verbose_eval=0, **given
+            {"base_score": 0},
+            data,
+            2,
+            evals=[(data, "v")],
+            evals_result=history,
+            verbose_eval=0,
+            **given,
         )
         assert [name for name in history["v"] if name.endswith("C")] == ["auc_C"]
         return history["v"]["auc_C"][-1]

@@ -69,14 +69,14 @@ def test_default_thread_count(monkeypatch):
 
 
 def test_the_core_checks_what_could_corrupt_memory():
-    given = {"time": np.ones(3), "event": np.ones(3, bool), "with_moments": False, "threads": 1}
+    sample, plain = _core.Sample(np.ones(3), np.ones(3, bool)), ("harrell", None)
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.harrell(**given, score=np.ones(2))
+        _core.concordance(sample, plain, np.ones(2), True, (False,) * 4)
     with pytest.raises(TypeError, match="contiguous"):
-        _core.harrell(**given, score=np.ones(6)[::2])
-    sample = cc.Outcome([1, 2, 3])._study.sample
-    with pytest.raises(ValueError, match="outside its stratum"):
-        _core.last_events(sample=sample, last=np.array([4], "u4"), threads=1)
+        _core.concordance(sample, plain, np.ones(6)[::2], True, (False,) * 4)
+    marker = _core.SortedMarker(_core.Sample(np.ones(4), np.ones(4, bool)), np.ones(4), True)
+    with pytest.raises(ValueError, match="sizes differ"):
+        _core.auc(sample, (np.ones(1), np.ones(1), None), marker, (False,) * 4)
 
 
 @pytest.mark.unsanitized
@@ -106,10 +106,10 @@ def test_a_wide_cox_fit_checks_for_signals_within_a_thousand_rows():
             handled.append(1)
             if len(handled) == 2:
                 raise KeyboardInterrupt
-        def interrupted(**given):
+        def interrupted(*given, **named):
             signal.signal(signal.SIGALRM, handle)
             signal.setitimer(signal.ITIMER_REAL, 0.05, 0.01)
-            return fit(**given)
+            return fit(*given, **named)
         _core.fit_cox = interrupted
         try:
             cc.cox(x[:1000], None, x[:990_000].reshape(1000, -1) * (np.arange(990) > 0))
@@ -178,8 +178,9 @@ REWRITTEN_CALLS = {
 
 @pytest.mark.parametrize("call", REWRITTEN_CALLS)
 def test_inputs_rewritten_during_a_call_never_crash_it(call):
+    """Some calls must finish, or else the input checks alone were tried."""
     program = f"""
-        import contextlib, threading, time
+        import threading, time
         a, b = x[:150_000] + 9, x[-150_000:] + 9
         flags, codes = a > 9.5, (10 * a).astype(int)
         values = [b * 10.0**power for power in (-5, 0, 9)] + [b.round(), b * 0, -b, b * np.nan]
@@ -193,15 +194,20 @@ def test_inputs_rewritten_during_a_call_never_crash_it(call):
                     flags.view(np.uint8)[::2] = 41 * step
         writer = threading.Thread(target=rewrite)
         writer.start()
-        stop = time.time() + 1
-        while time.time() < stop:
-            with contextlib.suppress(Exception):
-                {REWRITTEN_CALLS[call]}
-        running = False
-        writer.join()
-        print("survived")
+        start, finished = time.time(), 0
+        try:
+            while time.time() < start + (1 if finished >= 3 else 60):
+                try:
+                    {REWRITTEN_CALLS[call]}
+                    finished += 1
+                except ValueError:  # What it read at that moment was no valid input.
+                    pass
+        finally:
+            running = False
+            writer.join()
+        print(finished)
     """
-    assert run(program) == "survived"
+    assert int(run(program)) >= 3
 
 
 @pytest.mark.parametrize(

@@ -13,15 +13,15 @@ import concordant as cc
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "concordant"
 LAYERS = [
-    {"_types", "_errors", "_extras", "_progress", "_core", "_panels", "_results"},
+    {"_types", "_errors", "_extras", "_progress", "_core", "_panels"},
     {"_input"},
-    {"_table", "_sample", "hazards"},
+    {"_results", "hazards"},
+    {"_sample"},
     {"_inference"},
     {"_models"},
-    {"_censoring"},
-    {"_metrics"},
-    {"_validation", "_detail"},
-    {"_outcome", "_simulation", "_selection", "distributed"},
+    {"_statistics"},
+    {"_simulation", "_selection", "distributed"},
+    {"_outcome"},
     {"plot", "compat"},
 ]
 

@@ -1,8 +1,7 @@
 // What all bindings share. They are the only C++ that knows Python.
 //
-// Arguments are named, and results are objects with named fields. Arrays arrive checked and
-// converted. Sizes are checked again, because a mistake in those would corrupt memory; indices are
-// trusted only where the core itself made them.
+// Arrays arrive checked and converted. Sizes are checked again, because a mistake in those would
+// corrupt memory; indices are trusted only where the core itself made them.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -13,9 +12,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "censoring/observation.hpp"
-#include "inference/influence.hpp"
-#include "sample/sample.hpp"
+#include "base/workers.hpp"
+#include "sort/column.hpp"
 
 namespace concordant {
 
@@ -79,14 +77,6 @@ inline Column column(py::handle array, std::size_t size) {
   return values;
 }
 
-// Any 64-bit numbers, as their bits.
-inline const std::uint64_t* bits(py::handle array, std::size_t size) {
-  if (holds<double>(array))
-    return reinterpret_cast<const std::uint64_t*>(data<double>(array, size));
-  if (holds<Key>(array)) return data<Key>(array, size);
-  return reinterpret_cast<const std::uint64_t*>(data<std::int64_t>(array, size));
-}
-
 using Shape = std::vector<std::size_t>;
 
 // A new NumPy array whose elements can be written without the GIL; None if it is not wanted. A
@@ -117,6 +107,21 @@ inline py::object as_numbers(const Output<std::uint64_t>& values, NumberKind kin
                                                               : py::dtype::of<std::int64_t>());
 }
 
+inline py::object as_number(Key key, NumberKind kind) {
+  if (kind == NumberKind::kFloat) return py::float_(to_double(key));
+  if (kind == NumberKind::kUnsigned) return py::int_(key);
+  return py::int_(static_cast<std::int64_t>(number_bits(key, kind)));
+}
+
+inline std::vector<Key> keys(py::handle array) {
+  const Column values = column(array);
+  std::vector<Key> found(values.size());
+  values.load(0, found.size(), found.data());
+  return found;
+}
+
+inline py::slice first(std::size_t count) { return {0, static_cast<py::ssize_t>(count), 1}; }
+
 // fields("a"_a = 1).a is 1.
 template <class... Fields>
 py::object fields(Fields&&... named) {
@@ -141,33 +146,17 @@ auto without_gil(unsigned threads, const Kernel& kernel) {
   }
 }
 
-// These read the Python classes of the same names.
-Sample read_sample(py::handle sample);
-Observation read_observation(py::handle observation, const Sample& sample);
-const Row* read_other_ends(py::handle sample, const Sample& read);
-
-// One position for each stratum, within it or at its end.
-const Row* positions_in_strata(py::handle given, const Sample& sample);
-
-// The arrays that an `InfluenceRequest` asks for, with these leading dimensions.
-struct InfluenceArrays {
-  InfluenceArrays(py::handle request, const Sample& sample, const Shape& leading);
-  InfluenceOutput output() const { return {by_stratum.data, by_unit.data, by_row.data}; }
-  py::object to_python() const;
-
-  Output<Spread> pooled;
-  Output<Spread> by_stratum;
-  Output<double> by_unit;
-  Output<double> by_row;
-};
-
+void bind_input(py::module_& m);
 void bind_sample(py::module_& m);
 void bind_inference(py::module_& m);
-void bind_pairs(py::module_& m);
+void bind_concordance(py::module_& m);
 void bind_detail(py::module_& m);
-void bind_horizon(py::module_& m);
+void bind_horizons(py::module_& m);
 void bind_calibration(py::module_& m);
 void bind_models(py::module_& m);
+void bind_cpe(py::module_& m);
 void bind_oracle(py::module_& m);
+void bind_distributed(py::module_& m);
+void bind_sksurv(py::module_& m);
 
 }  // namespace concordant

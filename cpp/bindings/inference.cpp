@@ -1,58 +1,118 @@
-#include "bindings/arrays.hpp"
+#include <cstring>
+
+#include "bindings/fits.hpp"
 #include "inference/covariance.hpp"
 #include "inference/gamma.hpp"
+#include "inference/intervals.hpp"
 #include "inference/student.hpp"
 
 namespace concordant {
 namespace {
 
-Shape followed_by(Shape leading, std::size_t last) {
-  leading.push_back(last);
-  return leading;
+// Records of any statistic, read as cells.
+class Cells {
+ public:
+  explicit Cells(const py::array& given) : array_(py::array::ensure(given, py::array::c_style)) {
+    require(array_ && static_cast<std::size_t>(array_.itemsize()) >= sizeof(Cell), "not cells");
+  }
+
+  Shape shape() const { return {array_.shape(), array_.shape() + array_.ndim()}; }
+  std::size_t size() const { return array_.size(); }
+  Cell operator[](std::size_t index) const {
+    Cell cell;
+    std::memcpy(&cell, static_cast<const char*>(array_.data()) + index * array_.itemsize(),
+                sizeof cell);
+    return cell;
+  }
+
+ private:
+  py::array array_;
+};
+
+py::tuple intervals(const py::array& given, IntervalRule rule, double least, double most,
+                    double tails, double normal_limit) {
+  const Cells cells(given);
+  Intervals found(tails, normal_limit);
+  const auto interval = [&](std::size_t index) {
+    const auto [low, high] = found.of(cells[index], rule);
+    return Interval{std::clamp(low, least, most), std::clamp(high, least, most)};
+  };
+  if (given.ndim() == 0) {
+    const auto [low, high] = interval(0);
+    return py::make_tuple(low, high);
+  }
+  const Output<double> low(cells.shape()), high(cells.shape());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Interval ends = interval(i);
+    low.data[i] = ends.low;
+    high.data[i] = ends.high;
+  }
+  return py::make_tuple(low.array, high.array);
 }
 
-bool asks_for(py::handle request, const char* field) {
-  return !request.is_none() && request.attr(field).cast<bool>();
+py::object pvalues(const py::array& given) {
+  const Cells cells(given);
+  const Output<double> found(cells.shape());
+  for (std::size_t i = 0; i < cells.size(); ++i) found.data[i] = pvalue_of_difference(cells[i]);
+  return found.array;
 }
 
-py::object covariance(const std::vector<py::array>& influences, unsigned threads) {
+py::tuple covariance(const std::vector<py::array>& influences, unsigned threads) {
   const std::size_t count = influences.size();
   const std::size_t units = count ? view<double>(influences[0]).size() : 0;
   std::vector<const double*> vectors;
   for (const py::array& each : influences) vectors.push_back(data<double>(each, units));
-  Output<double> matrix(Shape{count, count}), of_difference(Shape{count, count});
+  const Output<double> matrix(Shape{count, count}), of_difference(Shape{count, count});
   without_gil(threads, [&](Workers& w) {
     fill_covariance(vectors, units, matrix.data, of_difference.data, w);
   });
-  return fields("matrix"_a = matrix.array, "of_difference"_a = of_difference.array);
+  return py::make_tuple(matrix.array, of_difference.array);
 }
 
 }  // namespace
 
-InfluenceArrays::InfluenceArrays(py::handle request, const Sample& sample, const Shape& leading)
-    : pooled(leading, !request.is_none()),
-      by_stratum(followed_by(leading, sample.strata()), !request.is_none() && sample.strata() > 1),
-      by_unit(followed_by(leading, sample.unit_count), asks_for(request, "by_unit")),
-      by_row(followed_by(leading, sample.rows), asks_for(request, "by_row")) {}
-
-py::object InfluenceArrays::to_python() const {
-  if (!pooled.data) return py::none();
-  const py::object own =
-      by_stratum.data ? by_stratum.array : pooled.array[py::make_tuple(py::ellipsis(), py::none())];
-  return fields("pooled"_a = pooled.array, "by_stratum"_a = own, "by_unit"_a = by_unit.array,
-                "by_row"_a = by_row.array);
+py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
+  py::list names, types, offsets;
+  const auto add = [&](const std::vector<Field>& some, std::size_t start) {
+    for (const Field& field : some) {
+      names.append(field.name);
+      types.append(field.type);
+      offsets.append(start + field.offset);
+    }
+  };
+  add({CONCORDANT_FIELD(Cell, estimate), CONCORDANT_FIELD(Cell, std_error)}, 0);
+  add({CONCORDANT_FIELD(EffectiveSize, events), CONCORDANT_FIELD(EffectiveSize, clusters),
+       CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, unaccounted),
+       CONCORDANT_FIELD(EffectiveSize, heaviest), CONCORDANT_FIELD(EffectiveSize, counted_twice)},
+      offsetof(Cell, size));
+  add(own, 0);
+  return {names, types, offsets, static_cast<py::ssize_t>(size)};
 }
 
 void bind_inference(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(Term, numerator, denominator);
-  PYBIND11_NUMPY_DTYPE(Spread, variance, shares, squared_shares);
-  m.def("covariance", &covariance, py::kw_only(), "influences"_a, "threads"_a);
-  m.def("student_two_tails", py::vectorize(student_two_tails), py::kw_only(), "t"_a, "freedom"_a);
-  m.def("student_limit", py::vectorize(student_limit), py::kw_only(), "tails"_a, "freedom"_a,
-        "normal"_a);
-  m.def("skewed_two_tails", py::vectorize(skewed_two_tails), py::kw_only(), "z"_a, "skewness"_a);
-  m.def("noncentrality", &noncentrality, py::kw_only(), "statistic"_a, "freedom"_a,
-        "chance_below"_a);
+  declare_record<Cell>({});
+  const Records<Cell> blank({});
+  *blank.data = {};
+  m.attr("BLANK_CELL") = blank.array;
+
+  py::enum_<IntervalRule>(m, "IntervalRule")
+      .value("NORMAL", IntervalRule::kNormal)
+      .value("RANKING", IntervalRule::kRanking)
+      .value("PROPORTION", IntervalRule::kProportion)
+      .value("MEAN_LOSS", IntervalRule::kMeanLoss)
+      .value("UNBOUNDED", IntervalRule::kUnbounded)
+      .value("OBSERVED_OVER_EXPECTED", IntervalRule::kObservedOverExpected)
+      .value("SKILL", IntervalRule::kSkill)
+      .value("DIFFERENCE", IntervalRule::kDifference);
+  m.def("intervals", &intervals);
+  m.def("pvalues_of_differences", &pvalues);
+  m.def("covariance", &covariance, "influences"_a, "threads"_a);
+  m.def("noncentrality", &noncentrality, "statistic"_a, "freedom"_a, "chance_below"_a);
+
+  // The tests compare these with SciPy's.
+  m.def("student_two_tails", py::vectorize(student_two_tails), "t"_a, "freedom"_a);
+  m.def("student_limit", py::vectorize(student_limit), "tails"_a, "freedom"_a, "normal"_a);
+  m.def("skewed_two_tails", py::vectorize(skewed_two_tails), "z"_a, "skewness"_a);
 }
 
 }  // namespace concordant

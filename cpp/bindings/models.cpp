@@ -1,90 +1,75 @@
-#include <algorithm>
-
-#include "bindings/arrays.hpp"
-#include "cox/model.hpp"
-#include "cpe/cpe.hpp"
-#include "cpe/smoothed_sums.hpp"
+// Kaplan-Meier and incidence curves, and Cox models.
+#include "bindings/sample.hpp"
+#include "statistics/curves.hpp"
 
 namespace concordant {
 namespace {
 
-py::object cox(py::handle given, const std::vector<py::object>& columns, bool efron, bool sandwich,
-               bool of_censoring) {
-  const Sample sample = read_sample(given);
-  const Row* other_end = read_other_ends(given, sample);
-  require(!columns.empty() && !(of_censoring && other_end), "not a model that can be fitted");
-  std::vector<Covariate> covariates;
-  for (const py::object& each : columns) {
-    covariates.push_back({data<double>(each.attr("values"), sample.rows),
-                          each.attr("centre").cast<double>(), each.attr("noise").cast<double>()});
+py::object curve(const HeldSample& sample, std::string_view of) {
+  require(sample.strata() == 1, "a curve has one stratum");
+  const CurveKind kind = of == "incidence"   ? CurveKind::kIncidence
+                         : of == "censoring" ? CurveKind::kCensoring
+                                             : CurveKind::kSurvival;
+  const std::size_t room = sample.run(
+      [&](Workers& w) { return count_distinct({sample.sorted(w).marks, sample.positions()}); });
+  const Output<std::uint64_t> times(room), entry_times(sample.rows(), sample.has_entry());
+  const Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room),
+      event_free(room, kind == CurveKind::kIncidence), entered(sample.rows(), sample.has_entry());
+  const CurveTable table{times.data,  estimate.data, variance.data,  at_risk.data,
+                         events.data, censored.data, event_free.data};
+  const CurveSummary summary = sample.run([&](Workers& w) {
+    if (sample.has_entry()) fill_entries(sample, entry_times.data, entered.data, w);
+    return fit_curve(sample, kind, table, w);
+  });
+  const py::slice steps = first(summary.steps);
+  const NumberKind time_kind = sample.time_kind();
+  return fields("time"_a = as_numbers(times, time_kind)[steps],
+                "estimate"_a = estimate.array[steps], "variance"_a = variance.array[steps],
+                "at_risk"_a = at_risk.array[steps], "events"_a = events.array[steps],
+                "censored"_a = censored.array[steps],
+                "event_free"_a = (event_free.data ? event_free : estimate).array[steps],
+                "event_weight"_a = summary.event_weight,
+                "entry_times"_a = entered.data ? as_numbers(entry_times, time_kind) : py::none(),
+                "entered"_a = entered.array);
+}
+
+py::object cox(const HeldSample& sample, py::handle columns, bool efron, bool sandwich) {
+  const std::vector<Covariate> covariates = read_covariates(columns, sample.rows());
+  const std::uint64_t* time = nullptr;
+  const CoxModel model = sample.run([&](Workers& w) {
+    time = sample.sorted(w).time;
+    return fit_model(sample.sorted(w), sample.other_ends(w), covariates, {efron, sandwich}, w);
+  });
+  const Output<std::uint64_t> event_times(model.positions.size());
+  for (std::size_t k = 0; k < model.positions.size(); ++k) {
+    event_times.data[k] = time[model.positions[k]];
   }
-  Output<double> inverse(sample.size(), of_censoring), hazard_before(sample.size(), of_censoring),
-      hazard_ratio(sample.size(), of_censoring);
-  const CoxModel model = without_gil(1, [&](Workers& w) {
-    CoxModel fitted = fit_model(sample, other_end, covariates, {efron, sandwich, of_censoring}, w);
-    if (of_censoring && fitted.fit.outcome == CoxOutcome::kConverged) {
-      fill_observation(sample, fitted, inverse.data, hazard_before.data, hazard_ratio.data);
-    }
-    return fitted;
-  });
   const CoxFit& fit = model.fit;
-  const char* outcomes[] = {"converged", "constant", "collinear", "no maximum"};
-  return fields("outcome"_a = outcomes[static_cast<int>(fit.outcome)],
-                "faulty_columns"_a = fit.faulty_columns, "coef"_a = copied(fit.coefficients),
-                "covariance"_a = copied(fit.covariance), "log_likelihood"_a = fit.log_likelihood,
-                "failing_weight"_a = fit.failing_weight, "positions"_a = copied(model.positions),
-                "log_cumulative_hazard"_a = copied(model.log_cumulative_hazard),
-                "inverse"_a = inverse.array, "hazard_before"_a = hazard_before.array,
-                "hazard_ratio"_a = hazard_ratio.array);
+  const double scale = std::ldexp(1.0, sample.weight_exponent());
+  const double log_likelihood = scale * (fit.log_likelihood - fit.failing_weight * std::log(scale));
+  return fields("coef"_a = copied(fit.coefficients), "covariance"_a = copied(fit.covariance),
+                "log_likelihood"_a = log_likelihood,
+                "event_times"_a = as_numbers(event_times, sample.time_kind()),
+                "log_cumulative_hazard"_a = copied(model.log_cumulative_hazard));
 }
 
-constexpr std::size_t kRunWidth = sizeof(Run) / (sizeof(double));
-
-py::object cpe_run(py::handle scores, unsigned threads) {
-  const auto values = view<double>(scores);
-  require(values.size() <= kMaxRows, "too many rows");
-  const Run run = without_gil(threads, [&](Workers& w) { return summarise_scores(values, w); });
-  return py::array_t<double>(kRunWidth, reinterpret_cast<const double*>(&run));
-}
-
-py::object cpe_join(py::handle runs) {
-  const auto values = view<double>(runs);
-  require(values.size() % kRunWidth == 0, "array sizes differ");
-  const Run run = join({reinterpret_cast<const Run*>(values.data()), values.size() / kRunWidth});
-  return fields("untied_sum"_a = run.untied_sum, "untied_pairs"_a = run.untied_pairs);
-}
-
-py::object cpe_pairwise(py::handle scores, unsigned threads) {
-  const auto values = view<double>(scores);
-  const auto sum = without_gil(threads, [&](Workers& w) { return sum_pairwise(values, w); });
-  return fields("untied_sum"_a = sum.untied.value(), "untied_pairs"_a = sum.untied_pairs);
-}
-
-py::object cpe_smoothed_sums(py::handle values, py::handle counts, double bandwidth, bool pairwise,
-                             unsigned threads) {
-  const auto scores = view<double>(values);
-  const Levels levels{scores, data<double>(counts, scores.size())};
-  const auto is_no_step = [](double a, double b) { return !(a < b && b - a < 1e300); };
-  require(std::adjacent_find(scores.begin(), scores.end(), is_no_step) == scores.end(),
-          "values do not ascend");
-  Output<SmoothedSums> sums(scores.size());
-  without_gil(threads, [&](Workers& w) {
-    (pairwise ? smoothed_sums_pairwise : smoothed_sums)(levels, bandwidth, sums.data, w);
+py::object weights_by_row(const HeldSample& given) {
+  const Output<double> weights(given.rows(), given.has_weights());
+  if (!weights.data) return py::none();
+  given.run([&](Workers& w) {
+    const SortedSample& sample = given.sorted(w);
+    for (std::size_t p = 0; p < sample.size(); ++p)
+      weights.data[sample.order[p]] = sample.weights[p];
   });
-  return sums.array;
+  return weights.array;
 }
 
 }  // namespace
 
 void bind_models(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(SmoothedSums, excess, squared, slope);
-  m.def("fit_cox", &cox, py::kw_only(), "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a,
-        "of_censoring"_a);
-  m.def("cpe_run", &cpe_run, py::kw_only(), "scores"_a, "threads"_a);
-  m.def("cpe_join", &cpe_join, py::kw_only(), "runs"_a);
-  m.def("cpe_pairwise", &cpe_pairwise, py::kw_only(), "scores"_a, "threads"_a);
-  m.def("cpe_smoothed_sums", &cpe_smoothed_sums, py::kw_only(), "values"_a, "counts"_a,
-        "bandwidth"_a, "pairwise"_a, "threads"_a);
+  m.def("curve", &curve, "sample"_a, "of"_a);
+  m.def("fit_cox", &cox, "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a);
+  m.def("relative_weights", &weights_by_row);
 }
 
 }  // namespace concordant

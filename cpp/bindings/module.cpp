@@ -23,17 +23,17 @@ void bind_switches_for_tests(py::module_& m) {
 PYBIND11_MODULE(_core, m) {
   using namespace concordant;
   m.attr("MAX_ROWS") = kMaxRows;
-  m.attr("EVENT") = kEvent;
-  m.attr("COMPETING") = kCompeting;
-  m.attr("ENTRY") = kEntry;
-  m.attr("NEW_VALUE") = kNewValue;
   bind_switches_for_tests(m);
   bind_sample(m);
+  bind_input(m);
   bind_inference(m);
-  bind_pairs(m);
+  bind_concordance(m);
   bind_detail(m);
-  bind_horizon(m);
+  bind_horizons(m);
   bind_calibration(m);
   bind_models(m);
+  bind_cpe(m);
   bind_oracle(m);
+  bind_distributed(m);
+  bind_sksurv(m);
 }

@@ -1,20 +1,18 @@
-#include "bindings/arrays.hpp"
+#include "bindings/sample.hpp"
 #include "oracle/breslow.hpp"
 #include "oracle/panel_sums.hpp"
 
 namespace concordant {
 namespace {
 
-py::object breslow(py::handle given, py::handle scores, double highest, py::handle inverse,
-                   unsigned threads) {
-  const Sample sample = read_sample(given);
-  const double* predictor = data<double>(scores, sample.rows);
-  const double* weights = data<double>(inverse, sample.size());
-  Output<double> hazard(sample.size()), followed(sample.size());
-  const std::size_t count = without_gil(threads, [&](Workers& w) {
-    return breslow_steps(sample, predictor, highest, weights, {hazard.data, followed.data}, w);
-  });
-  const py::slice steps(0, static_cast<py::ssize_t>(count), 1);
+py::object breslow(const HeldSample& sample, py::handle scores, double highest) {
+  require(sample.strata() == 1 && !sample.has_entry(), "not a plain sample");
+  const double* predictor = data<double>(scores, sample.rows());
+  const Output<double> hazard(sample.rows()), followed(sample.rows());
+  const py::slice steps = first(sample.run([&](Workers& w) {
+    return breslow_steps(sample.sorted(w), predictor, highest, sample.observation(w).inverse.data(),
+                         {hazard.data, followed.data}, w);
+  }));
   return fields("cumulative_hazard"_a = hazard.array[steps],
                 "both_followed"_a = followed.array[steps]);
 }
@@ -48,8 +46,7 @@ py::object steps(py::handle given, double floor, py::handle weights, unsigned th
 }  // namespace
 
 void bind_oracle(py::module_& m) {
-  m.def("breslow_steps", &breslow, py::kw_only(), "sample"_a, "scores"_a, "highest"_a, "inverse"_a,
-        "threads"_a);
+  m.def("breslow_steps", &breslow, "sample"_a, "scores"_a, "highest"_a);
   m.def("sum_ordered_pairs", &ordered_pairs, py::kw_only(), "values"_a, "floor"_a, "mass"_a,
         "tied_mass"_a, "threads"_a);
   m.def("sum_steps", &steps, py::kw_only(), "values"_a, "floor"_a, "weights"_a, "threads"_a);

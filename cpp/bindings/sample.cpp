@@ -1,232 +1,204 @@
-#include <algorithm>
+#include "bindings/sample.hpp"
 
-#include "bindings/arrays.hpp"
-#include "sample/arrange.hpp"
-#include "sample/clusters.hpp"
-#include "sample/curves.hpp"
-#include "sample/timefix.hpp"
-#include "sort/labels.hpp"
+#include "pairs/events.hpp"
+#include "sample/follow_up.hpp"
 
 namespace concordant {
 namespace {
 
-struct SortedArrays {
-  explicit SortedArrays(std::size_t size) : order(size), marks(size), values(size) {}
-  SortedColumn columns() const { return {order.data, marks.data, values.data}; }
+using Held = std::unique_ptr<HeldSample>;
 
-  Output<Row> order;
-  Output<Mark> marks;
-  Output<std::uint64_t> values;
-};
-
-py::object labels(py::handle given, unsigned threads) {
-  const Column values = column(given);
-  Output<Row> codes(values.size());
-  const auto examples =
-      without_gil(threads, [&](Workers& w) { return number_labels(values, codes.data, w); });
-  return fields("codes"_a = codes.array, "examples"_a = copied(examples));
+// A curve is (times, inverse): 1 / G is inverse[k] after times[k].
+std::shared_ptr<const CensoringModel> censoring_model(py::handle curve, py::handle covariates,
+                                                      std::size_t rows) {
+  if (curve.is_none() && covariates.is_none()) return nullptr;
+  const auto model = std::make_shared<CensoringModel>();
+  if (curve.is_none()) {
+    model->covariates = read_covariates(covariates, rows);
+    return model;
+  }
+  const auto [times, inverse] = curve.cast<std::pair<py::object, py::object>>();
+  for (const Key time : keys(times)) model->starts.push_back(time + (time < ~Key{0}));
+  const double* values = data<double>(inverse, model->starts.size());
+  model->inverse.assign(values, values + model->starts.size());
+  return model;
 }
 
-py::object timefix(py::handle time, double unit, unsigned threads) {
-  const Column times = column(time);
-  Output<std::uint64_t> merged(times.size());
-  without_gil(threads, [&](Workers& w) { merge_close_times(times, unit, merged.data, w); });
-  return as_numbers(merged, times.kind());
-}
-
-py::object outcome(py::handle time, py::handle event, py::handle competing, py::handle entry,
-                   py::handle strata, std::size_t stratum_count, unsigned threads) {
+Held make_sample(py::object time, py::object event, py::object competing, py::object entry,
+                 py::object strata, std::size_t stratum_count, py::object clusters,
+                 std::size_t cluster_count, py::object weights, int weight_exponent,
+                 py::object curve, py::object covariates, unsigned threads) {
   const Column times = column(time);
   const std::size_t rows = times.size();
-  OutcomeColumns given{
-      times, {}, flags(event, rows), flags(competing, rows), data<Row>(strata, rows)};
-  if (!entry.is_none()) given.entry = column(entry, rows);
-  const std::size_t positions = given.entry ? 2 * rows : rows;
-  require(positions <= kMaxRows && stratum_count > 0, "too many rows, or no stratum");
-  const SortedArrays sorted(positions);
-  Output<Row> bounds(stratum_count + 1);
-  without_gil(threads, [&](Workers& w) {
-    sort_outcome(given, sorted.columns(), {bounds.data, stratum_count + 1}, w);
+  const OutcomeColumns columns{
+      .time = times,
+      .entry = entry.is_none() ? std::nullopt : std::optional(column(entry, rows)),
+      .event = flags(event, rows),
+      .competing = flags(competing, rows),
+      .strata = data<Row>(strata, rows),
+      .stratum_count = stratum_count,
+      .clusters = data<Row>(clusters, rows),
+      .cluster_count = cluster_count,
+      .weights = data<double>(weights, rows),
+      .weight_exponent = weight_exponent};
+  auto sample =
+      std::make_unique<HeldSample>(columns, censoring_model(curve, covariates, rows), threads);
+  require(columns.event && stratum_count > 0 && sample->positions() <= kMaxRows, "not an outcome");
+  sample->columns = py::make_tuple(time, event, competing, entry, strata, clusters, weights);
+  sample->curve = curve;
+  sample->covariates = covariates;
+  return sample;
+}
+
+// `change` is an argument of one of Sample's constructors.
+template <class Change>
+Held derived(const HeldSample& original, const Change& change) {
+  Held sample = original.run(
+      [&](Workers& workers) { return std::make_unique<HeldSample>(original, change, workers); });
+  sample->curve = original.curve;
+  sample->covariates = original.covariates;
+  return sample;
+}
+
+// The arguments that would make the same sample again.
+py::tuple arguments_of(const HeldSample& given) {
+  const std::size_t rows = given.rows();
+  const Output<std::uint64_t> time(rows), entry(rows, given.has_entry());
+  const Output<bool> event(rows), competing(rows, given.has_competing());
+  const Output<Row> strata(rows, given.has_strata()), clusters(rows, given.has_clusters());
+  const Output<double> weights(rows, given.has_weights());
+  given.run([&](Workers& workers) {
+    const SortedSample& sample = given.sorted(workers);
+    for (std::size_t p = 0, s = 0; p < sample.size(); ++p) {
+      while (p == sample.bounds[s + 1]) ++s;
+      const Row row = sample.order[p];
+      const Mark mark = sample.marks[p];
+      (is_entry(mark) ? entry : time).data[row] = sample.time[p];
+      if (is_entry(mark)) continue;
+      event.data[row] = is_event(mark);
+      if (competing.data) competing.data[row] = is_competing(mark);
+      if (strata.data) strata.data[row] = static_cast<Row>(s);
+      if (clusters.data) clusters.data[row] = sample.units[p];
+      if (weights.data) weights.data[row] = std::ldexp(sample.weights[p], given.weight_exponent());
+    }
   });
-  return fields("order"_a = sorted.order.array, "marks"_a = sorted.marks.array,
-                "time"_a = as_numbers(sorted.values, times.kind()), "bounds"_a = bounds.array);
+  const NumberKind kind = given.time_kind();
+  return py::make_tuple(as_numbers(time, kind), event.array, competing.array,
+                        entry.data ? as_numbers(entry, kind) : py::none(), strata.array,
+                        given.strata(), clusters.array, given.units(), weights.array,
+                        given.weight_exponent(), given.curve, given.covariates, given.threads());
 }
 
-py::object by_marker(py::handle given, py::handle marker, bool high_is_risk, bool within_strata,
-                     unsigned threads) {
-  const Sample sample = read_sample(given);
-  const Column values = column(marker, sample.rows);
-  const Row all[] = {0, static_cast<Row>(sample.size())};
-  const std::span<const Row> bounds = within_strata ? sample.bounds : all;
-  const SortedArrays sorted(sample.size());
-  without_gil(threads, [&](Workers& w) {
-    sort_by_marker(sample, values, high_is_risk, bounds, sorted.columns(), w);
+py::object rows_by_stratum(const HeldSample& given) {
+  const Output<std::int64_t> rows(given.strata());
+  given.run([&](Workers& workers) {
+    const SortedSample& sample = given.sorted(workers);
+    for (std::size_t s = 0; s < sample.strata(); ++s) {
+      rows.data[s] = sample.stratum(s).size() / (sample.has_entry() ? 2 : 1);
+    }
   });
-  return fields("positions"_a = sorted.order.array, "marks"_a = sorted.marks.array,
-                "values"_a = as_numbers(sorted.values, values.kind()));
+  return rows.array;
 }
 
-template <class T, class Convert>
-py::object gathered(py::handle values, py::handle indices, unsigned threads, Convert convert) {
-  const auto from = view<T>(values);
-  const auto order = view<Row>(indices);
-  Output<T> out(order.size());
-  without_gil(threads, [&](Workers& w) {
-    for_each_chunk(order.size(), w, [&](Range chunk) {
-      gather(from.data(), order.subspan(chunk.begin, chunk.size()),
-             [=, to = out.data + chunk.begin](std::size_t i, T value) { to[i] = convert(value); });
-    });
+py::object follow_up(const HeldSample& sample) {
+  const FollowUpSpan span =
+      sample.run([&](Workers& workers) { return find_follow_up_span(sample.sorted(workers)); });
+  const auto time = [&](std::optional<Key> key) {
+    return key ? as_number(*key, sample.time_kind()) : py::none();
+  };
+  return fields("start"_a = time(span.start), "first_event"_a = time(span.first_event),
+                "end"_a = time(span.end), "ends_in_censoring"_a = span.ends_in_censoring);
+}
+
+py::object count_events(const HeldSample& sample, py::handle tau) {
+  const PairOptions options{.tau = limit_of(tau)};
+  const EventSizes sizes = sample.run([&](Workers& workers) {
+    const Pairs pairs(sample, options, workers);
+    return measure_all_events(pairs.sample, pairs.rule, workers);
   });
-  return out.array;
+  return fields("total"_a = static_cast<std::int64_t>(sizes.events),
+                "to_tau"_a = static_cast<std::int64_t>(sizes.counted), "weight"_a = sizes.weight);
 }
 
-py::object gather_weights(py::handle values, py::handle order, double scale, unsigned threads) {
-  // Whatever the caller's array holds by now, no weight is negative or NaN.
-  return gathered<double>(values, order, threads,
-                          [=](double weight) { return weight > 0 ? weight * scale : 0; });
+std::size_t rows_before(const HeldSample& sample, py::handle time) {
+  const Key limit = limit_of(time);
+  return sample.run(
+      [&](Workers& workers) { return count_rows_before(sample.sorted(workers), limit); });
 }
 
-py::object gather_codes(py::handle codes, py::handle order, unsigned threads) {
-  return gathered<Row>(codes, order, threads, [](Row code) { return code; });
+py::object successions(const HeldSample& sample) {
+  return copied(*sample.run([&](Workers& workers) { return &sample.successions(workers); }));
 }
 
-py::object other_ends(py::handle given, unsigned threads) {
-  const Sample sample = read_sample(given);
-  require(sample.has_entry(), "the sample has no entries");
-  Output<Row> other_end(sample.size());
-  without_gil(threads, [&](Workers& w) { find_other_ends(sample, other_end.data, w); });
-  return other_end.array;
+void release_columns(HeldSample& sample) {
+  sample.run([&](Workers& workers) { sample.sorted(workers); });
+  sample.columns = py::none();
+  sample.converted_event = {};
 }
 
-py::object enclosed(py::handle given, py::handle groups, std::size_t group_count) {
-  const Sample sample = read_sample(given);
-  require(sample.units, "the sample has no clusters");
-  const Row* codes = data<Row>(groups, sample.size());
-  const Output<bool> found(sample.size());
-  const bool any = without_gil(1, [&](Workers&) {
-    return find_enclosed(sample, codes, group_count, reinterpret_cast<Flag*>(found.data));
+// It is raised with (cause, time, stratum, columns).
+void translate_undefined(py::module_& m) {
+  static const py::handle type = py::exception<Undefined>(m, "Undefined").release();
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Undefined& fault) {
+      const char* causes[] = {"emptied",  "past curve", "tiny chance",
+                              "constant", "collinear",  "no maximum"};
+      py::set_error(
+          type, type(causes[static_cast<int>(fault.cause)], as_number(fault.time, fault.time_kind),
+                     fault.stratum, fault.columns));
+    }
   });
-  return any ? found.array : py::none();
-}
-
-py::object successions(py::handle given) {
-  const Sample sample = read_sample(given);
-  require(sample.has_entry(), "the sample has no entries");
-  return copied(without_gil(1, [&](Workers&) { return find_successions(sample); }));
-}
-
-py::object positions(py::handle given, py::handle time, py::handle at, bool before) {
-  const Sample sample = read_sample(given);
-  const Column times = column(time, sample.size());
-  const Column limits = column(at);
-  Output<Row> found(Shape{limits.size(), sample.strata()});
-  without_gil(1, [&](Workers&) { positions_after(sample, times, limits, before, found.data); });
-  return found.array;
-}
-
-bool any_censored(py::handle given) {
-  const Sample sample = read_sample(given);
-  for (std::size_t p = 0; p < sample.size(); ++p) {
-    if (is_censored(sample.marks[p]) && sample.weight(p) > 0) return true;
-  }
-  return false;
-}
-
-py::object time_weights(py::handle given, const std::string& weighting, unsigned threads) {
-  const Sample sample = read_sample(given);
-  const TimeWeight kind = weighting == "logrank" ? TimeWeight::kLogRank
-                          : weighting == "peto"  ? TimeWeight::kPeto
-                                                 : TimeWeight::kInverseObservation;
-  Output<double> weights(sample.size());
-  Output<Row> emptied(sample.strata());
-  without_gil(threads,
-              [&](Workers& w) { fill_time_weights(sample, kind, weights.data, emptied.data, w); });
-  return fields("weights"_a = weights.array, "emptied"_a = emptied.array);
-}
-
-py::object curve(py::handle given, const std::string& of, double weight_scale) {
-  const Sample sample = read_sample(given);
-  require(sample.strata() == 1, "a curve has one stratum");
-  const CurveKind kind = of == "incidence"   ? CurveKind::kIncidence
-                         : of == "censoring" ? CurveKind::kCensoring
-                                             : CurveKind::kSurvival;
-  const py::object sorted_time = given.attr("sorted_time");
-  const std::uint64_t* time = bits(sorted_time, sample.size());
-  const bool needs_ends = sample.weights || kind == CurveKind::kIncidence;
-  const Row* other_end = needs_ends ? read_other_ends(given, sample) : nullptr;
-  const std::size_t room = count_distinct({sample.marks, sample.size()});
-  Output<std::uint64_t> times(room);
-  Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room);
-  Output<double> event_free(room, kind == CurveKind::kIncidence);
-  const CurveTable table{times.data,  estimate.data, variance.data,  at_risk.data,
-                         events.data, censored.data, event_free.data};
-  const CurveEnd end = without_gil(
-      1, [&](Workers&) { return fill_curve(sample, time, other_end, kind, weight_scale, table); });
-  const py::slice lines(0, static_cast<py::ssize_t>(end.lines), 1);
-  return fields("time"_a = as_numbers(times, column(sorted_time).kind())[lines],
-                "estimate"_a = estimate.array[lines], "variance"_a = variance.array[lines],
-                "at_risk"_a = at_risk.array[lines], "events"_a = events.array[lines],
-                "censored"_a = censored.array[lines],
-                "event_free"_a = (event_free.data ? event_free : estimate).array[lines],
-                "emptied"_a = end.emptied);
 }
 
 }  // namespace
 
-const Row* positions_in_strata(py::handle given, const Sample& sample) {
-  const Row* positions = data<Row>(given, sample.strata());
-  for (std::size_t s = 0; s < sample.strata(); ++s) {
-    require(sample.bounds[s] <= positions[s] && positions[s] <= sample.bounds[s + 1],
-            "a position lies outside its stratum");
+std::vector<Covariate> read_covariates(py::handle given, std::size_t rows) {
+  std::vector<Covariate> covariates;
+  for (const py::handle each : given) {
+    const auto [values, centre, noise] = each.cast<std::tuple<py::array, double, double>>();
+    covariates.push_back({data<double>(values, rows), centre, noise});
   }
-  return positions;
-}
-
-Sample read_sample(py::handle given) {
-  Sample sample;
-  sample.order = view<Row>(given.attr("order"));
-  sample.marks = data<Mark>(given.attr("marks"), sample.size());
-  sample.bounds = view<Row>(given.attr("bounds"));
-  sample.weights = data<double>(given.attr("weights"), sample.size());
-  sample.rows = given.attr("n").cast<std::size_t>();
-  sample.units = data<Row>(given.attr("units"), sample.size());
-  sample.unit_count = given.attr("unit_count").cast<std::size_t>();
-  sample.enclosed = flags(given.attr("enclosed"), sample.size());
-  require(sample.bounds.size() > 1 && sample.bounds.back() == sample.size(),
-          "bounds do not cover the positions");
-  return sample;
-}
-
-const Row* read_other_ends(py::handle sample, const Sample& read) {
-  return read.has_entry() ? data<Row>(sample.attr("other_end"), read.size()) : nullptr;
-}
-
-Observation read_observation(py::handle observation, const Sample& sample) {
-  if (observation.is_none()) return {};
-  return {data<double>(observation.attr("inverse"), sample.size()),
-          observation.attr("from_sample").cast<bool>(),
-          data<double>(observation.attr("hazard_before"), sample.size()),
-          data<double>(observation.attr("hazard_ratio"), sample.size())};
+  require(!covariates.empty(), "a model needs a covariate");
+  return covariates;
 }
 
 void bind_sample(py::module_& m) {
-  m.def("number_labels", &labels, py::kw_only(), "labels"_a, "threads"_a);
-  m.def("merge_close_times", &timefix, py::kw_only(), "time"_a, "unit"_a, "threads"_a);
-  m.def("sort_outcome", &outcome, py::kw_only(), "time"_a, "event"_a, "competing"_a, "entry"_a,
-        "strata"_a, "stratum_count"_a, "threads"_a);
-  m.def("sort_by_marker", &by_marker, py::kw_only(), "sample"_a, "marker"_a, "high_is_risk"_a,
-        "within_strata"_a, "threads"_a);
-  m.def("gather_weights", &gather_weights, py::kw_only(), "weights"_a, "order"_a, "scale"_a,
-        "threads"_a);
-  m.def("gather_codes", &gather_codes, py::kw_only(), "codes"_a, "order"_a, "threads"_a);
-  m.def("find_other_ends", &other_ends, py::kw_only(), "sample"_a, "threads"_a);
   PYBIND11_NUMPY_DTYPE(Succession, earlier, later);
-  m.def("find_enclosed", &enclosed, py::kw_only(), "sample"_a, "groups"_a, "group_count"_a);
-  m.def("find_successions", &successions, py::kw_only(), "sample"_a);
-  m.def("positions_after", &positions, py::kw_only(), "sample"_a, "time"_a, "at"_a, "before"_a);
-  m.def("any_censored", &any_censored, py::kw_only(), "sample"_a);
-  m.def("time_weights", &time_weights, py::kw_only(), "sample"_a, "weighting"_a, "threads"_a);
-  m.def("curve", &curve, py::kw_only(), "sample"_a, "of"_a, "weight_scale"_a);
+  translate_undefined(m);
+  const py::none none;
+  py::class_<HeldSample>(m, "Sample")
+      .def(py::init(&make_sample), "time"_a, "event"_a, "competing"_a = none, "entry"_a = none,
+           "strata"_a = none, "stratum_count"_a = 1, "clusters"_a = none, "cluster_count"_a = 0,
+           "weights"_a = none, "weight_exponent"_a = 0, "curve"_a = none, "covariates"_a = none,
+           "threads"_a = 1)
+      .def("__reduce__",
+           [](const HeldSample& sample) {
+             return py::make_tuple(py::type::of<HeldSample>(), arguments_of(sample));
+           })
+      .def_property_readonly("threads", &HeldSample::threads)
+      .def_property_readonly("has_weights", &HeldSample::has_weights)
+      .def_property_readonly("has_competing", &HeldSample::has_competing)
+      .def("resampled",
+           [](const HeldSample& sample, py::handle counts) {
+             return derived(sample, data<double>(counts, sample.units()));
+           })
+      .def("among", [](const HeldSample& sample,
+                       py::handle rows) { return derived(sample, flags(rows, sample.rows())); })
+      .def("with_curve",
+           [](const HeldSample& sample, py::object curve) {
+             Held changed = derived(sample, censoring_model(curve, py::none(), sample.rows()));
+             changed->curve = curve;
+             changed->covariates = py::none();
+             return changed;
+           })
+      .def("release_columns", &release_columns)
+      .def("rows_by_stratum", &rows_by_stratum)
+      .def("rows_before", &rows_before)
+      .def("follow_up", &follow_up)
+      .def("count_events", &count_events, "tau"_a = none)
+      .def("successions", &successions);
 }
 
 }  // namespace concordant

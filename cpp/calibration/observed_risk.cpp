@@ -9,7 +9,8 @@ namespace {
 class Subset {
  public:
   template <class Belongs>
-  void select(const Sample& all, const Belongs& belongs, std::size_t reached, std::size_t passed) {
+  void select(const SortedSample& all, const Belongs& belongs, std::size_t reached,
+              std::size_t passed) {
     Mark* marks = marks_.at_least(all.size() + 1);
     double* weights = all.weights ? weights_.at_least(all.size() + 1) : nullptr;
     std::size_t count = 0;
@@ -55,7 +56,7 @@ class Subset {
  private:
   Buffer<Mark> marks_;
   Buffer<double> weights_;
-  Sample sample_;
+  SortedSample sample_;
   std::size_t reached_ = 0, passed_ = 0;
 };
 
@@ -85,7 +86,7 @@ void evaluate_observed_over_expected(const FollowedSample& sample, const Horizon
   out.record(sample, 0, [terms](std::size_t p) { return terms[p]; }, workers);
 }
 
-void fill_group_risks(const Sample& sample, ScoreGroups groups, std::size_t reached,
+void fill_group_risks(const SortedSample& sample, ScoreGroups groups, std::size_t reached,
                       std::size_t passed, GroupRisk* risks, Workers& workers) {
   const Buffer<double> scores(sample.size());
   gather(groups.score, sample.order, [&](std::size_t p, double score) { scores[p] = score; });

@@ -27,7 +27,7 @@ struct ScoreGroups {
 };
 
 // Positions from `reached` on are at the horizon or later, and from `passed` on later.
-void fill_group_risks(const Sample& sample, ScoreGroups groups, std::size_t reached,
+void fill_group_risks(const SortedSample& sample, ScoreGroups groups, std::size_t reached,
                       std::size_t passed, GroupRisk* risks, Workers& workers);
 
 }  // namespace concordant

@@ -26,7 +26,7 @@ struct Drop {
 
 }  // namespace
 
-void fill_pseudo_values(const Sample& sample, std::size_t passed, double* values) {
+void fill_pseudo_values(const SortedSample& sample, std::size_t passed, double* values) {
   double size = 0, lost = std::numeric_limits<double>::infinity();
   for (std::size_t p = 0; p < sample.size(); ++p) {
     size += sample.weight(p);

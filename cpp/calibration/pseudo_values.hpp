@@ -4,12 +4,12 @@
 // and whole ones act as repeated rows.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
 // By position, for a sample with one stratum and no entry. Those before `passed` leave by the
 // horizon.
-void fill_pseudo_values(const Sample& sample, std::size_t passed, double* values);
+void fill_pseudo_values(const SortedSample& sample, std::size_t passed, double* values);
 
 }  // namespace concordant

@@ -34,8 +34,8 @@ struct Squares {
 
 class GaussNewton {
  public:
-  GaussNewton(const Sample& sample, const double* values, std::span<const double* const> covariates,
-              Workers& workers)
+  GaussNewton(const SortedSample& sample, const double* values,
+              std::span<const double* const> covariates, Workers& workers)
       : sample_(sample),
         values_(values),
         width_(covariates.size() + 1),
@@ -143,7 +143,7 @@ class GaussNewton {
     return products.finish(workers_);
   }
 
-  const Sample& sample_;
+  const SortedSample& sample_;
   const double* values_;
   std::size_t width_;
   Buffer<double> rows_;
@@ -152,7 +152,7 @@ class GaussNewton {
 
 }  // namespace
 
-std::optional<RiskRegression> fit_risk_regression(const Sample& sample, const double* values,
+std::optional<RiskRegression> fit_risk_regression(const SortedSample& sample, const double* values,
                                                   std::span<const double* const> covariates,
                                                   Workers& workers) {
   return GaussNewton(sample, values, covariates, workers).fit();

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -17,7 +17,7 @@ struct RiskRegression {
 
 // `values` are by position, and centred covariates by row. Nothing if there is no single finite
 // fit.
-std::optional<RiskRegression> fit_risk_regression(const Sample& sample, const double* values,
+std::optional<RiskRegression> fit_risk_regression(const SortedSample& sample, const double* values,
                                                   std::span<const double* const> covariates,
                                                   Workers& workers);
 

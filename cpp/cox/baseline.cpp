@@ -9,7 +9,7 @@
 
 namespace concordant {
 
-std::vector<double> log_cumulative_hazards(const Sample& sample,
+std::vector<double> log_cumulative_hazards(const SortedSample& sample,
                                            const std::vector<HazardStep>& steps) {
   std::vector<double> logs;
   std::size_t next_stratum = 0;
@@ -28,7 +28,7 @@ std::vector<double> log_cumulative_hazards(const Sample& sample,
 std::vector<double> sandwich_covariance(const CoxData& data, const std::vector<double>& predictor,
                                         const std::vector<HazardStep>& steps,
                                         const std::vector<double>& inverse, Workers& workers) {
-  const Sample& sample = data.sample;
+  const SortedSample& sample = data.sample;
   const std::size_t columns = data.columns, width = columns + 1;
   const double log_hazard = log_cumulative_hazards(sample, steps).back();
   ResidualProducts products(sample, width);

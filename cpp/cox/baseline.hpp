@@ -6,7 +6,7 @@
 namespace concordant {
 
 // For each step, earliest first, the logarithm of its stratum's cumulative hazard at predictor 0.
-std::vector<double> log_cumulative_hazards(const Sample& sample,
+std::vector<double> log_cumulative_hazards(const SortedSample& sample,
                                            const std::vector<HazardStep>& steps);
 
 // The robust covariance of the coefficients and, as a last parameter, the logarithm of the final

@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
 struct CoxData {
-  Sample sample;
+  SortedSample sample;
   const Row* other_end;  // With entry; see find_other_ends.
   double* covariates;    // By position, each of `columns` values.
   std::size_t columns;

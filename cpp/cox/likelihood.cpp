@@ -72,7 +72,7 @@ std::vector<double> means_of(const CoxData& data, const CoxRiskSet& set, const D
 
 Likelihood evaluate(const CoxData& data, const std::vector<double>& predictor, Workers& workers,
                     std::vector<HazardStep>* steps, bool with_means) {
-  const Sample& sample = data.sample;
+  const SortedSample& sample = data.sample;
   const std::size_t columns = data.columns;
   Likelihood out{0, 0, std::vector<double>(columns), std::vector<double>(columns * columns),
                  std::vector<double>(columns)};

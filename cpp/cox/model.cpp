@@ -5,10 +5,11 @@
 
 #include "base/buffer.hpp"
 #include "cox/baseline.hpp"
+#include "sample/undefined.hpp"
 
 namespace concordant {
 
-CoxModel fit_model(const Sample& sample, const Row* other_end,
+CoxModel fit_model(const SortedSample& sample, const Row* other_end,
                    std::span<const Covariate> covariates, CoxRequest request, Workers& workers) {
   const std::size_t columns = covariates.size();
   const Buffer<double> matrix(sample.size() * columns);
@@ -33,7 +34,14 @@ CoxModel fit_model(const Sample& sample, const Row* other_end,
 
   CoxModel model{fit_cox(data, noise, request.sandwich, workers), {}, {}};
   CoxFit& fit = model.fit;
-  if (fit.outcome != CoxOutcome::kConverged) return model;
+  if (fit.outcome != CoxOutcome::kConverged) {
+    using enum Undefined::Cause;
+    Undefined failure(fit.outcome == CoxOutcome::kConstant    ? kConstantCovariate
+                      : fit.outcome == CoxOutcome::kCollinear ? kCollinearCovariate
+                                                              : kNoMaximum);
+    failure.columns = fit.faulty_columns;
+    throw failure;
+  }
   for (std::size_t a = 0; a < columns; ++a) fit.coefficients[a] /= scales[a];
   if (request.sandwich) scales.push_back(1);
   for (std::size_t i = 0; i < fit.covariance.size(); ++i) {
@@ -46,7 +54,7 @@ CoxModel fit_model(const Sample& sample, const Row* other_end,
   return model;
 }
 
-void fill_observation(const Sample& sample, const CoxModel& model, double* inverse,
+void fill_observation(const SortedSample& sample, const CoxModel& model, double* inverse,
                       double* hazard_before, double* hazard_ratio) {
   // These limits keep products finite. They matter only to an outlier, whose chance stays 0 or 1.
   constexpr double kLargestLog = 340;

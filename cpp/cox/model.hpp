@@ -19,16 +19,17 @@ struct CoxModel {
 };
 
 struct CoxRequest {
-  bool efron;
-  bool sandwich;
-  bool of_censoring;
+  bool efron = false;
+  bool sandwich = false;
+  bool of_censoring = false;
 };
 
-CoxModel fit_model(const Sample& sample, const Row* other_end,
+// Throws Undefined if there is no single finite fit.
+CoxModel fit_model(const SortedSample& sample, const Row* other_end,
                    std::span<const Covariate> covariates, CoxRequest request, Workers& workers);
 
 // The three arrays of an Observation, by position, from a model of censoring.
-void fill_observation(const Sample& sample, const CoxModel& model, double* inverse,
+void fill_observation(const SortedSample& sample, const CoxModel& model, double* inverse,
                       double* hazard_before, double* hazard_ratio);
 
 }  // namespace concordant

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <utility>
 
-#include "detail/roster.hpp"
+#include "detail/group_members.hpp"
 #include "detail/two_sides.hpp"
 #include "pairs/events.hpp"
 
@@ -25,25 +25,20 @@ OwnPairs<Weight> with_event_on(bool side, std::span<Member<Weight>> members, Rol
   return sums[members[i].side == side ? kAsEvent : kAsPartner][i];
 }
 
-GroupCell as_cell(Term totals, Spread spread, double of_difference = 0) {
-  return {totals.denominator, 2 * totals.numerator,  spread.variance,
-          spread.shares,      spread.squared_shares, of_difference};
-}
-
 template <class Weight, class Set>
 class GroupPairs {
   static constexpr bool kWhole = std::is_integral_v<Weight>;
   using Members = std::span<Member<Weight>>;
 
  public:
-  GroupPairs(const Sample& sample, const PairRule& rule, const Place* places, Groups groups,
+  GroupPairs(const SortedSample& sample, const PairRule& rule, const Rank* ranks, Groups groups,
              std::size_t largest_stratum, const GroupOutput& out)
       : sample_(sample),
         rule_(rule),
         series_(series_by_stratum(sample, rule)),
-        places_(places),
+        ranks_(ranks),
         largest_stratum_(largest_stratum),
-        roster_(sample, groups.of_position, groups.count),
+        members_by_group_(sample, groups.of_position, groups.count),
         count_(groups.count),
         enclosed_(groups.enclosed),
         out_(out),
@@ -64,11 +59,11 @@ class GroupPairs {
     workers.for_each(tasks.size(), [&](std::size_t, unsigned worker) {
       Scratch& own = scratch[worker];
       if (!own.sides) {
-        own.sides.emplace(sample_, rule_, series_, places_, largest_stratum_, own.storage);
+        own.sides.emplace(sample_, rule_, series_, ranks_, largest_stratum_, own.storage);
       }
       const auto [a, b] = tasks[taken++];
       if (a == kEveryone) {
-        const Members everyone = roster_.everyone(own.members);
+        const Members everyone = members_by_group_.everyone(own.members);
         totals_ = count(everyone, {by_position_.data(), by_position_.data()}, own)[0];
       } else {
         fill_cells(a, b, own);
@@ -119,9 +114,9 @@ class GroupPairs {
 
   // Cell (a, b) and its mirror image.
   void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
-    const Members members = roster_.members_of(a, b, scratch.members);
-    OwnPairs<Weight>* const first =
-        a == b ? within_.data() + roster_.first_slot(a) : scratch.sums.at_least(2 * members.size());
+    const Members members = members_by_group_.members_of(a, b, scratch.members);
+    OwnPairs<Weight>* const first = a == b ? within_.data() + members_by_group_.first_slot(a)
+                                           : scratch.sums.at_least(2 * members.size());
     const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
     const auto totals = count(members, sums, scratch);
     if (a == b) within_totals_[a] = totals[0];
@@ -135,14 +130,14 @@ class GroupPairs {
     if (!out_.matrix) return;
 
     const Linearised cell(totals[0]), mirror(totals[1]);
-    Spread spread, mirror_spread;
+    InfluenceSums influence, of_mirror;
     double of_difference = 0;
     for_each_unit(members, sums, scratch, [&](Term in_cell, Term in_mirror) {
-      const double gap = spread.add(in_cell, cell) - mirror_spread.add(in_mirror, mirror);
+      const double gap = influence.add(in_cell, cell) - of_mirror.add(in_mirror, mirror);
       of_difference += gap * gap;
     });
-    out_.matrix[a * count_ + b] = as_cell(totals[0], spread, of_difference);
-    out_.matrix[b * count_ + a] = as_cell(totals[1], mirror_spread, of_difference);
+    out_.matrix[a * count_ + b] = {totals[0], influence, of_difference, {}};
+    out_.matrix[b * count_ + a] = {totals[1], of_mirror, of_difference, {}};
   }
 
   // Calls visit(its term in the cell, and in the mirror image) for each unit that has a member.
@@ -184,19 +179,16 @@ class GroupPairs {
     Term between = is_one_pair() ? totals_ : totals_ - within;
     if (between.denominator <= 16 * kRounding * totals_.denominator) between = {};
 
-    std::vector<EventSizes> by_stratum(sample_.strata());
-    measure_events(sample_, rule_.last, rule_.say, by_stratum.data(), workers);
-    EventSizes events;
-    for (const EventSizes& each : by_stratum) events += each;
+    const EventSizes events = measure_all_events(sample_, rule_, workers);
     const auto fill_one = [&](std::size_t which, Term totals, const auto& term_at) {
       InfluenceOutput to;
       if (out_.by_row) to.by_row = out_.by_row + which * sample_.rows;
-      GroupCell& cell = out_.pooled[which];
-      cell = as_cell(totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers));
-      cell.weight = events.weight;
-      cell.squared_weight = events.squared_weight;
+      out_.pooled[which] = {totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers), 0,
+                            events};
     };
-    const auto within_at = [&](std::size_t p) { return as_term(within_[roster_.slot_of(p)]); };
+    const auto within_at = [&](std::size_t p) {
+      return as_term(within_[members_by_group_.slot_of(p)]);
+    };
     fill_one(0, within, [&](std::size_t p) { return within_at(p) * pair_credit(enclosed_, p); });
     fill_one(1, between, [&](std::size_t p) {
       const Term counted = as_term(by_position_[p]);
@@ -206,56 +198,52 @@ class GroupPairs {
 
   // Every cell in a row of the matrix draws on that group's events.
   void measure_group(std::size_t group) const {
-    double weight = 0, squared_weight = 0;
+    const PairWeights weights(sample_, rule_);
+    EventSizes events;
     std::size_t s = 0;
-    for (const Row p : roster_.of(group)) {
+    for (const Row p : members_by_group_.of(group)) {
       if (p >= sample_.bounds[s + 1]) s = sample_.stratum_of(p);
-      const bool counts = is_event(sample_.marks[p]) & (p < rule_.last[s]);
-      const double say = counts * sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
-      weight += say;
-      squared_weight += say * say;
+      const double weight = (p < rule_.last[s]) * weights.information(p);
+      events += {.weight = weight, .squared_weight = weight * weight};
     }
-    for (GroupCell& cell : std::span(out_.matrix + group * count_, count_)) {
-      cell.weight = weight;
-      cell.squared_weight = squared_weight;
-    }
+    for (GroupSums& cell : std::span(out_.matrix + group * count_, count_)) cell.events = events;
   }
 
-  const Sample& sample_;
+  const SortedSample& sample_;
   const PairRule& rule_;
   const SeriesByStratum series_;
-  const Place* places_;
+  const Rank* ranks_;
   std::size_t largest_stratum_;
-  const Roster roster_;
+  const GroupMembers members_by_group_;
   std::size_t count_;
   const Flag* enclosed_;
   const GroupOutput& out_;
   // Over all pairs, or with one pair of groups over those between them.
   Buffer<OwnPairs<Weight>> by_position_;
   Term totals_{};
-  Buffer<OwnPairs<Weight>> within_;  // By the roster's slots.
+  Buffer<OwnPairs<Weight>> within_;  // By the slots of GroupMembers.
   std::vector<Term> within_totals_;
 };
 
 template <class Weight>
-void fill_cells(const Sample& sample, const PairRule& rule, const Place* places, Groups groups,
+void fill_cells(const SortedSample& sample, const PairRule& rule, const Rank* ranks, Groups groups,
                 const GroupOutput& out, Workers& workers) {
   std::size_t largest = 0;
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     largest = std::max(largest, sample.stratum(s).size());
   }
   with_set_type<Weight>(largest, [&]<class Set>(std::type_identity<Set>) {
-    GroupPairs<Weight, Set>(sample, rule, places, groups, largest, out).fill(workers);
+    GroupPairs<Weight, Set>(sample, rule, ranks, groups, largest, out).fill(workers);
   });
 }
 
 }  // namespace
 
-void fill_group_cells(const Sample& sample, const PairRule& rule, const Place* places,
-                      Groups groups, const GroupOutput& out, Workers& workers) {
+void fill_group_sums(const SortedSample& sample, const PairRule& rule, const Rank* ranks,
+                     Groups groups, const GroupOutput& out, Workers& workers) {
   const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
   const auto fill = is_whole ? fill_cells<std::int32_t> : fill_cells<double>;
-  fill(sample, rule, places, groups, out, workers);
+  fill(sample, rule, ranks, groups, out, workers);
 }
 
 }  // namespace concordant

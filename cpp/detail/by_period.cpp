@@ -8,7 +8,6 @@
 #include "detail/by_period.hpp"
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "detail/score_set.hpp"
@@ -20,41 +19,27 @@ namespace {
 
 struct PeriodSums {
   Term totals{};  // Net and comparable pairs.
-  // Over rows, the products of each one's own part in those two.
-  double net_squared = 0, net_by_comparable = 0, comparable_squared = 0;
+  Moments<double> moments;
   EventSizes events;
 
   CONCORDANT_INLINE void add_products(Term term, double sign = 1) {
-    net_squared += sign * term.numerator * term.numerator;
-    net_by_comparable += sign * term.numerator * term.denominator;
-    comparable_squared += sign * term.denominator * term.denominator;
+    moments.net_squared += sign * term.numerator * term.numerator;
+    moments.net_by_comparable += sign * term.numerator * term.denominator;
+    moments.comparable_squared += sign * term.denominator * term.denominator;
   }
 
   PeriodSums& operator+=(const PeriodSums& other) {
     totals += other.totals;
-    net_squared += other.net_squared;
-    net_by_comparable += other.net_by_comparable;
-    comparable_squared += other.comparable_squared;
+    moments += other.moments;
     events += other.events;
     return *this;
   }
-};
 
-// The standard error follows PairTotals.spread in Python.
-CONCORDANT_INLINE void write(const PeriodTable& table, std::size_t period, const PeriodSums& sums) {
-  const auto [net, pairs] = sums.totals;
-  const double divisor = pairs > 0 ? pairs : std::numeric_limits<double>::quiet_NaN();
-  const double somers_d = net / divisor;
-  const double squares = sums.net_squared + somers_d * (somers_d * sums.comparable_squared -
-                                                        2 * sums.net_by_comparable);
-  const double events = sums.events.weight * sums.events.weight / sums.events.squared_weight;
-  table.estimate[period] = std::clamp((1 + somers_d) / 2, 0.0, 1.0);
-  table.std_error[period] = std::sqrt(std::max(squares, 0.0)) / (2 * divisor);
-  table.pairs[period] = pairs;
-  table.events[period] = static_cast<std::int64_t>(sums.events.counted);
-  table.effective_events[period] = pairs > 0 ? events : 0;
-  table.effective_rows[period] = 4 * pairs * pairs * reciprocal(sums.comparable_squared);
-}
+  CONCORDANT_INLINE PeriodCell cell(const PeriodFinisher& finish) const {
+    const auto [net, pairs] = totals;
+    return finish(net, pairs, influence_from_moments(net, pairs, moments), events);
+  }
+};
 
 template <class Weight>
 struct Scratch {
@@ -70,19 +55,19 @@ class Sweep {
 
  public:
   // No stretch will end after `start`.
-  Sweep(const Sample& sample, const Row* other_end, const PairRule& rule, const Place* places,
+  Sweep(const SortedSample& sample, const Row* other_end, const PairRule& rule, const Rank* ranks,
         Range stratum, std::size_t start, Scratch<Weight>& scratch)
       : sample_(sample),
         other_end_(other_end),
-        rule_(rule),
-        places_(places),
+        weights_(sample, rule),
+        ranks_(ranks),
         stratum_(stratum),
         reached_(kWhole ? start : stratum.end),
         scratch_(scratch),
         events_(stratum.size(), scratch.events),
         later_(stratum.size(), scratch.later),
         later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared) {
-    if constexpr (kWhole) later_.fill({places + start, places + stratum.end});
+    if constexpr (kWhole) later_.fill({ranks + start, ranks + stratum.end});
   }
 
   // Stretches must come latest first.
@@ -106,20 +91,19 @@ class Sweep {
  private:
   CONCORDANT_INLINE Amount as_event(std::size_t p) const {
     if constexpr (kWhole) return is_event(sample_.marks[p]);
-    return is_event(sample_.marks[p]) ? sample_.weight(p) * rule_.event_factor(p) : 0;
+    return weights_.as_event(p);
   }
-  // An entry withdraws its row from the events before it.
   CONCORDANT_INLINE Amount as_partner(std::size_t p) const {
     if constexpr (kWhole) return true;
-    return is_entry(sample_.marks[p]) ? -sample_.weight(p) : sample_.weight(p);
+    return weights_.as_partner(p);
   }
   // The events at one time are not each other's partners.
   CONCORDANT_INLINE bool opens(std::size_t p) const { return opens_group(sample_.marks[p]); }
   CONCORDANT_INLINE const Set& squared() const { return kWhole ? later_ : later_squared_; }
 
-  // For prefetching. Before the stratum or after it, any of its places will do.
-  CONCORDANT_INLINE const Place& soon(std::size_t p, int direction) const {
-    return places_[std::clamp(p + direction * (kLookAhead / 2), stratum_.begin, stratum_.end - 1)];
+  // For prefetching. Before the stratum or after it, any of its ranks will do.
+  CONCORDANT_INLINE const Rank& soon(std::size_t p, int direction) const {
+    return ranks_[std::clamp(p + direction * (kLookAhead / 2), stratum_.begin, stratum_.end - 1)];
   }
 
   CONCORDANT_INLINE void go_back_to(std::size_t position) {
@@ -127,16 +111,16 @@ class Sweep {
       const std::size_t p = --reached_;
       later_.expect(soon(p, -1));
       later_squared_.expect(soon(p, -1));
-      later_.add(places_[p], as_partner(p));
+      later_.add(ranks_[p], as_partner(p));
       if constexpr (!kWhole) {
-        later_squared_.add(places_[p], as_partner(p) * sample_.weight(p));
+        later_squared_.add(ranks_[p], as_partner(p) * sample_.weight(p));
         at_risk_ += (as_partner(p) > 0) - (as_partner(p) < 0);
       }
     }
   }
 
   CONCORDANT_INLINE Term with_events_so_far(std::size_t p) const {
-    const double balance = events_.standing(places_[p]).balance, total = events_.total();
+    const double balance = events_.standing(ranks_[p]).balance, total = events_.total();
     return Term{balance, total} * as_partner(p);
   }
 
@@ -147,22 +131,22 @@ class Sweep {
         events_.expect(soon(p, +1));
         terms[p - rows.begin] = with_events_so_far(p);
       } while (++p < rows.end && !opens(p));
-      for (std::size_t q = first; q < p; ++q) events_.add(places_[q], as_event(q));
+      for (std::size_t q = first; q < p; ++q) events_.add(ranks_[q], as_event(q));
     }
   }
 
   CONCORDANT_INLINE void add_outlasting_rows(double all_events, PeriodSums& sums) const {
-    sums.net_squared += all_events * all_events * squared().total();
-    sums.comparable_squared += all_events * all_events * squared().total();
+    sums.moments.net_squared += all_events * all_events * squared().total();
+    sums.moments.comparable_squared += all_events * all_events * squared().total();
   }
 
   // `own` is its standing among the period's events.
   CONCORDANT_INLINE void add_outlasting_event(std::size_t p, Standing<Weight> own,
                                               double all_events, PeriodSums& sums) const {
-    const Standing<Weight> outside = squared().standing(places_[p]);
+    const Standing<Weight> outside = squared().standing(ranks_[p]);
     const double weight = as_event(p), balance = outside.balance, equal = outside.equal;
-    sums.net_squared -= weight * (2 * balance * own.balance + equal * own.equal);
-    sums.net_by_comparable -= weight * all_events * balance;
+    sums.moments.net_squared -= weight * (2 * balance * own.balance + equal * own.equal);
+    sums.moments.net_by_comparable -= weight * all_events * balance;
   }
 
   CONCORDANT_INLINE void add_outlasting(Range rows, Term* terms, PeriodSums& sums) {
@@ -170,7 +154,7 @@ class Sweep {
     for (std::size_t p = rows.begin; p < rows.end; ++p) {
       events_.expect(soon(p, +1));
       squared().expect(soon(p, +1));
-      add_outlasting_event(p, events_.standing(places_[p]), events_.total(), sums);
+      add_outlasting_event(p, events_.standing(ranks_[p]), events_.total(), sums);
       if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
@@ -178,21 +162,20 @@ class Sweep {
         terms[p - rows.begin] += throughout;
       }
     }
-    events_.clear(rows.size(), [&](std::size_t i) { return places_[rows.begin + i]; });
+    events_.clear(rows.size(), [&](std::size_t i) { return ranks_[rows.begin + i]; });
   }
 
   // Returns its term as an event, which is nothing if it is none.
   CONCORDANT_INLINE Term add_event(std::size_t p, PeriodSums& sums) const {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
     const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
-    const double balance = later_.standing(places_[p]).balance, total = later_.total();
+    const double balance = later_.standing(ranks_[p]).balance, total = later_.total();
     const Term term = Term{-balance, total} * weight;
-    double say = is_event(sample_.marks[p]);
-    if constexpr (!kWhole) say *= sample_.weight(p) * (rule_.say ? rule_.say[p] : 1);
+    const double information = kWhole ? is_event(sample_.marks[p]) : weights_.information(p);
     sums.totals += term;
     sums.events.counted += is_event(sample_.marks[p]);
-    sums.events.weight += say;
-    sums.events.squared_weight += say * say;
+    sums.events.weight += information;
+    sums.events.squared_weight += information * information;
     return term;
   }
 
@@ -206,10 +189,10 @@ class Sweep {
     }
   }
 
-  const Sample sample_;
+  const SortedSample sample_;
   const Row* other_end_;
-  const PairRule rule_;
-  const Place* places_;
+  const PairWeights weights_;
+  const Rank* ranks_;
   const Range stratum_;
   std::size_t reached_;       // The positions from here on are in the two later sets.
   std::int64_t at_risk_ = 0;  // Rows with weight among those, unless weights are whole.
@@ -218,13 +201,14 @@ class Sweep {
 };
 
 template <class Weight>
-void fill_table(const Sample& sample, const Row* other_end, const PairRule& rule,
-                const Place* places, const Periods& periods, PeriodTable table, Workers& workers) {
+void fill_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
+                const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
+                PeriodCell* table, Workers& workers) {
   // A single stratum's sums are final, which saves holding them.
   std::vector<PeriodSums> pooled(sample.strata() > 1 ? periods.count() : 0);
   const auto write_all = [&](const auto& sums_of) {
     for_each_chunk(periods.count(), workers, [&](Range chunk) {
-      for (std::size_t k = chunk.begin; k < chunk.end; ++k) write(table, k, sums_of(k));
+      for (std::size_t k = chunk.begin; k < chunk.end; ++k) table[k] = sums_of(k).cell(finish);
     });
   };
   if (pooled.empty()) write_all([](std::size_t) { return PeriodSums{}; });
@@ -241,13 +225,13 @@ void fill_table(const Sample& sample, const Row* other_end, const PairRule& rule
       if (count == 0) return;
       with_set_type<Weight>(stratum.size(), [&]<class Set>(std::type_identity<Set>) {
         vectorised([&] {
-          Sweep<Weight, Set> sweep(sample, other_end, rule, places, stratum,
+          Sweep<Weight, Set> sweep(sample, other_end, rule, ranks, stratum,
                                    stretches[count - 1].end, scratch[worker]);
           for (std::size_t i = count; i-- > 0;) {
             const auto [begin, end, period] = stretches[i];
             const PeriodSums sums = sweep.sums_of({begin, end});
             if (pooled.empty()) {
-              write(table, period, sums);
+              table[period] = sums.cell(finish);
             } else {
               pooled[period] += sums;
             }
@@ -261,12 +245,12 @@ void fill_table(const Sample& sample, const Row* other_end, const PairRule& rule
 
 }  // namespace
 
-void fill_period_table(const Sample& sample, const Row* other_end, const PairRule& rule,
-                       const Place* places, const Periods& periods, PeriodTable table,
-                       Workers& workers) {
+void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
+                       const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
+                       PeriodCell* table, Workers& workers) {
   const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
   const auto fill = is_whole ? fill_table<std::int32_t> : fill_table<double>;
-  fill(sample, other_end, rule, places, periods, table, workers);
+  fill(sample, other_end, rule, ranks, periods, finish, table, workers);
 }
 
 }  // namespace concordant

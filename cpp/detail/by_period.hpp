@@ -2,25 +2,36 @@
 #pragma once
 
 #include "detail/periods.hpp"
-#include "detail/places.hpp"
-#include "pairs/sample_pairs.hpp"
+#include "detail/ranks.hpp"
+#include "pairs/pair_cell.hpp"
 
 namespace concordant {
 
-// By period. There may be as many periods as events, so these are the result's own arrays.
-struct PeriodTable {
-  double* estimate;
-  double* std_error;
-  double* pairs;
-  std::int64_t* events;
-  double* effective_events;  // With the next, what an interval rests on.
-  double* effective_rows;
+struct PeriodCell {
+  Cell cell;
+  double pairs;
+  std::int64_t n_events;
+};
+
+// Makes a period's cell from its sums. Weights are reported times 2^weight_exponent.
+struct PeriodFinisher {
+  CONCORDANT_INLINE PeriodCell operator()(double net, double pairs, InfluenceSums influence,
+                                          const EventSizes& events) const {
+    Cell cell = pair_cell(concordance_of(net, pairs), influence, events, has_clusters);
+    cell.size.counted_twice = small_strata.counted_twice(pairs, influence);
+    return {cell, weight_exponent ? std::ldexp(pairs, weight_exponent) : pairs,
+            static_cast<std::int64_t>(events.counted)};
+  }
+
+  SmallStrata small_strata;
+  bool has_clusters;
+  int weight_exponent;
 };
 
 // Rows must be independent, no event may compete, and censoring may not follow a Cox model.
 // `other_end` is null without entry.
-void fill_period_table(const Sample& sample, const Row* other_end, const PairRule& rule,
-                       const Place* places, const Periods& periods, PeriodTable table,
-                       Workers& workers);
+void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
+                       const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
+                       PeriodCell* table, Workers& workers);
 
 }  // namespace concordant

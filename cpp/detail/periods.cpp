@@ -48,7 +48,7 @@ std::size_t Periods::find_stretches(Range positions, Stretch* const found) const
   });
 }
 
-std::size_t list_event_times(const Sample& sample, const Row* last, const std::uint64_t* time,
+std::size_t list_event_times(const SortedSample& sample, const Row* last, const std::uint64_t* time,
                              std::uint64_t* found) {
   std::size_t count = 0;
   const Mark* const marks = sample.marks;

@@ -1,7 +1,7 @@
 // Which of a sample's events fall in each period.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -14,7 +14,7 @@ struct Stretch {
 class Periods {
  public:
   // `time` is by position. Period k runs from after edge k up to and including edge k + 1.
-  Periods(const Sample& sample, const Column& time, std::span<const Key> edges)
+  Periods(const SortedSample& sample, const Column& time, std::span<const Key> edges)
       : marks_(sample.marks), time_(time), edges_(edges) {}
 
   std::size_t count() const { return edges_.size() - 1; }
@@ -33,7 +33,7 @@ class Periods {
 
 // Writes the times of the events before each stratum's `last` position, and returns their number.
 // Times are by position, as their bits, and `found` has room for one more than the events.
-std::size_t list_event_times(const Sample& sample, const Row* last, const std::uint64_t* time,
+std::size_t list_event_times(const SortedSample& sample, const Row* last, const std::uint64_t* time,
                              std::uint64_t* found);
 
 }  // namespace concordant

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pairs/pair_weights.hpp"
+#include "pairs/weight_sums.hpp"
 #include "sort/sort.hpp"
 
 namespace concordant {
 namespace {
 
-bool takes_part(const Sample& sample, std::size_t position) {
+bool takes_part(const SortedSample& sample, std::size_t position) {
   return !is_entry(sample.marks[position]) && sample.weight(position) > 0;
 }
 
@@ -30,7 +30,7 @@ ShuffledNet of_stratum(const TableMoments& a, const TableMoments& b) {
 
 }  // namespace
 
-std::vector<TableMoments> outcome_moments(const Sample& sample, const PairRule& rule) {
+std::vector<TableMoments> outcome_moments(const SortedSample& sample, const PairRule& rule) {
   std::vector<TableMoments> moments(sample.strata());
   const Buffer<double> leads(sample.rows);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
@@ -62,7 +62,7 @@ TableMoments Shuffler::score_moments(std::span<const Key> scores, Workers& worke
                            [&](std::size_t i) { return marks[i] & kNewValue; });
 }
 
-ShuffledNet Shuffler::moments(const Sample& sample, std::span<const TableMoments> outcome,
+ShuffledNet Shuffler::moments(const SortedSample& sample, std::span<const TableMoments> outcome,
                               std::span<const TableMoments> of_scores, std::span<const Key> scores,
                               Workers& workers) {
   ShuffledNet net;

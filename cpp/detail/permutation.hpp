@@ -13,7 +13,7 @@
 namespace concordant {
 
 // For each stratum, the table a.
-std::vector<TableMoments> outcome_moments(const Sample& sample, const PairRule& rule);
+std::vector<TableMoments> outcome_moments(const SortedSample& sample, const PairRule& rule);
 
 struct ShuffledNet {
   double variance = 0;
@@ -25,7 +25,7 @@ class Shuffler {
  public:
   // `scores` are by row. `of_scores` has table b for each stratum whose pairs were counted on just
   // the rows that take part.
-  ShuffledNet moments(const Sample& sample, std::span<const TableMoments> outcome,
+  ShuffledNet moments(const SortedSample& sample, std::span<const TableMoments> outcome,
                       std::span<const TableMoments> of_scores, std::span<const Key> scores,
                       Workers& workers);
 

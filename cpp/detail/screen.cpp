@@ -5,33 +5,38 @@
 
 #include "base/buffer.hpp"
 #include "detail/permutation.hpp"
-#include "pairs/events.hpp"
+#include "inference/gamma.hpp"
+#include "inference/intervals.hpp"
+#include "pairs/pair_cell.hpp"
 #include "pairs/pair_influence.hpp"
-#include "pairs/pair_weights.hpp"
 
 namespace concordant {
 namespace {
 
+// Far in the tail an interval's test is too bold for rare markers, so there both tests must agree.
+constexpr double kGuardedBelow = 0.01;
+
+struct ColumnSums {
+  double net, tied_risk, comparable;
+  InfluenceSums influence;
+};
+
 template <class Weight, class Total>
-struct Sums {
-  ColumnScore score(const Sample& sample, const PairRule& rule, std::span<const Key> keys,
-                    bool with_variance, TableMoments* of_scores, Workers& team) {
+struct Counter {
+  ColumnSums count(const SortedSample& sample, const PairRule& rule, std::span<const Key> keys,
+                   bool with_errors, TableMoments* of_scores, Workers& team) {
     RowSums<Weight> sums;
-    if (with_variance)
+    if (with_errors)
       sums = {comparable.at_least(sample.size()), net.at_least(sample.size()), true, of_scores};
     totals.resize(sample.strata());
     add_pairs(sample, keys, true, rule, sums, totals.data(), team);
     PairTotals<Total> all;
     for (const auto& each : totals) all += each;
-    const Spread spread = with_variance ? sum_pair_influence(sample, totals.data(), sums.comparable,
-                                                             sums.net, {}, team)
-                                        : Spread{};
-    return {.comparable = static_cast<double>(all.comparable),
-            .net = static_cast<double>(all.net),
-            .variance = spread.variance,
-            .shares = spread.shares,
-            .squared_shares = spread.squared_shares,
-            .tied_risk = static_cast<double>(all.tied_risk)};
+    InfluenceSums influence;
+    if (with_errors)
+      influence = sum_pair_influence(sample, totals.data(), sums.comparable, sums.net, {}, team);
+    return {static_cast<double>(all.net), static_cast<double>(all.tied_risk),
+            static_cast<double>(all.comparable), influence};
   }
 
   Buffer<Weight> comparable, net;
@@ -43,72 +48,74 @@ struct Scratch {
   Buffer<double> weights;
   Shuffler shuffler;
   std::vector<TableMoments> of_scores;
-  Sums<std::int32_t, std::int64_t> whole;
-  Sums<double, double> real;
+  Counter<std::int32_t, std::int64_t> whole;
+  Counter<double, double> real;
 };
 
 // What all columns without a gap share.
 struct OutcomeSums {
-  OutcomeSums(const Sample& sample, const PairRule& rule, bool with_moments, Workers& workers) {
-    std::vector<EventSizes> by_stratum(sample.strata());
-    measure_events(sample, rule.last, rule.say, by_stratum.data(), workers);
-    for (const EventSizes& each : by_stratum) events += each;
-    if (!with_moments) return;
-    moments = outcome_moments(sample, rule);
-    pair_weight = typical_pair_weight(sample, rule);
-  }
+  OutcomeSums(const SortedSample& sample, const PairRule& rule, Workers& workers)
+      : small_strata(sample, rule),
+        moments(outcome_moments(sample, rule)),
+        events(measure_all_events(sample, rule, workers)) {}
 
-  EventSizes events;
+  SmallStrata small_strata;
   std::vector<TableMoments> moments;
-  double pair_weight = 0;
+  EventSizes events;
 };
 
-ColumnScore score_column(Sample sample, const PairRule& rule, const OutcomeSums& of_all_rows,
-                         std::span<const Key> keys, bool high_is_risk, bool with_variance,
-                         Scratch& scratch, Workers& team) {
+double pvalue(const Cell& cell, double net, ShuffledNet shuffled, bool can_shuffle) {
+  if (std::isnan(cell.estimate)) return kNaN;
+  const double scale = reciprocal(std::sqrt(shuffled.variance));
+  const double by_shuffling =
+      skewed_two_tails(net * scale, shuffled.third_moment * scale * scale * scale);
+  return can_shuffle ? by_shuffling
+                     : std::max(pvalue_of_ranking(cell), std::min(by_shuffling, kGuardedBelow));
+}
+
+ColumnCell score_column(SortedSample sample, const PairRule& rule, const OutcomeSums& of_all_rows,
+                        std::span<const Key> keys, ScreenRequest request, Scratch& scratch,
+                        Workers& team) {
   const auto missing = std::count(keys.begin(), keys.end(), kMissingKey);
-  std::optional<OutcomeSums> of_own_rows;
   if (missing > 0) {
     double* weights = scratch.weights.at_least(sample.size());
     gather(keys.data(), sample.order,
            [&](std::size_t p, Key key) { weights[p] = sample.weight(p) * (key != kMissingKey); });
     sample.weights = weights;
-    of_own_rows.emplace(sample, rule, with_variance, team);
   }
   scratch.of_scores.assign(sample.strata(), {});
-  TableMoments* of_scores = scratch.of_scores.data();
-  ColumnScore score = rule.in_whole_numbers(sample)
-                          ? scratch.whole.score(sample, rule, keys, with_variance, of_scores, team)
-                          : scratch.real.score(sample, rule, keys, with_variance, of_scores, team);
-  if (!high_is_risk) score.net = -score.net;
-  score.missing = static_cast<double>(missing);
-  const OutcomeSums& outcome = of_own_rows ? *of_own_rows : of_all_rows;
-  score.weight = outcome.events.weight;
-  score.squared_weight = outcome.events.squared_weight;
-  if (!with_variance) return score;
+  const auto count = [&](auto& counter) {
+    return counter.count(sample, rule, keys, request.with_errors, scratch.of_scores.data(), team);
+  };
+  const auto [net, tied, comparable, influence] =
+      rule.in_whole_numbers(sample) ? count(scratch.whole) : count(scratch.real);
+  const double estimate = concordance_of(request.high_is_risk ? net : -net, comparable);
+  if (!request.with_errors) return {{estimate, kNaN, {}}, kNaN, missing};
+
+  std::optional<OutcomeSums> of_own_rows;
+  const OutcomeSums& outcome = missing > 0 ? of_own_rows.emplace(sample, rule, team) : of_all_rows;
+  Cell cell = pair_cell(estimate, influence, outcome.events, sample.has_clusters);
+  cell.size.counted_twice = outcome.small_strata.counted_twice(net, tied, comparable, influence);
   const ShuffledNet shuffled =
       scratch.shuffler.moments(sample, outcome.moments, scratch.of_scores, keys, team);
-  score.typical_pair_weight = outcome.pair_weight;
-  score.shuffled_variance = shuffled.variance;
-  score.shuffled_third_moment = shuffled.third_moment;
-  return score;
+  return {cell, pvalue(cell, net, shuffled, request.can_shuffle), missing};
 }
 
 }  // namespace
 
-void screen_columns(const Sample& sample, const PairRule& rule, const ScoreMatrix& matrix,
-                    bool high_is_risk, bool with_variance, ColumnScore* scores, Workers& workers) {
+void screen_columns(const SortedSample& sample, const PairRule& rule, const ScoreMatrix& matrix,
+                    ScreenRequest request, ColumnCell* cells, Workers& workers) {
   // Neighbouring columns of a row-major matrix share cache lines, so short ones load together.
   const std::size_t width = sample.rows <= (1 << 15) ? 16 : 1;
-  const OutcomeSums outcome(sample, rule, with_variance, workers);
+  const OutcomeSums outcome(sample, rule, workers);
   PerWorker<Scratch> scratch(workers);
   const auto score_block = [&](std::size_t block, Workers& team, unsigned worker) {
     const Range columns{block * width, std::min((block + 1) * width, matrix.columns)};
     Key* keys = scratch[worker].keys.at_least(width * sample.rows);
     matrix.load(columns, keys);
     for (std::size_t c = columns.begin; c < columns.end; ++c, keys += sample.rows) {
-      scores[c] = score_column(sample, rule, outcome, {keys, sample.rows}, high_is_risk,
-                               with_variance, scratch[worker], team);
+      cells[c] =
+          score_column(sample, rule, outcome, {keys, sample.rows}, request, scratch[worker], team);
     }
   };
   for_each_or_share((matrix.columns + width - 1) / width, 1, workers, score_block);

@@ -7,8 +7,7 @@
 #include <utility>
 
 #include "detail/score_set.hpp"
-#include "pairs/censoring_series.hpp"
-#include "pairs/sample_pairs.hpp"
+#include "pairs/pair_rule.hpp"
 
 namespace concordant {
 
@@ -36,7 +35,7 @@ using RoleSums = std::array<OwnPairs<Weight>*, 2>;
 // By stratum; empty unless censoring follows a Cox model.
 using SeriesByStratum = std::vector<std::optional<CensoringSeries>>;
 
-inline SeriesByStratum series_by_stratum(const Sample& sample, const PairRule& rule) {
+inline SeriesByStratum series_by_stratum(const SortedSample& sample, const PairRule& rule) {
   SeriesByStratum series(rule.uno.hazard_ratio ? sample.strata() : 0);
   for (std::size_t s = 0; s < series.size(); ++s) {
     const Range counted{sample.bounds[s], rule.last[s]};
@@ -51,12 +50,12 @@ class TwoSides {
 
  public:
   // `size` is that of the largest stratum.
-  TwoSides(const Sample& sample, const PairRule& rule, const SeriesByStratum& series,
-           const Place* places, std::size_t size, std::array<SetStorage<Weight>, 2>& storage)
+  TwoSides(const SortedSample& sample, const PairRule& rule, const SeriesByStratum& series,
+           const Rank* ranks, std::size_t size, std::array<SetStorage<Weight>, 2>& storage)
       : sample_(sample),
         rule_(rule),
         series_(series),
-        places_(places),
+        ranks_(ranks),
         sets_{Set(size, storage[0]), Set(size, storage[1])} {}
 
   // Fills the sums. Returns, by the event's side, what the pairs would weigh if none cancelled
@@ -82,43 +81,36 @@ class TwoSides {
   }
 
   void add_stratum(std::size_t s, Range all) {
-    const Sample sample = sample_;
-    const PairRule rule = rule_;
-    const auto add_later = [&](std::size_t first, const auto& of_event, const auto& of_partner) {
+    const PairWeights weights(sample_, rule_);
+    const auto add_later = [&](std::size_t first, const auto& as_event, const auto& as_partner) {
       const Range later{first_from(first, all), all.end};
-      weigh(later, rule.last[s], of_event, of_partner);
+      weigh(later, rule_.last[s], as_event, as_partner);
       sweep<kAsPartner, +1>(later);
       sweep<kAsEvent, -1>(later);
     };
     if (series_.empty()) {
       add_later(
-          0, [=](std::size_t p) { return kWhole ? 1 : rule.event_factor(p); },
-          [=](std::size_t p) { return kWhole ? 1 : 1 - 2 * is_entry(sample.marks[p]); });
+          0, [=](std::size_t p) { return weights.as_event(p); },
+          [=](std::size_t p) { return weights.as_partner(p); });
     } else if constexpr (!kWhole) {
-      if (series_[s]) series_[s]->for_each_term(add_later);
+      if (series_[s]) weights.for_each_term(*series_[s], add_later);
     }
-    if (!rule.has_competing) return;
-    const auto inverse = [=](std::size_t p) { return rule.uno.inverse ? rule.uno.inverse[p] : 1; };
-    weigh(all, rule.last[s], inverse,
-          [=](std::size_t p) { return is_competing(sample.marks[p]) ? inverse(p) : 0; });
+    if (!rule_.has_competing) return;
+    weigh(
+        all, rule_.last[s], [=](std::size_t p) { return weights.as_later_event(p); },
+        [=](std::size_t p) { return weights.as_competing(p); });
     sweep<kAsPartner, -1>(all);
     sweep<kAsEvent, +1>(all);
   }
 
   // The events from position `last` on do not count.
-  template <class OfEvent, class OfPartner>
-  void weigh(Range range, std::size_t last, const OfEvent of_event, const OfPartner of_partner) {
-    const Sample sample = sample_;
+  template <class AsEvent, class AsPartner>
+  void weigh(Range range, std::size_t last, const AsEvent as_event, const AsPartner as_partner) {
+    using Amount = typename Leaf<Weight>::Amount;
     for (Member<Weight>& member : std::span(members_ + range.begin, range.size())) {
       const std::size_t p = member.position;
-      const bool counts = is_event(sample.marks[p]) & (p < last);
-      if constexpr (kWhole) {
-        member.weight[kAsEvent] = counts;
-        member.weight[kAsPartner] = of_partner(p) != 0;
-      } else {
-        member.weight[kAsEvent] = counts ? sample.weight(p) * of_event(p) : 0;
-        member.weight[kAsPartner] = sample.weight(p) * of_partner(p);
-      }
+      member.weight[kAsEvent] = static_cast<Amount>(p < last ? as_event(p) : 0);
+      member.weight[kAsPartner] = static_cast<Amount>(as_partner(p));
     }
   }
 
@@ -139,26 +131,26 @@ class TwoSides {
     // Local copies stay in registers; the sets' stores could alias the originals.
     std::array<Set, 2> sets = sets_;
     const Member<Weight>* const members = members_;
-    const Place* const places = places_;
+    const Rank* const ranks = ranks_;
     OwnPairs<Weight>* const sums = sums_[kRole];
-    const auto pass = [&](Member<Weight> member, Place place) {
-      sets[kAcross && member.side].add(place, member.weight[1 - kRole]);
+    const auto pass = [&](Member<Weight> member, Rank rank) {
+      sets[kAcross && member.side].add(rank, member.weight[1 - kRole]);
     };
 
     const std::size_t last = kStep > 0 ? range.end - 1 : range.begin;
     for (std::size_t i = kStep > 0 ? range.begin : range.end - 1, waiting = i;; i += kStep) {
       // Before the first member, an index wraps round to a large one.
-      const auto place_ahead = [=](std::size_t steps) {
-        return places + members[std::min(i + kStep * steps, range.end - 1)].position;
+      const auto rank_ahead = [=](std::size_t steps) {
+        return ranks + members[std::min(i + kStep * steps, range.end - 1)].position;
       };
-      prefetch(place_ahead(kLookAhead));
-      sets[0].expect(*place_ahead(kLookAhead / 4));
-      if (kAcross) sets[1].expect(*place_ahead(kLookAhead / 4));
+      prefetch(rank_ahead(kLookAhead));
+      sets[0].expect(*rank_ahead(kLookAhead / 4));
+      if (kAcross) sets[1].expect(*rank_ahead(kLookAhead / 4));
       const Member<Weight> member = members[i];
-      const Place place = places[member.position];
+      const Rank rank = ranks[member.position];
       const bool other_side = kAcross && !member.side;
       const Weight weight = member.weight[kRole], others = sets[other_side].total();
-      const Weight balance = sets[other_side].standing(place).balance;
+      const Weight balance = sets[other_side].standing(rank).balance;
       sums[i].net += weight * (kRole == kAsPartner ? balance : -balance);
       sums[i].comparable += weight * others;
       if constexpr (!kWhole && kRole == kAsPartner) gross_[other_side] += std::abs(weight) * others;
@@ -166,20 +158,20 @@ class TwoSides {
       if (i == last) break;
       if (members[i + (kStep > 0)].is_tied) continue;
       for (; waiting != i; waiting += kStep) {
-        pass(members[waiting], places[members[waiting].position]);
+        pass(members[waiting], ranks[members[waiting].position]);
       }
-      pass(member, place);
+      pass(member, rank);
       waiting += kStep;
     }
-    const auto place_at = [=](std::size_t i) { return places[members[range.begin + i].position]; };
-    sets[0].clear(range.size(), place_at);
-    if (kAcross) sets[1].clear(range.size(), place_at);
+    const auto rank_at = [=](std::size_t i) { return ranks[members[range.begin + i].position]; };
+    sets[0].clear(range.size(), rank_at);
+    if (kAcross) sets[1].clear(range.size(), rank_at);
   }
 
-  const Sample& sample_;
+  const SortedSample& sample_;
   const PairRule& rule_;
   const SeriesByStratum& series_;
-  const Place* places_;
+  const Rank* ranks_;
   const std::array<Set, 2> sets_;  // Empty between sweeps.
   Member<Weight>* members_ = nullptr;
   RoleSums<Weight> sums_{};

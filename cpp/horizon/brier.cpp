@@ -9,7 +9,7 @@ namespace {
 
 // The model's loss over the null model's. The incidence minimises the latter, so that estimating it
 // has no first-order effect.
-HorizonMetric losses(const Sample& sample, Predictions predictions) {
+HorizonMetric losses(const SortedSample& sample, Predictions predictions) {
   return [&sample, predictions](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
     const double incidence = stratum.sizes.incidence();
     const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
@@ -35,29 +35,29 @@ HorizonMetric losses(const Sample& sample, Predictions predictions) {
 // Divides both losses by N.
 class Means {
  public:
-  Means(const Sample& sample, const BrierOutput& out, Workers& workers)
+  Means(const SortedSample& sample, const BrierOutput& out, Workers& workers)
       : sample_(sample), out_(out), sizes_(sample.strata()), size_terms_(sample.size()) {
     for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
       sizes_[s] = fill_size_terms(sample, stratum, size_terms_.data());
     });
   }
 
-  void record(std::size_t line, const Term* terms, Workers& workers) const {
+  void record(std::size_t cell, const Term* terms, Workers& workers) const {
     for (std::size_t s = 0; s < sample_.strata(); ++s) {
-      const std::size_t cell = line * sample_.strata() + s;
-      out_.score.totals[cell] = {out_.relative.totals[cell].numerator, sizes_[s]};
-      out_.null.totals[cell] = {out_.relative.totals[cell].denominator, sizes_[s]};
+      const std::size_t at = cell * sample_.strata() + s;
+      out_.score.totals[at] = {out_.relative.totals[at].numerator, sizes_[s]};
+      out_.null.totals[at] = {out_.relative.totals[at].denominator, sizes_[s]};
     }
     const double* size = size_terms_.data();
     const auto of_score = [=](std::size_t p) { return Term{terms[p].numerator, size[p]}; };
     const auto of_null = [=](std::size_t p) { return Term{terms[p].denominator, size[p]}; };
-    out_.score.record(sample_, line, of_score, workers);
-    out_.null.record(sample_, line, of_null, workers);
-    out_.relative.record(sample_, line, [=](std::size_t p) { return terms[p]; }, workers);
+    out_.score.record(sample_, cell, of_score, workers);
+    out_.null.record(sample_, cell, of_null, workers);
+    out_.relative.record(sample_, cell, [=](std::size_t p) { return terms[p]; }, workers);
   }
 
  private:
-  const Sample& sample_;
+  const SortedSample& sample_;
   const BrierOutput& out_;
   std::vector<double> sizes_;
   Buffer<double> size_terms_;
@@ -71,8 +71,8 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
   if (evaluate_side_by_side(sample, horizons, predictions, shares, sizes, out, workers)) return;
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();
-  const bool with_terms = out.score.pooled != nullptr;
-  const Buffer<Term> summed(with_terms ? sample.size() : 0);
+  const bool with_terms = out.score.wanted.size() > 0;
+  const Buffer<Term> summed(out.score.wants(horizons.count) ? sample.size() : 0);
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
   const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;

@@ -20,7 +20,7 @@ struct Predictions {
   bool of_survival;
 };
 
-// Each table has a line for every horizon, and a last one for their weighted sum.
+// Each table has a cell for every horizon, and a last one for their weighted sum.
 struct BrierOutput {
   RatioOutput score;
   RatioOutput null;      // Of predicting its stratum's incidence for everyone.

@@ -12,7 +12,7 @@ namespace concordant {
 namespace {
 
 struct Levels {
-  Levels(const Sample& sample, MarkerOrder order) {
+  Levels(const SortedSample& sample, MarkerOrder order) {
     double weight = 0;
     for (std::size_t i = 0; i < sample.size(); ++i) {
       if (order.opens_level(i)) {
@@ -66,9 +66,9 @@ Range group_of(std::size_t level, Range previous, const Levels& levels, const st
                [&](std::size_t other) { return gap(other) <= radius; });
 }
 
-std::vector<double> survival_by_level(const Sample& sample, MarkerOrder order, const Levels& levels,
-                                      const std::uint64_t* values, HeagertyRequest request,
-                                      Workers& workers) {
+std::vector<double> survival_by_level(const SortedSample& sample, MarkerOrder order,
+                                      const Levels& levels, const std::uint64_t* values,
+                                      HeagertyRequest request, Workers& workers) {
   // A group's survival depends on its rows alone, so the cut into tasks cannot change a result.
   constexpr std::size_t kLevelsPerRound = 1 << 14;
   struct Cursor {
@@ -106,7 +106,7 @@ std::vector<double> survival_by_level(const Sample& sample, MarkerOrder order, c
 
 }  // namespace
 
-HeagertyArea fill_heagerty_curve(const Sample& sample, MarkerOrder order,
+HeagertyArea fill_heagerty_curve(const SortedSample& sample, MarkerOrder order,
                                  const std::uint64_t* values, HeagertyRequest request, RocTable out,
                                  Workers& workers) {
   const Levels levels(sample, order);

@@ -24,7 +24,7 @@ struct HeagertyArea {
 
 // The sample has one stratum and no entry, and any weights are a bootstrap's counts. For distances
 // `values` are doubles.
-HeagertyArea fill_heagerty_curve(const Sample& sample, MarkerOrder order,
+HeagertyArea fill_heagerty_curve(const SortedSample& sample, MarkerOrder order,
                                  const std::uint64_t* values, HeagertyRequest request, RocTable out,
                                  Workers& workers);
 

@@ -125,9 +125,9 @@ void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons
                           Workers& workers) {
   PerWorker<HorizonWork> work(workers);
   for_each_or_share(horizons.count, 1, workers, [&](std::size_t h, Workers& crew, unsigned worker) {
-    const std::size_t line = h * sample.strata();
-    const Term* terms = work[worker].run(sample, horizons, h, metric, out.pooled != nullptr,
-                                         sizes + line, out.totals + line, crew);
+    const std::size_t first = h * sample.strata();
+    const Term* terms = work[worker].run(sample, horizons, h, metric, out.wants(h), sizes + first,
+                                         out.totals + first, crew);
     out.record(sample, h, [terms](std::size_t p) { return terms[p]; }, crew);
   });
 }

@@ -9,7 +9,7 @@
 
 #include "censoring/observation.hpp"
 #include "inference/influence.hpp"
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -33,7 +33,7 @@ struct Horizons {
   const double* inverse = nullptr;  // If a censoring curve was supplied, 1 / G at each horizon.
 };
 
-struct FollowedSample : Sample {
+struct FollowedSample : SortedSample {
   Observation observation;
   const Row* other_end = nullptr;  // With entry; see find_other_ends.
 };
@@ -48,7 +48,6 @@ struct Survivors {
 Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
                          std::size_t passed);
 
-// Only doubles, so that a table of them is a plain array.
 struct HorizonSizes {
   double rows = 0;  // Those with weight.
   double weight = 0;
@@ -95,25 +94,29 @@ struct StratumAtHorizon {
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
 using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, Workers& team)>;
 
-// Tables are horizons by strata, units or rows. Without `pooled` no influence is worked out; what
-// follows it may be null anyway.
+// Tables are cells by strata, units or rows. Influence is worked out for the cells in `wanted`,
+// which are the first of all tables but `totals`. Parts of `influence` may be null.
 struct RatioOutput {
   Term* totals;
-  Spread* pooled = nullptr;
-  InfluenceOutput influence;
+  Range wanted = {};
+  InfluenceSums* pooled = nullptr;
+  InfluenceOutput influence = {};
 
-  // Fills in one line's influence, once its totals are there.
+  bool wants(std::size_t cell) const { return wanted.begin <= cell && cell < wanted.end; }
+
+  // Fills in one cell's influence, once its totals are there.
   template <class TermAt>
-  void record(const Sample& sample, std::size_t h, const TermAt& term_at, Workers& workers) const {
-    if (!pooled) return;
-    const auto line = [h](auto* table, std::size_t width) {
-      return table ? table + h * width : nullptr;
+  void record(const SortedSample& sample, std::size_t cell, const TermAt& term_at,
+              Workers& workers) const {
+    if (!wants(cell)) return;
+    const auto part = [index = cell - wanted.begin](auto* table, std::size_t width) {
+      return table ? table + index * width : nullptr;
     };
-    const InfluenceOutput wanted{line(influence.by_stratum, sample.strata()),
-                                 line(influence.by_unit, sample.unit_count),
-                                 line(influence.by_row, sample.rows)};
-    const std::span<const Term> own(line(totals, sample.strata()), sample.strata());
-    pooled[h] = sum_influence(sample, own, term_at, wanted, workers);
+    const InfluenceOutput own{part(influence.by_stratum, sample.strata()),
+                              part(influence.by_unit, sample.unit_count),
+                              part(influence.by_row, sample.rows)};
+    *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
+                                     term_at, own, workers);
   }
 };
 

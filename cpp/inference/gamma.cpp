@@ -14,9 +14,9 @@ Tails normal_tails(double z) {
   return {std::erfc(-z / std::numbers::sqrt2) / 2, std::erfc(z / std::numbers::sqrt2) / 2};
 }
 
-// x^shape e^-x / Gamma(shape + 1), for shapes of a few hundred at most.
+// x^shape e^-x / Gamma(shape + 1), for shapes up to 150. Unlike lgamma, tgamma is thread-safe.
 double gamma_term(double shape, double x) {
-  return std::exp(shape * std::log(x) - x - std::lgamma(shape + 1));
+  return std::exp(shape * std::log(x) - x - std::log(std::tgamma(shape + 1)));
 }
 
 // Temme's expansion (DLMF 8.12.3), whose first term is within 1e-5 for such shapes.
@@ -33,7 +33,7 @@ Tails nearly_normal_tails(double shape, double x) {
 // By the series below the mean (DLMF 8.7.1), and above it the continued fraction (8.9.2).
 Tails gamma_tails(double shape, double x) {
   if (x <= 0) return {0, 1};
-  if (shape > 200) return nearly_normal_tails(shape, x);
+  if (shape > 150) return nearly_normal_tails(shape, x);
   if (x < shape + 1) {
     double sum = 1, term = 1;
     for (int k = 1; term > 1e-16 * sum; ++k) sum += term *= x / (shape + k);

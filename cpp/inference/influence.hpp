@@ -11,7 +11,7 @@
 
 #include "base/buffer.hpp"
 #include "base/sum.hpp"
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -46,7 +46,7 @@ class Linearised {
 };
 
 // Sums over independent units.
-struct Spread {
+struct InfluenceSums {
   double variance = 0;
   double shares = 0;  // Of the denominator: they tell how evenly the units carry the statistic.
   double squared_shares = 0;
@@ -57,7 +57,7 @@ struct Spread {
     *this += {influence * influence, share, share * share};
     return influence;
   }
-  Spread& operator+=(const Spread& other) {
+  InfluenceSums& operator+=(const InfluenceSums& other) {
     variance += other.variance;
     shares += other.shares;
     squared_shares += other.squared_shares;
@@ -67,23 +67,24 @@ struct Spread {
 
 // Each may be null.
 struct InfluenceOutput {
-  Spread* by_stratum = nullptr;  // For each stratum's own ratio.
-  double* by_unit = nullptr;     // In an order that all statistics of the sample share.
+  InfluenceSums* by_stratum = nullptr;  // For each stratum's own ratio.
+  double* by_unit = nullptr;            // In an order that all statistics of the sample share.
   double* by_row = nullptr;
 };
 
 template <class TermAt>
-Spread sum_over_positions(const Sample& sample, std::span<const Term> totals, Linearised pooled,
-                          const TermAt& term_at, InfluenceOutput out, Workers& workers) {
+InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Term> totals,
+                                 Linearised pooled, const TermAt& term_at, InfluenceOutput out,
+                                 Workers& workers) {
   struct Both {
-    Spread pooled, own;
+    InfluenceSums pooled, own;
     Both& operator+=(const Both& other) {
       pooled += other.pooled;
       own += other.own;
       return *this;
     }
   };
-  const Buffer<Spread> parts(sample.strata());
+  const Buffer<InfluenceSums> parts(sample.strata());
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
     const Linearised own(out.by_stratum ? totals[s] : Term{});
     const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
@@ -99,15 +100,15 @@ Spread sum_over_positions(const Sample& sample, std::span<const Term> totals, Li
     parts[s] = both.pooled;
     if (out.by_stratum) out.by_stratum[s] = both.own;
   });
-  Spread all;
-  for (const Spread& part : parts.span()) all += part;
+  InfluenceSums all;
+  for (const InfluenceSums& part : parts.span()) all += part;
   return all;
 }
 
 // Each thread takes a range of the units and passes over all positions, so that a unit's terms are
 // added in the same order whatever their number.
 template <class TermAt>
-void add_by_unit(const Sample& sample, Range positions, const TermAt& term_at, Term* sums,
+void add_by_unit(const SortedSample& sample, Range positions, const TermAt& term_at, Term* sums,
                  std::size_t stride, Workers& workers) {
   constexpr unsigned kMostThreads = 8;
   const std::size_t parts =
@@ -131,8 +132,9 @@ void add_by_unit(const Sample& sample, Range positions, const TermAt& term_at, T
 }
 
 template <class TermAt>
-Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linearised pooled,
-                      const TermAt& term_at, InfluenceOutput out, Workers& workers) {
+InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> totals,
+                             Linearised pooled, const TermAt& term_at, InfluenceOutput out,
+                             Workers& workers) {
   // A cluster may span strata. Its part in the current one waits beside its sum over the others.
   const std::size_t width = out.by_stratum ? 2 : 1;
   const Buffer<Term> sums(width * sample.unit_count);
@@ -149,29 +151,29 @@ Spread sum_over_units(const Sample& sample, std::span<const Term> totals, Linear
     add_by_unit(sample, {begin, end}, term_at, sums.data() + width - 1, width, workers);
     if (!out.by_stratum) continue;
     const Linearised own(totals[s]);
-    Spread spread;
+    InfluenceSums of_units;
     for (std::size_t p = begin; p < end; ++p) {
       Term* unit = sums_of(p);
-      spread.add(unit[1], own);
+      of_units.add(unit[1], own);
       unit[0] += std::exchange(unit[1], Term{});
     }
-    out.by_stratum[s] = spread;
+    out.by_stratum[s] = of_units;
   }
-  return sum_over_chunks<Spread>({0, sample.unit_count}, workers, [&](Range units) {
-    Spread spread;
+  return sum_over_chunks<InfluenceSums>({0, sample.unit_count}, workers, [&](Range units) {
+    InfluenceSums of_units;
     for (std::size_t unit = units.begin; unit < units.end; ++unit) {
-      const double influence = spread.add(sums[width * unit], pooled);
+      const double influence = of_units.add(sums[width * unit], pooled);
       if (out.by_unit) out.by_unit[unit] = influence;
     }
-    return spread;
+    return of_units;
   });
 }
 
 // `totals` has each stratum's two sums, or unless strata are asked for, just their total.
 // term_at(position) gives each position's term.
 template <class TermAt>
-Spread sum_influence(const Sample& sample, std::span<const Term> totals, const TermAt& term_at,
-                     InfluenceOutput out, Workers& workers) {
+InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> totals,
+                            const TermAt& term_at, InfluenceOutput out, Workers& workers) {
   Term all{};
   for (const Term each : totals) all += each;
   const Linearised pooled(all);

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
 // The sum over independent units of U U', a unit's U being the sum of its positions' residuals.
 class ResidualProducts {
  public:
-  ResidualProducts(const Sample& sample, std::size_t columns)
+  ResidualProducts(const SortedSample& sample, std::size_t columns)
       : units_(sample.units),
         columns_(columns),
         by_unit_(units_ ? sample.unit_count * columns : 0),

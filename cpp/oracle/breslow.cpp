@@ -6,7 +6,7 @@
 
 namespace concordant {
 
-std::size_t breslow_steps(const Sample& sample, const double* predictor, double highest,
+std::size_t breslow_steps(const SortedSample& sample, const double* predictor, double highest,
                           const double* inverse, BreslowSteps out, Workers& workers) {
   const Buffer<double> exposure(sample.size());
   for_each_chunk(sample.size(), workers, [&](Range chunk) {

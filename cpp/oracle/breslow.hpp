@@ -1,7 +1,7 @@
 // The baseline that goes with given linear predictors, for a sample without options.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -12,7 +12,7 @@ struct BreslowSteps {
 };
 
 // `predictor` is by row, and `inverse` is 1 / G by position. Returns the number of steps.
-std::size_t breslow_steps(const Sample& sample, const double* predictor, double highest,
+std::size_t breslow_steps(const SortedSample& sample, const double* predictor, double highest,
                           const double* inverse, BreslowSteps out, Workers& workers);
 
 }  // namespace concordant

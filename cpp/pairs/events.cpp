@@ -12,7 +12,7 @@ Row count_events(const Mark* marks, Range positions) {
   return count;
 }
 
-LastEvent last_event(const Sample& sample, Range stratum, std::size_t last) {
+LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last) {
   std::size_t first_competing = stratum.end;
   bool searched = false;
   const auto follows_competing = [&](std::size_t position) {
@@ -44,18 +44,21 @@ LastEvent last_event(const Sample& sample, Range stratum, std::size_t last) {
 
 }  // namespace
 
-void measure_events(const Sample& sample, const Row* last, const double* time_weights,
-                    EventSizes* sizes, Workers& workers) {
+void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes* sizes,
+                    Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
     sizes[s] = sum_over_chunks<EventSizes>(stratum, team, [&](Range chunk) {
-      const std::size_t cut = std::clamp<std::size_t>(last[s], chunk.begin, chunk.end);
-      const double counted = count_events(sample.marks, {chunk.begin, cut});
-      const double events = counted + count_events(sample.marks, {cut, chunk.end});
-      if (!sample.weights && !time_weights) return EventSizes{events, counted, counted, counted};
+      const std::size_t cut = std::clamp<std::size_t>(rule.last[s], chunk.begin, chunk.end);
+      const std::size_t first = std::clamp<std::size_t>(rule.first[s], chunk.begin, cut);
+      const double counted = count_events(sample.marks, {first, cut});
+      const double events = counted + count_events(sample.marks, {chunk.begin, first}) +
+                            count_events(sample.marks, {cut, chunk.end});
+      if (!sample.weights && !rule.event_weights)
+        return EventSizes{events, counted, counted, counted};
+      const PairWeights weights(sample, rule);
       EventSizes found{events, counted};
-      for (std::size_t p = chunk.begin; p < cut; ++p) {
-        const double weight =
-            sample.weight(p) * (time_weights ? time_weights[p] : 1) * is_event(sample.marks[p]);
+      for (std::size_t p = first; p < cut; ++p) {
+        const double weight = weights.information(p);
         found.weight += weight;
         found.squared_weight += weight * weight;
       }
@@ -64,13 +67,22 @@ void measure_events(const Sample& sample, const Row* last, const double* time_we
   });
 }
 
-void find_last_events(const Sample& sample, const Row* last, LastEvent* found, Workers& workers) {
+EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, Workers& workers) {
+  std::vector<EventSizes> by_stratum(sample.strata());
+  measure_events(sample, rule, by_stratum.data(), workers);
+  EventSizes all;
+  for (const EventSizes& each : by_stratum) all += each;
+  return all;
+}
+
+void find_last_events(const SortedSample& sample, const Row* last, LastEvent* found,
+                      Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
     found[s] = last_event(sample, stratum, last[s]);
   });
 }
 
-void find_varying_strata(const Sample& sample, const Column& score, Flag* varies) {
+void find_varying_strata(const SortedSample& sample, const Column& score, Flag* varies) {
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     std::optional<Key> first;
     varies[s] = false;

@@ -1,14 +1,14 @@
 // What a concordance rests on.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "pairs/pair_rule.hpp"
 
 namespace concordant {
 
 struct EventSizes {
   double events = 0;
-  double counted = 0;  // Those before the stratum's `last` position.
-  double weight = 0;   // Of the counted ones, times their time weights.
+  double counted = 0;  // Those that the rule counts.
+  double weight = 0;   // Of the counted ones, as they count towards an interval.
   double squared_weight = 0;
 
   EventSizes& operator+=(const EventSizes& other) {
@@ -20,9 +20,12 @@ struct EventSizes {
   }
 };
 
-// For each stratum. `time_weights` may be null.
-void measure_events(const Sample& sample, const Row* last, const double* time_weights,
-                    EventSizes* sizes, Workers& workers);
+// For each stratum.
+void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes* sizes,
+                    Workers& workers);
+
+// Over all strata.
+EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, Workers& workers);
 
 struct LastEvent {
   Row position;  // The stratum's end if there is none.
@@ -30,9 +33,10 @@ struct LastEvent {
 };
 
 // For each stratum, the latest event before `last` that has a partner.
-void find_last_events(const Sample& sample, const Row* last, LastEvent* found, Workers& workers);
+void find_last_events(const SortedSample& sample, const Row* last, LastEvent* found,
+                      Workers& workers);
 
 // For each stratum, whether two rows with weight differ in `score`, which is by row.
-void find_varying_strata(const Sample& sample, const Column& score, Flag* varies);
+void find_varying_strata(const SortedSample& sample, const Column& score, Flag* varies);
 
 }  // namespace concordant

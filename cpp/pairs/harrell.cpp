@@ -24,12 +24,12 @@ HarrellSums harrell(const Column& time, std::span<const Flag> event, const Colum
   return {totals, row_moments(comparable.span(), net.data(), workers)};
 }
 
-Moments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
-                    Workers& workers) {
+WholeMoments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
+                         Workers& workers) {
   const std::vector<Range> chunks = split_rows(comparable.size());
-  return sum_over_tasks<Moments>(chunks.size(), workers, [&](std::size_t chunk, unsigned) {
+  return sum_over_tasks<WholeMoments>(chunks.size(), workers, [&](std::size_t chunk, unsigned) {
     const Range rows = chunks[chunk];
-    Moments moments;
+    WholeMoments moments;
     for (std::size_t i = rows.begin; i < rows.end; ++i) moments.add(net[i], comparable[i]);
     return moments;
   });

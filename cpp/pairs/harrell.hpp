@@ -10,14 +10,13 @@ namespace concordant {
 
 struct HarrellSums {
   PairTotals<std::int64_t> totals;
-  Moments moments;
-  std::size_t events = 0;
+  WholeMoments moments;
 };
 
 HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,
                     bool with_moments, Workers& workers);
 
-Moments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
-                    Workers& workers);
+WholeMoments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
+                         Workers& workers);
 
 }  // namespace concordant

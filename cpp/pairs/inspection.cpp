@@ -60,6 +60,17 @@ bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers) {
   });
 }
 
+Buffer<Flag> flags_up_to(const Column& time, std::span<const Flag> flags, Key limit,
+                         Workers& workers) {
+  Buffer<Flag> found(flags.size());
+  time.visit([&](const auto* values) {
+    count_rows(flags.size(), workers, [=, given = flags.data(), to = found.data()](std::size_t i) {
+      return to[i] = (given[i] != 0) & (to_key(values[i]) <= limit);
+    });
+  });
+  return found;
+}
+
 std::size_t count_flags(std::span<const Flag> flags, Workers& workers) {
   return count_rows(flags.size(), workers,
                     [first = flags.data()](std::size_t i) { return first[i] != 0; });

@@ -1,6 +1,7 @@
 // One pass that tells whether columns can be used just as they are.
 #pragma once
 
+#include "base/buffer.hpp"
 #include "base/workers.hpp"
 #include "sort/column.hpp"
 
@@ -16,6 +17,10 @@ bool may_be_signed(const Column& time, std::span<const Flag> event);
 
 // Writes the codes as flags, and returns false if one is neither 0 nor 1.
 bool copy_as_flags(const Column& codes, Flag* flags, Workers& workers);
+
+// The flags of the rows whose time is at most `limit`.
+Buffer<Flag> flags_up_to(const Column& time, std::span<const Flag> flags, Key limit,
+                         Workers& workers);
 
 std::size_t count_flags(std::span<const Flag> flags, Workers& workers);
 

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "base/double_double.hpp"
+
 namespace concordant {
 
 // The sum is high * 2^32 + low. With terms below 2^62 and under 2^31 rows, neither overflows.
@@ -14,6 +16,9 @@ struct WideSum {
     high += (term >> 32) * times;
     low += (term & 0xffffffff) * times;
   }
+  DoubleDouble value() const {
+    return DoubleDouble::of(high) * DoubleDouble{0x1p32} + DoubleDouble::of(low);
+  }
   WideSum& operator+=(const WideSum& other) {
     high += other.high;
     low += other.low;
@@ -21,21 +26,28 @@ struct WideSum {
   }
 };
 
+template <class Number>
 struct Moments {
-  WideSum net_squared;
-  WideSum net_by_comparable;
-  WideSum comparable_squared;
+  Number net_squared{};
+  Number net_by_comparable{};
+  Number comparable_squared{};
 
-  void add(std::int64_t net, std::int64_t comparable, std::int64_t rows = 1) {
-    net_squared.add(net * net, rows);
-    net_by_comparable.add(net * comparable, rows);
-    comparable_squared.add(comparable * comparable, rows);
-  }
   Moments& operator+=(const Moments& other) {
     net_squared += other.net_squared;
     net_by_comparable += other.net_by_comparable;
     comparable_squared += other.comparable_squared;
     return *this;
+  }
+};
+
+struct WholeMoments : Moments<WideSum> {
+  void add(std::int64_t net, std::int64_t comparable, std::int64_t rows = 1) {
+    net_squared.add(net * net, rows);
+    net_by_comparable.add(net * comparable, rows);
+    comparable_squared.add(comparable * comparable, rows);
+  }
+  Moments<DoubleDouble> value() const {
+    return {net_squared.value(), net_by_comparable.value(), comparable_squared.value()};
   }
 };
 

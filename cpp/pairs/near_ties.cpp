@@ -31,9 +31,9 @@ class LevelCounts {
 
 }  // namespace
 
-NearTies count_near_ties(const Sample& sample, std::span<const double> scores, const Row* positions,
-                         double tolerance, bool single, const double* time_weights,
-                         Workers& workers) {
+NearTies count_near_ties(const SortedSample& sample, std::span<const double> scores,
+                         const Row* positions, double tolerance, bool single,
+                         const double* time_weights, Workers& workers) {
   const auto near = [=](double low, double high) {
     if (single) return static_cast<float>(high - low) <= static_cast<float>(tolerance);
     return high - low <= tolerance;
@@ -88,7 +88,7 @@ NearTies count_near_ties(const Sample& sample, std::span<const double> scores, c
   return ties;
 }
 
-std::int64_t count_shared_times(const Sample& sample, Workers& workers) {
+std::int64_t count_shared_times(const SortedSample& sample, Workers& workers) {
   const Mark* marks = sample.marks;
   const std::vector<Range> chunks =
       split_rows_at({0, sample.size()}, [=](std::size_t p) { return marks[p] & kNewValue; });

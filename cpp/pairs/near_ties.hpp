@@ -1,7 +1,7 @@
 // What scikit-survival's conventions add to exact pair counts.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -16,11 +16,11 @@ struct NearTies {
 // The sample has one stratum and no options. `scores` ascend, and `positions` are theirs. With
 // `single`, gaps are rounded to float32, as they are when float32 scores are subtracted.
 // `time_weights` may be null.
-NearTies count_near_ties(const Sample& sample, std::span<const double> scores, const Row* positions,
-                         double tolerance, bool single, const double* time_weights,
-                         Workers& workers);
+NearTies count_near_ties(const SortedSample& sample, std::span<const double> scores,
+                         const Row* positions, double tolerance, bool single,
+                         const double* time_weights, Workers& workers);
 
 // Pairs of an event and a censoring at one time.
-std::int64_t count_shared_times(const Sample& sample, Workers& workers);
+std::int64_t count_shared_times(const SortedSample& sample, Workers& workers);
 
 }  // namespace concordant

@@ -9,9 +9,9 @@ namespace concordant {
 // `totals` are by stratum, and the sums by position. The ratio is Somers' D over two, which is C
 // less a half.
 template <class Weight, class Total>
-Spread sum_pair_influence(const Sample& sample, const PairTotals<Total>* totals,
-                          const Weight* comparable, const Weight* net, InfluenceOutput out,
-                          Workers& workers) {
+InfluenceSums sum_pair_influence(const SortedSample& sample, const PairTotals<Total>* totals,
+                                 const Weight* comparable, const Weight* net, InfluenceOutput out,
+                                 Workers& workers) {
   const auto term = [](auto net_pairs, auto pairs) {
     return Term{static_cast<double>(net_pairs) / 2, static_cast<double>(pairs)};
   };

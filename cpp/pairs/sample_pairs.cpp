@@ -1,5 +1,5 @@
-// Every option becomes two weights for a row, one as an event and one as a partner, in one or more
-// runs of count_pairs. Competing events take a run with time reversed.
+// A stratum's pairs are counted in one or more runs of count_pairs. Competing events take a run
+// with time reversed.
 #include "pairs/sample_pairs.hpp"
 
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "base/buffer.hpp"
-#include "pairs/censoring_series.hpp"
 
 namespace concordant {
 namespace {
@@ -28,8 +27,8 @@ class StratumPairs {
 
  public:
   // `scores` begin at the stratum's first position.
-  StratumPairs(const Sample& sample, const PairRule& rule, std::size_t stratum, const Key* scores,
-               RowSums<Weight> sums, Scratch<Weight>& scratch, Workers& team)
+  StratumPairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum,
+               const Key* scores, RowSums<Weight> sums, Scratch<Weight>& scratch, Workers& team)
       : sample_(sample),
         rule_(rule),
         all_(sample.stratum(stratum)),
@@ -65,29 +64,31 @@ class StratumPairs {
 
   void add_later_partners() {
     const Range rows{counted_.begin, all_.end};
-    const Mark* marks = sample_.marks;
-    const auto sign = [marks](std::size_t p) { return 1 - 2 * is_entry(marks[p]); };
+    const PairWeights weights(sample_, rule_);
     if constexpr (kWhole) {
       if (!sample_.has_entry()) return run_forward(rows, UnitWeights{});
       std::int8_t* counts = scratch_.counts.at_least(rows.size());
-      fill(rows,
-           [=](std::size_t i, std::size_t p) { counts[i] = static_cast<std::int8_t>(sign(p)); });
+      fill(rows, [=](std::size_t i, std::size_t p) {
+        counts[i] = static_cast<std::int8_t>(weights.sign(p));
+      });
       run_forward(rows, CountWeights{counts});
     } else if (rule_.uno.hazard_ratio) {
       const CensoringSeries series(sample_, rule_.uno, counted_, all_.end);
-      series.for_each_term([&](std::size_t first, const auto& of_event, const auto& of_partner) {
-        const Range later{first, all_.end};
-        run_forward(
-            later, RealWeights{event_weights(later, of_event), partner_weights(later, of_partner)});
-      });
+      weights.for_each_term(series,
+                            [&](std::size_t first, const auto& as_event, const auto& as_partner) {
+                              const Range later{first, all_.end};
+                              run_forward(later, RealWeights{event_weights(later, as_event),
+                                                             partner_weights(later, as_partner)});
+                            });
     } else {
-      const auto of_event = [rule = rule_](std::size_t p) { return rule.event_factor(p); };
+      const auto as_event = [=](std::size_t p) { return weights.as_event(p); };
+      const auto as_partner = [=](std::size_t p) { return weights.as_partner(p); };
       const bool as_they_are = sample_.weights && !sample_.has_entry();
-      const RealWeights weights{event_weights(rows, of_event), as_they_are
-                                                                   ? sample_.weights + rows.begin
-                                                                   : partner_weights(rows, sign)};
-      if (sample_.has_entry()) before_cancelling_ = gross_weight(weights, rows.size());
-      run_forward(rows, weights);
+      const RealWeights both{
+          event_weights(rows, as_event),
+          as_they_are ? sample_.weights + rows.begin : partner_weights(rows, as_partner)};
+      if (sample_.has_entry()) before_cancelling_ = gross_weight(both, rows.size());
+      run_forward(rows, both);
     }
   }
 
@@ -115,12 +116,10 @@ class StratumPairs {
     } else {
       double* as_event = scratch_.as_event.at_least(size);
       double* as_partner = scratch_.as_partner.at_least(size);
-      for_each_reversed(
-          [=, sample = sample_, inverse = rule_.uno.inverse](std::size_t i, std::size_t p) {
-            const double weight = sample.weight(p) * (inverse ? inverse[p] : 1);
-            as_event[i] = weight * is_event(groups[i]);
-            as_partner[i] = weight * is_competing(marks[p]);
-          });
+      for_each_reversed([=, weights = PairWeights(sample_, rule_)](std::size_t i, std::size_t p) {
+        as_event[i] = weights.as_later_event(p) * is_event(groups[i]);
+        as_partner[i] = weights.as_competing(p);
+      });
       totals_ +=
           count_pairs({scores, size}, groups, RealWeights{as_event, as_partner}, sums, team_);
     }
@@ -146,21 +145,19 @@ class StratumPairs {
     sums_.uninitialised = false;
   }
 
-  template <class Factor>
-  const double* event_weights(Range rows, const Factor& factor) {
+  template <class WeightAt>
+  const double* event_weights(Range rows, const WeightAt& weight_at) {
     double* weights = scratch_.as_event.at_least(rows.size());
-    fill(rows, [=, sample = sample_, last = counted_.end](std::size_t i, std::size_t p) {
-      weights[i] = p < last ? sample.weight(p) * is_event(sample.marks[p]) * factor(p) : 0;
+    fill(rows, [=, last = counted_.end](std::size_t i, std::size_t p) {
+      weights[i] = p < last ? weight_at(p) : 0;
     });
     return weights;
   }
 
-  template <class Factor>
-  const double* partner_weights(Range rows, const Factor& factor) {
+  template <class WeightAt>
+  const double* partner_weights(Range rows, const WeightAt& weight_at) {
     double* weights = scratch_.as_partner.at_least(rows.size());
-    fill(rows, [=, sample = sample_](std::size_t i, std::size_t p) {
-      weights[i] = sample.weight(p) * factor(p);
-    });
+    fill(rows, [=](std::size_t i, std::size_t p) { weights[i] = weight_at(p); });
     return weights;
   }
 
@@ -185,7 +182,7 @@ class StratumPairs {
     });
   }
 
-  const Sample& sample_;
+  const SortedSample& sample_;
   const PairRule& rule_;
   Range all_;
   Range counted_;
@@ -200,8 +197,9 @@ class StratumPairs {
 }  // namespace
 
 template <class Weight, class Total>
-void add_pairs(const Sample& sample, const Column& score, bool high_is_risk, const PairRule& rule,
-               RowSums<Weight> row_sums, PairTotals<Total>* totals, Workers& workers) {
+void add_pairs(const SortedSample& sample, const Column& score, bool high_is_risk,
+               const PairRule& rule, RowSums<Weight> row_sums, PairTotals<Total>* totals,
+               Workers& workers) {
   PerWorker<Scratch<Weight>> scratch(workers);
   for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
     const Range block{sample.bounds[strata.begin], sample.bounds[strata.end]};
@@ -219,9 +217,9 @@ void add_pairs(const Sample& sample, const Column& score, bool high_is_risk, con
   });
 }
 
-template void add_pairs(const Sample&, const Column&, bool, const PairRule&, RowSums<std::int32_t>,
-                        PairTotals<std::int64_t>*, Workers&);
-template void add_pairs(const Sample&, const Column&, bool, const PairRule&, RowSums<double>,
+template void add_pairs(const SortedSample&, const Column&, bool, const PairRule&,
+                        RowSums<std::int32_t>, PairTotals<std::int64_t>*, Workers&);
+template void add_pairs(const SortedSample&, const Column&, bool, const PairRule&, RowSums<double>,
                         PairTotals<double>*, Workers&);
 
 }  // namespace concordant

@@ -140,7 +140,7 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
   bounds[1] = static_cast<Row>(outcome.time.size());
 }
 
-void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_risk,
+void sort_by_marker(const SortedSample& sample, const Column& marker, bool high_is_risk,
                     std::span<const Row> bounds, SortedColumn out, Workers& workers) {
   const Key flip = high_is_risk ? 0 : ~Key{0};
   for_each_chunk(sample.size(), workers, [&](Range chunk) {
@@ -154,7 +154,7 @@ void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_ris
               workers);
 }
 
-void find_other_ends(const Sample& sample, Row* other_end, Workers& workers) {
+void find_other_ends(const SortedSample& sample, Row* other_end, Workers& workers) {
   const Buffer<Row> ends(2 * sample.rows);
   const auto end_of = [&](std::size_t p, bool entry) -> Row& {
     return ends[2 * std::size_t{sample.order[p]} + entry];
@@ -182,16 +182,6 @@ std::size_t first_after(const Column& time, Range positions, Key limit, bool bef
     }
   }
   return low;
-}
-
-void positions_after(const Sample& sample, const Column& time, const Column& at, bool before,
-                     Row* found) {
-  for (std::size_t h = 0; h < at.size(); ++h) {
-    const Key limit = at[h];
-    for (std::size_t s = 0; s < sample.strata(); ++s) {
-      *found++ = static_cast<Row>(first_after(time, sample.stratum(s), limit, before));
-    }
-  }
 }
 
 }  // namespace concordant

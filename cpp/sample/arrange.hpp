@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -12,8 +12,13 @@ struct OutcomeColumns {
   Column time;
   std::optional<Column> entry;  // Of the same kind of number as time.
   const Flag* event;
-  const Flag* competing;
-  const Row* strata;
+  const Flag* competing = nullptr;
+  const Row* strata = nullptr;
+  std::size_t stratum_count = 1;
+  const Row* clusters = nullptr;
+  std::size_t cluster_count = 0;
+  const double* weights = nullptr;
+  int weight_exponent = 0;  // Weights are used over 2^this, so that their products stay in range.
 };
 
 // By position. Values come back as number_bits.
@@ -28,18 +33,20 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
                   Workers& workers);
 
 // Lists the positions within each range of `bounds` from low risk to high. `marker` is by row.
-void sort_by_marker(const Sample& sample, const Column& marker, bool high_is_risk,
+void sort_by_marker(const SortedSample& sample, const Column& marker, bool high_is_risk,
                     std::span<const Row> bounds, SortedColumn out, Workers& workers);
 
 // For each position, the other position of its row: its entry's or its exit's.
-void find_other_ends(const Sample& sample, Row* other_end, Workers& workers);
+void find_other_ends(const SortedSample& sample, Row* other_end, Workers& workers);
 
 // Among positions of one stratum, the first at a later time than `limit`, or if `before`, at that
 // time or a later one. `time` is by position.
 std::size_t first_after(const Column& time, Range positions, Key limit, bool before = false);
 
-// The same for each time in `at` and each stratum.
-void positions_after(const Sample& sample, const Column& time, const Column& at, bool before,
-                     Row* found);
+// The same within a stratum of the sample.
+inline Row first_after(const SortedSample& sample, std::size_t stratum, Key limit,
+                       bool before = false) {
+  return static_cast<Row>(first_after(sample.times(), sample.stratum(stratum), limit, before));
+}
 
 }  // namespace concordant

@@ -8,7 +8,7 @@ namespace {
 constexpr Row kNone = ~Row{0};
 constexpr Row kSeveral = kNone - 1;
 
-bool lies_in_one_cluster(const Sample& sample, Range stratum) {
+bool lies_in_one_cluster(const SortedSample& sample, Range stratum) {
   Row only = kNone;
   for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
     if (sample.weight(p) == 0) continue;
@@ -18,7 +18,7 @@ bool lies_in_one_cluster(const Sample& sample, Range stratum) {
   return only != kNone;
 }
 
-void flag_enclosed_groups(const Sample& sample, Range stratum, const Row* groups,
+void flag_enclosed_groups(const SortedSample& sample, Range stratum, const Row* groups,
                           std::vector<Row>& cluster_of_group, Flag* enclosed) {
   const auto [begin, end] = stratum;
   for (std::size_t p = begin; p < end; ++p) cluster_of_group[groups[p]] = kNone;
@@ -32,8 +32,9 @@ void flag_enclosed_groups(const Sample& sample, Range stratum, const Row* groups
 
 }  // namespace
 
-bool find_enclosed(const Sample& sample, const Row* groups, std::size_t group_count,
-                   Flag* enclosed) {
+Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::size_t group_count) {
+  Buffer<Flag> flags(sample.size());
+  Flag* const enclosed = flags.data();
   std::vector<Row> cluster_of_group(group_count);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Range stratum = sample.stratum(s);
@@ -43,10 +44,11 @@ bool find_enclosed(const Sample& sample, const Row* groups, std::size_t group_co
       std::fill_n(enclosed + stratum.begin, stratum.size(), lies_in_one_cluster(sample, stratum));
     }
   }
-  return std::find(enclosed, enclosed + sample.size(), 1) != enclosed + sample.size();
+  if (std::find(enclosed, enclosed + sample.size(), 1) == enclosed + sample.size()) return {};
+  return flags;
 }
 
-std::vector<Succession> find_successions(const Sample& sample) {
+std::vector<Succession> find_successions(const SortedSample& sample) {
   struct Cluster {
     Row open_rows = 0;
     Row last_exit = kNone;  // A position.

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "sample/sample.hpp"
+#include "base/buffer.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
 // Flags the positions whose stratum lies wholly in one cluster, or with `groups`, which are by
-// position, whose group does so within the stratum. Returns whether there is any.
-bool find_enclosed(const Sample& sample, const Row* groups, std::size_t group_count,
-                   Flag* enclosed);
+// position, whose group does so within the stratum. It is empty if there is none.
+Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::size_t group_count);
 
 // Two rows of one subject in one stratum, the later being the next after the earlier.
 struct Succession {
@@ -19,6 +19,6 @@ struct Succession {
 
 // Empty unless the clusters are subjects with start-stop rows, which is so if no two rows of a
 // cluster overlap in time, or if fewer overlap than begin just where another has ended.
-std::vector<Succession> find_successions(const Sample& sample);
+std::vector<Succession> find_successions(const SortedSample& sample);
 
 }  // namespace concordant

@@ -18,7 +18,7 @@ struct Effect {
 // enough to keep sums over them, weighted by their squared weights.
 class Jackknife {
  public:
-  Jackknife(const Sample& sample, const Row* other_end)
+  Jackknife(const SortedSample& sample, const Row* other_end)
       : sample_(sample), other_end_(other_end), drift_at_entry_(other_end ? sample.size() : 0) {
     for (std::size_t p = 0; !other_end && p < sample.size(); ++p) at_risk_ += square(p);
   }
@@ -59,7 +59,7 @@ class Jackknife {
     bb_ += step.b * (2 * sums.b + weight * step.b);
   }
 
-  const Sample& sample_;
+  const SortedSample& sample_;
   const Row* other_end_;
   std::vector<Effect> drift_at_entry_;
   Effect drift_;
@@ -98,7 +98,7 @@ auto greenwood(bool reverse) {
   };
 }
 
-auto weighted_kaplan_meier(const Sample& sample, Jackknife& jackknife, bool reverse) {
+auto weighted_kaplan_meier(const SortedSample& sample, Jackknife& jackknife, bool reverse) {
   return [&, reverse, survival = 1.0](const RiskSet& set) mutable {
     const Fall fall(set, reverse);
     const auto [begin, end] = set.positions;
@@ -121,7 +121,7 @@ auto weighted_kaplan_meier(const Sample& sample, Jackknife& jackknife, bool reve
   };
 }
 
-auto aalen_johansen(const Sample& sample, Jackknife& jackknife) {
+auto aalen_johansen(const SortedSample& sample, Jackknife& jackknife) {
   return [&, survival = 1.0, incidence = 0.0](const RiskSet& set) mutable {
     const double per_weight = reciprocal(set.at_risk);
     const double mass = survival * per_weight;
@@ -145,29 +145,29 @@ auto aalen_johansen(const Sample& sample, Jackknife& jackknife) {
 }
 
 template <class Step>
-CurveEnd tabulate(const Sample& sample, const std::uint64_t* time, double weight_scale,
+CurveEnd tabulate(const SortedSample& sample, const std::uint64_t* time, double weight_scale,
                   CurveTable out, Step step) {
   const Range all = sample.stratum(0);
   Emptying emptying(all);
-  std::size_t line = 0;
+  std::size_t step_index = 0;
   for_each_risk_set(sample, all, [&](const RiskSet& set) {
     const Point point = step(set);
-    out.time[line] = time[set.positions.begin];
-    out.estimate[line] = point.estimate;
-    out.variance[line] = point.variance;
-    out.at_risk[line] = weight_scale * point.at_risk;
-    out.events[line] = weight_scale * point.events;
-    out.censored[line] = weight_scale * set.censored;
-    if (out.event_free) out.event_free[line] = point.event_free;
+    out.time[step_index] = time[set.positions.begin];
+    out.estimate[step_index] = point.estimate;
+    out.variance[step_index] = point.variance;
+    out.at_risk[step_index] = weight_scale * point.at_risk;
+    out.events[step_index] = weight_scale * point.events;
+    out.censored[step_index] = weight_scale * set.censored;
+    if (out.event_free) out.event_free[step_index] = point.event_free;
     if (!sample.has_entry()) {
-      ++line;
+      ++step_index;
       return;
     }
     emptying.see(set);
-    line += !std::all_of(sample.marks + set.positions.begin, sample.marks + set.positions.end,
-                         is_entry);
+    step_index += !std::all_of(sample.marks + set.positions.begin, sample.marks + set.positions.end,
+                               is_entry);
   });
-  return {line, emptying.position()};
+  return {step_index, emptying.position()};
 }
 
 }  // namespace
@@ -178,7 +178,7 @@ std::size_t count_distinct(std::span<const Mark> marks) {
   return count;
 }
 
-CurveEnd fill_curve(const Sample& sample, const std::uint64_t* time, const Row* other_end,
+CurveEnd fill_curve(const SortedSample& sample, const std::uint64_t* time, const Row* other_end,
                     CurveKind kind, double weight_scale, CurveTable out) {
   const auto run = [&](auto step) { return tabulate(sample, time, weight_scale, out, step); };
   const bool reverse = kind == CurveKind::kCensoring;

@@ -1,13 +1,13 @@
 // Kaplan-Meier and Aalen-Johansen curves of a sample with one stratum.
 #pragma once
 
-#include "sample/sample.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
 enum class CurveKind { kSurvival, kCensoring, kIncidence };
 
-// Columns with room for each distinct time. Only times at which a row leaves get a line.
+// Columns with room for each distinct time. Only times at which a row leaves get a step.
 struct CurveTable {
   std::uint64_t* time;
   double* estimate;
@@ -19,7 +19,7 @@ struct CurveTable {
 };
 
 struct CurveEnd {
-  std::size_t lines;
+  std::size_t steps;
   std::size_t emptied;  // See Emptying.
 };
 
@@ -27,7 +27,7 @@ std::size_t count_distinct(std::span<const Mark> marks);
 
 // `time` and `other_end` are by position; the latter is null without entry. Weights are reported
 // multiplied by `weight_scale`.
-CurveEnd fill_curve(const Sample& sample, const std::uint64_t* time, const Row* other_end,
+CurveEnd fill_curve(const SortedSample& sample, const std::uint64_t* time, const Row* other_end,
                     CurveKind kind, double weight_scale, CurveTable out);
 
 }  // namespace concordant

@@ -69,6 +69,17 @@ class Column {
               : std::is_signed_v<T>       ? NumberKind::kSigned
                                           : NumberKind::kUnsigned) {}
 
+  // Of numbers that number_bits wrote.
+  static Column of_bits(std::span<const std::uint64_t> bits, NumberKind kind) {
+    Column column(bits);
+    column.kind_ = kind;
+    if (kind == NumberKind::kFloat) column.values_ = reinterpret_cast<const double*>(bits.data());
+    if (kind == NumberKind::kSigned) {
+      column.values_ = reinterpret_cast<const std::int64_t*>(bits.data());
+    }
+    return column;
+  }
+
   std::size_t size() const { return size_; }
   NumberKind kind() const { return kind_; }
 

@@ -1,12 +1,12 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import compat, distributed, hazards, plot
-from ._detail.by_group import concordance_by_group
-from ._detail.by_period import PeriodConcordance, concordance_by_period
-from ._detail.group_result import GroupConcordance
-from ._detail.screen import screen
 from ._errors import NoComparablePairsError
-from ._inference import (
+from ._models.cox import CoxFit, cox
+from ._models.cpe import CPEResult, cpe
+from ._models.curves import cumulative_incidence, kaplan_meier
+from ._outcome import Outcome
+from ._results import (
     ByStratum,
     Comparison,
     Difference,
@@ -14,33 +14,35 @@ from ._inference import (
     Estimate,
     Estimates,
     Interval,
+    Table,
 )
-from ._metrics.antolini import antolini
-from ._metrics.auc import compare_auc, time_auc
-from ._metrics.auc_result import AucOverTime
-from ._metrics.concordance import compare, concordance
-from ._metrics.concordance_result import ConcordanceResult
-from ._metrics.roc import time_roc
-from ._metrics.roc_result import OperatingPoint, RocCurve
-from ._models.cox import CoxFit, cox
-from ._models.cpe import CPEResult, cpe
-from ._models.curves import CumulativeIncidence, KaplanMeier, cumulative_incidence, kaplan_meier
-from ._outcome import Outcome
+from ._results.curves import CumulativeIncidence, KaplanMeier
 from ._selection import lightgbm_metric, scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
 from ._simulation.cohort_oracle import oracle_concordance
 from ._simulation.scenario import Scenario
 from ._simulation.sweep import sweep
-from ._table import Table
-from ._validation.brier import brier, compare_brier
-from ._validation.brier_result import BrierComparison, BrierOverTime, BrierScore
-from ._validation.calibration import calibration
-from ._validation.calibration_curve import CalibrationCurve
-from ._validation.calibration_result import Calibration
-from ._validation.net_benefit import NetBenefit, net_benefit
-from ._validation.validate import validate
-from ._validation.validation_result import Validation
+from ._statistics.antolini import antolini
+from ._statistics.auc import compare_auc, time_auc
+from ._statistics.auc_result import AucOverTime
+from ._statistics.brier import brier, compare_brier
+from ._statistics.brier_result import BrierComparison, BrierOverTime, BrierScore
+from ._statistics.calibration import calibration
+from ._statistics.calibration_curve import CalibrationCurve
+from ._statistics.calibration_result import Calibration
+from ._statistics.concordance import compare, concordance
+from ._statistics.concordance_result import ConcordanceResult
+from ._statistics.groups import concordance_by_group
+from ._statistics.groups_result import GroupConcordance
+from ._statistics.net_benefit import NetBenefit, net_benefit
+from ._statistics.periods import PeriodConcordance, concordance_by_period
+from ._statistics.roc import time_roc
+from ._statistics.roc_points import OperatingPoint
+from ._statistics.roc_result import RocCurve
+from ._statistics.screen import Screening, screen
+from ._statistics.validate import validate
+from ._statistics.validation_result import Validation
 
 __version__ = "0.3.0.dev0"
 
@@ -72,6 +74,7 @@ __all__ = [
     "PeriodConcordance",
     "RocCurve",
     "Scenario",
+    "Screening",
     "Table",
     "Validation",
     "antolini",

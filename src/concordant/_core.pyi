@@ -1,43 +1,224 @@
 """The compiled core. cpp/bindings has a file for each section, and the kernels' headers explain.
 
-The classes here only name the fields of what it returns.
+Classes without methods only name the fields of what it returns.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeAlias
 
-from ._types import Array, Flags, Floats, Marks, Positions
+from ._types import Array, Codes, Flags, Floats, Value
+
+_Time: TypeAlias = float  # Or an integer, as the sample's times are.
+_Covariates: TypeAlias = Sequence[tuple[Floats, float, float]]
+_Curve: TypeAlias = tuple[Array, Floats]
+_Pairs: TypeAlias = tuple[str, Array | None]
+_Horizons: TypeAlias = tuple[Array, Array, Floats | None]
+_Request: TypeAlias = tuple[bool, bool, bool, bool]
+_Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None]
 
 MAX_ROWS: int
-EVENT: int
-COMPETING: int
-ENTRY: int
-NEW_VALUE: int
 
 def uses_avx2() -> bool: ...
 def force_portable(force: bool) -> None: ...
 def swap_max_buckets(count: int) -> int: ...
 
-# The sample
+# sample
 
-class Labels:
-    codes: Positions
-    examples: Positions
+class Undefined(Exception): ...
 
-class SortedOutcome:
-    order: Positions
-    marks: Marks
-    time: Array
-    bounds: Positions
+class FollowUp:
+    start: _Time
+    first_event: _Time | None
+    end: _Time | None
+    ends_in_censoring: bool
+
+class Events:
+    total: int
+    to_tau: int
+    weight: float
+
+class Sample:
+    threads: int
+    has_weights: bool
+    has_competing: bool
+    def __init__(
+        self,
+        time: Array,
+        event: Flags,
+        competing: Flags | None = None,
+        entry: Array | None = None,
+        strata: Codes | None = None,
+        stratum_count: int = 1,
+        clusters: Codes | None = None,
+        cluster_count: int = 0,
+        weights: Floats | None = None,
+        weight_exponent: int = 0,
+        curve: _Curve | None = None,
+        covariates: _Covariates | None = None,
+        threads: int = 1,
+    ) -> None: ...
+    def resampled(self, counts: Floats, /) -> Sample: ...
+    def among(self, rows: Flags, /) -> Sample: ...
+    def with_curve(self, curve: _Curve | None, /) -> Sample: ...
+    def release_columns(self) -> None: ...
+    def rows_by_stratum(self) -> Array: ...
+    def rows_before(self, time: Array, /) -> int: ...
+    def follow_up(self) -> FollowUp: ...
+    def count_events(self, tau: Array | None = None) -> Events: ...
+    def successions(self) -> Array: ...
+
+# input
+
+def is_clean(column: object, /) -> bool: ...
+def sample_if_clean(
+    time: object, event: object, score: object, threads: int, /
+) -> Sample | None: ...
+def number_labels(labels: Array, threads: int) -> tuple[Codes, Codes]: ...
+def merge_close_times(time: Array, unit: float, threads: int) -> Array: ...
+
+# inference
+
+BLANK_CELL: Array
+
+class IntervalRule:
+    NORMAL: ClassVar[IntervalRule]
+    RANKING: ClassVar[IntervalRule]
+    PROPORTION: ClassVar[IntervalRule]
+    MEAN_LOSS: ClassVar[IntervalRule]
+    UNBOUNDED: ClassVar[IntervalRule]
+    OBSERVED_OVER_EXPECTED: ClassVar[IntervalRule]
+    SKILL: ClassVar[IntervalRule]
+    DIFFERENCE: ClassVar[IntervalRule]
+
+def intervals(
+    cells: Array,
+    rule: IntervalRule,
+    least: float,
+    most: float,
+    tails: float,
+    normal_limit: float,
+    /,
+) -> tuple[Value, Value]: ...
+def pvalues_of_differences(cells: Array, /) -> Floats: ...
+def covariance(influences: Sequence[Floats], threads: int) -> tuple[Floats, Floats]: ...
+def noncentrality(statistic: float, freedom: float, chance_below: float) -> float: ...
+def student_two_tails(t: Floats, freedom: Floats) -> Floats: ...
+def student_limit(tails: float, freedom: Floats, normal: float) -> Floats: ...
+def skewed_two_tails(z: Floats, skewness: Floats) -> Floats: ...
+
+# concordance
+
+def concordance(
+    sample: Sample, pairs: _Pairs, score: Array, high_is_risk: bool, request: _Request, /
+) -> _Fit: ...
+def antolini(
+    sample: Sample,
+    pairs: _Pairs,
+    starts: Array,
+    times: Floats,
+    column: Callable[[int], Array],
+    request: _Request,
+    /,
+) -> _Fit: ...
+def latest_event(sample: Sample, pairs: _Pairs, /) -> tuple[_Time, int, int] | None: ...
+
+# detail
+
+class RankedGroups:
+    def __init__(
+        self, sample: Sample, groups: Codes, count: int, score: Array, high_is_risk: bool
+    ) -> None: ...
+
+def event_times(sample: Sample, tau: Array | None, /) -> Array: ...
+def periods(
+    sample: Sample,
+    pairs: _Pairs,
+    score: Array,
+    high_is_risk: bool,
+    edges: Array,
+    request: _Request,
+    /,
+) -> _Fit: ...
+def groups(
+    sample: Sample, pairs: _Pairs, ranked: RankedGroups, with_matrix: bool, request: _Request, /
+) -> tuple[_Fit, Array | None, Array | None]: ...
+def screen(
+    sample: Sample,
+    pairs: _Pairs,
+    matrix: Array,
+    kept: Array | None,
+    high_is_risk: bool,
+    with_errors: bool,
+    can_shuffle: bool,
+    threads: int,
+) -> Array: ...
+
+# horizons
 
 class SortedMarker:
-    positions: Positions
-    marks: Marks
-    values: Array
+    def __init__(
+        self,
+        sample: Sample,
+        marker: Array,
+        high_is_risk: bool,
+        within_strata: bool = True,
+        tolerance: float = 0,
+    ) -> None: ...
 
-class TimeWeights:
-    weights: Floats
-    emptied: Positions
+class RocTable:
+    thresholds: Array
+    sensitivity: Floats
+    specificity: Floats
+    share_of_cases: float
+    auc: float
+
+def horizon_sizes(sample: Sample, horizons: _Horizons, request: _Request, /) -> _Fit: ...
+def emptied_risk_sets(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
+def auc(
+    sample: Sample, horizons: _Horizons, marker: SortedMarker, request: _Request, /
+) -> _Fit: ...
+def roc_curve(
+    sample: Sample, horizons: _Horizons, marker: SortedMarker, stratum: int | None, /
+) -> RocTable: ...
+def accuracy(
+    sample: Sample,
+    horizons: _Horizons,
+    marker: SortedMarker,
+    stratum: int | None,
+    cuts: Sequence[int],
+    measure: str,
+    request: _Request,
+    /,
+) -> _Fit: ...
+def heagerty_curve(
+    sample: Sample, horizons: _Horizons, marker: SortedMarker, estimator: str, span: float, /
+) -> RocTable: ...
+def brier(
+    sample: Sample,
+    horizons: _Horizons,
+    predictions: Sequence[Floats],
+    of_survival: bool,
+    shares: Floats,
+    cells: tuple[int, int],
+    requests: tuple[_Request, _Request, _Request],
+    /,
+) -> tuple[_Fit, _Fit, _Fit]: ...
+
+# calibration
+
+def observed_over_expected(
+    sample: Sample, horizons: _Horizons, risk: Floats, request: _Request, /
+) -> _Fit: ...
+def population_weights(sample: Sample, horizons: _Horizons, /) -> Floats | None: ...
+def group_risks(
+    sample: Sample, horizons: _Horizons, score: Floats, above: Floats, up_to: Floats, /
+) -> Array: ...
+def events_compete(sample: Sample, horizons: _Horizons, /) -> bool: ...
+def regress_outcome(
+    sample: Sample, horizons: _Horizons, fitted: Sample, covariates: _Covariates, sandwich: bool, /
+) -> tuple[Floats, Floats]: ...
+
+# models
 
 class CurveTable:
     time: Array
@@ -47,243 +228,27 @@ class CurveTable:
     events: Floats
     censored: Floats
     event_free: Floats
-    emptied: int
-
-def number_labels(*, labels: Array, threads: int) -> Labels: ...
-def merge_close_times(*, time: Array, unit: float, threads: int) -> Array: ...
-def sort_outcome(
-    *,
-    time: Array,
-    event: Flags,
-    competing: Flags | None,
-    entry: Array | None,
-    strata: Positions | None,
-    stratum_count: int,
-    threads: int,
-) -> SortedOutcome: ...
-def sort_by_marker(
-    *, sample: object, marker: Array, high_is_risk: bool, within_strata: bool, threads: int
-) -> SortedMarker: ...
-def gather_weights(*, weights: Floats, order: Positions, scale: float, threads: int) -> Floats: ...
-def gather_codes(*, codes: Positions, order: Positions, threads: int) -> Positions: ...
-def find_other_ends(*, sample: object, threads: int) -> Positions: ...
-def find_enclosed(
-    *, sample: object, groups: Positions | None, group_count: int
-) -> Flags | None: ...
-def find_successions(*, sample: object) -> Array: ...
-def positions_after(*, sample: object, time: Array, at: Array, before: bool) -> Positions: ...
-def any_censored(*, sample: object) -> bool: ...
-def time_weights(*, sample: object, weighting: str, threads: int) -> TimeWeights: ...
-def curve(*, sample: object, of: str, weight_scale: float) -> CurveTable: ...
-
-# Inference
-
-class Influence:
-    pooled: Array
-    by_stratum: Array
-    by_unit: Floats | None
-    by_row: Floats | None
-
-class Covariance:
-    matrix: Floats
-    of_difference: Floats
-
-def covariance(*, influences: Sequence[Floats], threads: int) -> Covariance: ...
-def student_two_tails(*, t: Any, freedom: Any) -> Any: ...
-def student_limit(*, tails: Any, freedom: Any, normal: Any) -> Any: ...
-def skewed_two_tails(*, z: Any, skewness: Any) -> Any: ...
-def noncentrality(*, statistic: float, freedom: float, chance_below: float) -> float: ...
-
-# Pairs
-
-class Moments:
-    net_squared: int
-    net_by_comparable: int
-    comparable_squared: int
-
-class HarrellSums:
-    comparable: int
-    net: int
-    tied_risk: int
-    tied_events: int
-    tied_both: int
-    events: int
-    moments: Moments
-
-class NearTies:
-    concordant: int
-    discordant: int
-    weighted_concordant: float
-    weighted_discordant: float
-
-def harrell(
-    *, time: Array, event: Flags, score: Array, with_moments: bool, threads: int
-) -> HarrellSums: ...
-def harrell_if_clean(
-    *, time: Array, event: object, score: object, with_moments: bool, threads: int
-) -> HarrellSums | None: ...
-def add_pairs(
-    *,
-    sample: object,
-    score: Array,
-    high_is_risk: bool,
-    first: Positions,
-    last: Positions,
-    time_weights: Floats | None,
-    uno: object,
-    sums: object,
-    overwrite: bool,
-    threads: int,
-) -> Array: ...
-def pair_influence(
-    *, sample: object, totals: Array, sums: object, request: object, threads: int
-) -> Influence: ...
-def row_moments(*, sums: object, threads: int) -> Moments: ...
-def event_sizes(
-    *, sample: object, last: Positions, time_weights: Floats | None, threads: int
-) -> Array: ...
-def last_events(*, sample: object, last: Positions, threads: int) -> Array: ...
-def varying_strata(*, sample: object, score: Array) -> Flags: ...
-def near_ties(
-    *,
-    sample: object,
-    by_score: object,
-    tolerance: float,
-    single: bool,
-    time_weights: Floats | None,
-    threads: int,
-) -> NearTies: ...
-def shared_times(*, sample: object, threads: int) -> int: ...
-
-# Concordance in detail
-
-class GroupCells:
-    pooled: Array
-    by_row: Floats | None
-    matrix: Array | None
-
-class PeriodTable:
-    estimate: Floats
-    std_error: Floats
-    pairs: Floats
-    events: Array
-    effective_events: Floats
-    effective_rows: Floats
-
-def find_places(*, sample: object, score: Array, high_is_risk: bool, threads: int) -> Array: ...
-def typical_pair_weight(*, rule: object) -> float: ...
-def event_times(*, rule: object) -> Array: ...
-def period_table(
-    *, rule: object, places: Array, time: Array, edges: Array, threads: int
-) -> PeriodTable: ...
-def group_cells(
-    *,
-    rule: object,
-    places: Array,
-    groups: Positions,
-    count: int,
-    enclosed: Flags | None,
-    with_matrix: bool,
-    by_row: bool,
-    threads: int,
-) -> GroupCells: ...
-def screen(
-    *,
-    rule: object,
-    matrix: Array,
-    kept: Array | None,
-    high_is_risk: bool,
-    with_variance: bool,
-    threads: int,
-) -> Array: ...
-
-# Horizons
-
-class AtHorizons:
-    sizes: Array
-    totals: Array
-    influence: Influence | None
-
-class Brier:
-    score: AtHorizons
-    null: AtHorizons
-    relative: AtHorizons
-
-class RiskRegression:
-    coef: Floats
-    covariance: Floats
-
-def brier(
-    *,
-    horizons: object,
-    predictions: Sequence[Floats],
-    of_survival: bool,
-    shares: Floats,
-    request: object,
-    of_null: object,
-    of_relative: object,
-    threads: int,
-) -> Brier: ...
-def observed_over_expected(
-    *, horizons: object, risk: Floats, request: object, threads: int
-) -> AtHorizons: ...
-def horizon_weights(*, horizons: object, threads: int) -> Floats: ...
-def group_risks(
-    *, horizons: object, score: Floats, above: Floats, up_to: Floats, threads: int
-) -> Array: ...
-def pseudo_values(*, sample: object, passed: int) -> Floats: ...
-def fit_risk_regression(
-    *, sample: object, values: Floats, covariates: Sequence[Floats], threads: int
-) -> RiskRegression | None: ...
-
-class RocTable:
-    thresholds: Array
-    sensitivity: Floats
-    specificity: Floats
-    share_of_cases: float
-    auc: float
-
-def horizon_sizes(*, horizons: object, threads: int) -> Array: ...
-def auc(*, horizons: object, order: object, request: object, threads: int) -> AtHorizons: ...
-def roc_curve(
-    *, horizons: object, order: object, stratum: int | None, threads: int
-) -> RocTable: ...
-def accuracy(
-    *,
-    horizons: object,
-    order: object,
-    stratum: int | None,
-    cut: int,
-    measure: str,
-    request: object,
-    threads: int,
-) -> AtHorizons: ...
-def heagerty_curve(
-    *, sample: object, order: object, ended: int, estimator: str, span: float, threads: int
-) -> RocTable: ...
-
-# Models
+    event_weight: float
+    entry_times: Array | None
+    entered: Floats | None
 
 class CoxModel:
-    outcome: str
-    faulty_columns: list[int]
     coef: Floats
     covariance: Floats
     log_likelihood: float
-    failing_weight: float
-    positions: Positions
+    event_times: Array
     log_cumulative_hazard: Floats
-    inverse: Floats
-    hazard_before: Floats
-    hazard_ratio: Floats
+
+def curve(sample: Sample, of: str) -> CurveTable: ...
+def fit_cox(sample: Sample, covariates: _Covariates, efron: bool, sandwich: bool) -> CoxModel: ...
+def relative_weights(sample: Sample, /) -> Floats | None: ...
+
+# cpe
 
 class UntiedPairs:
     untied_sum: float
     untied_pairs: float
 
-def fit_cox(
-    *, sample: object, covariates: Sequence[object], efron: bool, sandwich: bool, of_censoring: bool
-) -> CoxModel: ...
 def cpe_run(*, scores: Floats, threads: int) -> Floats: ...
 def cpe_join(*, runs: Floats) -> UntiedPairs: ...
 def cpe_pairwise(*, scores: Floats, threads: int) -> UntiedPairs: ...
@@ -291,7 +256,7 @@ def cpe_smoothed_sums(
     *, values: Floats, counts: Floats, bandwidth: float, pairwise: bool, threads: int
 ) -> Array: ...
 
-# Oracles
+# oracle
 
 class BreslowSteps:
     cumulative_hazard: Floats
@@ -301,10 +266,23 @@ class PanelSums:
     total: Floats
     products: Floats
 
-def breslow_steps(
-    *, sample: object, scores: Floats, highest: float, inverse: Floats, threads: int
-) -> BreslowSteps: ...
+def breslow_steps(sample: Sample, scores: Floats, highest: float) -> BreslowSteps: ...
 def sum_ordered_pairs(
     *, values: Floats, floor: float, mass: Floats | None, tied_mass: Floats | None, threads: int
 ) -> PanelSums: ...
 def sum_steps(*, values: Floats, floor: float, weights: Floats, threads: int) -> PanelSums: ...
+
+# distributed
+
+def pair_sums(sample: Sample, score: Array) -> tuple[tuple[float, ...], Array, Array]: ...
+def row_moments(comparable: Array, net: Array) -> tuple[int, int, int]: ...
+def concordance_from_sums(
+    totals: Sequence[float], moments: Sequence[float], events: Sequence[float], weight_exponent: int
+) -> Array: ...
+
+# sksurv
+
+def count_with_tolerance(
+    sample: Sample, tau: Array | None, score: Floats, tolerance: float, single: bool
+) -> tuple[tuple[int, int, int], tuple[float, float, float], int]: ...
+def event_without_weight(sample: Sample, up_to: Array | None) -> _Time | None: ...

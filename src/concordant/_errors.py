@@ -7,7 +7,11 @@ import warnings
 _PACKAGE = os.path.dirname(__file__) + os.sep
 
 
-class NoComparablePairsError(ValueError):
+class UndefinedError(ValueError):
+    """The input is in order, but on these rows the statistic has no definition."""
+
+
+class NoComparablePairsError(UndefinedError):
     """The data hold no pair of subjects that can be ranked, so the statistic is undefined."""
 
     __module__ = "concordant"

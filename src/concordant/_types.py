@@ -1,5 +1,6 @@
 """Type names that the package shares."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -8,10 +9,22 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
-Positions: TypeAlias = NDArray[np.uint32]
-Marks: TypeAlias = NDArray[np.uint8]
+Codes: TypeAlias = NDArray[np.uint32]
 
-# A list, array, series or tensor, or a column's name in `data`. None of those libraries is
-# imported here, so their types cannot be named.
+# What users pass may come from any library. None of those is imported here, so their types cannot
+# be named.
 Column: TypeAlias = Any
+"""A list, array, series or tensor, or a column's name in `data`."""
+Columns: TypeAlias = Any
+"""One column or several: a matrix, a frame, a dict, or names in `data`."""
+Frame: TypeAlias = Any
+Value: TypeAlias = Any
+"""One cell of a column, or a few: a time, an event code, a threshold."""
+
+Label: TypeAlias = Hashable
+Seed: TypeAlias = (
+    "int | Sequence[int] | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence"
+    " | None"
+)
 NanPolicy: TypeAlias = Literal["raise", "omit"]
+Weighting: TypeAlias = Literal["harrell", "uno", "peto", "logrank"]

@@ -8,10 +8,11 @@ from witnesses.cohorts import cohort
 from witnesses.pairs import counts
 
 import concordant as cc
-from concordant._metrics.pair_totals import Moments, PairTotals
 from concordant.distributed._combine import combine
+from concordant.distributed._concordance import finished
 from concordant.distributed._counting import PairCounter, PartitionSums, SlotSums
 from concordant.distributed._ranges import Ranges
+from concordant.distributed._sums import Moments, PairTotals
 
 pytestmark = pytest.mark.unsanitized
 
@@ -114,9 +115,11 @@ def test_totals_past_2_to_the_63_stay_exact():
         )
 
     counter = PairCounter(None, [], "risk", ranges, ranges, None, None)
-    totals, moments, _ = combine([part(1, 1), part(0, 2)], counter)
-    assert totals.counts(None)["concordant"] == many**2 > 2**63
-    assert moments == (2 * many**3,) * 3
+    sums = combine([part(1, 1), part(0, 2)], counter)
+    cell = finished(sums, many, many, None)
+    assert cell["concordant"] == many**2 > 2**63
+    assert (cell["estimate"], cell["std_error"]) == (1, 0)
+    assert sums.moments == (2 * many**3,) * 3
 
 
 def test_input_rules_hold_across_partitions():

@@ -5,7 +5,6 @@ from witnesses.cohorts import cohort
 
 import concordant as cc
 from concordant import _core
-from concordant._inference.intervals import student_limit
 
 FREEDOMS = np.array([0.5, 1, 1.7, 2, 3, 9.4, 30, 199, 201, 5000, 1e6, np.inf])
 
@@ -13,7 +12,8 @@ FREEDOMS = np.array([0.5, 1, 1.7, 2, 3, 9.4, 30, 199, 201, 5000, 1e6, np.inf])
 @pytest.mark.parametrize("level", [0.01, 0.5, 0.9, 0.95, 0.999999])
 def test_students_quantile(level):
     expected = stats.t.isf((1 - level) / 2, FREEDOMS)
-    np.testing.assert_allclose(student_limit(level, FREEDOMS), expected, rtol=1e-9)
+    found = _core.student_limit(1 - level, FREEDOMS, stats.norm.isf((1 - level) / 2))
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("t", [0, 0.1, 1, 1.8, 4, 30])

@@ -103,7 +103,7 @@ def test_few_controls_at_a_late_horizon():
     """Dropout is uniform up to 4, so that about two of 200 are left at 3.9."""
     score = stats.norm.ppf((np.arange(10**5) + 0.5) / 10**5)
     risks, found = -np.expm1(-3.9 * 0.3 * np.exp(score)), []
-    for seed in range(200):
+    for seed in range(1000):
         rng = np.random.default_rng(seed)
         rate, dropout = 0.3 * np.exp(rng.normal(size=200)), rng.uniform(0, 4, 200)
         outcome = np.minimum(end := rng.exponential(1 / rate), dropout), end <= dropout
@@ -125,7 +125,8 @@ def test_few_controls_at_a_late_horizon():
 
 @pytest.mark.parametrize("weights", [None, np.full(10, 7.0)])
 def test_a_curve_is_not_certain_before_its_first_event(weights):
-    outcome, wilson = (np.arange(1, 11), np.arange(10) == 9), 1.959964**2 / (6 + 1.959964**2)
+    # Half an event among the six at risk has the variance of 5.5 trials.
+    outcome, wilson = (np.arange(1, 11), np.arange(10) == 9), 1.959964**2 / (5.5 + 1.959964**2)
     incidence = cc.cumulative_incidence(*outcome, weights=weights)
     assert tuple(incidence.confidence_interval(5)) == pytest.approx((0, wilson))
     survival = cc.kaplan_meier(*outcome, weights=weights)
@@ -138,7 +139,9 @@ def test_a_curve_without_censoring_has_about_wilsons_interval():
     curve = cc.kaplan_meier(np.arange(1, 101))
     for t in (30, 70, 100):
         wilson = stats.binomtest(100 - t, 100).proportion_ci(method="wilson")
-        assert tuple(curve.confidence_interval(t)) == pytest.approx(tuple(wilson), abs=1e-3)
+        low, high = curve.confidence_interval(t)
+        assert low <= wilson.low < wilson.high <= high + 1e-12
+        assert high - low < 1.01 * (wilson.high - wilson.low)
 
 
 def test_nothing_is_known_of_survival_past_follow_up():
@@ -151,7 +154,7 @@ def test_a_risk_group_without_events_has_a_band():
     risk = np.repeat([0.01, 0.5], 20)
     curve = cc.calibration(np.r_[[2] * 30, [1] * 10], np.arange(40) >= 30, risk=risk, at=1.5).curve
     low, high = curve.confidence_interval()
-    assert (low[0], high[0]) == pytest.approx((0, 1.959964**2 / (20 + 1.959964**2)))
+    assert (low[0], high[0]) == pytest.approx((0, 1.959964**2 / (19.5 + 1.959964**2)))
 
 
 @pytest.mark.parametrize(("covariates", "slope", "truth"), [(10, 0, 0.5), (20, 0.3, 0.5822)])

@@ -122,7 +122,7 @@ def test_negative_times_are_counted_aloud(function):
     time[:3] = -1
     assert "negative times: 3 rows" in repr(function(time, **options))
     assert "negative times: 3 rows" in repr(
-        function(time, entry=np.minimum(time - 1, 0), **options)
+        function(time, entry=np.minimum(time - 2, -0.5), **options)
     )
 
 

@@ -23,10 +23,11 @@ def data():
 def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
     data.loc[3, "old"] = np.nan
     options = options | {"data": data, "nan_policy": "omit"}
-    sorts, sort = [], cc._core.sort_outcome
-    monkeypatch.setattr(cc._core, "sort_outcome", lambda **given: sorts.append(1) or sort(**given))
+    sorts, sort = [], cc._core.Sample
+    monkeypatch.setattr(cc._core, "Sample", lambda **given: sorts.append(1) or sort(**given))
     result = cc.validate("t", "s", risk=["old", "new"], at=0.5, thresholds=[0.3], **options)
     assert len(sorts) == 1
+    monkeypatch.undo()
 
     both = options | {"risk": ["old", "new"], "data": data.dropna()}
     one = both | {"risk": "new", "at": 0.5}

@@ -1,27 +1,17 @@
-"""From influence to standard errors, intervals and tests; and the bootstrap."""
+"""Runs statistics: with their errors, a bootstrap, or several models side by side."""
 
-from .bootstrap import Bootstrap, with_replicates
-from .comparison import Comparison, Difference, Differences, compare_estimates, covariance_of
-from .estimate import Estimate, Estimates
-from .influence import InfluenceRequest, effective_count, spread_of
-from .intervals import Interval, Method, Support
-from .strata import ByStratum
+from .bootstrap import Bootstrap
+from .paired import Paired, run_paired
+from .run import ESTIMATES_ONLY, Fits, Inference, Request, Statistic, run
 
 __all__ = [
+    "ESTIMATES_ONLY",
     "Bootstrap",
-    "ByStratum",
-    "Comparison",
-    "Difference",
-    "Differences",
-    "Estimate",
-    "Estimates",
-    "InfluenceRequest",
-    "Interval",
-    "Method",
-    "Support",
-    "compare_estimates",
-    "covariance_of",
-    "effective_count",
-    "spread_of",
-    "with_replicates",
+    "Fits",
+    "Inference",
+    "Paired",
+    "Request",
+    "Statistic",
+    "run",
+    "run_paired",
 ]

@@ -1,34 +1,77 @@
 """A public function's arguments, as its caller typed them."""
 
+import difflib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from types import MappingProxyType
+from typing import cast
 
+from .._types import Column, Columns
+from .options import DEFAULTS, NoOptions, Options
 from .sources import is_source, read_source
 
+_NONE: Mapping[str, str] = MappingProxyType({})
+_COLUMN_OPTIONS = ("weights", "entry", "censoring_covariates", "strata", "cluster")
 
-class Call(dict[str, Any]):
-    """Errors speak of these arguments alone, so that their advice works in this function.
 
-    A public function starts with `Call(locals())`. One that spells an argument in its own way, as
-    the drop-ins do, gives that spelling in `names`. An argument that it lacks reads as None.
-    """
+class Call:
+    """Errors speak of this function's arguments alone, so that their advice works in it."""
 
-    def __init__(self, arguments: Mapping[str, Any], names: Mapping[str, str] | None = None):
-        super().__init__(arguments)
-        self._names = names or {}
-        self.reads_source = (data := self.get("data")) is not None and is_source(data)
-        if self.reads_source:
-            self["data"] = read_source(data, self)
-
-    if TYPE_CHECKING:
-
-        def __getitem__(self, keyword: str) -> Any: ...
-
-    else:
-        __getitem__ = dict.get
+    def __init__(
+        self,
+        keywords: type,
+        given: Mapping[str, object],
+        time: Column = None,
+        event: Column = None,
+        risk: Columns = None,
+        survival: Columns = None,
+        *,
+        other_columns: Mapping[str, Columns] = _NONE,
+        names: Mapping[str, str] = _NONE,
+    ) -> None:
+        """`keywords` is the function's class in options.py. One that spells an argument in its
+        own way, as the drop-ins do, gives that spelling in `names`."""
+        self.time = time
+        self.event = event
+        self.risk = risk
+        self.survival = survival
+        self.keywords = keywords
+        self.given = given
+        self.names = names
+        self.options = DEFAULTS
+        self.reads_source = False
+        if not given:
+            return
+        for keyword in given:
+            if keyword not in keywords.__annotations__:
+                raise self._unexpected(keyword)
+        self.options = cast(Options, {**DEFAULTS, **given})
+        if (data := self.options["data"]) is not None and is_source(data):
+            columns = {"time": time, "event": event, "risk": risk, "survival": survival}
+            columns |= {keyword: given.get(keyword) for keyword in _COLUMN_OPTIONS}
+            self.options["data"] = read_source(data, columns | dict(other_columns))
+            self.reads_source = True
 
     def takes(self, keyword: str) -> bool:
-        return keyword in self
+        return keyword in self.keywords.__annotations__
 
     def name(self, keyword: str) -> str:
-        return self._names.get(keyword, keyword)
+        return self.names.get(keyword, keyword)
+
+    def prediction(self) -> tuple[str, Columns, bool]:
+        """Its name, the prediction, and whether it is higher for an earlier event."""
+        if (self.risk is None) == (self.survival is None):
+            raise TypeError(
+                "pass exactly one of risk= (higher means an earlier event) and survival= (higher "
+                "means a later one)"
+            )
+        if self.survival is None:
+            return self.names.get("risk", "risk"), self.risk, True
+        return self.names.get("survival", "survival"), self.survival, False
+
+    def _unexpected(self, keyword: str) -> TypeError:
+        close = difflib.get_close_matches(keyword, self.keywords.__annotations__, 1, cutoff=0.75)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        return TypeError(f"got an unexpected keyword argument {keyword!r}{hint}")
+
+
+NO_CALL = Call(NoOptions, {})

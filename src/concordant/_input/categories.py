@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._types import Array, Column, Flags, Positions
+from .._types import Array, Codes, Column, Flags
 from .arrow import declared_order, is_arrow, one_dictionary
 from .containers import (
     BLANK,
@@ -16,9 +16,9 @@ from .containers import (
     is_missing,
     is_text_or_objects,
     one_column,
-    spread,
     unwrap,
     values_and_gaps,
+    with_gaps,
 )
 from .numbers import sortable
 from .tables import is_from
@@ -28,7 +28,7 @@ from .threads import thread_count
 class Coded(NamedTuple):
     levels: Array
     """The values that occur. Numbers and dates ascend; objects come in any order."""
-    codes: Positions
+    codes: Codes
     """For each row, its place in `levels`; 0 if it is missing."""
     missing: Flags | None
 
@@ -37,6 +37,8 @@ def read_coded(
     column: Column, name: str, workers: int | None, blanks: Collection[str] = BLANK
 ) -> Coded:
     column = one_column(column, name)
+    if _core.is_clean(column):
+        return _numbered(column, None, name, workers)
     if (found := _library_codes(column, name)) is None:
         values, nulls = unwrap(column, name)
         if not is_text_or_objects(values):
@@ -45,23 +47,25 @@ def read_coded(
 
     keys, nulls, labels_at = found
     present = None if nulls is None else np.flatnonzero(~nulls)
-    numbered = _number(keys if present is None else keys[present], name, workers)
-    examples = numbered.examples if present is None else present[numbered.examples]
+    codes, examples = _number(keys if present is None else keys[present], name, workers)
+    if present is not None:
+        examples = present[examples]
     labels = list(map(decoded, labels_at(examples.astype(np.int64))))
-    coded = Coded(np.fromiter(labels, object, len(labels)), *spread(numbered.codes, nulls))
+    coded = Coded(np.fromiter(labels, object, len(labels)), *with_gaps(codes, nulls))
     return _without_missing_levels(coded, blanks)
 
 
-def _number(keys: Array, name: str, workers: int | None) -> "_core.Labels":
+def _number(keys: Array, name: str, workers: int | None) -> tuple[Codes, Array]:
+    """Each row's code, and for each code a row that has it."""
     threads = thread_count(workers, len(keys))
-    return _core.number_labels(labels=sortable(keys, name), threads=threads)
+    return _core.number_labels(sortable(keys, name), threads)
 
 
 def _numbered(values: Array, missing: Flags | None, name: str, workers: int | None) -> Coded:
     present = values if missing is None else values[~missing]
     keys = present.astype(np.int64) if present.dtype.kind == "M" else present
-    numbered = _number(keys, name, workers)
-    return Coded(present[numbered.examples], *spread(numbered.codes, missing))
+    codes, examples = _number(keys, name, workers)
+    return Coded(present[examples], *with_gaps(codes, missing))
 
 
 def _without_missing_levels(coded: Coded, blanks: Collection[str]) -> Coded:
@@ -149,7 +153,6 @@ def _object_codes(values: Array, nulls: Flags | None, name: str) -> _LibraryCode
 def read_score(column: Column, name: str) -> tuple[Array, Flags | None, list[Any] | None]:
     """A score's values and gaps. Ordered categories become their places in the declared order,
     and are returned too, unless they are numbers that already ascend."""
-    column = one_column(column, name)
     if type(column) is np.ndarray:
         return *values_and_gaps(column, name), None
     if is_from(column, "pandas", "Categorical") and column.ordered:

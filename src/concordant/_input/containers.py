@@ -93,14 +93,14 @@ def _from_library(column: Column, name: str) -> tuple[Array, Flags | None]:
     # Nulls come out first: with them in, integers would be rounded to floats.
     if is_from(column, "pandas.api.extensions", "ExtensionArray"):
         nulls = np.array(column.isna())
-        return spread(np.asarray(column[~nulls] if nulls.any() else column), nulls)
+        return with_gaps(np.asarray(column[~nulls] if nulls.any() else column), nulls)
     if is_from(column, "polars", "Series"):
         gaps = column.is_null().to_numpy() if column.null_count() else None
-        return spread(_from_polars(column.drop_nulls()), gaps)
+        return with_gaps(_from_polars(column.drop_nulls()), gaps)
     if is_arrow(column):
         if not column.null_count:
             return _from_arrow(column), None
-        return spread(_from_arrow(column.drop_null()), np.asarray(column.is_null()))
+        return with_gaps(_from_arrow(column.drop_null()), np.asarray(column.is_null()))
     return np.asarray(column), None
 
 
@@ -131,7 +131,7 @@ def from_tensor(tensor: Any) -> Array:
     return np.asarray(tensor.numpy(force=True))
 
 
-def spread(present: Array, nulls: Flags | None) -> tuple[Array, Flags | None]:
+def with_gaps(present: Array, nulls: Flags | None) -> tuple[Array, Flags | None]:
     if nulls is None or not nulls.any():
         return present, None
     values = np.zeros((len(nulls), *present.shape[1:]), present.dtype)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import NoComparablePairsError
-from .._types import Array, Column, Flags
+from .._types import Array, Column, Flags, Value
 from .call import Call
 from .containers import decoded, from_tensor, is_missing, one_column, unwrap
 from .tables import is_from, listing
@@ -51,17 +51,12 @@ class EventCoding:
 
     def __init__(self, call: Call) -> None:
         self._name = call.name("event")
-        self._takes = {each for each in ("censor_codes", "cause") if call.takes(each)}
-        for keyword in ("censor_codes", "event_codes", "cause"):
-            if call[keyword] is not None and call["event"] is None:
-                raise TypeError(
-                    f"{keyword} needs event; without event, every row has the one event"
-                )
-        self._censor_codes = _codes(call, "censor_codes")
-        self._event_codes = _codes(call, "event_codes")
-        causes = _codes(call, "cause")
+        self._keywords = call.keywords.__annotations__.keys() & {"censor_codes", "cause"}
+        self._censor_codes = _codes(call.options["censor_codes"], "censor_codes", call)
+        self._event_codes = _codes(call.options["event_codes"], "event_codes", call)
+        causes = _codes(call.options["cause"], "cause", call)
         if causes is not None and len(causes) != 1:
-            raise TypeError(f"cause must be one value of event; got {call['cause']!r}")
+            raise TypeError(f"cause must be one value of event; got {call.options['cause']!r}")
         self.cause = None if causes is None else next(iter(causes.values()))
         self._cause = set(causes or ())
 
@@ -102,9 +97,9 @@ class EventCoding:
     def _nonzero(self, present: dict[Any, Any]) -> set[Any]:
         if not self._cause and not set(present) <= {0, 1}:
             advice = "convert it to bool, True for an event"
-            if "censor_codes" in self._takes:
+            if "censor_codes" in self._keywords:
                 advice = "name the values that mean censored with censor_codes=[...]"
-            if "cause" in self._takes:
+            if "cause" in self._keywords:
                 advice += ", and for competing risks the event of interest with cause="
             raise ValueError(
                 f"{self._name} must be bool or 0/1, but holds {_shown(present)}: {advice}"
@@ -163,13 +158,13 @@ class EventCoding:
 def plain_flags(column: Column, name: str) -> Flags | None:
     """The column as bool if it holds numbers that are all 0 or 1, which needs no search."""
     column = one_column(column, name)
+    if type(column) is np.ndarray and column.dtype == bool and column.ndim == 1:
+        return np.ascontiguousarray(column)
     if not (isinstance(column, np.ndarray) and column.dtype.kind in "biuf"):
         return None
     values, nulls = unwrap(column, name)
     if nulls is not None:
         return None
-    if values.dtype.kind == "b":
-        return np.ascontiguousarray(values)
     flags: Flags = values == 1
     zeros = np.count_nonzero(values == 0)
     return flags if zeros + np.count_nonzero(flags) == len(flags) else None
@@ -181,10 +176,12 @@ def status_labels(levels: Array, name: str) -> list[Any]:
     return list(levels.tolist())
 
 
-def _codes(call: Call, keyword: str) -> dict[Any, Any] | None:
+def _codes(given: Value, keyword: str, call: Call) -> dict[Any, Any] | None:
     """The codes as given, by their normal form."""
-    if (given := call[keyword]) is None:
+    if given is None:
         return None
+    if call.event is None:
+        raise TypeError(f"{keyword} needs event; without event, every row has the one event")
     codes = _as_list(given)
     if any(is_missing(code, ()) for code in codes):
         raise ValueError(f"{keyword} cannot name a missing value: fill the gaps in event")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Column
+from .._types import Array, Column, Columns
 from .call import Call
 from .categories import Coded, read_coded
 from .containers import either
@@ -16,9 +16,8 @@ from .tables import column_names, is_from, listing, look_up, names_in, no_column
 from .text import tidy_text
 
 
-def label_columns(call: Call, name: str) -> dict[str, Column]:
+def label_columns(given: Columns, name: str, call: Call) -> dict[str, Column]:
     """Labels may be spread over several columns: a frame, a list of names in `data`, or tuples."""
-    given = call[name]
     if given is None:
         return {}
     if column_names(given) is not None:
@@ -34,14 +33,14 @@ def label_columns(call: Call, name: str) -> dict[str, Column]:
 
 
 def _are_column_names(given: list[Any] | tuple[Any, ...], name: str, call: Call) -> bool:
-    if call["data"] is None or not all(isinstance(each, str | int) for each in given):
+    if call.options["data"] is None or not all(isinstance(each, str | int) for each in given):
         return False
-    known = names_in(call["data"])
+    known = names_in(call.options["data"])
     distinct = dict.fromkeys(given)
     if len(distinct) < len(given):
         return False
     unknown = [each for each in distinct if each not in set(known)][:1]
-    time = look_up(call["time"], "time", call["data"])
+    time = look_up(call.time, "time", call.options["data"])
     if not isinstance(time, Sized) or len(time) != len(given):
         if unknown and isinstance(unknown[0], str):
             raise no_column_error(name, unknown[0], known)

@@ -1,32 +1,161 @@
-"""Checks on arguments that are single values."""
+"""The keywords that functions share. docs/options.md and `concordance` describe them.
 
-import math
-import numbers
-from collections.abc import Collection
+A function takes `**options: Unpack[...]` of one of these classes, which type checkers and editors
+read, and is decorated with `lists_options`, so that `help` shows each keyword too.
+"""
 
-from .arrow import from_scalar
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypedDict, TypeVar, cast
+
+from .._types import Column, Columns, Frame, NanPolicy, Seed, Value, Weighting
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack as Unpack
+
+    from .._results.curves import KaplanMeier
+else:
+
+    class Unpack:
+        """Python 3.10 lacks typing's own."""
+
+        def __class_getitem__(cls, keywords):
+            return keywords
 
 
-def choice(value: object, name: str, allowed: Collection[str]) -> None:
-    if not (isinstance(value, str) and value in allowed):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}")
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 
-def real_number(value: object, name: str, *, above: float | None = None) -> float:
-    value = from_scalar(value, name)
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a number; got {value!r}")
-    if not math.isfinite(value) or (above is not None and float(value) <= above):
-        bound = "" if above is None else f" and above {above:g}"
-        raise ValueError(f"{name} must be finite{bound}; got {value!r}")
-    return float(value)
+class NoOptions(TypedDict): ...
 
 
-def whole_number(value: object, name: str, least: int = 1) -> int:
-    """Floats such as 1e6 count as whole numbers."""
-    value = from_scalar(value, name)
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a whole number; got {value!r}")
-    if not float(value).is_integer() or float(value) < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}")
-    return int(float(value))
+class Data(TypedDict, total=False):
+    data: Frame
+
+
+class Reading(Data, total=False):
+    nan_policy: NanPolicy
+    workers: int | None
+
+
+class EventCodes(TypedDict, total=False):
+    censor_codes: Value
+    event_codes: Value
+
+
+class FollowUp(TypedDict, total=False):
+    weights: Column
+    entry: Column
+    timefix: bool
+
+
+class Cause(TypedDict, total=False):
+    cause: Value
+
+
+class Cluster(TypedDict, total=False):
+    cluster: Column
+
+
+class Strata(TypedDict, total=False):
+    strata: Columns
+
+
+class Censoring(TypedDict, total=False):
+    censoring_curve: "KaplanMeier | None"
+    censoring_covariates: Columns
+
+
+class Pairing(TypedDict, total=False):
+    weighting: Weighting
+    tau: Value
+
+
+class StdError(TypedDict, total=False):
+    std_error: bool
+
+
+class Influence(TypedDict, total=False):
+    influence: bool
+
+
+class Progress(TypedDict, total=False):
+    progress: bool
+
+
+class Resampling(Progress, total=False):
+    n_resamples: int | None
+    rng: Seed
+
+
+class OracleOptions(EventCodes, Reading): ...
+
+
+class ModelOptions(FollowUp, OracleOptions): ...
+
+
+class IncidenceOptions(Cause, ModelOptions): ...
+
+
+class SampleOptions(Strata, Cluster, Censoring, IncidenceOptions): ...
+
+
+class OutcomeOptions(Pairing, SampleOptions): ...
+
+
+# What an `Outcome` leaves to its methods, and with it, what the functions take.
+class Scoring(StdError, Influence, Resampling, Data): ...
+
+
+class RocScoring(Influence, Resampling, Data): ...
+
+
+class CalibrationScoring(Resampling, Data): ...
+
+
+class ScreenScoring(StdError, Progress, Data): ...
+
+
+class HorizonOptions(SampleOptions, Scoring): ...
+
+
+class RocOptions(SampleOptions, RocScoring): ...
+
+
+class CalibrationOptions(Cluster, IncidenceOptions, CalibrationScoring): ...
+
+
+class ScreenOptions(OutcomeOptions, ScreenScoring): ...
+
+
+class ConcordanceOptions(OutcomeOptions, Scoring): ...
+
+
+Options = ConcordanceOptions
+"""It has all the keywords."""
+
+DEFAULTS = cast(
+    Options,
+    dict.fromkeys(Options.__annotations__)
+    | Options(
+        timefix=False,
+        weighting="harrell",
+        std_error=True,
+        influence=False,
+        progress=True,
+        nan_policy="raise",
+    ),
+)
+
+
+def lists_options(function: _Function) -> _Function:
+    signature = inspect.signature(function)
+    *own, options = signature.parameters.values()
+    last = Reading.__annotations__ | EventCodes.__annotations__
+    keywords = sorted(options.annotation.__annotations__.items(), key=lambda item: item[0] in last)
+    listed = [
+        inspect.Parameter(name, options.KEYWORD_ONLY, default=DEFAULTS.get(name), annotation=kind)
+        for name, kind in keywords
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=own + listed)
+    return function

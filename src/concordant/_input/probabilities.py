@@ -1,57 +1,31 @@
 """Predicted probabilities of the event, or of being free of it."""
 
-from typing import Any, NamedTuple
-
 import numpy as np
 
-from .._types import Array, Floats
+from .._types import Array, Columns, Floats, Value
 from .arrow import is_arrow
 from .containers import to_numpy
-from .horizon_columns import HorizonColumns, horizon_columns
 from .numbers import finite_numbers, first_cell, for_core, ordered, refuse_text
 from .rows import Rows
-from .times import on_one_axis
 
 # A sum of probabilities can pass 1 by this many units in its last place.
 _ROUNDING = 8
 _OVERSHOOT = 0.25
 _FEW_ROWS = 0.01
+_BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 
-class Probabilities(NamedTuple):
-    """By row, as they were given: of the event if `sign` is 1, and of survival if it is -1."""
-
-    values: Floats
-    sign: int
-    given_as: Any
-
-    @classmethod
-    def of(cls, rows: Rows, name: str, sign: int) -> "Probabilities":
-        given = rows.columns[name]
-        if name in rows.categories:
-            labels = refuse_text(np.array(rows.categories[name], object), None, name)
-            given = labels[given.astype(int)]
-        dtype: Any = given.dtype if given.dtype.kind == "f" else np.dtype(float)
-        values = for_core(finite_numbers(given, name, rows.kept), np.float64)
-        if values.size and (values.min() < 0 or values.max() > 1):
-            _refuse_outside(values, _ROUNDING * float(np.finfo(dtype).eps), name, rows)
-            values = values.clip(0, 1)
-        return cls(values, sign, dtype)
-
-    @property
-    def risk(self) -> Floats:
-        return self.values if self.sign > 0 else 1 - self.values
-
-    @property
-    def score(self) -> Floats:
-        """In the order of risk, without the rounding of a subtraction."""
-        return self.values if self.sign > 0 else -self.values
-
-    def cuts(self, thresholds: Array) -> Floats:
-        """Thresholds of risk on the scale of `score`. A survival of 0.7 is a risk of just 0.3."""
-        typed = thresholds if self.sign > 0 else np.round(1 - thresholds, 15)
-        _, cuts = on_one_axis(np.zeros(1, self.given_as), typed, "thresholds")
-        return np.asarray(self.sign * cuts, float)
+def checked_probabilities(rows: Rows, name: str) -> Floats:
+    given = rows.columns[name]
+    if name in rows.categories:
+        labels = refuse_text(np.array(rows.categories[name], object), None, name)
+        given = labels[given.astype(int)]
+    values = for_core(finite_numbers(given, name, rows.kept), np.float64)
+    if values.size and not _are_within_one(values):
+        precision = np.finfo(given.dtype if given.dtype.kind == "f" else float)
+        _refuse_outside(values, _ROUNDING * float(precision.eps), name, rows)
+        values = values.clip(0, 1)
+    return values
 
 
 def _refuse_outside(values: Floats, slack: float, name: str, rows: Rows) -> None:
@@ -67,44 +41,24 @@ def _refuse_outside(values: Floats, slack: float, name: str, rows: Rows) -> None
     raise ValueError(f"{name} must be probabilities from 0 to 1, but {cell}: {advice}")
 
 
-def probability_columns(given: Any, name: str, at: Array, for_models: str | None) -> HorizonColumns:
-    """A column for each horizon."""
-    found = horizon_columns(given, name, at, for_models)
-    if len(found.columns) != len(at):
-        raise ValueError(
-            f"{name} has one column for {len(at):,} horizons, but a probability holds at one "
-            "horizon only: pass subjects by horizons"
-        )
-    return found
-
-
-class ProbabilityMatrix:
-    """A model's probabilities at several horizons: `columns` are read as rows, and then `model`
-    gives them. A matrix on which no rule for input has anything to say stays where it is."""
-
-    def __init__(self, given: Any, name: str, at: Array, for_models: str | None = None) -> None:
-        self.name = name
-        self._clean = given if _is_clean(given, len(at)) else None
-        if self._clean is None:
-            self.columns, self.notes = probability_columns(given, name, at, for_models)
-        else:
-            self.columns, self.notes = {name: given[:, 0]}, ()
-
-    def model(self, rows: Rows, sign: int) -> list[Probabilities]:
-        if self._clean is None:
-            return [Probabilities.of(rows, name, sign) for name in self.columns]
-        return [Probabilities(each, sign, each.dtype) for each in rows.keep(self._clean).T]
-
-
-def _is_clean(given: Any, horizons: int) -> bool:
+def is_clean_matrix(given: Columns, horizons: int) -> bool:
+    """Whether it has a column of probabilities for each horizon, and can be read where it lies."""
     if type(given) is not np.ndarray or given.dtype != np.float64 or not given.flags.aligned:
         return False
+    return (
+        horizons > 1
+        and given.shape[1:] == (horizons,)
+        and given.size > 0
+        and _are_within_one(given)
+    )
+
+
+def _are_within_one(values: Floats) -> bool:
     # As unsigned integers, floats from 0 to 1 come before all others, NaN and negatives included.
-    is_filled = given.shape[1:] == (horizons,) and given.size > 0
-    return is_filled and given.view(np.uint64).max() <= np.float64(1).view(np.uint64)
+    return bool(values.view(np.uint64).max() <= _BITS_OF_ONE)
 
 
-def read_thresholds(given: Any) -> Array:
+def read_thresholds(given: Value) -> Array:
     listed = given if is_arrow(given) or np.ndim(given) else [given]
     values, missing = to_numpy(listed, "thresholds")
     values = np.array(ordered(refuse_text(values, missing, "thresholds"), "thresholds"))

@@ -1,56 +1,57 @@
 """Lines columns up as rows and deals with missing values."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._types import Array, Column, Flags, Floats
-from .call import Call
-from .categories import read_score
-from .containers import to_numpy
+from .call import NO_CALL, Call
+from .categories import Coded, read_coded, read_score
+from .containers import one_column, values_and_gaps
 from .numbers import finite_numbers, refuse_rounding_to_one, refuse_text, warn_of_overflow
-from .options import choice
 from .row_labels import check_row_labels
-from .sources import COLLECT
 from .tables import column_names, is_from, listing, look_up
+from .values import choice
 
 
-@dataclass(frozen=True)
-class Rows:
+class Beside(NamedTuple):
+    """The columns that go with an outcome, under the names that errors show."""
+
+    scores: Mapping[str, Column] = {}
+    """Only these may be ordered categories."""
+    numbers: Mapping[str, Column] = {}
+    labels: Mapping[str, Column] = {}
+
+
+class Rows(NamedTuple):
     """Columns of one length, with no missing value."""
 
-    columns: dict[str, Array]
     n: int
-    kept: Flags | None
+    columns: Mapping[str, Array] = {}
+    kept: Flags | None = None
     """Which of the user's rows these are; None if all."""
-    indexes: dict[str, Any]
+    indexes: Mapping[str, Any] = {}
     """The row labels of those columns that have them."""
-    categories: dict[str, list[Any]] = field(default_factory=dict)
+    categories: Mapping[str, list[Any]] = {}
     """For scores that are ordered categories, what their values 0, 1, 2, ... stand for."""
+    labels: Mapping[str, Coded] = {}
+    """Columns of labels, with all the user's rows."""
 
     @property
     def n_dropped(self) -> int:
         return 0 if self.kept is None else len(self.kept) - self.n
 
     def without_columns(self) -> "Rows":
-        return Rows({}, self.n, self.kept, self.indexes)
+        return Rows(self.n, kept=self.kept, indexes=self.indexes)
 
     def finite(self, name: str) -> Floats:
         return finite_numbers(self.columns[name], name, self.kept)
 
-    def with_scores(self, given: Mapping[str, Column], call: Call) -> "Rows":
+    def with_columns(self, reader: "RowReader") -> "Rows":
         """Other columns for the same rows. They may be missing only where a row was dropped."""
-        if call.reads_source:
-            raise TypeError(
-                "data is a query or a stream, whose rows need not come in the order of the "
-                f"prepared outcome's: {COLLECT}, and pass that to both"
-            )
-        reader = RowReader(call)
-        for name, column in given.items():
-            reader.add_score(name, column)
-        check_row_labels(self.indexes | reader.indexes)
+        check_row_labels({**self.indexes, **reader.indexes})
         lengths = {name: len(values) for name, values in reader.values.items()}
         check_lengths({"the outcome": self.n + self.n_dropped} | lengths)
         for name, missing in reader.missing.items():
@@ -58,7 +59,7 @@ class Rows:
             if unexcused.any():
                 raise ValueError(f"{name} is missing in {describe_rows(unexcused)}: fill the gaps")
         columns = {name: self.keep(values) for name, values in reader.values.items()}
-        return Rows(columns, self.n, self.kept, self.indexes, reader.categories)
+        return Rows(self.n, columns, self.kept, self.indexes, reader.categories, reader.labels)
 
     def keep(self, values: Array) -> Array:
         """From values laid out like the user's rows, those of the kept rows."""
@@ -78,13 +79,17 @@ class RowReader:
 
     def __init__(self, call: Call) -> None:
         self._call = call
+        self._data = call.options["data"]
         self.values: dict[str, Array] = {}
         self.missing: dict[str, Flags] = {}
         self.indexes: dict[str, Any] = {}
         self.categories: dict[str, list[Any]] = {}
+        self.labels: dict[str, Coded] = {}
 
     def find(self, name: str, given: Column) -> Column:
-        column = look_up(given, name, self._call["data"])
+        if type(given) is np.ndarray and self._data is None:
+            return given
+        column = look_up(given, name, self._data)
         if isinstance(column, str) and self._call.takes("data"):
             raise TypeError(f"{name}={column!r} looks like a column name: pass the table as data=")
         if is_from(column, "pandas", "Series", "DataFrame"):
@@ -97,12 +102,21 @@ class RowReader:
             self.missing[name] = missing
 
     def add_numbers(self, name: str, given: Column) -> None:
-        values, missing = to_numpy(self.find(name, given), name)
+        column = one_column(self.find(name, given), name)
+        if _core.is_clean(column):
+            self.values[name] = column
+            return
+        values, missing = values_and_gaps(column, name)
         self.add(name, refuse_text(values, missing, name), missing)
 
     def add_score(self, name: str, given: Column, *, may_be_constant: bool = False) -> None:
-        column = self.find(name, given)
-        self._refuse_several_models(name, column)
+        found = self.find(name, given)
+        if type(found) is not np.ndarray:
+            self._refuse_several_models(name, found)
+        column = one_column(found, name)
+        if _core.is_clean(column):
+            self.values[name] = column
+            return
         values, missing, categories = read_score(column, name)
         self.add(name, refuse_text(values, missing, name), missing)
         warn_of_overflow(values, name)
@@ -110,11 +124,24 @@ class RowReader:
         if categories is not None:
             self.categories[name] = categories
 
+    def add_labels(self, name: str, given: Column) -> None:
+        coded = read_coded(self.find(name, given), name, self._call.options["workers"])
+        self.labels[name] = coded
+        self.add(name, coded.codes, coded.missing)
+
+    def add_all(self, given: "Beside") -> None:
+        for name, column in given.labels.items():
+            self.add_labels(name, column)
+        for name, column in given.scores.items():
+            self.add_score(name, column)
+        for name, column in given.numbers.items():
+            self.add_numbers(name, column)
+
     def _refuse_several_models(self, name: str, column: Column) -> None:
-        if type(column) is np.ndarray or name not in ("risk", "survival"):
+        if name not in ("risk", "survival"):
             return
         names = column_names(column)
-        if names is None and isinstance(column, list | tuple) and self._call["data"] is not None:
+        if names is None and isinstance(column, list | tuple) and self._data is not None:
             names = list(column) if all(isinstance(each, str) for each in column) else None
         if names is not None and len(names) > 1:
             raise ValueError(
@@ -123,22 +150,26 @@ class RowReader:
             )
 
     def rows(self) -> Rows:
-        can_omit = self._call.takes("nan_policy")
-        if can_omit:
-            choice(self._call["nan_policy"], "nan_policy", ("raise", "omit"))
-        check_lengths({name: len(values) for name, values in self.values.items()})
-        check_row_labels(self.indexes)
+        policy = self._call.options["nan_policy"]
+        choice(policy, "nan_policy", ("raise", "omit"))
+        sizes = set(map(len, self.values.values()))
+        if len(sizes) > 1:
+            check_lengths({name: len(values) for name, values in self.values.items()})
+        if self.indexes:
+            check_row_labels(self.indexes)
         kept = None
         for name, missing in self.missing.items():
-            if self._call["nan_policy"] != "omit":
-                raise missing_error(name, describe_rows(missing), can_omit)
+            if policy != "omit":
+                raise missing_error(name, describe_rows(missing), self._call.takes("nan_policy"))
             kept = ~missing if kept is None else kept & ~missing
-        columns = self.values if kept is None else {k: v[kept] for k, v in self.values.items()}
-        return Rows(columns, len(next(iter(columns.values()))), kept, self.indexes, self.categories)
+        n, columns = sizes.pop(), self.values
+        if kept is not None:
+            n, columns = int(kept.sum()), {name: each[kept] for name, each in columns.items()}
+        return Rows(n, columns, kept, self.indexes, self.categories, self.labels)
 
 
-def read_numbers(given: Mapping[str, Column], call: Call | None = None) -> Rows:
-    reader = RowReader(call or Call({}))
+def read_numbers(given: Mapping[str, Column], call: Call = NO_CALL) -> Rows:
+    reader = RowReader(call)
     for name, column in given.items():
         reader.add_numbers(name, column)
     return reader.rows()

@@ -7,10 +7,6 @@ from typing import Any
 from .._extras import require
 from .tables import column_names, is_from, no_column_error, refuse_repeated
 
-_COLUMN_KEYWORDS = (
-    *("time", "event", "risk", "survival", "weights", "entry", "linear_predictor"),
-    *("covariates", "censoring_covariates", "strata", "cluster", "groups"),
-)
 # A list there may be the labels themselves.
 _LABEL_KEYWORDS = ("event", "strata", "cluster", "groups")
 COLLECT = "collect it into one table first, as with .collect() or .to_arrow_table()"
@@ -40,10 +36,10 @@ def read_source(data: Any, arguments: Mapping[str, Any]) -> Any:
 def _named(columns: list[str], arguments: Mapping[str, Any]) -> dict[str, int]:
     """Those of the source's columns that the call uses, with their places."""
     named = {}
-    for keyword in _COLUMN_KEYWORDS:
-        for name in _names(arguments.get(keyword), keyword):
+    for keyword, given in arguments.items():
+        for name in _names(given, keyword):
             if name not in columns:
-                is_label = keyword in _LABEL_KEYWORDS and not isinstance(arguments[keyword], str)
+                is_label = keyword in _LABEL_KEYWORDS and not isinstance(given, str)
                 raise (
                     _beside_error(keyword) if is_label else no_column_error(keyword, name, columns)
                 )

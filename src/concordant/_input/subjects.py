@@ -1,122 +1,107 @@
 """An outcome, and the columns that go with it."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column, Flags, Floats, Positions
+from .._types import Array, Codes, Flags, Floats, Value
 from .call import Call
 from .categories import Coded, read_coded
 from .events import EventCoding, plain_flags, status_labels
 from .labels import label_columns, read_clusters, read_strata
 from .numbers import ordered, sampling_weights
-from .rows import RowReader, Rows, describe_rows
+from .rows import Beside, RowReader, Rows, describe_rows
 from .times import entries_on_axis, show_time
 
 
 class Groups(NamedTuple):
     labels: Array
-    of_row: Positions
+    of_row: Codes
     n_dropped: Array | None = None
     """For strata, how many rows each has lost to missing values; None if no row was dropped."""
 
 
-@dataclass(frozen=True)
-class Subjects:
+class Subjects(NamedTuple):
     rows: Rows
     time: Array
     event: Flags
     """With a cause, events of that cause alone."""
-    competing: Flags | None = None
-    cause: Any = None
-    weights: Floats | None = None
-    weight_exponent: int = 0
+    competing: Flags | None
+    cause: Value
+    weights: Floats | None
+    weight_exponent: int
     """Weights are used divided by 2**this, so that their products neither overflow nor vanish."""
-    entry: Array | None = None
-    strata: Groups | None = None
-    cluster: Groups | None = None
-    groups: Groups | None = None
-    notes: tuple[str, ...] = ()
+    entry: Array | None
+    strata: Groups | None
+    cluster: Groups | None
+    notes: tuple[str, ...]
     """How event codes were read, for the printed result."""
 
 
-def read_subjects(
-    call: Call,
-    scores: Mapping[str, Column] | None = None,
-    numbers: Mapping[str, Column] | None = None,
-    *,
-    times_of_both_signs: bool = False,
-) -> Subjects:
-    """Reads the outcome and whichever of its options the call has.
-
-    `scores` and `numbers` are further columns, keyed by the names that errors show. Only scores
-    may be ordered categories. Without an event, times of both signs are refused unless allowed.
-    """
-    coding, reader, workers = EventCoding(call), RowReader(call), call["workers"]
-    time_name, event_name = call.name("time"), call.name("event")
-    reader.add_numbers(time_name, call["time"])
-    statuses = None if call["event"] is None else add_event(reader, call, coding)
-    for name in ("weights", "entry"):
-        if call[name] is not None:
-            reader.add_numbers(call.name(name), call[name])
-    strata, clusters, groups = (
-        _add_labels(reader, call, name) for name in ("strata", "cluster", "groups")
-    )
-    for name, column in (scores or {}).items():
-        reader.add_score(name, column)
-    for name, column in (numbers or {}).items():
-        reader.add_numbers(name, column)
+def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = False) -> Subjects:
+    """Reads the outcome and whichever of its options the call has."""
+    coding, reader, options = EventCoding(call), RowReader(call), call.options
+    time_name, event_name, weights_name = map(call.name, ("time", "event", "weights"))
+    reader.add_numbers(time_name, call.time)
+    statuses = None if call.event is None else add_event(reader, call, coding)
+    if options["weights"] is not None:
+        reader.add_numbers(weights_name, options["weights"])
+    if options["entry"] is not None:
+        reader.add_numbers("entry", options["entry"])
+    strata = label_columns(options["strata"], "strata", call)
+    clusters = label_columns(options["cluster"], "cluster", call)
+    for name, column in (strata | clusters).items():
+        reader.add_labels(name, column)
+    reader.add_all(beside)
     rows = reader.rows()
 
     time, entry = ordered(rows.columns[time_name], time_name), None
-    if call["entry"] is not None:
+    if options["entry"] is not None:
         time, entry = _with_entry(time, rows)
     competing: Flags | None = None
     notes: tuple[str, ...] = ()
-    if call["event"] is None:
-        if entry is None and rows.n and not times_of_both_signs:
-            refuse_signed_times(time.min(), time.max())
+    if call.event is None:
         event = np.ones(rows.n, bool)
     elif statuses is None:
         event = rows.columns[event_name]
     else:
         event, competing, notes = _decode(statuses, rows, event_name, coding)
 
-    if call["event"] is not None and rows.n and not times_of_both_signs:
-        _refuse_times_signed_by(time, event if competing is None else event | competing)
+    if rows.n and not allow_signed_times:
+        if call.event is not None:
+            _refuse_times_signed_by(time, event if competing is None else event | competing)
+        elif entry is None:
+            refuse_signed_times(time.min(), time.max())
 
     weights, exponent = None, 0
-    if call["weights"] is not None:
-        name = call.name("weights")
-        weights, largest = sampling_weights(rows.columns[name], name, rows.kept)
+    if options["weights"] is not None:
+        weights, largest = sampling_weights(rows.columns[weights_name], weights_name, rows.kept)
         exponent = scale_exponent(largest)
     return Subjects(
-        rows,
-        time,
-        event,
-        competing,
-        coding.cause,
-        weights,
-        exponent,
-        entry,
-        _strata(read_strata(strata, workers), rows) if strata else None,
-        _clusters(read_clusters(clusters, workers), rows, weights) if clusters else None,
-        _strata(read_strata(groups, workers), rows) if groups else None,
-        notes,
+        rows=rows,
+        time=time,
+        event=event,
+        competing=competing,
+        cause=coding.cause,
+        weights=weights,
+        weight_exponent=exponent,
+        entry=entry,
+        strata=groups_of(rows, strata, options["workers"]) if strata else None,
+        cluster=_clusters(rows, clusters, weights, options["workers"]) if clusters else None,
+        notes=notes,
     )
 
 
 def add_event(reader: RowReader, call: Call, coding: EventCoding) -> Array | None:
     """Adds flags, or else codes into the distinct values, which it then returns."""
     name = call.name("event")
-    column = reader.find(name, call["event"])
+    column = reader.find(name, call.event)
     if coding.wants_flags and (flags := plain_flags(column, name)) is not None:
         reader.add(name, flags, None)
         return None
-    coded = read_coded(column, name, call["workers"], coding.blanks)
+    coded = read_coded(column, name, call.options["workers"], coding.blanks)
     reader.add(name, coded.codes, coded.missing)
     return coded.levels
 
@@ -135,14 +120,14 @@ def _decode(
     return _by_row(is_event, codes), competing, meanings.notes
 
 
-def _by_row(by_level: Flags, codes: Positions) -> Flags:
+def _by_row(by_level: Flags, codes: Codes) -> Flags:
     """One comparison is several times as quick as a look-up."""
     if np.count_nonzero(by_level) == 1:
         return np.asarray(codes == np.uint32(by_level.argmax()))
     return by_level.take(codes)
 
 
-def refuse_signed_times(least: Any, most: Any) -> None:
+def refuse_signed_times(least: Value, most: Value) -> None:
     if least < 0 * least and most > 0 * most:
         raise ValueError(
             f"time runs from {show_time(least)} to {show_time(most)} and there is no event. If a "
@@ -163,7 +148,7 @@ def _refuse_times_signed_by(time: Array, has_event: Flags) -> None:
     refuse_own_sign((censored.min(), censored.max()), (others.min(), others.max()))
 
 
-def refuse_own_sign(censored: Any, events: Any) -> None:
+def refuse_own_sign(censored: Value, events: Value) -> None:
     """Each is the least and the greatest time of such rows."""
     zero = np.zeros_like(censored[0])
     if censored[0] < zero and censored[1] <= zero <= events[0] and events[1] > zero:
@@ -183,15 +168,9 @@ def _with_entry(time: Array, rows: Rows) -> tuple[Array, Array]:
     return time, entry
 
 
-def _add_labels(reader: RowReader, call: Call, keyword: str) -> dict[str, Coded]:
-    columns = {}
-    for name, given in label_columns(call, keyword).items():
-        columns[name] = coded = read_coded(reader.find(name, given), name, call["workers"])
-        reader.add(name, coded.codes, coded.missing)
-    return columns
-
-
-def _strata(coded: Coded, rows: Rows) -> Groups:
+def groups_of(rows: Rows, names: Collection[str], workers: int | None) -> Groups:
+    """Of the rows that agree in all these columns of labels."""
+    coded = read_strata(_coded(rows, names), workers)
     if rows.kept is None:
         return Groups(coded.levels, coded.codes)
     dropped = ~rows.kept if coded.missing is None else ~rows.kept & ~coded.missing
@@ -199,7 +178,14 @@ def _strata(coded: Coded, rows: Rows) -> Groups:
     return Groups(coded.levels, coded.codes[rows.kept], n_dropped)
 
 
-def _clusters(coded: Coded, rows: Rows, weights: Floats | None) -> Groups:
+def _coded(rows: Rows, names: Collection[str]) -> dict[str, Coded]:
+    return {name: rows.labels[name] for name in names}
+
+
+def _clusters(
+    rows: Rows, names: Collection[str], weights: Floats | None, workers: int | None
+) -> Groups:
+    coded = read_clusters(_coded(rows, names), workers)
     of_row = rows.keep(coded.codes)
     weighing = of_row if weights is None or weights.all() else of_row[weights > 0]
     if len(weighing) > 1 and weighing.min() == weighing.max():
@@ -207,19 +193,11 @@ def _clusters(coded: Coded, rows: Rows, weights: Floats | None) -> Groups:
         raise ValueError(
             f"cluster has a single label{among}, and a standard error needs at least two"
         )
-    return Groups(coded.levels, of_row)
+    if rows.kept is None:
+        return Groups(coded.levels, of_row)
+    has_rows = np.bincount(of_row, minlength=len(coded.levels)) > 0
+    return Groups(coded.levels[has_rows], (np.cumsum(has_rows) - 1).astype(np.uint32)[of_row])
 
 
 def scale_exponent(largest_weight: float) -> int:
     return min(max(math.frexp(largest_weight)[1], -1000), 1000)
-
-
-def pick_score(call: Call) -> tuple[str, Column, int]:
-    """The score's argument name, the score, and its sign as a risk."""
-    if (call["risk"] is None) == (call["survival"] is None):
-        raise TypeError(
-            "pass exactly one of risk= (higher means an earlier event) and survival= (higher "
-            "means a later one)"
-        )
-    keyword, sign = ("risk", 1) if call["survival"] is None else ("survival", -1)
-    return call.name(keyword), call[keyword], sign

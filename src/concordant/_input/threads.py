@@ -5,7 +5,7 @@ import math
 import os
 from pathlib import Path
 
-from .options import whole_number
+from .values import whole_number
 
 # Starting a thread costs about as much as handling this many rows.
 _ROWS_PER_THREAD = 12_000

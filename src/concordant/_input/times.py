@@ -52,11 +52,11 @@ def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     """
     if time.dtype.kind == other.dtype.kind == "f" and time.dtype != other.dtype:
         narrow = min(time.dtype, other.dtype, key=lambda dtype: dtype.itemsize)
-        return _rounded(time, narrow), _rounded(other, narrow)
+        return rounded_to(time, narrow), rounded_to(other, narrow)
     return _widened(time, other, name)
 
 
-def _rounded(values: Array, dtype: Any) -> Array:
+def rounded_to(values: Array, dtype: Any) -> Array:
     if values.dtype == dtype:
         return values
     largest = float(np.finfo(dtype).max)
@@ -72,7 +72,7 @@ def entries_on_axis(time: Array, entry: Array) -> tuple[Array, Array]:
     wide = entry.astype(time.dtype)
     with np.errstate(over="ignore", invalid="ignore"):
         halfway = (wide + np.nextafter(entry, np.array(np.inf, entry.dtype))) / 2
-    return time, np.where((_rounded(time, entry.dtype) > entry) & (halfway < time), halfway, wide)
+    return time, np.where((rounded_to(time, entry.dtype) > entry) & (halfway < time), halfway, wide)
 
 
 def _widened(time: Array, other: Array, name: str) -> tuple[Array, Array]:

@@ -52,7 +52,7 @@ class WideScores:
         if self._columns is None:
             check_lengths({"the outcome": size, self._name: len(self._given)})
         if is_from(self._given, "pandas", "DataFrame"):
-            check_row_labels(rows.indexes | {self._name: self._given.index})
+            check_row_labels({**rows.indexes, self._name: self._given.index})
         if _is_read_in_place(self._given):
             self._warn_of_overflow(self._given, 0)
             yield self._given
@@ -92,7 +92,7 @@ class WideScores:
             given = getattr(self._given, "iloc", self._given)[:, column]
         reader, key = RowReader(self._call), self.key(column)
         reader.add_score(key, given, may_be_constant=True)
-        check_row_labels(rows.indexes | reader.indexes)
+        check_row_labels({**rows.indexes, **reader.indexes})
         check_lengths({"the outcome": rows.n + rows.n_dropped, key: len(reader.values[key])})
         present = ~reader.missing[key] if reader.missing else np.s_[:]
         values = sortable(reader.values[key][present], key)

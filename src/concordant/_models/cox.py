@@ -2,32 +2,26 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from .. import _core
-from .._errors import NoComparablePairsError
-from .._inference import Interval, Support, intervals
-from .._input import (
-    Call,
-    Rows,
-    choice,
-    on_one_axis,
-    read_numbers,
-    read_subjects,
-    show_time,
-    time_points,
-)
+from .._errors import NoComparablePairsError, UndefinedError
+from .._input import Call, Rows, choice, on_one_axis, read_numbers, show_time, time_points
 from .._input.matrices import keyed, matrix_columns
+from .._input.options import ModelOptions, Reading, Unpack, lists_options
+from .._input.rows import Beside
 from .._input.tables import column_names, listing
-from .._results import Result, counted, describe_size, read_only
-from .._sample import Sample
-from .._table import Table
-from .._types import Array, Column, Floats, NanPolicy
-from .cox_fitting import Covariate, covariance_of_coefficients, fit_cox
+from .._results import Basis, Interval, Result, Table, counted, new_cells, read_only
+from .._results.curves import step_function
+from .._results.intervals import UNBOUNDED
+from .._sample import Sample, read_sample
+from .._sample.covariates import Covariate, describe_failure, refuse_too_many
+from .._types import Array, Column, Columns, Floats, Label, Value
 from .cpe import CPEResult, Method, Ties, estimate_cpe
-from .curves import step_function
+
+CoxTies = Literal["efron", "breslow"]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -42,21 +36,16 @@ class CoxFit(Result):
         log_likelihood: The partial log-likelihood at its maximum.
         linear_predictor: For each input row, with covariates centred at their means; NaN for a
             dropped row. Equal rows get exactly equal values.
-        n: Rows used.
         n_events: Events among them.
-        n_dropped: Rows left out for missing values.
-        notes: How event codes were read.
     """
 
-    names: tuple[Any, ...]
+    names: tuple[Label, ...]
     coef: Floats
     covariance: Floats
     log_likelihood: float
     linear_predictor: Floats
-    n: int
     n_events: int
-    n_dropped: int
-    notes: tuple[str, ...]
+    _basis: Basis
     _means: Floats
     _covariates: list[Floats] | None
     """For CPE; None if the fit was weighted."""
@@ -75,23 +64,23 @@ class CoxFit(Result):
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval[Floats]:
         """Normal intervals for the coefficients."""
-        return intervals.Scale(intervals.normal).interval(
-            self.coef, self.std_error, Support(), confidence_level
-        )
+        return UNBOUNDED.interval(new_cells(self.coef, self.std_error), confidence_level, "normal")
 
-    def table(self) -> Table:
-        """A row for each coefficient, with its 95% interval, hazard ratio and p-value."""
-        low, high = self.confidence_interval()
+    def table(self, confidence_level: float = 0.95) -> Table:
+        """A row for each coefficient, with its interval, and its hazard ratio with that."""
+        low, high = self.confidence_interval(confidence_level)
         with np.errstate(over="ignore"):
-            ratios = np.exp(self.coef)
+            ratio, lowest, highest = np.exp([self.coef, low, high])
         return Table(
             covariate=np.fromiter(self.names, object),
             estimate=self.coef,
             std_error=self.std_error,
             low=low,
             high=high,
-            hazard_ratio=ratios,
-            pvalue=intervals.normal_pvalue(self.coef, self.std_error),
+            hazard_ratio=ratio,
+            pvalue=_core.pvalues_of_differences(new_cells(self.coef, self.std_error)),
+            hazard_ratio_low=lowest,
+            hazard_ratio_high=highest,
         )
 
     def cpe(
@@ -100,16 +89,13 @@ class CoxFit(Result):
         """The model's CPE, with a standard error that includes the coefficients' uncertainty."""
         if self._covariates is None:
             raise ValueError("CPE is not defined with weights: it would count every row alike")
-        arguments = {
-            "linear_predictor": self.linear_predictor,
-            "covariates": dict(enumerate(self._covariates)),
-            "covariance": self.covariance,
-            "nan_policy": "omit",
-        }
-        options = {"ties": ties, "method": method, "workers": workers}
-        return estimate_cpe(Call(arguments | options), events=self.n_events)
+        call = Call(Reading, {"nan_policy": "omit", "workers": workers})
+        covariates = dict(enumerate(self._covariates))
+        return estimate_cpe(
+            call, self.linear_predictor, covariates, self.covariance, ties, method, self.n_events
+        )
 
-    def predict(self, covariates: Any) -> Floats:
+    def predict(self, covariates: Columns) -> Floats:
         """The linear predictor of new rows; NaN where a covariate is missing.
 
         A table's columns are picked by name, an array's by position.
@@ -122,10 +108,10 @@ class CoxFit(Result):
         if len(columns) != len(self.names):
             raise ValueError(f"the model has {len(self.names)} covariates; got {len(columns)}")
         given = keyed(columns, "covariates")
-        rows = read_numbers(given, Call({"nan_policy": "omit"}))
+        rows = read_numbers(given, Call(Reading, {"nan_policy": "omit"}))
         return _predictor(rows, [rows.finite(name) for name in given], self._means, self.coef)
 
-    def survival(self, covariates: Any, *, at: Any) -> Floats:
+    def survival(self, covariates: Columns, *, at: Value) -> Floats:
         """Predicted survival of new rows: rows by times, or for a single time one value a row.
 
         It is exp(-cumulative hazard). A time past all follow-up is refused.
@@ -142,27 +128,23 @@ class CoxFit(Result):
 
     def __repr__(self) -> str:
         table = self.table()
-        shown = Table(covariate=table["covariate"], coef=self.coef)
-        shown.update({name: table[name] for name in ("std_error", "hazard_ratio", "pvalue")})
-        size = describe_size(self.n, self.n_dropped, counted(self.n_events, "event"))
-        heading = f"Cox model: {size}, log-likelihood {self.log_likelihood:.2f}"
-        return "\n".join([heading, *self.notes, shown.to_text()])
+        ends = zip(table["hazard_ratio_low"], table["hazard_ratio_high"], strict=True)
+        shown = Table(covariate=table["covariate"], coef=self.coef, std_error=self.std_error)
+        shown["hazard_ratio"] = table["hazard_ratio"]
+        shown["95% CI"] = np.array([f"{low:.4g} to {high:.4g}" for low, high in ends], object)
+        shown["pvalue"] = table["pvalue"]
+        details = counted(self.n_events, "event"), f"log-likelihood {self.log_likelihood:.2f}"
+        return f"Cox model: {self._basis.describe(*details)}\n{shown.to_text()}"
 
 
+@lists_options
 def cox(
     time: Column,
     event: Column,
-    covariates: Any,
+    covariates: Columns,
     *,
-    ties: Literal["efron", "breslow"] = "efron",
-    weights: Column = None,
-    entry: Column = None,
-    timefix: bool = False,
-    data: Any = None,
-    censor_codes: Any = None,
-    event_codes: Any = None,
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
+    ties: CoxTies = "efron",
+    **options: Unpack[ModelOptions],
 ) -> CoxFit:
     """Fits a proportional hazards model (Cox, 1972), without strata or penalties.
 
@@ -181,49 +163,51 @@ def cox(
         >>> fit.coef.round(2).tolist()
         [1.02]
     """
-    call = Call(locals())
+    call = Call(ModelOptions, options, time, event, other_columns={"covariates": covariates})
+    return estimate_cox(call, covariates, ties)
+
+
+def estimate_cox(
+    call: Call, covariates: Columns, ties: CoxTies, prepared: Sample | None = None
+) -> CoxFit:
     choice(ties, "ties", ("efron", "breslow"))
     named = matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
-    subjects = read_subjects(call, numbers=given)
-    rows, sample = subjects.rows, Sample.of(subjects, call)
-    sizes = _core.event_sizes(sample=sample, last=sample.ends, time_weights=None, threads=1)[0]
-    if rows.n < 2 or sizes["weight"] == 0:
+    sample, rows = read_sample(call, Beside(numbers=given), prepared)
+    if rows.n < 2 or (events := sample.core.count_events()).weight == 0:
         raise NoComparablePairsError("a Cox model needs at least two rows and one event")
+    columns = [Covariate.read(rows, key) for key in given]
+    refuse_too_many(len(columns), rows.n, "covariate")
 
-    columns = [Covariate.of(rows, key) for key in given]
-    is_weighted = sample.weights is not None
-    by_name = dict(zip(named, columns, strict=True))
-    fit = fit_cox(sample, by_name, efron=ties == "efron", sandwich=is_weighted)
+    weights = _core.relative_weights(sample.core)
+    try:
+        fit = _core.fit_cox(
+            sample.core, columns, efron=ties == "efron", sandwich=weights is not None
+        )
+    except _core.Undefined as fault:
+        cause, _, _, faulty = fault.args
+        labels = [list(named)[column] for column in faulty]
+        raise UndefinedError(describe_failure(cause, labels, of_censoring=False)) from None
 
     values = [column.values for column in columns]
-    scaled = (
-        None if subjects.weights is None else np.ldexp(subjects.weights, -sample.weight_exponent)
-    )
-    means = np.array([np.average(each, weights=scaled) for each in values])
+    means = np.array([np.average(each, weights=weights) for each in values])
     centres = np.array([column.centre for column in columns])
-    log_scale = sample.weight_exponent * math.log(2)
+    # A sandwich has one more row and column, for the log of the final cumulative hazard.
+    covariance = fit.covariance.reshape(math.isqrt(fit.covariance.size), -1)
     return CoxFit(
         names=tuple(named),
         coef=read_only(fit.coef),
-        covariance=read_only(covariance_of_coefficients(fit)),
-        log_likelihood=2.0**sample.weight_exponent
-        * (fit.log_likelihood - fit.failing_weight * log_scale),
+        covariance=read_only(covariance[: len(columns), : len(columns)].copy()),
+        log_likelihood=fit.log_likelihood,
         linear_predictor=read_only(_predictor(rows, values, means, fit.coef)),
-        n=rows.n,
-        n_events=int(sizes["events"]),
-        n_dropped=rows.n_dropped,
-        notes=sample.notes,
+        n_events=events.total,
+        _basis=sample.basis,
         _means=means,
-        _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
-        _last_time=_last_time(sample),
-        _event_times=sample.time[fit.positions],
+        _covariates=[rows.restore(each, np.nan) for each in values] if weights is None else None,
+        _last_time=sample.axis.restore(np.array([sample.core.follow_up().end])),
+        _event_times=sample.axis.restore(fit.event_times),
         _log_baseline=fit.log_cumulative_hazard + ((means - centres) * fit.coef).sum(),
     )
-
-
-def _last_time(sample: Sample) -> Array:
-    return sample.time[[-1] if sample.weights is None else np.flatnonzero(sample.weights)[-1:]]
 
 
 def _predictor(rows: Rows, columns: list[Floats], means: Floats, coef: Floats) -> Floats:

@@ -1,20 +1,20 @@
 """Gönen and Heller's concordance probability estimate."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Estimate, Interval, Support
-from .._inference import Method as IntervalMethod
-from .._inference.intervals import PROPORTION, Scale
 from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
-from .._results import describe_size
-from .._types import Array, Column, Floats, NanPolicy
+from .._input.options import Reading, Unpack, lists_options
+from .._results import Basis, Estimate, Fit, Interval, new_cells
+from .._results import Method as IntervalMethod
+from .._results.intervals import PROPORTION
+from .._types import Array, Column, Columns, Floats
 from .cpe_interval import FittedEffect
 from .cpe_variance import cpe_std_error
 
@@ -25,50 +25,51 @@ Ties = Literal["include", "exclude"]
 _CERTAIN_GAP = 64
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class CPEResult(Estimate):
-    """A concordance probability estimate.
+    """A concordance probability estimate, between 0.5 and 1. It has a standard error if the
+    covariates and their covariance were given.
 
     Attributes:
-        estimate: Between 0.5 and 1.
-        std_error: None unless the covariates and their covariance were given.
         ties: Whether pairs with equal predictors were included.
-        n: Rows used.
-        n_dropped: Rows left out for missing values.
     """
 
     ties: Ties
-    n: int
-    n_dropped: int = 0
-    _without_error: str = field(default="pass covariates= and covariance= to cpe", compare=False)
-    _scale: Scale = field(default=PROPORTION._replace(least=0.5), compare=False)
-    _effect: FittedEffect | None = field(default=None, compare=False)
+    _effect: FittedEffect | None = None
 
     def confidence_interval(
         self, confidence_level: float = 0.95, method: IntervalMethod = "adjusted"
-    ) -> Interval[Any]:
+    ) -> Interval[float]:
         """As for `Estimate`. "adjusted" allows for noise in the coefficients, which can only raise
         CPE, so with many weak covariates it reaches far below the estimate."""
         if method != "adjusted" or self._effect is None or self.estimate == 0.5:
             return super().confidence_interval(confidence_level, method)
-        return self._effect.interval(self.estimate, self._support.events, confidence_level)
+        return self._effect.interval(self.estimate, self._fit.field("events"), confidence_level)
 
     def __repr__(self) -> str:
-        return (
-            f"CPE: {self._headline()}\n{describe_size(self.n, self.n_dropped)}; ties {self.ties}d"
-        )
+        return f"CPE: {self._headline()}\n{self._basis.describe()}; ties {self.ties}d"
 
 
+def cpe_fit(estimate: float, std_error: float | None, events: int) -> Fit:
+    cells = new_cells(estimate, np.nan if std_error is None else std_error)
+    cells["events"] = events
+    return Fit(
+        cells,
+        has_errors=std_error is not None,
+        scale=PROPORTION._replace(least=0.5),
+        for_errors="pass covariates= and covariance= to cpe",
+    )
+
+
+@lists_options
 def cpe(
     linear_predictor: Column,
     *,
-    covariates: Any = None,
-    covariance: Any = None,
+    covariates: Columns = None,
+    covariance: Columns = None,
     ties: Ties = "include",
     method: Method = "auto",
-    data: Any = None,
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
+    **options: Unpack[Reading],
 ) -> CPEResult:
     """The concordance that a Cox model implies, free of censoring (Gönen and Heller, 2005).
 
@@ -87,24 +88,33 @@ def cpe(
         >>> round(cc.cpe(np.log([1, 3])).estimate, 3)  # A hazard ratio of 3.
         0.75
     """
-    return estimate_cpe(Call(locals()))
+    columns = {"linear_predictor": linear_predictor, "covariates": covariates}
+    call = Call(Reading, options, other_columns=columns)
+    return estimate_cpe(call, linear_predictor, covariates, covariance, ties, method)
 
 
-def estimate_cpe(call: Call, events: int | None = None) -> CPEResult:
+def estimate_cpe(
+    call: Call,
+    linear_predictor: Column,
+    covariates: Columns,
+    covariance: Columns,
+    ties: Ties,
+    method: Method,
+    events: int | None = None,
+) -> CPEResult:
     """`events` are those that the model was fitted to, if that is known."""
-    ties, covariates = call["ties"], call["covariates"]
     choice(ties, "ties", ("include", "exclude"))
-    choice(call["method"], "method", ("auto", "pairwise"))
-    if (covariates is None) != (call["covariance"] is None):
+    choice(method, "method", ("auto", "pairwise"))
+    if (covariates is None) != (covariance is None):
         raise TypeError("a standard error needs both covariates= and covariance=")
     name = "linear_predictor"
     named = {} if covariates is None else matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
-    rows = read_numbers({name: call[name], **given}, call)
+    rows = read_numbers({name: linear_predictor, **given}, call)
     floats = rows.finite(name)
     scores = _with_exact_gaps(ordered(rows.columns[name], name), floats)
-    pairwise = call["method"] == "pairwise"
-    threads = thread_count(call["workers"], rows.n**2 // 8 if pairwise else rows.n)
+    pairwise = method == "pairwise"
+    threads = thread_count(call.options["workers"], rows.n**2 // 8 if pairwise else rows.n)
     if pairwise:
         sums = _core.cpe_pairwise(scores=scores, threads=threads)
     else:
@@ -117,21 +127,13 @@ def estimate_cpe(call: Call, events: int | None = None) -> CPEResult:
         std_error, effect = cpe_std_error(
             floats,
             [rows.finite(key) for key in given],
-            covariance_matrix(call["covariance"], list(named), are_named),
+            covariance_matrix(covariance, list(named), are_named),
             exclude_ties=ties == "exclude",
             pairwise=pairwise,
             threads=threads,
         )
-    support = Support(rows.n if events is None else events)
-    return CPEResult(
-        estimate,
-        std_error,
-        ties=ties,
-        n=rows.n,
-        n_dropped=rows.n_dropped,
-        _support=support,
-        _effect=effect,
-    )
+    fit = cpe_fit(estimate, std_error, events or rows.n)
+    return CPEResult(Basis(rows.n, rows.n_dropped), fit, ties, effect)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._inference import Interval
-from .._inference.intervals import normal_limit, tail_share
+from .._results import Interval
+from .._results.intervals import normal_limit, tail_share
 from .._types import Floats
 
 _BINS = 64

@@ -26,8 +26,8 @@ def cpe_std_error(
     n = len(scores)
     if np.abs(scores).max() > _MAX_SCORE:
         raise ValueError(f"a standard error needs linear_predictor within ±{_MAX_SCORE:g}")
-    ranked = _core.number_labels(labels=scores, threads=threads)
-    levels, counts = scores[ranked.examples], np.bincount(ranked.codes).astype(float)
+    codes, examples = _core.number_labels(labels=scores, threads=threads)
+    levels, counts = scores[examples], np.bincount(codes).astype(float)
     bandwidth = scores.std(ddof=1) * n ** (-1 / 3) / 2
     if len(counts) == 1 or not bandwidth > 0:
         return _undefined("linear_predictor is constant")
@@ -42,7 +42,7 @@ def cpe_std_error(
     row_squares = (counts * (excess - mean * partners) ** 2).sum()
     term_squares = (counts * squared).sum() - 2 * pairs * mean**2
 
-    slopes = sums["slope"].take(ranked.codes)
+    slopes = sums["slope"].take(codes)
     centred = np.array(covariates)
     centred -= centred.mean(axis=1, keepdims=True)
     gradient = np.array([(slopes * x).sum() for x in centred]) / pairs

@@ -1,7 +1,16 @@
-"""An outcome sorted once, with its weights, strata, entries, clusters and causes."""
+"""An outcome with its options, and predictions for its rows."""
 
 from .axis import Axis
-from .sample import MarkerOrder, Sample
-from .timefix import with_close_times_merged
+from .predictions import Models, Prediction, read_predictions, read_score
+from .reading import read_sample
+from .sample import Sample
 
-__all__ = ["Axis", "MarkerOrder", "Sample", "with_close_times_merged"]
+__all__ = [
+    "Axis",
+    "Models",
+    "Prediction",
+    "Sample",
+    "read_predictions",
+    "read_sample",
+    "read_score",
+]

@@ -9,16 +9,23 @@ import numpy as np
 
 from .._errors import warn
 from .._input import Call, choice
+from .._input.options import FollowUp, Pairing, StdError
 from .._input.outcomes import split_signed
-from .._metrics.concordance import estimate_concordance
-from .._metrics.pair_rule import PairOptions, PairRule, Weighting
-from .._metrics.study import read_study
-from .._types import Array, Flags
+from .._input.rows import Beside
+from .._results import Estimate
+from .._sample import Sample, read_sample
+from .._statistics.concordance import estimate_concordance
+from .._statistics.pairs import PairOptions
+from .._types import Array, Flags, Value, Weighting
 from .direction import OF_OBJECTIVE, Direction, unclear_direction
 from .folds import score_or_chance
 
 _XGBOOST_FIELDS = ("weight", "label", "label_lower_bound", "label_upper_bound")
 _NAMES = {"risk": "the prediction", "survival": "the prediction", "weights": "weight"}
+
+
+class _MetricOptions(Pairing, FollowUp, StdError, total=False):
+    workers: int | None
 
 
 class _Labels(NamedTuple):
@@ -29,7 +36,7 @@ class _Labels(NamedTuple):
 
 class _Prepared(NamedTuple):
     fields: tuple[Any, ...]
-    rule: PairRule
+    sample: Sample
     direction: Direction
 
 
@@ -49,16 +56,22 @@ class _BoostingMetric:
         if known is None or not all(map(np.array_equal, known.fields, fields)):
             weights, *labels = fields
             time, event, direction = read(*labels)
-            given = {"time": time, "event": event, "workers": self._workers}
-            given["weights"] = None if weights is None or not len(weights) else weights
-            study, _ = read_study(Call(given, _NAMES), {})
-            known = _Prepared(fields, PairRule.of(study, self._options), direction)
+            options = _MetricOptions(workers=self._workers)
+            if weights is not None and len(weights):
+                options["weights"] = weights
+            sample, _ = read_sample(
+                Call(_MetricOptions, options, time, event, names=_NAMES), Beside()
+            )
+            known = _Prepared(fields, sample.detached(), direction)
         if dataset is not None:
             self._prepared[dataset] = known
 
-        def statistic(std_error: bool) -> Any:
-            call = Call({known.direction.keyword: predictions, "std_error": std_error}, _NAMES)
-            return estimate_concordance(call, known.rule)
+        def statistic(std_error: bool) -> Estimate:
+            weighting, tau = self._options
+            options = _MetricOptions(weighting=weighting, tau=tau, std_error=std_error)
+            risk, survival = known.direction.as_risk_or_survival(predictions)
+            call = Call(_MetricOptions, options, risk=risk, survival=survival, names=_NAMES)
+            return estimate_concordance(call, known.sample)
 
         return score_or_chance(lambda: known.direction.checked(statistic))
 
@@ -143,12 +156,16 @@ def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
     return lower, event
 
 
+def _pair_options(weighting: Weighting, tau: Value) -> PairOptions:
+    return PairOptions.of(Call(Pairing, Pairing(weighting=weighting, tau=tau)).options)
+
+
 def xgboost_metric(
     *,
     objective: Literal["survival:cox", "survival:aft"] | None = None,
     predicts: Literal["risk", "time"] | None = None,
     weighting: Weighting = "harrell",
-    tau: Any = None,
+    tau: Value = None,
     workers: int | None = None,
 ) -> Any:
     """C for early stopping: `custom_metric=` of `xgboost.train` and `xgboost.cv`, or
@@ -173,7 +190,7 @@ def xgboost_metric(
         >>> list(model.evals_result()["validation_0"])
         ['cox-nloglik', 'auc_C']
     """
-    options = PairOptions.of(Call(locals()))
+    options = _pair_options(weighting, tau)
     if predicts is not None:
         choice(predicts, "predicts", ("risk", "time"))
     if objective is None:
@@ -188,7 +205,7 @@ def lightgbm_metric(
     *,
     predicts: Literal["risk", "time"] | None = None,
     weighting: Weighting = "harrell",
-    tau: Any = None,
+    tau: Value = None,
     workers: int | None = None,
 ) -> Any:
     """C for early stopping: `feval=` of `lightgbm.train` and `lightgbm.cv`, or `eval_metric=` of
@@ -213,4 +230,4 @@ def lightgbm_metric(
     """
     if predicts is not None:
         choice(predicts, "predicts", ("risk", "time"))
-    return LightGBMMetric(PairOptions.of(Call(locals())), predicts, workers)
+    return LightGBMMetric(_pair_options(weighting, tau), predicts, workers)

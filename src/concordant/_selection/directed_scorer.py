@@ -40,7 +40,7 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
         metric, predicts = self._kwargs["metric"], self._kwargs["predicts"]
         if metric.is_brier:
             direction = Direction("time")
-            prediction = survival_by(estimator, X, metric.options["at"])
+            prediction = survival_by(estimator, X, metric.at)
         else:
             direction = direction_of(estimator) if predicts is None else Direction(predicts)
             prediction = xgboost_margins(estimator, X)

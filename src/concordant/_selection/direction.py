@@ -1,7 +1,10 @@
 """Which way a model's predictions point. With the wrong way, a search picks the worst model."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from .._results import Estimate, Estimates
+from .._types import Columns
 
 OF_OBJECTIVE = {"survival:cox": "risk", "survival:aft": "time"}
 
@@ -20,11 +23,10 @@ class Direction(NamedTuple):
     assumed_by: str | None = None
     """The function that had to assume it, as no one said."""
 
-    @property
-    def keyword(self) -> str:
-        return "risk" if self.predicts == "risk" else "survival"
+    def as_risk_or_survival(self, prediction: Columns) -> tuple[Columns, Columns]:
+        return (prediction, None) if self.predicts == "risk" else (None, prediction)
 
-    def checked(self, statistic: Callable[[bool], Any]) -> float:
+    def checked(self, statistic: Callable[[bool], Estimate | Estimates]) -> float:
         """The value of a C or an AUC, which is told whether to find its standard error."""
         value = float(statistic(False))
         if self.assumed_by is None or not value < 0.5:

@@ -28,9 +28,13 @@ def final_model(estimator: Any, X: Any) -> tuple[Any, Any]:
             for _, step in layer.steps[:-1]:
                 if hasattr(step, "transform"):  # "passthrough" and resamplers have none.
                     X = step.transform(X)
-        elif not hasattr(layer, "best_estimator_"):
+        if not _is_pipeline_or_search(layer):
             break
     return layer, X
+
+
+def _is_pipeline_or_search(estimator: Any) -> bool:
+    return hasattr(estimator, "steps") or hasattr(estimator, "best_estimator_")
 
 
 def stated_direction(estimator: Any) -> str | None:
@@ -61,7 +65,7 @@ def direction_of(estimator: Any) -> Direction:
         callable(getattr(each, "objective", None)) for each in layers(estimator)
     )
     if _has_tags(estimator) and is_regressor(estimator) and not has_own_objective:
-        *_, model = layers(estimator)
+        model = next(each for each in layers(estimator) if not _is_pipeline_or_search(each))
         raise unclear_direction(f"{type(model).__name__} does not say what it predicts", "scorer")
     return Direction("risk", assumed_by="scorer")
 

@@ -5,21 +5,23 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._censoring import check_censoring_options
 from .._errors import NoComparablePairsError
 from .._extras import require
 from .._input import Call, choice, on_one_axis, read_numbers, show_time, time_point
 from .._input.events import EventCoding
 from .._input.numbers import ordered
+from .._input.options import Cause, Censoring, EventCodes, FollowUp, Pairing, StdError
 from .._input.outcomes import split_outcome, split_signed
 from .._input.tables import look_up
 from .._input.times import horizons
-from .._metrics.auc import estimate_auc
-from .._metrics.concordance import estimate_concordance
-from .._metrics.pair_rule import PairOptions
-from .._models.curves import KaplanMeier
-from .._types import Array
-from .._validation.brier import estimate_brier
+from .._results import Estimate, Estimates
+from .._results.curves import KaplanMeier
+from .._sample.censoring import check_censoring_options
+from .._statistics.auc import estimate_auc
+from .._statistics.brier import estimate_brier
+from .._statistics.concordance import estimate_concordance
+from .._statistics.pairs import PairOptions
+from .._types import Array, Column, Columns, Value
 from .direction import Direction
 from .folds import score_or_chance
 
@@ -34,31 +36,42 @@ _BRIER = ("brier", "integrated_brier")
 _BRIER_OF_A_COIN = 0.25
 
 
+class _FoldOptions(Pairing, Censoring, Cause, EventCodes, FollowUp, StdError, total=False):
+    workers: int | None
+
+
 @dataclass(frozen=True)
 class FoldScore:
     metric: str
-    options: dict[str, Any]
+    options: _FoldOptions
+    at: Array | None
     columns: tuple[str, str] | None
     signed: bool
 
-    def __call__(self, y: Any, prediction: Any, direction: Direction, weights: Any) -> float:
+    def __call__(
+        self, y: Columns, prediction: Columns, direction: Direction, weights: Column
+    ) -> float:
         if not self.is_brier and np.shape(prediction)[1:] not in ((), (1,)):
             raise ValueError(
                 f"the estimator predicts {np.shape(prediction)[1]} columns, and which is the score "
                 "is unclear: fit it to one column, or have its predict return one"
             )
         time, event = self._outcome(y)
-        given = {"time": time, "event": event, direction.keyword: prediction, "weights": weights}
-        if "at" in self.options:
-            _refuse_late_horizon(time, self.options["at"])
+        if self.at is not None:
+            _refuse_late_horizon(time, self.at)
+
+        def call(std_error: bool) -> Call:
+            options = {**self.options, "weights": weights, "std_error": std_error}
+            risk, survival = direction.as_risk_or_survival(prediction)
+            return Call(_FoldOptions, options, time, event, risk, survival, names=_NAMES)
+
+        def statistic(std_error: bool) -> Estimate | Estimates:
+            if self.metric == "auc":
+                return estimate_auc(call(std_error), self.at)
+            return estimate_concordance(call(std_error))
+
         if self.is_brier:
-            call = Call(self.options | given, _NAMES)
-            return score_or_chance(lambda: -self._brier(call), -_BRIER_OF_A_COIN)
-
-        def statistic(std_error: bool) -> Any:
-            call = Call(self.options | given | {"std_error": std_error}, _NAMES)
-            return estimate_auc(call) if self.metric == "auc" else estimate_concordance(call)
-
+            return score_or_chance(lambda: -self._brier(call(False)), -_BRIER_OF_A_COIN)
         return score_or_chance(lambda: direction.checked(statistic))
 
     @property
@@ -66,12 +79,12 @@ class FoldScore:
         return self.metric in _BRIER
 
     def _brier(self, call: Call) -> float:
-        result = estimate_brier(call)
+        result = estimate_brier(call, self.at)
         if reason := next(filter(None, result.reasons), None):
             raise NoComparablePairsError(reason)
         return float(result if result.integrated is None else result.integrated)
 
-    def _outcome(self, y: Any) -> tuple[Any, Any]:
+    def _outcome(self, y: Columns) -> tuple[Column, Column]:
         if self.columns is not None:
             return look_up(self.columns[0], "time", y), look_up(self.columns[1], "event", y)
         if self.signed:
@@ -82,7 +95,7 @@ class FoldScore:
         return self.metric
 
 
-def _refuse_late_horizon(time: Any, at: Array) -> None:
+def _refuse_late_horizon(time: Column, at: Array) -> None:
     """Unlike a fold that happens to lack an event, it would give every candidate the same score."""
     name = _NAMES["time"]
     times, at = on_one_axis(ordered(read_numbers({name: time}).columns[name], name), at, "at")
@@ -96,16 +109,16 @@ def _refuse_late_horizon(time: Any, at: Array) -> None:
 def scorer(
     metric: Literal["harrell", "uno", "auc", "brier", "integrated_brier"] = "harrell",
     *,
-    at: Any = None,
-    tau: Any = None,
+    at: Value = None,
+    tau: Value = None,
     predicts: Literal["risk", "time"] | None = None,
     time: str | None = None,
     event: str | None = None,
     signed: bool = False,
     censoring_curve: KaplanMeier | None = None,
-    cause: Any = None,
-    censor_codes: Any = None,
-    event_codes: Any = None,
+    cause: Value = None,
+    censor_codes: Value = None,
+    event_codes: Value = None,
     workers: int | None = None,
 ) -> Any:
     """A value for `scoring=` in scikit-learn's `cross_val_score` and `GridSearchCV`.
@@ -151,30 +164,31 @@ def scorer(
         raise ValueError(f"metric={metric!r} {takes}")
     if metric in _BRIER and predicts is not None:
         raise ValueError(f"metric={metric!r} scores probabilities, so it takes no predicts=")
-    options: dict[str, Any] = {
-        "censoring_curve": censoring_curve,
-        "cause": cause,
-        "censor_codes": censor_codes,
-        "event_codes": event_codes,
-        "workers": workers,
-        "std_error": False,
-    }
+    options = _FoldOptions(
+        censoring_curve=censoring_curve,
+        cause=cause,
+        censor_codes=censor_codes,
+        event_codes=event_codes,
+        workers=workers,
+    )
+    if metric == "harrell" or metric == "uno":
+        options["weighting"], options["tau"] = metric, tau
 
     # Options are checked now, because a search would turn their errors into NaN scores.
-    check_censoring_options(Call(options))
-    EventCoding(Call(options | {"event": "y"}))
+    call = Call(_FoldOptions, options, event="y")
+    check_censoring_options(call.options)
+    EventCoding(call)
+    pairs, times = PairOptions.of(call.options), None
     if metric == "integrated_brier":
-        options["at"] = horizons(at, "at")
-        if len(np.unique(options["at"])) < 2:
+        times = horizons(at, "at")
+        if len(np.unique(times)) < 2:
             raise ValueError('metric="integrated_brier" needs at least two horizons in at=')
     elif has_horizon:
-        options["at"] = time_point(at, "at")
-    else:
-        options |= {"weighting": metric, "tau": tau}
-        keyword = None if censoring_curve is None else "censoring_curve"
-        PairOptions.of(Call(options)).check_with(keyword, "metric")
+        times = time_point(at, "at")
+    elif censoring_curve is not None:
+        pairs.check_with("censoring_curve", "metric")
 
     require("sklearn", "sklearn", "scikit-learn")
     from .directed_scorer import DirectedScorer
 
-    return DirectedScorer.of(FoldScore(metric, options, columns, signed), predicts)
+    return DirectedScorer.of(FoldScore(metric, options, times, columns, signed), predicts)

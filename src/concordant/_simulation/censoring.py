@@ -1,13 +1,13 @@
 """End of follow-up and random dropout."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from .._input import Call, on_one_axis, read_numbers, real_number, time_point
 from .._input.numbers import ordered
-from .._types import Array, Column, Flags, Floats
+from .._input.options import Data
+from .._types import Array, Column, Flags, Floats, Frame, Seed, Value
 
 
 def check_tmax(tmax: float | None) -> float:
@@ -35,10 +35,10 @@ def observe(event_time: Array, end: Array) -> tuple[Array, Flags]:
 def censor(
     event_time: Column,
     *,
-    tmax: Any = None,
+    tmax: Value = None,
     dropout_rate: float = 0.0,
-    rng: Any = None,
-    data: Any = None,
+    rng: Seed = None,
+    data: Frame = None,
 ) -> tuple[Array, Flags]:
     """Applies a scenario's kind of censoring to your own event times; returns (time, event).
 
@@ -54,7 +54,8 @@ def censor(
         ([3.0, 10.0], [True, False])
     """
     check_dropout_rate(dropout_rate)
-    rows = read_numbers({"event_time": event_time}, Call({"time": event_time, "data": data}))
+    columns = {"event_time": event_time}
+    rows = read_numbers(columns, Call(Data, {"data": data}, other_columns=columns))
     times = ordered(rows.columns["event_time"], "event_time")
     if times.dtype.kind != "m":
         dropout = draw_dropout(rows.n, dropout_rate, np.random.default_rng(rng))

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import UnusableHazardError
-from .._results import read_only
-from .._table import Table
+from .._results import Table, read_only
 from .._types import Array, Flags, Floats
 from ..hazards import Hazard
 from .censoring import check_tmax, observe

@@ -1,30 +1,23 @@
 """The concordance that a Cox model would be expected to score if it were the truth."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._censoring import observe_from_sample
 from .._errors import NoComparablePairsError
-from .._input import Call, read_subjects
+from .._input import Call
+from .._input.options import OracleOptions, Unpack, lists_options
+from .._input.rows import Beside
 from .._panels import NODES, at_nodes, unit_panels
-from .._sample import Sample
-from .._types import Column, Floats, NanPolicy
+from .._sample import Sample, read_sample
+from .._types import Column, Floats
 from .pair_quadrature import PairQuadrature, check_spread
 
 
+@lists_options
 def oracle_concordance(
-    linear_predictor: Column,
-    time: Column,
-    event: Column = None,
-    *,
-    data: Any = None,
-    censor_codes: Any = None,
-    event_codes: Any = None,
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
+    linear_predictor: Column, time: Column, event: Column = None, **options: Unpack[OracleOptions]
 ) -> float:
     """The Harrell's C to expect on this cohort if this Cox model were the truth.
 
@@ -40,21 +33,23 @@ def oracle_concordance(
         >>> round(cc.oracle_concordance("linear_predictor", "time", "event", data=cohort), 2)
         0.74
     """
-    call, name = Call(locals()), "linear_predictor"
-    subjects = read_subjects(call, numbers={name: linear_predictor})
-    scores = np.ascontiguousarray(subjects.rows.finite(name))
-    if len(scores) < 2 or not subjects.event.any():
+    columns = {"linear_predictor": linear_predictor}
+    call = Call(OracleOptions, options, time, event, other_columns=columns)
+    return estimate_oracle(call, linear_predictor)
+
+
+def estimate_oracle(call: Call, linear_predictor: Column, prepared: Sample | None = None) -> float:
+    name = "linear_predictor"
+    sample, rows = read_sample(call, Beside(numbers={name: linear_predictor}), prepared)
+    scores = np.ascontiguousarray(rows.finite(name))
+    if len(scores) < 2 or not sample.core.count_events().total:
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")
     ascending = np.sort(scores)
     highest = float(ascending[-1])
     check_spread(highest - float(ascending[0]), name)
     ascending -= highest
 
-    sample = Sample.of(subjects, call)
-    inverse, threads = observe_from_sample(sample).inverse, sample.threads
-    steps = _core.breslow_steps(
-        sample=sample, scores=scores, highest=highest, inverse=inverse, threads=threads
-    )
+    steps, threads = _core.breslow_steps(sample.core, scores, highest), sample.core.threads
     rule = PairQuadrature.of_values(ascending, threads=threads)
     pairs = _expected_pairs(rule, np.log(steps.cumulative_hazard), steps.both_followed, threads)
     concordant, comparable = sum(pairs, np.zeros(2))

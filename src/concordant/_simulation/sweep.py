@@ -10,10 +10,10 @@ import numpy as np
 
 from .._errors import NoComparablePairsError, UnusableHazardError
 from .._input import choice, whole_number
-from .._metrics.concordance import concordance
 from .._models.cpe import cpe
 from .._progress import tracked
-from .._table import Table
+from .._results import Table
+from .._statistics.concordance import concordance
 from .._types import Array, Floats
 from .cohort import Cohort
 from .scenario import Scenario

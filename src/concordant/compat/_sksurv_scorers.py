@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._input.times import horizons
 from .._selection.estimators import stated_direction
 from .._selection.predicted_survival import survival_by
-from .sksurv import concordance_index_ipcw, cumulative_dynamic_auc, integrated_brier_score
+from ._sksurv_metrics import concordance_index_ipcw, cumulative_dynamic_auc, integrated_brier_score
 
 
 def _delegated(method: str) -> Any:

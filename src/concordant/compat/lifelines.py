@@ -1,13 +1,20 @@
 """In place of `lifelines.utils`."""
 
+import math
+
+from .. import _core
 from .._errors import NoComparablePairsError
-from .._input import Call, read_subjects, sortable
-from .._metrics.bare import bare_concordance, concordance_if_clean
+from .._inference import ESTIMATES_ONLY
+from .._input import Call
+from .._input.options import NoOptions
+from .._sample import read_score
+from .._statistics.pairs import PairOptions
 from .._types import Column
 
 __all__ = ["concordance_index"]
 
-_NAMES = {"time": "event_times", "event": "event_observed"}
+_NAMES = {"time": "event_times", "event": "event_observed", "survival": "predicted_scores"}
+_PAIRS = PairOptions()
 
 
 class _NoPairsError(NoComparablePairsError, ZeroDivisionError):
@@ -23,19 +30,14 @@ def concordance_index(
         >>> concordance_index([1, 2, 3, 4], [1, 3, 2, 4], [1, 1, 0, 1])
         0.8
     """
+    call = Call(NoOptions, {}, event_times, event_observed, None, predicted_scores, names=_NAMES)
     try:
-        quick = concordance_if_clean(
-            event_times, event_observed, None, predicted_scores, False, None
+        sample, score, _ = read_score(call, None, allow_signed_times=True)
+        cells, *_ = _core.concordance(
+            sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY
         )
-        if quick is not None:
-            return quick.estimate
-        call, name = (
-            Call({"time": event_times, "event": event_observed}, _NAMES),
-            "predicted_scores",
-        )
-        subjects = read_subjects(call, {name: predicted_scores}, times_of_both_signs=True)
-        return bare_concordance(
-            subjects, sortable(subjects.rows.columns[name], name), -1, call
-        ).estimate
+        if math.isnan(estimate := float(cells["estimate"])):
+            raise _PAIRS.no_pairs(sample)
     except NoComparablePairsError as error:
         raise _NoPairsError(*error.args) from None
+    return estimate

@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inference import effective_count
-from .._metrics.pair_totals import Moments, PairTotals
 from .._types import Array
 from ._counting import PairCounter, PartitionSums, SlotSums
+from ._sums import Moments, PairTotals
 
 _BY_TIME, _BY_SCORE = 0, 1
 
@@ -15,7 +14,8 @@ _BY_TIME, _BY_SCORE = 0, 1
 class Combined(NamedTuple):
     totals: PairTotals
     moments: Moments
-    effective_events: float
+    event_weight: float
+    squared_event_weight: float
 
 
 def combine(parts: list[PartitionSums], counter: PairCounter) -> Combined:
@@ -68,7 +68,7 @@ def combine(parts: list[PartitionSums], counter: PairCounter) -> Combined:
     return Combined(
         PairTotals(*map(sum, zip(totals, *(part.totals for part in parts), strict=True))),
         Moments(*map(sum, zip(moments, *(part.moments for part in parts), strict=True))),
-        float(effective_count(*of_events)),
+        *of_events,
     )
 
 

@@ -1,18 +1,21 @@
 """Harrell's C by two shuffles: to ranges of time, and then to ranges of score."""
 
-from typing import Any
-
-from .._input import Call, on_one_axis, pick_score
+from .. import _core
+from .._input import Call, on_one_axis
 from .._input.events import EventCoding
+from .._input.options import EventCodes, Pairing
 from .._input.subjects import refuse_signed_times, scale_exponent
-from .._metrics.bare import result_from_sums
-from .._metrics.concordance_result import ConcordanceResult, no_pairs_error
-from .._metrics.pair_rule import PairOptions
-from .._types import NanPolicy
-from ._combine import combine
+from .._results import Basis, Fit
+from .._statistics.concordance_result import ConcordanceResult
+from .._statistics.pairs import PairOptions, no_pairs_error
+from .._types import Array, Frame, NanPolicy, Value
+from ._combine import Combined, combine
 from ._counting import PairCounter, PartitionSums
 from ._reader import Reader, dask_module, refuse_if_changed, refuse_options
 from ._survey import Survey
+
+
+class _Options(Pairing, EventCodes): ...
 
 
 def concordance(
@@ -22,13 +25,13 @@ def concordance(
     risk: str | None = None,
     survival: str | None = None,
     weights: str | None = None,
-    tau: Any = None,
+    tau: Value = None,
     std_error: bool = True,
-    data: Any,
-    censor_codes: Any = None,
-    event_codes: Any = None,
+    data: Frame,
+    censor_codes: Value = None,
+    event_codes: Value = None,
     nan_policy: NanPolicy = "raise",
-    **unsupported: Any,
+    **unsupported: object,
 ) -> ConcordanceResult:
     """`concordant.concordance` (Harrell and colleagues, 1982) for columns of a Dask frame, on
     Dask's current scheduler.
@@ -43,10 +46,11 @@ def concordance(
         >>> cc.distributed.concordance("time", risk="score", data=frame).concordant
         5
     """
-    call = Call(locals())
     refuse_options(unsupported)
-    options = PairOptions.of(call)
-    name, column, sign = pick_score(call)
+    given = _Options(tau=tau, censor_codes=censor_codes, event_codes=event_codes)
+    call = Call(_Options, given, time, event, risk, survival)
+    options = PairOptions.of(call.options)
+    name, column, high_is_risk = call.prediction()
     columns = {"time": time, name: column, "event": event, "weights": weights}
     reader = Reader({k: v for k, v in columns.items() if v is not None}, EventCoding(call))
     frame = reader.select(data)
@@ -66,18 +70,42 @@ def concordance(
     parts = _count(frame, counter)
     fingerprints = zip(*(part.fingerprints for part in parts), strict=True)
     refuse_if_changed(survey.fingerprints(), tuple(map(sum, fingerprints)))
-    totals, moments, effective_events = combine(parts, counter)
-    about = {"n": survey.n, "n_dropped": survey.n_dropped, "notes": survey.notes}
-    about |= {"n_events": sum(part.n_events for part in parts), "statistic": options.title()}
-    if options.tau is not None:
-        about["n_events_to_tau"] = sum(part.n_counted for part in parts)
-    of_pairs = None if exponent is None else 2 * exponent
-    return result_from_sums(
-        totals, moments if std_error else None, sign, about, effective_events, of_pairs
-    )
+    sums = combine(parts, counter)
+    if not high_is_risk:
+        moments = sums.moments._replace(net_by_comparable=-sums.moments.net_by_comparable)
+        sums = sums._replace(totals=sums.totals._replace(net=-sums.totals.net), moments=moments)
+    n_events = sum(part.n_events for part in parts)
+    if not sums.totals.comparable > 0:
+        has_tau, has_weights = tau is not None, weights is not None
+        raise no_pairs_error(survey.n, n_events, has_tau=has_tau, has_options=has_weights)
+    cell = finished(sums, n_events, sum(part.n_counted for part in parts), exponent)
+    basis = Basis(survey.n, survey.n_dropped, notes=survey.notes)
+    return ConcordanceResult(basis, Fit(cell, has_errors=bool(std_error)), options)
 
 
-def _count(frame: Any, counter: PairCounter) -> list[PartitionSums]:
+def finished(sums: Combined, n_events: int, n_counted: int, exponent: int | None) -> Array:
+    events = n_events, n_counted, sums.event_weight, sums.squared_event_weight
+    cell = _core.concordance_from_sums(sums.totals, sums.moments, events, 2 * (exponent or 0))
+    if exponent is not None:
+        return cell
+    # Past four billion rows, no machine's integer holds the counts.
+    comparable, net, tied_risk, tied_events, tied_both = map(int, sums.totals)
+    concordant = (comparable - tied_risk + net) // 2
+    counts = {
+        "concordant": concordant,
+        "discordant": comparable - tied_risk - concordant,
+        "tied_risk": tied_risk,
+        "tied_time": tied_events - tied_both,
+        "tied_both": tied_both,
+    }
+    names = cell.dtype.names or ()
+    exact = cell.astype([(name, object if name in counts else cell.dtype[name]) for name in names])
+    for name, count in counts.items():
+        exact[name] = count
+    return exact
+
+
+def _count(frame: Frame, counter: PairCounter) -> list[PartitionSums]:
     dask = dask_module("dask")
     # Dask needs each step's columns and types beforehand, so the steps first run on no rows.
     no_rows = dask_module("pandas").DataFrame(columns=frame.columns, dtype=float)

@@ -18,15 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._censoring import CensoringModel
-from .._input import Call, Rows, Subjects, on_one_axis, sortable
-from .._metrics.pair_rule import PairOptions, PairRule, RowSums
-from .._metrics.pair_totals import Moments, PairTotals
-from .._metrics.study import Study
-from .._sample import Sample
+from .._input import on_one_axis, sortable
+from .._sample import Axis
 from .._types import Array, Flags
 from ._ranges import Ranges
 from ._reader import FINGERPRINTS, Reader, dask_module, row_fingerprints
+from ._sums import Moments, PairTotals, RowSums
 
 # Step 1's sums reach step 2 as extra rows: five totals, then two fingerprints. The k-th has the
 # time slot -1 - k, and its value in "net".
@@ -151,23 +148,19 @@ class PairCounter:
 
     def _count(self, rows: Any, clock: str | None) -> tuple[PairTotals, RowSums]:
         """The totals and each row's sums, with this column as the time; zeros without one."""
-        dtype = np.int64 if self.weight_exponent is None else np.float64
-        by_row = RowSums(np.zeros(len(rows), dtype), np.zeros(len(rows), dtype))
         if clock is None or not len(rows):
-            return PairTotals(0, 0, 0, 0, 0), by_row
-        subjects = Subjects(
-            Rows({}, len(rows), None, {}),
-            time=np.ascontiguousarray(rows[clock].to_numpy()),
+            dtype = np.int64 if self.weight_exponent is None else np.float64
+            return PairTotals(0, 0, 0, 0, 0), RowSums(*np.zeros((2, len(rows)), dtype))
+        _, (time,) = Axis.shared_by(np.ascontiguousarray(rows[clock].to_numpy()))
+        sample = _core.Sample(
+            time=time,
             event=self.slot_has_events[rows["slot"].to_numpy()],
             weights=np.ascontiguousarray(rows["weight"].to_numpy()) if "weight" in rows else None,
             weight_exponent=self.weight_exponent or 0,
         )
-        sample = Sample.of(subjects, Call({"workers": 1}))
-        rule = PairRule.of(Study(sample, CensoringModel()), PairOptions())
-        by_position = rule.empty_sums()
-        totals = rule.add_pairs(sortable(rows["score"].to_numpy(), self.score_name), by_position)
-        by_row.comparable[sample.order], by_row.net[sample.order] = by_position
-        return PairTotals(*totals.item()), by_row
+        score = sortable(rows["score"].to_numpy(), self.score_name)
+        totals, comparable, net = _core.pair_sums(sample, score)
+        return PairTotals(*totals), RowSums(comparable, net)
 
 
 def _moments(sums: RowSums) -> Moments:
@@ -176,5 +169,4 @@ def _moments(sums: RowSums) -> Moments:
         return Moments((net * net).sum(), (net * comparable).sum(), (comparable**2).sum())
     if np.abs(net).max(initial=0) > _core.MAX_ROWS:
         raise ValueError("a range of the data has over a billion rows: use more partitions")
-    narrow = RowSums(comparable.astype(np.int32), net.astype(np.int32))
-    return Moments.of(_core.row_moments(sums=narrow, threads=1))
+    return Moments(*_core.row_moments(comparable.astype(np.int32), net.astype(np.int32)))

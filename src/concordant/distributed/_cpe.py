@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._input import Call, choice
+from .._input import choice
+from .._input.call import NO_CALL
 from .._input.events import EventCoding
 from .._input.numbers import for_core
-from .._models.cpe import CPEResult, Ties, mean_over_pairs
+from .._models.cpe import CPEResult, Ties, cpe_fit, mean_over_pairs
+from .._results import Basis
 from .._types import Floats, NanPolicy
 from ._ranges import Ranges
 from ._reader import Reader, dask_module, refuse_if_changed, refuse_options, row_fingerprints
@@ -36,7 +38,7 @@ def cpe(
     """
     refuse_options(unsupported)
     choice(ties, "ties", ("include", "exclude"))
-    reader = Reader({_NAME: linear_predictor}, EventCoding(Call({})))
+    reader = Reader({_NAME: linear_predictor}, EventCoding(NO_CALL))
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
     sums = 0.0, 0.0
@@ -52,7 +54,7 @@ def cpe(
         joined = _core.cpe_join(runs=np.concatenate(runs))
         sums = joined.untied_sum, joined.untied_pairs
     estimate = mean_over_pairs(*sums, survey.n, ties)
-    return CPEResult(estimate, None, ties=ties, n=survey.n, n_dropped=survey.n_dropped)
+    return CPEResult(Basis(survey.n, survey.n_dropped), cpe_fit(estimate, None, survey.n), ties)
 
 
 def _route(partition: Any, reader: Reader, ranges: Ranges) -> Any:

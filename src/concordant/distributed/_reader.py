@@ -10,6 +10,7 @@ from .._extras import require
 from .._input import Call, listing
 from .._input.events import EventCoding, status_labels
 from .._input.numbers import exceeds_floats, ordered, sampling_weights
+from .._input.options import Reading
 from .._input.rows import RowReader
 from .._input.subjects import add_event
 from .._input.tables import no_column_error, refuse_repeated
@@ -36,7 +37,7 @@ class Partition(NamedTuple):
     statuses: list[Any]
     """The distinct values of the event column."""
     status_of_row: Array
-    categories: dict[str, list[Any]]
+    categories: Mapping[str, list[Any]]
     missing: dict[str, Flags]
     """For each column with gaps, where they are among all the partition's rows."""
 
@@ -60,7 +61,8 @@ class Reader:
         return data[list(dict.fromkeys(self.columns.values()))]
 
     def read(self, partition: Any) -> Partition:
-        call = Call({**self.columns, "data": partition, "nan_policy": "omit", "workers": 1})
+        options = Reading(data=partition, nan_policy="omit", workers=1)
+        call = Call(Reading, options, event=self.columns.get("event"))
         reader, levels = RowReader(call), None
         for name, column in self.columns.items():
             if name == "event":

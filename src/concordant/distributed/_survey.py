@@ -1,5 +1,6 @@
 """The first read of a Dask frame: it applies the input rules, and samples where to cut."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ class PartitionSummary(NamedTuple):
     rows_kept: int
     gaps: dict[str, Gaps]
     fingerprint_by_status: dict[Any, int]
-    categories: dict[str, list[Any]]
+    categories: Mapping[str, list[Any]]
     samples: dict[str, Array]
     extremes: dict[str, Array]
     times_by_status: dict[Any, Array]

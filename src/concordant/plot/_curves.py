@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._models.curves import CumulativeIncidence, Curve, KaplanMeier
+from .._results.curves import CumulativeIncidence, Curve, KaplanMeier
 from .._types import Array, Floats
 from ._drawing import Axes, axes, draw_band, draw_line, labelled, time_axis, visible, with_legend
 

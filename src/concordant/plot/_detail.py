@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._detail.by_period import PeriodConcordance
-from .._detail.group_result import GroupConcordance
 from .._input.tables import column_names
-from .._table import Table
+from .._results import Estimate, Table
+from .._statistics.groups_result import GroupConcordance
+from .._statistics.periods import PeriodConcordance
 from ._drawing import (
     REFERENCE,
     Axes,
@@ -97,7 +97,8 @@ def forest(table: Any, *, reference: float | None = None, ax: Axes = None) -> Ax
         >>> result = cc.concordance("time", "event", risk="age", strata=older, data=cohort)
         >>> ax = cc.plot.forest(result.by_stratum, reference=0.5)
     """
-    given = table.table() if callable(getattr(table, "table", None)) else table
+    has_rows = callable(getattr(table, "table", None)) and not isinstance(table, Estimate)
+    given = table.table() if has_rows else table
     names = column_names(given) or []
     if "estimate" not in names:
         raise TypeError(f"table must come from a result's .table(); got {type(table).__name__}")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._input import show_time
-from .._metrics.auc_result import AucOverTime
-from .._metrics.roc_result import RocCurve
+from .._statistics.auc_result import AucOverTime
+from .._statistics.roc_result import RocCurve
 from ._drawing import (
     REFERENCE,
     Axes,

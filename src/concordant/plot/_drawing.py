@@ -6,8 +6,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from .._extras import require
-from .._inference import Comparison, Estimates
 from .._input import with_unit
+from .._results import Comparison, Estimates
 from .._types import Array, Floats
 
 Axes: TypeAlias = Any

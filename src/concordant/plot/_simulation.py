@@ -5,8 +5,8 @@ from typing import Any, Literal
 import numpy as np
 
 from .._input import choice
-from .._metrics.concordance import concordance
 from .._simulation.cohort import Cohort
+from .._statistics.concordance import concordance
 from .._types import Floats
 from ._drawing import Axes, axes, draw_line, expect, with_legend
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .._input import show_time
-from .._validation.brier_result import BrierOverTime
-from .._validation.calibration_result import Calibration
-from .._validation.net_benefit import NetBenefit
-from .._validation.validation_result import Validation
+from .._statistics.brier_result import BrierOverTime
+from .._statistics.calibration_result import Calibration
+from .._statistics.net_benefit import NetBenefit
+from .._statistics.validation_result import Validation
 from ._discrimination import roc
 from ._drawing import (
     REFERENCE,

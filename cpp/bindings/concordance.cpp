@@ -1,0 +1,73 @@
+#include "statistics/concordance.hpp"
+
+#include "bindings/fits.hpp"
+
+namespace concordant {
+namespace {
+
+template <class Statistic>
+py::tuple fit_counts(const HeldSample& sample, PairOptions options, Request request,
+                     const Statistic& statistic) {
+  if (counts_are_whole(sample, options)) {
+    return fit<ConcordanceCell<std::int64_t>>(sample, request, {}, statistic);
+  }
+  return fit<ConcordanceCell<double>>(sample, request, {}, statistic);
+}
+
+py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::handle score,
+                      bool high_is_risk, Request request) {
+  const PairOptions options = pair_options(pairs);
+  const Column scores = column(score, sample.rows());
+  return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
+    fit_concordance(sample, options, scores, high_is_risk, out, workers);
+  });
+}
+
+py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::handle starts,
+                   py::handle times, const py::function& column_at, Request request) {
+  const PairOptions options = pair_options(pairs);
+  const std::vector<Key> steps = keys(starts);
+  require(!steps.empty(), "the grid has no time");
+  py::object current;
+  const auto next_column = [&](std::size_t step) {
+    const py::gil_scoped_acquire gil;
+    current = column_at(step);
+    return column(current, sample.rows());
+  };
+  const SurvivalCurves curves{steps, data<double>(times, steps.size()), next_column};
+  return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
+    fit_antolini(sample, options, curves, out, workers);
+  });
+}
+
+py::object latest_event(const HeldSample& sample, const PairArguments& pairs) {
+  const PairOptions options = pair_options(pairs);
+  const auto latest = sample.run([&](Workers& workers) {
+    return find_latest_event(Pairs(sample, options, workers), workers);
+  });
+  if (!latest) return py::none();
+  return py::make_tuple(as_number(latest->time, sample.time_kind()), latest->at_risk,
+                        latest->stratum);
+}
+
+template <class Count>
+void declare_counts() {
+  using Record = ConcordanceCell<Count>;
+  declare_record<Record>({CONCORDANT_FIELD(Record, concordant),
+                          CONCORDANT_FIELD(Record, discordant), CONCORDANT_FIELD(Record, tied_risk),
+                          CONCORDANT_FIELD(Record, tied_time), CONCORDANT_FIELD(Record, tied_both),
+                          CONCORDANT_FIELD(Record, n_events),
+                          CONCORDANT_FIELD(Record, n_events_to_tau)});
+}
+
+}  // namespace
+
+void bind_concordance(py::module_& m) {
+  declare_counts<std::int64_t>();
+  declare_counts<double>();
+  m.def("concordance", &concordance);
+  m.def("antolini", &antolini);
+  m.def("latest_event", &latest_event);
+}
+
+}  // namespace concordant

@@ -1,0 +1,89 @@
+// How a statistic's finished numbers go back: as arrays of records that begin with a Cell's fields.
+#pragma once
+
+#include <cstddef>
+
+#include "bindings/sample.hpp"
+#include "inference/cell.hpp"
+
+namespace concordant {
+
+struct Field {
+  const char* name;
+  py::dtype type;
+  std::size_t offset;
+};
+
+#define CONCORDANT_FIELD(Record, name) \
+  Field { #name, py::dtype::of<decltype(Record::name)>(), offsetof(Record, name) }
+
+// Those of a Cell, and then these.
+py::dtype record_type_with(std::vector<Field> own, std::size_t size);
+
+// It is set once, as the module loads.
+template <class Record>
+inline py::handle record_type;
+
+template <class Record>
+void declare_record(std::vector<Field> own) {
+  record_type<Record> = record_type_with(std::move(own), sizeof(Record)).release();
+}
+
+// As Output, for a declared record.
+template <class Record>
+struct Records {
+  explicit Records(const Shape& shape, bool wanted = true) {
+    if (!wanted) return;
+    py::array made(py::reinterpret_borrow<py::dtype>(record_type<Record>), shape);
+    data = static_cast<Record*>(made.mutable_data());
+    array = std::move(made);
+  }
+
+  py::object array = py::none();
+  Record* data = nullptr;
+};
+
+// Whether these are wanted: standard errors, cells by stratum, influence by row, and by unit.
+using Request = std::tuple<bool, bool, bool, bool>;
+
+template <class Record>
+class FitArrays {
+ public:
+  // Without a count there is one cell, and its array has no dimension.
+  FitArrays(const Sample& sample, Request request, std::optional<std::size_t> count = {})
+      : cells_(count ? Shape{*count} : Shape{}), out_{cells_.data, count.value_or(1)} {
+    const auto [errors, by_stratum, by_row, by_unit] = request;
+    out_.with_errors = errors;
+    if (by_stratum && sample.has_strata()) {
+      const Records<Record> strata(count ? Shape{sample.strata(), *count} : Shape{sample.strata()});
+      strata_ = strata.array;
+      out_.strata = strata.data;
+    }
+    const auto influences = [&](std::size_t size, py::object& array) {
+      const Output<double> made(count ? Shape{*count, size} : Shape{size});
+      array = made.array;
+      return made.data;
+    };
+    if (by_row) out_.by_row = influences(sample.rows(), by_row_);
+    if (by_unit && errors) out_.by_unit = influences(sample.units(), by_unit_);
+  }
+
+  const FitOutput<Record>& output() const { return out_; }
+  py::tuple to_python() const { return py::make_tuple(cells_.array, strata_, by_row_, by_unit_); }
+
+ private:
+  Records<Record> cells_;
+  FitOutput<Record> out_;
+  py::object strata_ = py::none(), by_row_ = py::none(), by_unit_ = py::none();
+};
+
+// Runs statistic(output, workers) without the GIL.
+template <class Record, class Statistic>
+py::tuple fit(const HeldSample& sample, Request request, std::optional<std::size_t> count,
+              const Statistic& statistic) {
+  const FitArrays<Record> arrays(sample, request, count);
+  sample.run([&](Workers& workers) { statistic(arrays.output(), workers); });
+  return arrays.to_python();
+}
+
+}  // namespace concordant

@@ -1,0 +1,56 @@
+// The sample as Python holds it, and the arguments that statistics share.
+#pragma once
+
+#include <tuple>
+
+#include "bindings/arrays.hpp"
+#include "statistics/horizons.hpp"
+#include "statistics/pairs.hpp"
+
+namespace concordant {
+
+// It keeps alive the arrays that the sample reads. Sort it only without the GIL: a thread that is
+// already sorting it takes the GIL now and then, to look for signals.
+struct HeldSample : Sample {
+  using Sample::Sample;
+
+  template <class Kernel>
+  auto run(const Kernel& kernel) const {
+    return without_gil(threads(), kernel);
+  }
+
+  py::object columns;
+  Buffer<Flag> converted_event;
+  py::object curve, covariates;  // Of censoring, as they were given.
+};
+
+// Each is (values by row, centre, noise).
+std::vector<Covariate> read_covariates(py::handle given, std::size_t rows);
+
+// A time in the sample's own type. None is no limit.
+inline Key limit_of(py::handle time) { return time.is_none() ? ~Key{0} : column(time, 1)[0]; }
+
+using PairArguments = std::tuple<std::string_view, py::object>;  // The weighting and tau.
+
+inline PairOptions pair_options(const PairArguments& given) {
+  const auto& [name, tau] = given;
+  const Weighting weighting = name == "uno"       ? Weighting::kUno
+                              : name == "peto"    ? Weighting::kPeto
+                              : name == "logrank" ? Weighting::kLogRank
+                                                  : Weighting::kHarrell;
+  return {weighting, limit_of(tau)};
+}
+
+using HorizonArguments = std::tuple<py::object, py::object, py::object>;  // As in HorizonTimes.
+
+inline HorizonTimes horizon_times(const HorizonArguments& given) {
+  const auto& [first, last, inverse] = given;
+  HorizonTimes times{keys(first), keys(last), {}};
+  const std::size_t count = times.first.size();
+  require(count > 0 && times.last.size() == count, "array sizes differ");
+  if (const double* values = data<double>(inverse, count))
+    times.inverse.assign(values, values + count);
+  return times;
+}
+
+}  // namespace concordant

@@ -1,0 +1,58 @@
+// Finished numbers: what every statistic returns for each horizon, period, group or stratum.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "inference/influence.hpp"
+
+namespace concordant {
+
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// How many equal weights would be as informative as these (Kish's formula).
+inline double effective_count(double total, double squared) {
+  return squared > 0 ? total * total / squared : 0;
+}
+
+// What a standard error rests on. The counts are effective ones, and need not be whole.
+struct EffectiveSize {
+  double events = kInfinity;
+  double clusters = kInfinity;
+  double rows = kInfinity;
+  double unaccounted = 0;  // Under a model of censoring, the share that no observed row stands for.
+  double heaviest = 0;     // The share that one case or one control stands for.
+  double counted_twice = 0;  // The share of the variance that is too much; see small_strata.hpp.
+};
+
+// The record of any statistic begins with these fields.
+struct Cell {
+  double estimate = kNaN;
+  double std_error = kNaN;
+  EffectiveSize size;
+};
+
+// Influences sum to zero, so a single cluster shows no variance, and has no standard error.
+inline Cell cell_of(double estimate, InfluenceSums sums, double events, bool has_clusters) {
+  const double units = effective_count(sums.shares, sums.squared_shares);
+  const bool has_error = !std::isnan(estimate) && units > (has_clusters ? 1 + 1e-9 : 0);
+  return {estimate,
+          has_error ? std::sqrt(sums.variance) : kNaN,
+          {.events = events, .clusters = has_clusters ? units : kInfinity}};
+}
+
+// Where a statistic writes. All but `cells` may be null.
+template <class Record>
+struct FitOutput {
+  Record* cells;
+  std::size_t count = 1;
+  bool with_errors = false;
+  Record* strata = nullptr;   // Strata by cells.
+  double* by_unit = nullptr;  // Cells by independent units: influences, for covariances.
+  double* by_row = nullptr;   // Cells by rows.
+
+  bool needs_influence() const { return with_errors || by_row; }
+};
+
+}  // namespace concordant

@@ -1,0 +1,87 @@
+// An outcome sorted by stratum and time, as every statistic reads it.
+//
+// Arrays are by position. A row has one position, at its time; with delayed entry it has a second,
+// marked kEntry, at its entry. It is at risk after its entry, up to and including its time.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "base/workers.hpp"
+#include "sort/column.hpp"
+#include "sort/marks.hpp"
+
+namespace concordant {
+
+struct SortedSample {
+  std::span<const Row> order;  // The row at each position.
+  const Mark* marks = nullptr;
+  std::span<const Row> bounds;      // Stratum s takes positions bounds[s] to bounds[s + 1].
+  const double* weights = nullptr;  // Null if all are 1.
+  std::size_t rows = 0;
+  const std::uint64_t* time = nullptr;  // As number_bits.
+  NumberKind time_kind = NumberKind::kFloat;
+
+  // The independent unit that each position belongs to: its cluster, or with entry its row. Null
+  // if each position is a unit.
+  const Row* units = nullptr;
+  std::size_t unit_count = 0;
+  bool has_clusters = false;
+
+  // By position, whether its stratum lies wholly in one cluster. Null if none does.
+  const Flag* enclosed = nullptr;
+
+  std::size_t size() const { return order.size(); }
+  bool has_entry() const { return size() > rows; }
+  std::size_t strata() const { return bounds.size() - 1; }
+  Range stratum(std::size_t s) const { return {bounds[s], bounds[s + 1]}; }
+  std::size_t stratum_of(std::size_t position) const {
+    return std::upper_bound(bounds.begin(), bounds.end(), position) - bounds.begin() - 1;
+  }
+  Column times() const { return Column::of_bits({time, size()}, time_kind); }
+  double weight(std::size_t position) const { return weights ? weights[position] : 1; }
+};
+
+// The jackknife credits a pair to both of its rows. Where all pairs lie within one cluster, that
+// cluster would be credited twice.
+inline double pair_credit(const Flag* enclosed, std::size_t position) {
+  return enclosed && enclosed[position] ? 0.5 : 1;
+}
+
+// Calls visit(strata, team, worker) for runs of consecutive strata. Small strata go many to a task,
+// each with a team of one; a stratum that would keep the other threads waiting gets them all.
+template <class Visit>
+void for_each_block(std::span<const Row> bounds, Workers& workers, const Visit& visit) {
+  const std::size_t strata = bounds.size() - 1;
+  if (strata == 1) return visit(Range{0, 1}, workers, 0u);
+  constexpr std::size_t kLongestTask = 1 << 22;  // Ctrl-C waits for a task.
+  const std::size_t large =
+      std::clamp<std::size_t>(bounds.back() / (2 * workers.count()), 2 * kMinChunk, kLongestTask);
+
+  std::vector<Range> blocks;
+  for (std::size_t first = 0; first < strata;) {
+    const auto limit = std::upper_bound(bounds.begin(), bounds.end(), bounds[first] + kMinChunk);
+    const std::size_t last = std::max<std::size_t>(limit - bounds.begin() - 1, first + 1);
+    if (bounds[last] - bounds[first] > large) {
+      visit(Range{first, last}, workers, 0u);
+    } else {
+      blocks.push_back({first, last});
+    }
+    first = last;
+  }
+  workers.for_each(blocks.size(), [&](std::size_t block, unsigned worker) {
+    Workers alone;
+    visit(blocks[block], alone, worker);
+  });
+}
+
+// Calls visit(stratum, its positions, team).
+template <class Visit>
+void for_each_stratum(const SortedSample& sample, Workers& workers, const Visit& visit) {
+  for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned) {
+    for (std::size_t s = strata.begin; s < strata.end; ++s) visit(s, sample.stratum(s), team);
+  });
+}
+
+}  // namespace concordant

@@ -1,0 +1,40 @@
+#include "statistics/brier.hpp"
+
+namespace concordant {
+namespace {
+
+// From a ratio to one minus it.
+void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
+  const auto turn = [](HorizonCell* cells, std::size_t count) {
+    for (HorizonCell& each : std::span(cells, count)) each.cell.estimate = 1 - each.cell.estimate;
+  };
+  turn(out.cells, out.count);
+  if (out.strata) turn(out.strata, out.count * sample.strata());
+}
+
+}  // namespace
+
+void fit_brier(const AtHorizons& at, Predictions predictions, const double* shares,
+               std::size_t first, const BrierFitOutput& out, Workers& workers) {
+  const std::size_t count = at.horizons.count, strata = at.sample.strata();
+  Ratios score(at, count + 1, first, out.score), null(at, count + 1, first, out.null),
+      relative(at, count + 1, first, out.scaled);
+  std::vector<HorizonSizes> sizes((count + 1) * strata);
+  evaluate_brier(at.sample, at.horizons, predictions, shares, sizes.data(),
+                 {score.output(), null.output(), relative.output()}, workers);
+
+  // The mean rests on the events of its last horizon, and is unknown if any horizon is.
+  const std::size_t last = at.latest;
+  for (std::size_t s = 0; s < strata; ++s) {
+    HorizonSizes& of_mean = sizes[count * strata + s] = sizes[last * strata + s];
+    for (std::size_t h = 0; h < count; ++h) of_mean.followed *= sizes[h * strata + s].followed;
+  }
+  for (std::size_t cell = first; cell < first + out.score.count; ++cell) {
+    for (const Ratios* each : {&score, &null, &relative}) {
+      each->finish(cell, cell < count ? cell : last, sizes.data() + cell * strata, Pooling::kMean);
+    }
+  }
+  complement(out.scaled, at.sample);
+}
+
+}  // namespace concordant

@@ -1,0 +1,54 @@
+// Harrell's C and its relatives, finished.
+#pragma once
+
+#include <functional>
+
+#include "pairs/pair_cell.hpp"
+#include "pairs/pair_counts.hpp"
+#include "statistics/pairs.hpp"
+
+namespace concordant {
+
+// Counts are std::int64_t where every pair weighs 1, and otherwise double.
+template <class Count>
+struct ConcordanceCell {
+  Cell cell;
+  Count concordant, discordant, tied_risk, tied_time, tied_both;
+  std::int64_t n_events, n_events_to_tau;
+};
+
+inline bool counts_are_whole(const Sample& sample, PairOptions options) {
+  return !sample.has_weights() && options.weighting == Weighting::kHarrell;
+}
+
+// `score` is by row.
+template <class Count>
+void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
+                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                     Workers& workers);
+
+// Predicted survival, with a column for each time of a grid.
+struct SurvivalCurves {
+  std::span<const Key> starts;  // For each time of the grid, the sample's first time not before it.
+  const double* times;
+  std::function<Column(std::size_t)> column;  // By row. It is valid until the next is asked for.
+};
+
+template <class Count>
+void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
+                  const FitOutput<ConcordanceCell<Count>>& out, Workers& workers);
+
+// One machine's part of a concordance, for a sample with no option but weights. It writes by row
+// the sums over the pairs that the row is in.
+template <class Count>
+PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Count* comparable,
+                                   Count* net, Workers& workers);
+
+// The five counts and the estimate, from weighted totals that are 2^exponent times too small.
+ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent);
+
+// From exact sums, which may be those of several machines. Without `moments` there is no error.
+Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
+                    const EventSizes& events);
+
+}  // namespace concordant

@@ -1,0 +1,90 @@
+#include "statistics/groups.hpp"
+
+#include "pairs/pair_cell.hpp"
+
+namespace concordant {
+namespace {
+
+struct AllSums {
+  AllSums(const Pairs& pairs, const RankedGroups& groups, const GroupFitOutput& out,
+          Workers& workers)
+      : matrix(out.matrix ? groups.count * groups.count : 0) {
+    fill_group_sums(pairs.sample, pairs.rule, groups.ranks.data(),
+                    {groups.of_position.data(), groups.count, groups.enclosed.data()},
+                    {pooled, out.pooled.by_row, out.matrix ? matrix.data() : nullptr}, workers);
+  }
+
+  GroupSums pooled[2];
+  std::vector<GroupSums> matrix;
+};
+
+GroupCell cell_of(const GroupSums& sums, const Pairs& pairs, const SmallStrata& small_strata) {
+  const auto [half_net, comparable] = sums.totals;
+  Cell cell = pair_cell(concordance_of(2 * half_net, comparable), sums.influence, sums.events,
+                        pairs.sample.has_clusters);
+  cell.size.counted_twice = small_strata.counted_twice(comparable, sums.influence);
+  return {cell, std::ldexp(comparable, pairs.weight_exponent)};
+}
+
+// Their effective number, between two groups. No row is both event and partner there, so the rows'
+// squared shares of the pairs sum to 1 / events + 1 / partners.
+double partners(const GroupSums& sums) {
+  const double events = effective_count(sums.events.weight, sums.events.squared_weight);
+  const double of_partners = sums.influence.squared_shares - 1 / std::max(events, 1.0);
+  return of_partners > 0 ? 1 / of_partners : kInfinity;
+}
+
+Cell gap_between(const Cell& one, const Cell& other, double variance) {
+  const EffectiveSize size{
+      .events = std::min(one.size.events, other.size.events),
+      .clusters = std::min(one.size.clusters, other.size.clusters),
+      .counted_twice = std::min(one.size.counted_twice, other.size.counted_twice)};
+  return {one.estimate - other.estimate,
+          std::isnan(one.std_error + other.std_error) ? kNaN : std::sqrt(variance), size};
+}
+
+}  // namespace
+
+RankedGroups::RankedGroups(const SortedSample& sample, const Row* codes, std::size_t groups,
+                           const Column& score, bool high_is_risk, Workers& workers)
+    : count(groups), of_position(sample.size()), ranks(sample.size()) {
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    gather(codes, sample.order.subspan(chunk.begin, chunk.size()),
+           [to = of_position.data() + chunk.begin](std::size_t i, Row code) { to[i] = code; });
+  });
+  find_ranks(sample, score, high_is_risk, ranks.data(), workers);
+  if (sample.has_clusters) enclosed = find_enclosed(sample, of_position.data(), count);
+}
+
+void fit_groups(const Sample& given, PairOptions options, const RankedGroups& groups,
+                const GroupFitOutput& out, Workers& workers) {
+  const Pairs pairs(given, options, workers);
+  const AllSums across(pairs, groups, out, workers);
+  // In a resample, a group that is one cluster weighs otherwise within itself than towards others.
+  std::optional<AllSums> reweighted;
+  if (groups.enclosed.data() && given.is_resample()) {
+    reweighted.emplace(Pairs(given, options, workers, groups.enclosed.data()), groups, out,
+                       workers);
+  }
+  const AllSums& inside = reweighted ? *reweighted : across;
+
+  const SortedSample& sample = pairs.sample;
+  const SmallStrata small_strata(sample, pairs.rule);
+  const SmallStrata small_groups(sample, pairs.rule, groups.count * sample.strata(),
+                                 groups.enclosed.data());
+  out.pooled.cells[0] = cell_of(inside.pooled[0], pairs, small_groups);
+  out.pooled.cells[1] = cell_of(across.pooled[1], pairs, small_strata);
+  for (std::size_t at = 0; at < across.matrix.size(); ++at) {
+    const bool is_inside = at / groups.count == at % groups.count;
+    const GroupSums& sums = (is_inside ? inside : across).matrix[at];
+    EffectiveSize& size = (out.matrix[at] = cell_of(sums, pairs, small_strata)).cell.size;
+    if (!is_inside && !sample.has_clusters) size.events = std::min(size.events, partners(sums));
+  }
+  for (std::size_t at = 0; at < across.matrix.size(); ++at) {
+    const std::size_t mirror = at % groups.count * groups.count + at / groups.count;
+    out.gaps[at] =
+        gap_between(out.matrix[at].cell, out.matrix[mirror].cell, across.matrix[at].of_difference);
+  }
+}
+
+}  // namespace concordant

@@ -1,0 +1,36 @@
+// C within and between groups, finished.
+#pragma once
+
+#include "detail/by_group.hpp"
+#include "inference/cell.hpp"
+#include "statistics/pairs.hpp"
+
+namespace concordant {
+
+// Each position's group and its rank by score. They hold for the sample's resamples too.
+struct RankedGroups {
+  // `codes` and `score` are by row.
+  RankedGroups(const SortedSample& sample, const Row* codes, std::size_t groups,
+               const Column& score, bool high_is_risk, Workers& workers);
+
+  std::size_t count;
+  Buffer<Row> of_position;
+  Buffer<Rank> ranks;
+  Buffer<Flag> enclosed;
+};
+
+struct GroupCell {
+  Cell cell;
+  double pairs;
+};
+
+struct GroupFitOutput {
+  FitOutput<GroupCell> pooled;  // Two cells: within groups, and between them.
+  GroupCell* matrix;  // The event's group by the partner's. It may be null, with the next.
+  Cell* gaps;         // Each cell of the matrix minus its mirror image.
+};
+
+void fit_groups(const Sample& sample, PairOptions options, const RankedGroups& groups,
+                const GroupFitOutput& out, Workers& workers);
+
+}  // namespace concordant

@@ -1,0 +1,176 @@
+#include "statistics/horizons.hpp"
+
+#include "inference/small_strata.hpp"
+
+namespace concordant {
+namespace {
+
+bool has_pairs(const HorizonSizes& sizes) {
+  return sizes.followed * sizes.cases * sizes.controls > 0;
+}
+
+// riskRegression divides the influences' squares by n - 1.
+double correction(double rows) { return std::sqrt(rows / std::max(rows - 1, 1.0)); }
+
+void scale(double* values, std::size_t count, double factor) {
+  for (double& each : std::span(values, count)) each *= factor;
+}
+
+// Some strata at one horizon, taken together.
+struct Pool {
+  Pool(std::span<const HorizonSizes> sizes, std::span<const Term> of_strata, Pooling pooling) {
+    const bool only_with_pairs =
+        pooling != Pooling::kMean && std::any_of(sizes.begin(), sizes.end(), has_pairs);
+    bool any_lost = false;
+    for (std::size_t s = 0; s < sizes.size(); ++s) {
+      const HorizonSizes& own = sizes[s];
+      totals += of_strata[s];
+      all += own;
+      if (own.followed > 0) followed += own;
+      if (has_pairs(own) || !only_with_pairs) counted += own;
+      any_lost |= own.rows > 0 && own.followed == 0;
+      squared_pairs += own.followed * own.squared_case_weight * own.squared_control_weight;
+    }
+    is_followed = all.rows > 0 && !any_lost;
+  }
+
+  // As a share of the smaller of cases and controls. Kaplan-Meier weights leave none.
+  double unaccounted() const {
+    const double lacking =
+        std::max(followed.weight - followed.case_weight - followed.control_weight, 0.0);
+    return lacking * reciprocal(lacking + std::min(followed.case_weight, followed.control_weight));
+  }
+
+  double heaviest() const {
+    const double one_case = all.squared_case_weight * reciprocal(all.case_weight);
+    const double one_control = all.squared_control_weight * reciprocal(all.control_weight);
+    return std::max(one_case, one_control) * reciprocal(all.case_weight + all.control_weight);
+  }
+
+  Term totals{};
+  HorizonSizes all, followed, counted;
+  double squared_pairs = 0;
+  bool is_followed;
+};
+
+HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructed, Pooling pooling,
+                    const FollowedSample& sample) {
+  const bool is_mean = pooling == Pooling::kMean;
+  const bool is_defined =
+      !is_obstructed && pool.totals.denominator > 0 && (pool.is_followed || !is_mean);
+  const double ratio = pool.totals.numerator / pool.totals.denominator;
+  const double estimate = !is_defined ? kNaN : is_mean ? ratio : std::min(ratio, 1.0);
+
+  const HorizonSizes& sizes = pool.counted;
+  const double cases = effective_count(sizes.case_weight, sizes.squared_case_weight);
+  const double controls = effective_count(sizes.control_weight, sizes.squared_control_weight);
+  const double events = pooling == Pooling::kShare
+                            ? effective_count(influence.shares, influence.squared_shares)
+                            : std::min(cases, controls);
+  Cell cell = concordant::cell_of(estimate, influence, events, sample.has_clusters);
+  cell.std_error *= correction(pool.all.rows);
+  cell.size.rows = pool.all.rows;
+  cell.size.heaviest = pool.heaviest();
+  if (sample.observation.hazard_ratio) cell.size.unaccounted = pool.unaccounted();
+  return {cell,
+          static_cast<std::int64_t>(sizes.cases),
+          static_cast<std::int64_t>(sizes.controls),
+          cases,
+          controls,
+          pool.all.case_weight,
+          pool.all.control_weight,
+          pool.is_followed,
+          is_obstructed};
+}
+
+}  // namespace
+
+AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers) {
+  const ObservationWeights& weights = given.observation(workers);
+  sample = {given.sorted(workers), weights.view(), given.other_ends(workers)};
+  if (sample.has_entry()) emptied_ = weights.emptied;
+  for (std::size_t h = 0; h < times.first.size(); ++h) {
+    for (std::size_t s = 0; s < sample.strata(); ++s) {
+      reached_.push_back(first_after(sample, s, times.first[h], true));
+      passed_.push_back(std::max(reached_.back(), first_after(sample, s, times.last[h])));
+    }
+  }
+  latest = std::max_element(times.last.begin(), times.last.end()) - times.last.begin();
+  horizons = {times.first.size(), reached_.data(), passed_.data(),
+              times.inverse.empty() ? nullptr : times.inverse.data()};
+}
+
+std::optional<Undefined> AtHorizons::emptied_by(std::size_t horizon, std::size_t stratum) const {
+  if (emptied_.empty() || emptied_[stratum] >= passed_[horizon * sample.strata() + stratum])
+    return {};
+  return undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, emptied_[stratum]);
+}
+
+bool AtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
+  return horizons.inverse ? horizons.inverse[horizon] == 0
+                          : emptied_by(horizon, stratum).has_value();
+}
+
+Ratios::Ratios(const AtHorizons& at, std::size_t count, std::size_t first,
+               const FitOutput<HorizonCell>& out)
+    : at_(at),
+      first_(first),
+      out_(out),
+      totals_(count * at.sample.strata()),
+      pooled_(out.count),
+      by_stratum_(at.sample.strata() > 1 && out.strata ? out.count * at.sample.strata() : 0) {}
+
+RatioOutput Ratios::output() {
+  if (!out_.needs_influence()) return {totals_.data()};
+  const InfluenceOutput influence{by_stratum_.empty() ? nullptr : by_stratum_.data(), out_.by_unit,
+                                  out_.by_row};
+  return {totals_.data(), {first_, first_ + out_.count}, pooled_.data(), influence};
+}
+
+void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
+                    Pooling pooling) const {
+  const FollowedSample& sample = at_.sample;
+  const std::size_t strata = sample.strata(), index = ratio - first_;
+  const Term* totals = totals_.data() + ratio * strata;
+  bool any_obstructed = false;
+  for (std::size_t s = 0; s < strata; ++s) {
+    const bool is_obstructed = at_.is_obstructed(horizon, s);
+    any_obstructed |= is_obstructed;
+    if (!out_.strata) continue;
+    const InfluenceSums influence =
+        by_stratum_.empty() ? pooled_[index] : by_stratum_[index * strata + s];
+    out_.strata[s * out_.count + index] = cell_of(Pool({sizes + s, 1}, {totals + s, 1}, pooling),
+                                                  influence, is_obstructed, pooling, sample);
+  }
+
+  const Pool pool({sizes, strata}, {totals, strata}, pooling);
+  Cell& cell =
+      (out_.cells[index] = cell_of(pool, pooled_[index], any_obstructed, pooling, sample)).cell;
+  if (pooling == Pooling::kPairs && !sample.enclosed) {
+    const double share = reciprocal(pool.totals.denominator);
+    cell.size.counted_twice =
+        typically_counted_twice(pool.squared_pairs * share * share, pooled_[index].squared_shares,
+                                kCorrelationInAuc, strata);
+  }
+  const double factor = correction(pool.all.rows);
+  if (out_.by_unit) scale(out_.by_unit + index * sample.unit_count, sample.unit_count, factor);
+  if (out_.by_row)
+    scale(out_.by_row + index * sample.rows, sample.rows,
+          std::isnan(cell.estimate) ? kNaN : factor);
+}
+
+void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
+                     const FitOutput<HorizonCell>& out, Workers& workers) {
+  const std::size_t count = at.horizons.count, strata = at.sample.strata();
+  std::vector<HorizonSizes> sizes(count * strata);
+  Ratios ratios(at, count, 0, out);
+  evaluate_at_horizons(at.sample, at.horizons, metric, sizes.data(), ratios.output(), workers);
+  for (std::size_t h = 0; h < count; ++h) ratios.finish(h, h, sizes.data() + h * strata, pooling);
+}
+
+void measure_horizons(const AtHorizons& at, const FitOutput<HorizonCell>& out, Workers& workers) {
+  const auto nothing = [](const StratumAtHorizon&, Term*, Workers&) { return Term{}; };
+  fit_at_horizons(at, nothing, Pooling::kPairs, out, workers);
+}
+
+}  // namespace concordant

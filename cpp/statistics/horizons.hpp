@@ -1,0 +1,80 @@
+// Statistics at horizons, finished. A new one needs only its HorizonMetric.
+#pragma once
+
+#include <optional>
+
+#include "inference/cell.hpp"
+#include "sample/undefined.hpp"
+#include "statistics/sample.hpp"
+
+namespace concordant {
+
+struct HorizonTimes {
+  // For each horizon, the first and the last of the sample's possible times that are at it.
+  std::vector<Key> first, last;
+  std::vector<double> inverse;  // With a supplied curve, 1 / G for its controls; 0 if unknown.
+};
+
+struct HorizonCell {
+  Cell cell;
+  std::int64_t n_cases, n_controls;
+  double effective_cases, effective_controls;
+  double case_weight, control_weight;
+  bool is_followed;    // Whether it is known who is free of events there.
+  bool is_obstructed;  // Whether rows cannot be weighted up to there.
+};
+
+// A sample seen from horizons.
+class AtHorizons {
+ public:
+  AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers);
+  AtHorizons(const AtHorizons&) = delete;
+
+  // If events empty the stratum's risk set by then, and others enter later.
+  std::optional<Undefined> emptied_by(std::size_t horizon, std::size_t stratum) const;
+  bool is_obstructed(std::size_t horizon, std::size_t stratum) const;
+
+  FollowedSample sample;
+  Horizons horizons;
+  std::size_t latest;  // Of the horizons.
+
+ private:
+  std::vector<Row> reached_, passed_;
+  std::span<const Row> emptied_;
+};
+
+// How strata make up the overall result.
+enum class Pooling {
+  kPairs,  // Of a case and a control. A stratum without any adds nothing.
+  kShare,  // The same for a share of rows.
+  kMean,   // Over all rows, so every stratum must be followed to the horizon.
+};
+
+// Holds a ratio's sums while they are found, and makes cells of them.
+class Ratios {
+ public:
+  // Of `count` ratios, the output has those from `first` on.
+  Ratios(const AtHorizons& at, std::size_t count, std::size_t first,
+         const FitOutput<HorizonCell>& out);
+
+  RatioOutput output();
+
+  // `sizes` are by stratum, and those of this `horizon`.
+  void finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
+              Pooling pooling) const;
+
+ private:
+  const AtHorizons& at_;
+  std::size_t first_;
+  FitOutput<HorizonCell> out_;
+  std::vector<Term> totals_;
+  std::vector<InfluenceSums> pooled_, by_stratum_;
+};
+
+void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
+                     const FitOutput<HorizonCell>& out, Workers& workers);
+
+// Cells with sizes alone.
+void measure_horizons(const AtHorizons& at, const FitOutput<HorizonCell>& out, Workers& workers);
+
+}  // namespace concordant

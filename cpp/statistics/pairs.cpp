@@ -1,0 +1,94 @@
+#include "statistics/pairs.hpp"
+
+#include "pairs/events.hpp"
+#include "sample/undefined.hpp"
+
+namespace concordant {
+namespace {
+
+const ObservationWeights& time_weights(const Sample& sample, Weighting weighting,
+                                       Workers& workers) {
+  if (weighting == Weighting::kUno || sample.has_supplied_curve())
+    return sample.observation(workers);
+  return sample.own_weights(
+      weighting == Weighting::kPeto ? TimeWeight::kPeto : TimeWeight::kLogRank, workers);
+}
+
+std::vector<LastEvent> last_events(const SortedSample& sample, const Row* last, Workers& workers) {
+  std::vector<LastEvent> found(sample.strata());
+  find_last_events(sample, last, found.data(), workers);
+  return found;
+}
+
+void refuse_events_without_weight(const SortedSample& sample, const Row* last,
+                                  const ObservationWeights& weights, Workers& workers) {
+  const std::vector<LastEvent> events = last_events(sample, last, workers);
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const Row position = events[s].position;
+    if (position == sample.bounds[s + 1] || weights.inverse[position] > 0) continue;
+    if (weights.emptied.empty()) throw undefined_at(Undefined::Cause::kPastCurve, sample, position);
+    throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, weights.emptied[s]);
+  }
+}
+
+}  // namespace
+
+Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed)
+    : sample(given.sorted(workers)), last_(sample.bounds.begin() + 1, sample.bounds.end()) {
+  const bool is_logrank = options.weighting == Weighting::kLogRank;
+  weight_exponent = given.weight_exponent() * (is_logrank ? 1 : 2);
+  for (std::size_t s = 0; options.tau != PairOptions().tau && s < sample.strata(); ++s) {
+    last_[s] = first_after(sample, s, options.tau);
+  }
+  rule = {.first = sample.bounds.data(),
+          .last = last_.data(),
+          .uno = {},
+          .has_competing = given.has_competing()};
+  if (options.weighting != Weighting::kHarrell) {
+    const ObservationWeights& weights = time_weights(given, options.weighting, workers);
+    if (given.has_entry() || given.has_supplied_curve())
+      refuse_events_without_weight(sample, rule.last, weights, workers);
+    if (options.weighting == Weighting::kUno) {
+      rule.uno = weights.view();
+    } else {
+      rule.time_weights = weights.inverse.data();
+    }
+    // An event's part in Uno's C grows about as 1 / K, as its partners dwindle.
+    if (!is_logrank) rule.event_weights = weights.inverse.data();
+  }
+
+  if (!enclosed) enclosed = sample.enclosed;
+  std::vector<Flag> in_open_stratum;
+  if (is_logrank && sample.enclosed) {
+    // Dividing by the number at risk already takes one factor off a whole stratum's pairs.
+    for (std::size_t p = 0; p < sample.size(); ++p)
+      in_open_stratum.push_back(enclosed[p] && !sample.enclosed[p]);
+    enclosed = in_open_stratum.data();
+  }
+  sample = given.with_pairs_drawn_once(enclosed, weights_, workers);
+}
+
+PairRule Pairs::between(std::vector<Row>& first, std::vector<Row>& last) const {
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    first[s] = std::min(first[s], last_[s]);
+    last[s] = std::min(last[s], last_[s]);
+  }
+  PairRule own = rule;
+  own.first = first.data();
+  own.last = last.data();
+  return own;
+}
+
+std::optional<LatestEvent> find_latest_event(const Pairs& pairs, Workers& workers) {
+  const SortedSample& sample = pairs.sample;
+  const std::vector<LastEvent> events = last_events(sample, pairs.rule.last, workers);
+  std::optional<LatestEvent> latest;
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    if (events[s].position == sample.bounds[s + 1]) continue;
+    const Key time = sample.times()[events[s].position];
+    if (!latest || time > latest->time) latest = {time, events[s].at_risk, s};
+  }
+  return latest;
+}
+
+}  // namespace concordant

@@ -1,1 +1,0 @@
-"""Concordance in detail: over time, between groups, and for many scores."""

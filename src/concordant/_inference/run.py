@@ -1,0 +1,90 @@
+"""The one driver of every statistic."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .. import _core
+from .._errors import UndefinedError
+from .._input.options import Options
+from .._results.fit import Fit, joined
+from .._sample import Sample
+from .._types import Label
+from .bootstrap import Bootstrap, with_replicates
+
+
+class Request(NamedTuple):
+    """What a statistic is to find besides its estimates. cpp/bindings/fits.hpp has this order."""
+
+    errors: bool = False
+    by_stratum: bool = False
+    by_row: bool = False
+    by_unit: bool = False
+
+
+ESTIMATES_ONLY = Request()
+
+Fits: TypeAlias = dict[Label, Fit]
+"""A statistic's measures, by name."""
+
+Statistic: TypeAlias = Callable[[Sample, Request], Iterable[Fits]]
+"""It gives its cells in one part or several. If `by_unit` is asked for, a part has few cells, so
+that not all their influences are held at once."""
+
+
+class Inference(NamedTuple):
+    """What the caller asked for."""
+
+    request: Request = Request(errors=True, by_stratum=True)
+    bootstrap: Bootstrap | None = None
+
+    @classmethod
+    def of(cls, options: Options) -> "Inference":
+        if options["n_resamples"] is None and options["rng"] is None:
+            return _by_formula(bool(options["std_error"]), bool(options["influence"]))
+        # An interval needs to know what its standard error rests on, whichever way that is found.
+        return cls(_by_formula(True, bool(options["influence"])).request, Bootstrap.of(options))
+
+
+@functools.cache
+def _by_formula(errors: bool, by_row: bool) -> Inference:
+    return Inference(Request(errors, by_stratum=True, by_row=by_row))
+
+
+def run(sample: Sample, statistic: Statistic, inference: Inference) -> Fits:
+    """An estimate that has no definition is NaN, and it is for the caller to say why."""
+    request, bootstrap = inference
+    try:
+        fits = in_one_piece(statistic(sample, request))
+    except _core.Undefined as fault:
+        raise sample.explain(fault) from None
+    if request.by_row:
+        fits = {name: _for_the_users_rows(fit, sample) for name, fit in fits.items()}
+    if bootstrap is None or all(np.isnan(fit.cells["estimate"]).all() for fit in fits.values()):
+        return fits
+
+    count = bootstrap.n_resamples
+    replicates = {name: np.full((count, *fit.cells.shape), np.nan) for name, fit in fits.items()}
+    for index, resample in enumerate(bootstrap.resamples(sample)):
+        try:
+            found = in_one_piece(statistic(resample, ESTIMATES_ONLY))
+        except (UndefinedError, _core.Undefined):
+            continue
+        for name, fit in found.items():
+            replicates[name][index] = fit.cells["estimate"]
+    if max(np.isfinite(each).sum(axis=0).max() for each in replicates.values()) < 2:
+        raise ValueError("fewer than two resamples have an estimate: raise n_resamples")
+    return {name: with_replicates(fit, replicates[name]) for name, fit in fits.items()}
+
+
+def in_one_piece(parts: Iterable[Fits]) -> Fits:
+    first, *others = parts
+    if not others:
+        return first
+    return {name: joined([fit, *(part[name] for part in others)]) for name, fit in first.items()}
+
+
+def _for_the_users_rows(fit: Fit, sample: Sample) -> Fit:
+    return fit if fit.by_row is None else fit._replace(by_row=sample.rows.restore(fit.by_row, 0))

@@ -1,1 +1,0 @@
-"""The statistics: a sample and predictions go in, estimates and influence come out."""

@@ -1,0 +1,189 @@
+"""One estimate with its uncertainty, or one for each of several horizons."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, TypeAlias, TypeVar, cast
+
+import numpy as np
+
+from .._types import Array, Floats
+from .basis import Basis
+from .fit import Fit, new_cells
+from .intervals import Interval, Method, Numbers
+from .plain import Json, plain, read_only
+from .result import Number, Result
+from .strata import ByStratum, Stratified
+from .table import Table, table_of
+
+_Self = TypeVar("_Self", bound="Uncertain")
+
+Reasons: TypeAlias = tuple[str | None, ...]
+"""For each cell None, or why its estimate is NaN."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Uncertain(Result):
+    """A view of a fit. Nothing is copied or put into words until it is read."""
+
+    _basis: Basis
+    _fit: Fit
+
+    _derived: ClassVar[tuple[str, ...]] = (
+        "estimate",
+        "std_error",
+        "influence",
+        "by_stratum",
+        "replicates",
+    )
+
+    @property
+    def estimate(self) -> Numbers:
+        """NaN where it has no definition."""
+        return self._fit.field("estimate")
+
+    @property
+    def std_error(self) -> Numbers:
+        """None if it was not computed. With `n_resamples`, the replicates' standard deviation."""
+        return self._fit.field("std_error") if self._fit.has_errors else None
+
+    @property
+    def influence(self) -> Floats | None:
+        """If requested, each input row's first-order effect (R's dfbeta), with a column for each
+        estimate; 0 for a dropped row. With clusters it is still by row: sum it within them."""
+        return None if self._fit.by_row is None else read_only(self._fit.by_row.T)
+
+    @property
+    def replicates(self) -> Floats | None:
+        """With `n_resamples`, the estimate in each resample that has one. For several estimates
+        it has a row for every resample, with NaN where there is none."""
+        if (found := self._fit.replicates) is None:
+            return None
+        return read_only(found[np.isfinite(found)] if found.ndim == 1 else found.view())
+
+    @cached_property
+    def by_stratum(self: _Self) -> ByStratum[_Self] | None:
+        """With strata, each one's own result."""
+        if self._basis.strata is None or self._fit.strata is None:
+            return None
+        twin = self._changed(self._basis, lambda fit: fit)  # Itself would make a cycle.
+        return ByStratum(self._basis.strata, cast(Stratified[_Self], twin))
+
+    def confidence_interval(
+        self, confidence_level: float = 0.95, method: Method = "adjusted"
+    ) -> Interval[Numbers]:
+        """The interval, which unpacks as `low, high`. "adjusted" also covers in small studies;
+        "normal" is R's estimate ± z standard errors; "percentile" needs a bootstrap."""
+        return self._fit.interval(confidence_level, method)
+
+    def table(self, confidence_level: float = 0.95) -> Table:
+        """A row for each estimate, with its interval if it has a standard error."""
+        return table_of(self._columns(confidence_level))
+
+    def to_dict(self) -> dict[str, Json]:
+        """Plain values, ready for `json.dumps`, with the 95% interval as `low` and `high`."""
+        return dict(plain(self._columns(0.95))) | super().to_dict()
+
+    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+        if not self._fit.has_errors:
+            return {"estimate": self.estimate}
+        low, high = self.confidence_interval(confidence_level)
+        return {"estimate": self.estimate, "std_error": self.std_error, "low": low, "high": high}
+
+    def _changed(self: _Self, basis: Basis, change: Callable[[Fit], Fit]) -> _Self:
+        """A copy with another basis, and with each of its fits changed."""
+        other = copy.copy(self)
+        fields = vars(other)
+        fields.pop("by_stratum", None)
+        fields |= {name: change(each) for name, each in fields.items() if isinstance(each, Fit)}
+        fields["_basis"] = basis
+        return other
+
+    def _in_stratum(self: _Self, stratum: int) -> _Self:
+        return self._changed(self._basis.in_stratum(stratum), lambda fit: fit.in_strata(stratum))
+
+    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
+        every = self._changed(self._basis, lambda fit: fit.in_strata(slice(None)))
+        return every._columns(confidence_level)
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Estimate(Number, Uncertain):
+    """A number and its uncertainty. It formats, rounds and compares as that number."""
+
+    _at: Array | None = field(default=None, kw_only=True)
+    """The horizon, if it has one."""
+
+    def __init__(self, estimate: float, std_error: float | None) -> None:
+        cells = new_cells(estimate, np.nan if std_error is None else std_error)
+        super().__init__(Basis(0), Fit(cells, has_errors=std_error is not None))
+
+    @classmethod
+    def _of(cls: type[_Self], basis: Basis, fit: Fit, at: Array | None = None) -> _Self:
+        result = object.__new__(cls)
+        vars(result).update(_basis=basis, _fit=fit, _at=at)
+        return result
+
+    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
+        columns, strata = super()._columns_by_stratum(confidence_level), self._fit.strata
+        if self._at is None or strata is None:
+            return columns
+        roles = {"n_cases": strata["n_cases"], "n_controls": strata["n_controls"]}
+        return {"at": np.broadcast_to(self._at, len(strata))} | columns | roles
+
+    def _number(self) -> float:
+        return float(self._fit.cells["estimate"])
+
+    def _identity(self) -> object:
+        return self.estimate, self.std_error
+
+    def _headline(self) -> str:
+        if self.std_error is None:
+            return f"{self.estimate:.4f}"
+        low, high = self.confidence_interval()
+        return (
+            f"{self.estimate:.4f} (95% CI {low:.4f} to {high:.4f}, "
+            f"standard error {self.std_error:.2g})"
+        )
+
+    def __repr__(self) -> str:
+        return self._headline()
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimates(Number, Uncertain):
+    """An estimate at each of several horizons, as arrays. Intervals are pointwise. With a single
+    horizon it also serves as that number.
+
+    Attributes:
+        at: The horizons, in the order asked.
+    """
+
+    at: Array
+    _explain: Callable[[Fit, Basis], Reasons]
+
+    _derived: ClassVar[tuple[str, ...]] = ("reasons",)
+
+    @property
+    def reasons(self) -> Reasons:
+        """For each horizon None, or why its estimate is NaN."""
+        return self._explain(self._fit, self._basis)
+
+    def table(self, confidence_level: float = 0.95) -> Table:
+        """A row for each horizon, with its interval if there are standard errors."""
+        table = table_of({"at": self.at} | self._columns(confidence_level))
+        if any(reasons := self.reasons):
+            table["reason"] = np.array([reason or "" for reason in reasons], object)
+        return table
+
+    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
+        columns = super()._columns_by_stratum(confidence_level)
+        return {"at": np.broadcast_to(self.at, columns["estimate"].shape)} | columns
+
+    def _number(self) -> float | None:
+        return float(self.estimate[0]) if len(self.at) == 1 else None
+
+    def __repr__(self) -> str:
+        table = Table(at=self.at, **self._columns(0.95))
+        return "\n".join([repr(table), *dict.fromkeys(filter(None, self.reasons))])

@@ -1,0 +1,99 @@
+"""A statistic's finished numbers, before they become a result."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .. import _core
+from .._input import choice
+from .._types import Array, Floats
+from .intervals import RANKING, Interval, Method, Numbers, Scale, percentile
+from .plain import read_only
+
+Index: TypeAlias = int | slice | tuple[int, int]
+
+_SIZES = (_core.BLANK_CELL.dtype.names or ())[2:]
+
+
+class Fit(NamedTuple):
+    cells: Array
+    """A record for each horizon, period or group, or without a dimension the only one. Each begins
+    with the fields of cpp/inference/cell.hpp: estimate, std_error, and what that rests on."""
+    strata: Array | None = None
+    """Strata by cells."""
+    by_row: Floats | None = None
+    """Cells by rows: each row's influence."""
+    by_unit: Floats | None = None
+    """Cells by clusters, or by rows in the core's order: the influence, for covariances."""
+    has_errors: bool = True
+    scale: Scale = RANKING
+    replicates: Floats | None = None
+    """Resamples by cells; NaN where one has no estimate."""
+    for_errors: str = "leave std_error=True"
+    """What the user must do to get them."""
+
+    def field(self, name: str) -> Numbers:
+        values = self.cells[name]
+        return read_only(values) if values.ndim else values.item()
+
+    def pick(self, index: Index) -> "Fit":
+        """Some of its cells."""
+        chosen = index if isinstance(index, tuple) else (index,)
+        every = slice(None)
+        return self._replace(
+            cells=self.cells[(*chosen, ...)],
+            strata=None if self.strata is None else self.strata[(every, *chosen)],
+            by_row=None if self.by_row is None else self.by_row[chosen],
+            by_unit=None if self.by_unit is None else self.by_unit[chosen],
+            replicates=None if self.replicates is None else self.replicates[(every, *chosen)],
+        )
+
+    def in_strata(self, strata: int | slice) -> "Fit":
+        assert self.strata is not None
+        return Fit(self.strata[strata, ...], has_errors=self.has_errors, scale=self.scale)
+
+    def with_values(self, estimate: Numbers, std_error: Numbers) -> "Fit":
+        cells = self.cells.copy()
+        cells["estimate"], cells["std_error"] = estimate, std_error
+        return self._replace(cells=cells)
+
+    def interval(self, confidence_level: float, method: Method = "adjusted") -> Interval[Numbers]:
+        choice(method, "method", ("adjusted", "normal", "percentile"))
+        if not self.has_errors:
+            raise ValueError(
+                f"this result has no standard error to make an interval from: {self.for_errors}"
+            )
+        if method == "percentile":
+            return percentile(self.replicates, confidence_level)
+        return self.scale.interval(self.cells, confidence_level, method)
+
+
+def new_cells(estimate: Numbers, std_error: Numbers = np.nan, like: Array | None = None) -> Array:
+    """They rest on what the cells `like` do, or else on endless data."""
+    cells = np.full(np.shape(estimate), _core.BLANK_CELL)
+    cells["estimate"], cells["std_error"] = estimate, std_error
+    if like is not None:
+        for name in _SIZES:
+            cells[name] = like[name]
+    return cells
+
+
+def without_formula(cells: Array, scale: Scale, for_errors: str = "pass n_resamples=") -> Fit:
+    """For a statistic whose standard error only a bootstrap gives."""
+    return Fit(cells, has_errors=False, scale=scale, for_errors=for_errors)
+
+
+def joined(parts: list[Fit]) -> Fit:
+    """Their cells one after another."""
+    if len(parts) == 1:
+        return parts[0]
+
+    def join(arrays: list[Array | None], axis: int) -> Array | None:
+        present = [each for each in arrays if each is not None]
+        return np.concatenate(present, axis) if present else None
+
+    return parts[0]._replace(
+        cells=np.concatenate([part.cells for part in parts]),
+        strata=join([part.strata for part in parts], 1),
+        by_row=join([part.by_row for part in parts], 0),
+    )

@@ -1,0 +1,111 @@
+"""Confidence intervals. Those of a statistic's cells are worked out in cpp/inference."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from .. import _core
+from .._core import IntervalRule
+from .._types import Array, Floats, Value
+from .result import Record
+
+_Ends = TypeVar("_Ends")
+
+Method = Literal["adjusted", "normal", "percentile"]
+CurveMethod = Literal["adjusted", "normal"]
+Numbers: TypeAlias = Value
+"""A float where one number was asked for, and an array where several were."""
+
+_NO_TRIALS = 1e-12
+
+
+@dataclass(frozen=True)
+class Interval(Record, Generic[_Ends]):
+    """The ends of a confidence interval. It unpacks as `low, high`."""
+
+    low: _Ends
+    high: _Ends
+
+    def __iter__(self) -> Iterator[_Ends]:
+        return iter((self.low, self.high))
+
+
+def tail_share(confidence_level: float) -> float:
+    if not 0 < confidence_level < 1:
+        raise ValueError(
+            f"confidence_level must lie between 0 and 1, such as 0.95; got {confidence_level!r}"
+        )
+    return (1 - confidence_level) / 2
+
+
+def normal_limit(confidence_level: float) -> float:
+    return -NormalDist().inv_cdf(tail_share(confidence_level))
+
+
+class Scale(NamedTuple):
+    """A kind of statistic: the rule for its interval, and the values it can take."""
+
+    rule: IntervalRule
+    least: float = -math.inf
+    most: float = math.inf
+
+    def of_differences(self) -> "Scale":
+        return Scale(IntervalRule.DIFFERENCE, self.least - self.most, self.most - self.least)
+
+    def interval(
+        self, cells: Array, confidence_level: float, method: CurveMethod = "adjusted"
+    ) -> Interval[Numbers]:
+        rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
+        tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)
+        return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
+
+
+RANKING = Scale(IntervalRule.RANKING, 0, 1)
+PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1)
+MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1)
+OBSERVED_OVER_EXPECTED = Scale(IntervalRule.OBSERVED_OVER_EXPECTED, least=0)
+SKILL = Scale(IntervalRule.SKILL, most=1)
+UNBOUNDED = Scale(IntervalRule.UNBOUNDED)
+
+
+def percentile(replicates: Floats | None, confidence_level: float) -> Interval[Numbers]:
+    if replicates is None:
+        raise ValueError('method="percentile" needs a bootstrap: pass n_resamples= to the call')
+    tail = tail_share(confidence_level)
+    undefined = np.isnan(replicates).all(axis=0)
+    ends = np.nanquantile(np.where(undefined, 0, replicates), [tail, 1 - tail], axis=0)
+    return as_interval(*np.where(undefined, np.nan, ends))
+
+
+def as_interval(low: Numbers, high: Numbers) -> Interval[Numbers]:
+    return Interval(low, high) if np.ndim(low) else Interval(float(low), float(high))
+
+
+def on_log_scale(
+    estimate: Numbers, error_of_log: Numbers, confidence_level: float
+) -> Interval[Numbers]:
+    """For a curve of probabilities, as R's survfit gives it."""
+    with np.errstate(over="ignore"):
+        factor = np.exp(normal_limit(confidence_level) * error_of_log)
+    return as_interval(estimate / factor, np.minimum(estimate * factor, 1))
+
+
+def of_risk(
+    risk: Numbers, trials_below: Numbers, trials_above: Numbers, confidence_level: float
+) -> tuple[Numbers, Numbers]:
+    """Wilson's interval, with each end resting on its own effective number of trials."""
+    limit = normal_limit(confidence_level)
+    return _wilson_low(risk, trials_below, limit), 1 - _wilson_low(1 - risk, trials_above, limit)
+
+
+def _wilson_low(share: Numbers, trials: Numbers, limit: float) -> Numbers:
+    # After one or two events Wilson's bound is too high, and this brings it down to Poisson's.
+    seen = share * trials
+    seen = np.maximum(seen - (1 - share) / (2 * np.maximum(seen, 1)), 0)
+    unseen_share = 1 - seen / np.maximum(trials, _NO_TRIALS)
+    low = seen + limit**2 / 2 - limit * np.sqrt(seen * unseen_share + limit**2 / 4)
+    return np.where(seen > 0, low / (trials + limit**2), 0 * share)

@@ -1,0 +1,44 @@
+"""Values as they are handed to users."""
+
+import math
+from collections.abc import Mapping
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from .._types import Array, Value
+
+Json: TypeAlias = Value
+_Array = TypeVar("_Array", bound=Array)
+
+
+def read_only(values: _Array) -> _Array:
+    values.flags.writeable = False
+    return values
+
+
+def plain(value: object) -> Json:
+    """As JSON holds it: None for NaN and infinities, and text for what is no number."""
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        finite = np.isfinite(value)
+        return (value if finite.all() else np.where(finite, value, np.array(None))).tolist()
+    if isinstance(value, np.ndarray | list | tuple):
+        return [plain(each) for each in value]
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def readable(number: float) -> str:
+    """To four digits or so, and without an exponent unless it is extreme."""
+    return f"{number:,.0f}" if 9999.5 <= abs(number) < 1e15 else f"{number:.4g}"

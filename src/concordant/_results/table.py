@@ -1,0 +1,81 @@
+"""Tabular results that need no data-frame library."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from .._extras import require
+from .._input import show_time
+from .._types import Array, Frame, Label
+from .plain import Json, plain, readable
+
+_SHOWN_ROWS = 24
+
+
+class Table(dict[str, Array]):
+    """A dict of equally long columns that prints as a table.
+
+    It works as `data=`, and pandas and polars build frames from it.
+    """
+
+    def to_dataframe(self) -> Frame:
+        """The table as a pandas frame."""
+        return require("pandas", "pandas", "pandas").DataFrame(dict(self))
+
+    def to_dict(self) -> dict[str, Json]:
+        """The columns as plain lists, ready for `json.dumps`. NaN becomes None."""
+        return {name: plain(values) for name, values in self.items()}
+
+    def __repr__(self) -> str:
+        return self.to_text(_SHOWN_ROWS)
+
+    def to_text(self, max_rows: float = math.inf) -> str:
+        """The table as aligned text; past `max_rows`, only its first and last five rows."""
+        columns = [[str(name), *_cells(values, max_rows)] for name, values in self.items()]
+        widths = [max(map(len, column)) for column in columns]
+        lines = zip(*columns, strict=True)
+        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+
+    def cells(self) -> list[tuple[str, ...]]:
+        """Each row's values as text, as they are printed."""
+        return list(zip(*map(_cells, self.values()), strict=True))
+
+
+def table_of(columns: Mapping[str, Array]) -> Table:
+    """The arrays are broadcast to one shape, and each is laid out in a row."""
+    arrays = np.broadcast_arrays(*columns.values())
+    return Table({name: each.flatten() for name, each in zip(columns, arrays, strict=True)})
+
+
+def labelled(table: Table, **labels: Label) -> Table:
+    """With a column in front for each label, the same in all rows."""
+    size = len(table["estimate"])
+    return Table(
+        {name: np.fromiter([each] * size, object) for name, each in labels.items()} | table
+    )
+
+
+def stacked(tables: list[Table]) -> Table:
+    """Tables one below another. A column that one lacks is NaN there, or for text blank."""
+
+    def column(name: str) -> Array:
+        is_text = next(each[name] for each in tables if name in each).dtype == object
+        blank = np.array("", object) if is_text else np.array(np.nan)
+        sizes = (len(next(iter(each.values()))) for each in tables)
+        pairs = zip(tables, sizes, strict=True)
+        return np.concatenate([each.get(name, np.full(size, blank)) for each, size in pairs])
+
+    names = dict.fromkeys(name for each in tables for name in each)
+    return Table({name: column(name) for name in names})
+
+
+def _cells(values: Array, max_rows: float = math.inf) -> list[str]:
+    if len(values) > max(max_rows, 10):
+        return [*_cells(values[:5]), "...", *_cells(values[-5:])]
+    if values.dtype.kind == "m":
+        return list(map(show_time, values))
+    return [
+        readable(float(value)) if isinstance(value, float | np.floating) else str(value)
+        for value in values
+    ]

@@ -1,0 +1,157 @@
+"""Models' predictions for a sample's rows, read once."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._input import Call, Rows, on_one_axis, sortable
+from .._input.horizon_columns import HorizonColumns, horizon_columns
+from .._input.matrices import keyed, model_columns
+from .._input.probabilities import checked_probabilities, is_clean_matrix
+from .._input.rows import Beside, describe_rows
+from .._types import Array, Columns, Floats, Label
+from .reading import read_sample, sample_if_clean
+from .sample import Sample
+
+THE_MODEL = "model"
+"""The name of a model that comes without one."""
+
+
+class Prediction(NamedTuple):
+    """One column, by row."""
+
+    values: Array
+    """As the core takes them. Probabilities are float64."""
+    high_is_risk: bool
+    name: str
+    """As errors show it."""
+    given: Array
+    """In the user's own type."""
+    categories: list[Label] | None = None
+    """For ordered categories, what the values 0, 1, 2, ... stand for."""
+
+    @classmethod
+    def of_scores(cls, rows: Rows, name: str, high_is_risk: bool) -> "Prediction":
+        given = rows.columns[name]
+        return cls(sortable(given, name), high_is_risk, name, given, rows.categories.get(name))
+
+    @classmethod
+    def of_probabilities(cls, rows: Rows, name: str, high_is_risk: bool) -> "Prediction":
+        return cls(checked_probabilities(rows, name), high_is_risk, name, rows.columns[name])
+
+    @property
+    def risk(self) -> Floats:
+        """For probabilities, that of the event."""
+        return self.values if self.high_is_risk else 1 - self.values
+
+    @property
+    def score(self) -> Floats:
+        """For probabilities: in the order of risk, without the rounding of a subtraction."""
+        return self.values if self.high_is_risk else -self.values
+
+    def cuts(self, thresholds: Array) -> Floats:
+        """Thresholds of risk on the scale of `score`. A survival of 0.7 is a risk of just 0.3."""
+        typed = thresholds if self.high_is_risk else np.round(1 - thresholds, 15)
+        given_as = self.given.dtype if self.given.dtype.kind == "f" else float
+        _, cuts = on_one_axis(np.zeros(1, given_as), typed, "thresholds")
+        return np.asarray(cuts if self.high_is_risk else -cuts, float)
+
+
+Models: TypeAlias = dict[Label, list[Prediction]]
+"""Each has one column, or one for each horizon."""
+
+
+def read_score(
+    call: Call, prepared: Sample | None, *, allow_signed_times: bool = False
+) -> tuple[Sample, Array, bool]:
+    """The sample, a single score as the core takes it, and whether a high one is a risk."""
+    name, column, high_is_risk = call.prediction()
+    if prepared is None and (sample := sample_if_clean(call, column)) is not None:
+        return sample, column, high_is_risk
+    sample, rows = read_sample(
+        call, Beside({name: column}), prepared, allow_signed_times=allow_signed_times
+    )
+    return sample, sortable(rows.columns[name], name), high_is_risk
+
+
+def read_predictions(
+    call: Call,
+    prepared: Sample | None,
+    *,
+    at: Array | None = None,
+    probabilities: bool = False,
+    for_models: str | None = None,
+) -> tuple[Sample, Models]:
+    """Several models by name; or one, if `for_models` names the function that takes several."""
+    name, given, high_is_risk = call.prediction()
+    named = {THE_MODEL: given} if for_models else model_columns(given, name)
+    arguments = {name: given} if for_models else keyed(named, name)
+    in_place = {
+        key: each
+        for key, each in arguments.items()
+        if probabilities and at is not None and is_clean_matrix(each, len(at))
+    }
+    layouts = {
+        key: HorizonColumns({key: each[:, 0]})
+        if key in in_place
+        else _layout(each, key, at, probabilities, for_models)
+        for key, each in arguments.items()
+    }
+    columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
+    sample, rows = read_sample(call, Beside(columns), prepared)
+
+    read = Prediction.of_probabilities if probabilities else Prediction.of_scores
+    models: Models = {}
+    for label, (key, layout) in zip(named, layouts.items(), strict=True):
+        if key in in_place:
+            models[label] = [
+                Prediction(c, high_is_risk, key, c) for c in rows.keep(in_place[key]).T
+            ]
+        else:
+            models[label] = [read(rows, each, high_is_risk) for each in layout.columns]
+        sample = sample.noting(*layout.notes)
+    if at is not None and {"entry", "cluster"} <= sample.options:
+        _refuse_changing_scores(sample, models)
+    return sample, models
+
+
+def _layout(
+    given: Columns, name: str, at: Array | None, probabilities: bool, for_models: str | None
+) -> HorizonColumns:
+    if at is None:
+        return HorizonColumns({name: given})
+    found = horizon_columns(given, name, at, for_models)
+    if probabilities and len(found.columns) != len(at):
+        raise ValueError(
+            f"{name} has one column for {len(at):,} horizons, but a probability holds at one "
+            "horizon only: pass subjects by horizons"
+        )
+    return found
+
+
+def _refuse_changing_scores(sample: Sample, models: Mapping[Label, list[Prediction]]) -> None:
+    """At a horizon a case has the score of its last row and a control that of a later one, so a
+    score that merely drifts with time would tell them apart."""
+    successions = sample.core.successions()
+    for prediction in (each for model in models.values() for each in model):
+        changes = _differ(*(prediction.given[successions[row]] for row in ("earlier", "later")))
+        if changes.any():
+            faulty = np.zeros(sample.rows.n, bool)
+            faulty[successions["later"][changes]] = True
+            raise ValueError(
+                f"{prediction.name} changes between one subject's start-stop rows, in "
+                f"{describe_rows(faulty, sample.rows.kept)}, so it is no prediction for a horizon: "
+                "score each landmark's rows as a stratum, as docs/options.md shows under "
+                '"Scores that change over time", or use concordance'
+            )
+
+
+def _differ(earlier: Array, later: Array) -> Array:
+    if later.dtype.kind != "f" or later.itemsize <= 2:
+        return np.asarray(earlier != later)
+    # A matrix product can round one subject's equal rows differently.
+    rounding = 64 * float(np.finfo(later.dtype).eps)
+    finite = later[np.isfinite(later)]
+    size = np.abs(finite).mean() if finite.size else 0
+    return ~np.isclose(earlier, later, rounding, rounding * size)

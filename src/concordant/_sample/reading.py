@@ -1,0 +1,113 @@
+"""From a call's columns to a sample."""
+
+import numpy as np
+
+from .. import _core
+from .._input import Call, Rows, Subjects, read_subjects, thread_count
+from .._input.containers import check_row_limit
+from .._input.matrices import keyed, matrix_columns
+from .._input.options import Pairing, Scoring
+from .._input.rows import Beside, RowReader
+from .._input.sources import COLLECT
+from .._results.basis import Basis, Strata
+from .._types import Column, Label
+from .axis import Axis
+from .censoring import CensoringModel, check_censoring_options, steps_of_curve
+from .covariates import Covariate, refuse_too_many
+from .sample import Sample
+from .timefix import with_close_times_merged
+
+_SHAPING = ("weights", "strata", "cluster", "cause", "censoring_curve", "censoring_covariates")
+_LEAVE_THE_OUTCOME_AS_IT_IS = {*Pairing.__annotations__, *Scoring.__annotations__, "workers"} - {
+    "data"
+}
+
+
+def read_sample(
+    call: Call, beside: Beside, prepared: Sample | None = None, *, allow_signed_times: bool = False
+) -> tuple[Sample, Rows]:
+    """The call's outcome, unless one is `prepared`, and the columns beside it."""
+    if prepared is not None:
+        return prepared, _read_beside(prepared, call, beside)
+    if len(beside.scores) == 1 and not (beside.numbers or beside.labels):
+        (score,) = beside.scores.values()
+        if (sample := sample_if_clean(call, score)) is not None:
+            return sample, Rows(sample.rows.n, beside.scores)
+
+    check_censoring_options(call.options)
+    covariates: dict[Label, Column] = {}
+    if (given := call.options["censoring_covariates"]) is not None:
+        covariates = matrix_columns(given, "censoring_covariates")
+        named = keyed(covariates, "censoring_covariates")
+        beside = beside._replace(numbers={**beside.numbers, **named})
+    subjects = read_subjects(call, beside, allow_signed_times=allow_signed_times)
+    censoring = CensoringModel(call.options["censoring_curve"], tuple(covariates))
+    return _sample_of(subjects, censoring, call), subjects.rows
+
+
+def sample_if_clean(call: Call, score: Column) -> Sample | None:
+    """For NumPy arrays of numbers without gaps, flags of 0 or 1, and no option of the outcome. It
+    neither converts nor refuses anything: in any doubt it gives None."""
+    time = call.time
+    if type(time) is not np.ndarray or not _LEAVE_THE_OUTCOME_AS_IT_IS.issuperset(call.given):
+        return None
+    n = time.size
+    core = _core.sample_if_clean(time, call.event, score, thread_count(call.options["workers"], n))
+    return None if core is None else Sample(core, Axis(time.dtype), Basis(n), Rows(n))
+
+
+def _read_beside(prepared: Sample, call: Call, beside: Beside) -> Rows:
+    if call.reads_source:
+        raise TypeError(
+            "data is a query or a stream, whose rows need not come in the order of the prepared "
+            f"outcome's: {COLLECT}, and pass that to both"
+        )
+    reader = RowReader(call)
+    reader.add_all(beside)
+    return prepared.rows.with_columns(reader)
+
+
+def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sample:
+    rows, strata, cluster = subjects.rows, subjects.strata, subjects.cluster
+    threads = thread_count(call.options["workers"], rows.n)
+    if call.options["timefix"]:
+        subjects = with_close_times_merged(subjects, threads)
+    options = {keyword for keyword in _SHAPING if call.options.get(keyword) is not None}
+    ends = [subjects.time]
+    # Unless someone enters after the first time, everyone is there from the start.
+    if subjects.entry is not None and rows.n and subjects.entry.max() >= subjects.time.min():
+        check_row_limit(2 * rows.n, "time, with entry counting as further rows,")
+        ends.append(subjects.entry)
+        options.add("entry")
+    axis, (time, *entry) = Axis.shared_by(*ends)
+
+    curve, covariates = None, None
+    if censoring.curve is not None and rows.n:
+        curve = steps_of_curve(censoring.curve, axis)
+    if censoring.covariates and rows.n > 1:
+        refuse_too_many(len(censoring.covariates), rows.n, "censoring covariate")
+        names = keyed(dict.fromkeys(censoring.covariates), "censoring_covariates")
+        covariates = [Covariate.read(rows, name) for name in names]
+    n_clusters = None if cluster is None else len(cluster.labels)
+    core = _core.Sample(
+        time=time,
+        event=subjects.event,
+        competing=subjects.competing,
+        entry=entry[0] if entry else None,
+        strata=None if strata is None else strata.of_row,
+        stratum_count=1 if strata is None else max(len(strata.labels), 1),
+        clusters=None if cluster is None else cluster.of_row,
+        cluster_count=n_clusters or 0,
+        weights=subjects.weights,
+        weight_exponent=subjects.weight_exponent,
+        curve=curve,
+        covariates=covariates,
+        threads=threads,
+    )
+    sizes = None
+    if strata is not None and rows.n:
+        used = core.rows_by_stratum()
+        dropped = np.zeros_like(used) if strata.n_dropped is None else strata.n_dropped
+        sizes = Strata(strata.labels, used, dropped)
+    basis = Basis(rows.n, rows.n_dropped, n_clusters, subjects.notes + censoring.notes, sizes)
+    return Sample(core, axis, basis, rows, frozenset(options), censoring, subjects.cause)

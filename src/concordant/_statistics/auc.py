@@ -1,0 +1,152 @@
+"""The IPCW area under the ROC curve: over time, and between markers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import _core
+from .._inference import Fits, Inference, Request, run, run_paired
+from .._input import Call, show_time
+from .._input.options import HorizonOptions, Unpack, lists_options
+from .._input.times import horizons as read_horizons
+from .._results import Comparison, Estimate, Fit
+from .._sample import Models, Prediction, Sample, read_predictions
+from .._types import Column, Columns, Value
+from .auc_result import AucOverTime
+from .horizons import Horizons, describe_roles, horizon_basis, require_one
+
+
+class Auc:
+    """The statistic. A single marker is sorted once, for all horizons and resamples."""
+
+    def __init__(
+        self, sample: Sample, horizons: Horizons, markers: list[Prediction], tolerance: float = 0
+    ) -> None:
+        self._core, self._horizons, self._markers = sample.core, horizons, markers
+        self._tolerance = tolerance
+        self.only_marker = self._sorted(0) if len(markers) == 1 else None
+
+    def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
+        parts = [self._horizons]
+        if self.only_marker is None or request.by_unit:
+            parts = list(map(self._horizons.only, range(len(self._horizons.at))))
+        for index, horizons in enumerate(parts):
+            marker = self.only_marker or self._sorted(index)
+            found = _core.auc(sample.core, horizons.for_core, marker, request)
+            yield {"auc": Fit(*found, request.errors)}
+
+    def _sorted(self, index: int) -> _core.SortedMarker:
+        marker = self._markers[index]
+        return _core.SortedMarker(
+            self._core, marker.values, marker.high_is_risk, True, self._tolerance
+        )
+
+
+@lists_options
+def time_auc(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Columns = None,
+    survival: Columns = None,
+    at: Value,
+    **options: Unpack[HorizonOptions],
+) -> AucOverTime:
+    """The chance that a subject with the event by a horizon outranks one without it (Uno and
+    colleagues, 2007; Blanche, Dartigues and Jacqmin-Gadda, 2013).
+
+    Cases have the event at or before the horizon, and a row censored exactly there is a control.
+    Censoring and delayed entry are made up for by inverse probability weights. A score may not
+    change between one subject's start-stop rows. Other options are as for `concordance`.
+
+    Args:
+        risk: One score, or a matrix or frame with a column for each horizon, in their order.
+        at: One horizon or several. One without a case or a control is NaN, with its reason; if
+            all are, that is an error.
+        strata: Cases meet the controls of their own stratum, and censoring is estimated there.
+        censoring_curve: Use this `kaplan_meier(..., reverse=True)`, and treat it as known.
+        cause: The value of `event` that makes a case. Other causes compete, and are controls.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> cc.time_auc(time, event, risk=[4, 2, 3, 1], at=[1, 2]).estimate.tolist()
+        [1.0, 0.75]
+    """
+    return estimate_auc(Call(HorizonOptions, options, time, event, risk, survival), at)
+
+
+def estimate_auc(call: Call, at: Value, prepared: Sample | None = None) -> AucOverTime:
+    times, inference = read_horizons(at, "at"), Inference.of(call.options)
+    sample, models = read_predictions(call, prepared, at=times, for_models="compare_auc")
+    (markers,), horizons = models.values(), Horizons.of(sample, times)
+    fits = run(sample, Auc(sample, horizons, markers), inference)
+    return auc_result(fits["auc"], sample, horizons)
+
+
+def auc_result(fit: Fit, sample: Sample, horizons: Horizons) -> AucOverTime:
+    explain = horizons.diagnose(sample, fit).without_pairs
+    require_one(fit, explain(fit, sample.basis))
+    incidence = fit
+    if sample.censoring.curve is not None and len(horizons.at) > 1:
+        # The mean over horizons follows these subjects' own incidence, not another cohort's.
+        incidence = horizons._replace(inverse=None).sizes(sample.with_own_censoring())
+    return AucOverTime(horizon_basis(sample), fit, horizons.at, explain, incidence)
+
+
+def at_only_horizon(areas: AucOverTime) -> Estimate:
+    return Estimate._of(areas._basis, areas._fit.pick(0), areas.at)
+
+
+@lists_options
+def compare_auc(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Columns = None,
+    survival: Columns = None,
+    at: Value,
+    **options: Unpack[HorizonOptions],
+) -> Comparison[Estimate | AucOverTime]:
+    """The paired test of markers' AUCs (Blanche, Dartigues and Jacqmin-Gadda, 2013), under any
+    options of `time_auc`.
+
+    For a single `at`, each model's result is an `Estimate`; for a list, an `AucOverTime`.
+
+    Args:
+        risk: The markers: a dict or frame of them, or a list of column names in `data`. In a
+            dict, each may have a column for each horizon.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> markers = {"old": [4, 2, 3, 1], "new": [4, 3, 2, 1]}
+        >>> float(cc.compare_auc(time, event, risk=markers, at=2).difference("new", "old"))
+        0.25
+    """
+    return estimate_auc_comparison(Call(HorizonOptions, options, time, event, risk, survival), at)
+
+
+def estimate_auc_comparison(
+    call: Call, at: Value, prepared: Sample | None = None
+) -> Comparison[Estimate | AucOverTime]:
+    times, inference = read_horizons(at, "at"), Inference.of(call.options)
+    sample, models = read_predictions(call, prepared, at=times)
+    over_time = compare_aucs(sample, models, Horizons.of(sample, times), inference)
+    return over_time if np.ndim(at) else compared_at_only_horizon(over_time)
+
+
+def compare_aucs(
+    sample: Sample, models: Models, horizons: Horizons, inference: Inference
+) -> Comparison[AucOverTime]:
+    statistics = {label: Auc(sample, horizons, markers) for label, markers in models.items()}
+    fits, covariances = run_paired(sample, statistics, inference)
+    results = {label: auc_result(each["auc"], sample, horizons) for label, each in fits.items()}
+    basis = horizon_basis(sample)
+    return Comparison(basis, results, covariances.get("auc"), f"AUC, {basis.describe()}")
+
+
+def compared_at_only_horizon(over_time: Comparison[AucOverTime]) -> Comparison[Estimate]:
+    first, basis = next(iter(over_time.estimates.values())), over_time._basis
+    heading = f"AUC at {show_time(first.at[0])}, {basis.describe(*describe_roles(first._fit))}"
+    results = {label: at_only_horizon(each) for label, each in over_time.estimates.items()}
+    covariance = over_time._covariance
+    return Comparison(basis, results, covariance and covariance.pick(0), heading)

@@ -1,0 +1,185 @@
+"""The Brier score: over time, and between models."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import _core
+from .._inference import Fits, Inference, Request, run, run_paired
+from .._input import Call, show_time, with_unit
+from .._input.options import HorizonOptions, Unpack, lists_options
+from .._input.times import horizons as read_horizons
+from .._results import Comparison, Fit
+from .._results.intervals import MEAN_LOSS, SKILL
+from .._sample import Prediction, Sample, read_predictions
+from .._types import Array, Column, Columns, Floats, Label, Value
+from .brier_result import BrierComparison, BrierOverTime, BrierScore
+from .horizons import Horizons, horizon_basis, require_one
+
+_SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS, "scaled": SKILL}
+
+
+class Brier:
+    """The statistic. It has a cell for each horizon, and then one for their integral if any."""
+
+    def __init__(self, horizons: Horizons, model: list[Prediction], pairs_scaled: bool = False):
+        self._horizons, self._model, self._pairs_scaled = horizons, model, pairs_scaled
+        self._shares = _trapezoid_shares(horizons.at)
+
+    def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
+        count, has_integral = len(self._model), bool(self._shares.any())
+        if not request.by_unit:
+            yield self._fit(sample, request, self._horizons, slice(None), (0, count + has_integral))
+            return
+        of_integral = np.zeros(1)
+        for index, share in enumerate(self._shares):
+            one = slice(index, index + 1)
+            fits = self._fit(sample, request, self._horizons.only(index), one, (0, 1))
+            if has_integral:
+                of_integral = of_integral + share * fits["score"].by_unit
+            yield fits
+        if has_integral:
+            unpaired = request._replace(by_unit=False)
+            fits = self._fit(sample, unpaired, self._horizons, slice(None), (count, count + 1))
+            yield fits | {"score": fits["score"]._replace(by_unit=of_integral)}
+
+    def _fit(
+        self,
+        sample: Sample,
+        request: Request,
+        horizons: Horizons,
+        columns: slice,
+        cells: tuple[int, int],
+    ) -> Fits:
+        of_null = Request(request.errors, request.by_stratum)
+        of_scaled = of_null._replace(by_unit=request.by_unit and self._pairs_scaled)
+        found = _core.brier(
+            sample.core,
+            horizons.for_core,
+            [each.values for each in self._model[columns]],
+            not self._model[0].high_is_risk,
+            self._shares[columns],
+            cells,
+            (request, of_null, of_scaled),
+        )
+        return {
+            name: Fit(*arrays, request.errors, scale)
+            for (name, scale), arrays in zip(_SCALES.items(), found, strict=True)
+        }
+
+
+def _trapezoid_shares(at: Array) -> Floats:
+    """All 0 if the horizons span no finite time."""
+    if len(at) == 1:
+        return np.zeros(1)
+    order, shares = np.argsort(at, kind="stable"), np.zeros(len(at))
+    times = with_unit(at[order])[0]
+    if np.isfinite(times).all() and times[-1] > times[0]:
+        halves = np.diff(times) / (times[-1] - times[0]) / 2
+        shares[order] = np.append(halves, 0) + np.append(0, halves)
+    return shares
+
+
+@lists_options
+def brier(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Columns = None,
+    survival: Columns = None,
+    at: Value,
+    **options: Unpack[HorizonOptions],
+) -> BrierOverTime:
+    """The mean squared error of predicted probabilities (Graf and colleagues, 1999; Gerds and
+    Schumacher, 2006), under any options of `time_auc`.
+
+    Args:
+        risk: Each subject's probability of the event by the horizon; for several horizons, a
+            matrix or frame with a column for each.
+        survival: One minus that.
+        at: One horizon or several. One past the end of follow-up is NaN, with its reason; if all
+            are, that is an error.
+        strata: Censoring and the null model are estimated within each. The score is the mean over
+            all their rows.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> float(cc.brier(time, event, risk=[1, 0.5, 0.5, 0], at=2))
+        0.125
+    """
+    return estimate_brier(Call(HorizonOptions, options, time, event, risk, survival), at)
+
+
+def estimate_brier(call: Call, at: Value, prepared: Sample | None = None) -> BrierOverTime:
+    times, inference = read_horizons(at, "at"), Inference.of(call.options)
+    sample, models = read_predictions(
+        call, prepared, at=times, probabilities=True, for_models="compare_brier"
+    )
+    (model,), horizons = models.values(), Horizons.of(sample, times)
+    return brier_result(run(sample, Brier(horizons, model), inference), sample, horizons)
+
+
+def brier_result(fits: Fits, sample: Sample, horizons: Horizons) -> BrierOverTime:
+    count, integrals = len(horizons.at), []
+    score, null, scaled = measures = [fits[name] for name in _SCALES]
+    if len(score.cells) > count:
+        score, null, scaled = (each.pick(slice(count)) for each in measures)
+        integrals = [each.pick(count) for each in measures]
+    explain = horizons.diagnose(sample, score).unfollowed
+    require_one(score, explain(score, sample.basis))
+    return BrierOverTime(
+        horizon_basis(sample), score, horizons.at, explain, null, scaled, *integrals
+    )
+
+
+@lists_options
+def compare_brier(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Columns = None,
+    survival: Columns = None,
+    at: Value,
+    **options: Unpack[HorizonOptions],
+) -> BrierComparison:
+    """The paired test of models' Brier scores (Gerds and Kattan, 2021), under any options of
+    `brier`.
+
+    For a single `at`, each model's result is a `BrierScore`; for a list, a `BrierOverTime`.
+
+    Args:
+        risk: The models: a dict or frame of probabilities, or a list of column names in `data`.
+            For several horizons, a dict of matrices.
+
+    Example:
+        >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
+        >>> models = {"old": [0.5, 0.5, 0.5, 0.5], "new": [1, 0.5, 0.5, 0]}
+        >>> float(cc.compare_brier(time, event, risk=models, at=2).difference("new", "old"))
+        -0.125
+    """
+    return estimate_brier_comparison(Call(HorizonOptions, options, time, event, risk, survival), at)
+
+
+def estimate_brier_comparison(
+    call: Call, at: Value, prepared: Sample | None = None
+) -> BrierComparison:
+    times, inference = read_horizons(at, "at"), Inference.of(call.options)
+    sample, models = read_predictions(call, prepared, at=times, probabilities=True)
+    horizons = Horizons.of(sample, times)
+    statistics = {label: Brier(horizons, model) for label, model in models.items()}
+    fits, covariances = run_paired(sample, statistics, inference)
+    results = {label: brier_result(each, sample, horizons) for label, each in fits.items()}
+    basis, covariance = horizon_basis(sample), covariances.get("score")
+
+    if not np.ndim(at):
+        heading = f"Brier score at {show_time(times[0])}, {basis.describe()}"
+        singles: dict[Label, BrierScore | BrierOverTime]
+        singles = {label: each._at_only_horizon() for label, each in results.items()}
+        return BrierComparison(basis, singles, covariance and covariance.pick(0), heading, None)
+    integrated = None
+    integrals = {label: mean for label, each in results.items() if (mean := each.integrated)}
+    if integrals:
+        integrated = Comparison(basis, integrals, covariance and covariance.pick(-1), "Integrated")
+    pointwise = covariance and covariance.pick(slice(len(times)))
+    heading = f"Brier score, {basis.describe()}"
+    return BrierComparison(basis, dict(results), pointwise, heading, integrated)

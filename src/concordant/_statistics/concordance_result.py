@@ -1,0 +1,108 @@
+"""The result of a concordance."""
+
+from dataclasses import dataclass
+from typing import cast
+
+from .._results import Estimate, counted
+from .._types import Array, Value
+from .pairs import PairOptions
+
+_COUNTS = ("concordant", "discordant", "tied_risk", "tied_time", "tied_both")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ConcordanceResult(Estimate):
+    """An `Estimate` of concordance, with the pair counts behind it.
+
+    The estimate is (concordant + tied_risk / 2) / (concordant + discordant + tied_risk), and its
+    standard error is by the infinitesimal jackknife, as in R. The counts are exact integers, unless
+    weights or a weighting make them sums of weights.
+    """
+
+    _pairs: PairOptions
+    _cause: Value = None
+    _name: str | None = None
+    """Of the statistic, if its options alone do not tell it."""
+
+    _derived = (*_COUNTS, "n_events", "n_events_to_tau", "statistic", "somers_d")
+
+    @property
+    def concordant(self) -> float:
+        """Pairs in which the higher risk had the earlier event."""
+        return self._count("concordant")
+
+    @property
+    def discordant(self) -> float:
+        """Pairs in which it was the other way round."""
+        return self._count("discordant")
+
+    @property
+    def tied_risk(self) -> float:
+        """Comparable pairs with equal scores."""
+        return self._count("tied_risk")
+
+    @property
+    def tied_time(self) -> float:
+        """Pairs of events at one time with different scores; not comparable."""
+        return self._count("tied_time")
+
+    @property
+    def tied_both(self) -> float:
+        """Pairs of events at one time with equal scores; not comparable."""
+        return self._count("tied_both")
+
+    @property
+    def n_events(self) -> int:
+        """Events among the rows used."""
+        return self._count("n_events")
+
+    @property
+    def n_events_to_tau(self) -> int | None:
+        """Those up to tau; None without it."""
+        return None if self._pairs.tau is None else self._count("n_events_to_tau")
+
+    @property
+    def statistic(self) -> str:
+        """The name of what was computed."""
+        return self._pairs.title(self._cause, self._name)
+
+    @property
+    def somers_d(self) -> float:
+        """2C - 1. A lender's Gini coefficient is usually 2 AUC - 1 at a horizon instead."""
+        return 2 * float(self) - 1
+
+    def _count(self, name: str) -> int:
+        return cast(int, self._fit.field(name))
+
+    def _identity(self) -> object:
+        sizes = self.n, self.n_dropped, self.n_events, self.n_events_to_tau
+        return super()._identity(), *map(self._count, _COUNTS), sizes
+
+    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
+        strata, cells = self._basis.strata, self._fit.strata
+        assert strata is not None
+        assert cells is not None
+        columns = super()._columns_by_stratum(confidence_level)
+        columns |= {"n": strata.n, "n_events": cells["n_events"], "n_dropped": strata.n_dropped}
+        if self._pairs.tau is not None:
+            columns["n_events_to_tau"] = cells["n_events_to_tau"]
+        return columns
+
+    def _describe(self) -> str:
+        events = counted(self.n_events, "event")
+        if self.n_events_to_tau is not None:
+            events += f" ({self.n_events_to_tau:,} up to tau)"
+        return self._basis.describe(events)
+
+    def __repr__(self) -> str:
+        shown = [_shown(self._count(name)) for name in _COUNTS]
+        pairs = "pairs: {} concordant, {} discordant; tied: {} risk, {} time, {} both".format(
+            *shown
+        )
+        return "\n".join([f"{self.statistic}: {self._headline()}", self._describe(), pairs])
+
+
+def _shown(count: float) -> str:
+    if isinstance(count, int):
+        return f"{count:,}"
+    return f"{count:,.0f}" if 1000 <= count < 1e18 else f"{count:.4g}"

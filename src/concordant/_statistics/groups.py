@@ -1,0 +1,79 @@
+"""Concordance within and between groups."""
+
+from .. import _core
+from .._inference import Fits, Inference, Request, run
+from .._input import Call, sortable
+from .._input.labels import label_columns, python_labels
+from .._input.options import ConcordanceOptions, Unpack, lists_options
+from .._input.rows import Beside
+from .._input.subjects import groups_of
+from .._results import Estimate, Fit
+from .._results.intervals import RANKING
+from .._sample import Sample, read_sample
+from .._types import Column, Columns
+from .groups_result import MOST_GROUPS, GroupConcordance
+from .pairs import PairOptions
+
+
+@lists_options
+def concordance_by_group(
+    time: Column,
+    event: Column = None,
+    *,
+    risk: Column = None,
+    survival: Column = None,
+    groups: Columns,
+    **options: Unpack[ConcordanceOptions],
+) -> GroupConcordance:
+    """C by the group of a pair's event and that of its partner (within groups, van Klaveren and
+    colleagues, 2014), under any options of `concordance`.
+
+    Args:
+        groups: Labels, given as `strata` are. Unlike strata, they share one censoring curve.
+        influence: Whether `within` and `between` have each row's influence.
+
+    Example:
+        >>> groups = ["b", "a", "b", "a"]
+        >>> result = cc.concordance_by_group([1, 2, 3, 4], risk=[9, 1, 8, 2], groups=groups)
+        >>> result.estimate.tolist(), result.within.estimate, result.between.estimate
+        ([[0.0, 0.0], [1.0, 1.0]], 0.5, 0.75)
+    """
+    columns = {"groups": groups}
+    call = Call(ConcordanceOptions, options, time, event, risk, survival, other_columns=columns)
+    return estimate_groups(call, groups)
+
+
+def estimate_groups(call: Call, given: Columns, prepared: Sample | None = None) -> GroupConcordance:
+    pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
+    name, column, high_is_risk = call.prediction()
+    if not (labels := label_columns(given, "groups", call)):
+        raise TypeError("groups must hold a label for each row; got None")
+    sample, rows = read_sample(call, Beside({name: column}, labels=labels), prepared)
+    for_core, score = pairs.for_core(sample), sortable(rows.columns[name], name)
+    groups = groups_of(rows, labels, sample.core.threads)
+    count = len(groups.labels)
+    ranked = _core.RankedGroups(sample.core, groups.of_row, count, score, high_is_risk)
+
+    def statistic(sample: Sample, request: Request) -> list[Fits]:
+        pooled, matrix, gaps = _core.groups(
+            sample.core, for_core, ranked, count <= MOST_GROUPS, request
+        )
+        fits: Fits = {"pooled": Fit(*pooled, request.errors)}
+        if matrix is not None and gaps is not None:
+            fits["matrix"] = Fit(matrix, has_errors=request.errors)
+            fits["gaps"] = Fit(gaps, has_errors=request.errors, scale=RANKING.of_differences())
+        return [fits]
+
+    fits = run(sample, statistic, inference)
+    if not fits["pooled"].cells["pairs"].any():
+        raise pairs.no_pairs(sample)
+    basis = pairs.basis(sample)
+    return GroupConcordance(
+        labels=tuple(python_labels(groups.labels)),
+        within=Estimate._of(basis, fits["pooled"].pick(0)),
+        between=Estimate._of(basis, fits["pooled"].pick(1)),
+        _basis=basis,
+        _matrix=fits.get("matrix"),
+        _gaps=fits.get("gaps"),
+        _title=pairs.title(sample.cause),
+    )

@@ -1,0 +1,123 @@
+"""What `concordance_by_group` returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._input import listing
+from .._input.labels import tidy_label
+from .._results import (
+    Basis,
+    Difference,
+    Estimate,
+    Fit,
+    Interval,
+    Method,
+    Numbers,
+    Result,
+    Table,
+    Uncertain,
+    counted,
+    labelled,
+    stacked,
+    table_of,
+)
+from .._results.plain import Json
+from .._types import Label
+
+MOST_GROUPS = 100
+_MOST_SHOWN = 8
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class GroupConcordance(Result):
+    """C by the groups of a pair's two rows. Cell (a, b) has the event in a and the partner in b.
+
+    If (a, b) is above (b, a), the score errs mostly by putting a above b. The matrix is there for
+    up to 100 groups.
+
+    Attributes:
+        labels: The groups, sorted. Arrays are in this order.
+        within: The `Estimate` for all pairs within a group.
+        between: The `Estimate` for all other pairs.
+    """
+
+    labels: tuple[Label, ...]
+    within: Estimate
+    between: Estimate
+    _basis: Basis
+    _matrix: Fit | None
+    _gaps: Fit | None
+    """Each cell minus its mirror image."""
+    _title: str
+
+    @property
+    def estimate(self) -> Numbers:
+        """The matrix; NaN where a cell has no comparable pair."""
+        return self._cells.estimate
+
+    @property
+    def std_error(self) -> Numbers:
+        """Of each cell; None if it was not computed."""
+        return self._cells.std_error
+
+    @property
+    def pairs(self) -> Numbers:
+        """The comparable ones in each cell. Weighted by these, the cells' mean is the overall C."""
+        return self._require(self._matrix).field("pairs")
+
+    def confidence_interval(
+        self, confidence_level: float = 0.95, method: Method = "adjusted"
+    ) -> Interval[Numbers]:
+        """Of each cell, as for `Estimate`."""
+        return self._cells.confidence_interval(confidence_level, method)
+
+    def difference(self, first: Label, second: Label) -> Difference:
+        """Cell (first, second) minus cell (second, first), by label, with the test of that."""
+        first, second = tidy_label(first), tidy_label(second)
+        for label in (first, second):
+            if label not in self.labels:
+                raise ValueError(f"there is no group {label!r}; they are {listing(self.labels)}")
+        cell = self.labels.index(first), self.labels.index(second)
+        return Difference._of(self._basis, self._require(self._gaps).pick(cell))
+
+    def table(self, confidence_level: float = 0.95) -> Table:
+        """A row for each cell, with its interval if there are standard errors."""
+        labels = np.fromiter(self.labels, object, len(self.labels))
+        groups = {"event": labels[:, None], "partner": labels}
+        return table_of(groups | self._cells._columns(confidence_level) | {"pairs": self.pairs})
+
+    def differences(self, confidence_level: float = 0.95) -> Table:
+        """A row for each two groups, with the p-value of (event, partner) against its mirror."""
+        self._require(self._gaps)
+        tables = [
+            labelled(self.difference(one, other).table(confidence_level), event=one, partner=other)
+            for index, one in enumerate(self.labels)
+            for other in self.labels[:index]
+        ]
+        return stacked(tables)
+
+    def to_dict(self) -> dict[str, Json]:
+        """Plain values, ready for `json.dumps`, with the columns of `table()` as "cells"."""
+        cells = None if self._matrix is None else self.table().to_dict()
+        return super().to_dict() | {"cells": cells}
+
+    @property
+    def _cells(self) -> Uncertain:
+        return Uncertain(self._basis, self._require(self._matrix))
+
+    def _require(self, fit: Fit | None) -> Fit:
+        if fit is None:
+            raise ValueError(
+                f"the matrix takes at most {MOST_GROUPS} groups, and there are "
+                f"{len(self.labels):,}: use .within and .between, or merge groups"
+            )
+        return fit
+
+    def __repr__(self) -> str:
+        size = self._basis.describe(counted(len(self.labels), "group"))
+        lines = [f"{self._title} by group; {size}"]
+        lines += [f"within   {self.within}", f"between  {self.between}"]
+        if len(self.labels) <= _MOST_SHOWN:
+            lines.append(self.table().to_text())
+        return "\n".join(lines)

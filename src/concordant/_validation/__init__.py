@@ -1,1 +1,0 @@
-"""Statistics of predicted probabilities: Brier score, calibration, net benefit, and all at once."""
