@@ -3,15 +3,21 @@
 import ast
 import graphlib
 import inspect
+import json
 import re
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
+from witnesses.cohorts import cohort
+from witnesses.statistics import STATISTICS, as_arrays, columns, compute, outcome_arguments
 
 import concordant as cc
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "concordant"
+WEIGHTINGS = ["harrell", "uno", "peto", "logrank"]
 LAYERS = [
     {"_types", "_errors", "_extras", "_progress", "_core", "_panels"},
     {"_input"},
@@ -65,6 +71,18 @@ def test_only_the_bindings_know_python():
     assert {path.parent.name for path in files} == {"bindings"}
 
 
+def test_the_core_reads_no_python_object_by_name():
+    texts = [path.read_text("utf-8") for path in (ROOT / "cpp").rglob("*.?pp")]
+    read = {name for text in texts for name in re.findall(r'(?<!\bm)\.attr\("(\w+)"', text)}
+    assert read == {"view", "SimpleNamespace"}  # NumPy's and the standard library's.
+
+
+def test_libraries_are_told_apart_in_one_place():
+    pattern = re.compile(r"(\n *import |\n *from |modules.*)(pandas|polars|pyarrow|torch|duckdb)")
+    files = [path for path in PACKAGE.rglob("*.py") if pattern.search(path.read_text("utf-8"))]
+    assert {path.parent.name for path in files} == {"libraries"}
+
+
 def option_table():
     page = (ROOT / "docs" / "options.md").read_text("utf-8")
     lines = page[page.index("| Function") :].split("\n\n")[0].splitlines()
@@ -75,12 +93,59 @@ def option_table():
             yield name, dict(zip(keywords, cells, strict=True))
 
 
-@pytest.mark.parametrize(("name", "cells"), list(option_table()))
-def test_the_table_of_options_is_true(name, cells):
-    parameters = inspect.signature(getattr(cc, name)).parameters
-    assert {keyword: keyword in parameters for keyword in cells} == {
-        k: bool(v) for k, v in cells.items()
-    }
+DATA = columns(240)
+CURVE = cc.kaplan_meier(*cohort(2000, 7)[:2], reverse=True)
+CLOSE = DATA | {"time": np.ceil(8 * DATA["time"]) / 8 + 1e-12 * (DATA["z"] - 9)}
+
+
+def outcome_with(name, keyword, choice):
+    """What a function gives without the option and with it, in one of the ways that it can run."""
+    more = {"weighting": choice} if choice in WEIGHTINGS else {"method": choice} if choice else {}
+    if (name, keyword) == ("net_benefit", "cluster"):  # It has errors by the bootstrap alone.
+        more = {"n_resamples": 5, "rng": 0}
+    if name == "Outcome":
+
+        def call(data, options, **given):
+            outcome = cc.Outcome(**as_arrays(outcome_arguments(options), data), **given)
+            return outcome.time_auc(risk=data["p"], at=1)
+    else:
+        call = partial(compute, name)
+    data = CLOSE if keyword == "timefix" else DATA
+    other = {"timefix": True, "censoring_curve": CURVE, "n_resamples": 5, "influence": True}
+    if keyword in other:
+        results = call(data, (), **more), call(data, (), **more, **{keyword: other[keyword]})
+    else:
+        results = call(data, (), **more), call(data, (keyword,), **more)
+    return [json.dumps(without_description(each.to_dict())) for each in results]
+
+
+def without_description(plain):
+    """Naming an option is not following it."""
+    if not isinstance(plain, dict):
+        return plain
+    named = ("notes", "statistic", "cause", "n_clusters")
+    return {key: without_description(each) for key, each in plain.items() if key not in named}
+
+
+@pytest.mark.parametrize(
+    ("name", "keyword", "cell"),
+    [(name, *item) for name, cells in option_table() for item in cells.items()],
+)
+def test_the_table_of_options_is_true(name, keyword, cell):
+    if not cell:
+        with pytest.raises(TypeError, match=f"unexpected keyword argument '{keyword}'"):
+            getattr(cc, name)(
+                **{"time": [1], "event": [1]} | STATISTICS.get(name, {}), **{keyword: 1}
+            )
+        return
+    allowed = re.findall(r'"(\w+)"', cell)
+    choices = ["ipcw", "km", "nne"] if name == "time_roc" else WEIGHTINGS
+    for choice in allowed or [None]:
+        without, with_it = outcome_with(name, keyword, choice)
+        assert with_it != without
+    for choice in set(choices) - set(allowed) if allowed else ():
+        with pytest.raises(ValueError, match=keyword):
+            outcome_with(name, keyword, choice)
 
 
 def test_the_table_of_options_has_every_function_of_an_outcome():

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -104,3 +105,84 @@ def test_results_print_what_they_rest_on():
         assert [
             p for p in (*common, f"{cases} cases, {controls} controls") if p not in repr(result)
         ] == []
+
+
+P = -np.expm1(-np.exp(RISK))
+NUMBERS = [
+    COMPARISON["x"],
+    COMPARISON.difference("x", "y"),
+    CURVE,
+    FIT.cpe(),
+    cc.time_auc(TIME, STATUS > 0, risk=P, at=1),
+    cc.brier(TIME, STATUS > 0, risk=P, at=1),
+    cc.brier(TIME, STATUS > 0, risk=P, at=1).scaled,
+]
+
+
+@pytest.mark.parametrize("result", NUMBERS, ids=lambda result: type(result).__name__)
+def test_what_float_takes_is_a_number(result):
+    number = float(result)
+    assert (f"{result:.3f}", round(result, 2), round(result)) == (
+        f"{number:.3f}",
+        round(number, 2),
+        round(number),
+    )
+    assert number - 0.1 < result < number + 0.1
+    assert number <= result <= number
+    assert result == number
+    assert result != number + 0.1
+    assert hash(result) == hash(number)
+    assert max([result, cc.Estimate(2, None), cc.Estimate(-2, None)]) == 2
+    assert f"{result}" == repr(result)
+    assert "Mean" not in repr(result)
+
+
+def test_several_horizons_are_not_one_number():
+    with pytest.raises(TypeError, match="several numbers"):
+        round(AREAS["x"], 2)
+    assert AREAS["x"] != 0.5
+
+
+def test_models_are_indexed_and_every_difference_is_shown():
+    models = {"a": P, "b": P**2, "c": P * DATA.y}
+    for result in (
+        cc.compare(TIME, STATUS > 0, risk=models),
+        cc.validate(TIME, STATUS > 0, risk=models, at=1),
+    ):
+        assert all(pair in repr(result) for pair in ("b - a", "c - a", "c - b"))
+        with pytest.raises(KeyError, match="no model 'd'"):
+            result["d"]
+    assert result["b"]["auc"] is result.measures["auc"]["b"]
+    assert list(COMPARISON) == ["x", "y"]
+
+
+def test_counts_points_and_hazard_ratios_print_readably():
+    assert "e+" not in repr(cc.concordance(TIME, STATUS > 0, risk=RISK, weights=np.full(300, 1e3)))
+    point = CURVE.at_threshold(0.25)
+    assert repr(point).startswith(f"At the threshold 0.25: sensitivity {point.sensitivity:.3f}, ")
+    low, high = np.exp(tuple(FIT.confidence_interval()))
+    assert f"{low[0]:.4g} to {high[0]:.4g}" in repr(FIT)
+    np.testing.assert_array_equal(FIT.table()["hazard_ratio_high"], high)
+
+
+def test_a_large_validations_roc_curve_is_known_at_its_thresholds():
+    time, status, score, _ = late_cohort(3000)
+    arguments = {"time": time, "event": status > 0, "risk": -np.expm1(-np.exp(score)), "at": 1}
+    kept, whole = cc.validate(**arguments).roc["model"], cc.time_roc(**arguments)
+    assert kept.at_threshold(0.3) == whole.at_threshold(0.3)
+    assert kept.youden == whole.at_threshold(kept.youden.threshold)
+    for ask in (lambda: kept.at_threshold(0.30001), kept.youden.table):
+        with pytest.raises(ValueError, match="use time_roc"):
+            ask()
+
+
+def test_a_comparison_holds_one_horizons_influences_at_a_time():
+    time, status, score, _ = late_cohort(50_000)
+    at = np.linspace(0.1, 2, 40)
+    risks = -np.expm1(-np.outer(np.exp(score), at))
+    for function, model in ((cc.compare_auc, score), (cc.compare_brier, risks)):
+        tracemalloc.start()
+        function(time, status > 0, risk={"a": model, "b": model}, at=at)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert peak < 16 * time.nbytes

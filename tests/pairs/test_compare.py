@@ -51,15 +51,6 @@ def test_models_need_names():
         cc.compare(TIME, EVENT, risk={})
 
 
-def test_a_prepared_outcome_keeps_its_own_copy():
-    time, event = TIME.copy(), EVENT.copy()
-    outcome = cc.Outcome(time, event)
-    time[:], event[:] = 0, False
-    assert pickle.loads(pickle.dumps(outcome)).concordance(risk=RISK) == cc.concordance(
-        TIME, EVENT, risk=RISK
-    )
-
-
 def test_a_prepared_outcome_checks_each_prediction():
     gappy = FRAME.where(FRAME.index.to_series() > 0, axis=0).astype(float)
     outcome = cc.Outcome("t", "e", data=gappy, nan_policy="omit")

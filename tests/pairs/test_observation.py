@@ -33,7 +33,7 @@ def test_entry_and_causes_match_the_definition_in_large_strata(weighting, steps)
 
 
 @pytest.mark.parametrize("steps", [None, 5])
-def test_splitting_rows_changes_no_estimate(steps):
+def test_a_subjects_split_rows_keep_its_standard_error(steps):
     n = 3000
     time, status, risk, entry = late_cohort(n, steps=steps)
     status[np.argsort(time)[-20:]] = 0  # Or the last at risk could die before another enters.

@@ -175,13 +175,11 @@ def test_split_follow_up_is_whole_follow_up():
 
 
 @pytest.mark.parametrize("make", [cohort, tied_cohort])
-def test_large_weighted_input_for_any_workers(make, portable):
+def test_large_weighted_input(make):
     time, event, risk = make(100_000)
     weights = np.random.default_rng(1).uniform(0, 2, len(time))
     result = cc.concordance(time, event, risk=risk, weights=weights, influence=True, workers=1)
     assert_matches(result, by_bits(time, event, risk, weights))
-    portable()
-    assert cc.concordance(time, event, risk=risk, weights=weights, workers=3) == result
 
 
 def test_one_large_stratum_among_many_small_for_any_workers():

@@ -28,6 +28,24 @@ fits <- lapply(c(efron = "efron", breslow = "breslow"), function(ties) {
   coxph(Surv(month, event) ~ x + z, d, ties = ties, x = TRUE, eps = 1e-12, toler.chol = 1e-13)
 })
 
+horizon <- 8.5
+risk <- 1 - exp(-0.6 * exp(0.7 * d$x))
+observed <- function(rows) 1 - summary(survfit(Surv(month, event) ~ 1, rows), times = horizon)$surv
+
+# As McLernon and colleagues (2023) define them: observed / expected, and the slope with its error.
+calibration <- function() {
+  link <- log(-log(1 - risk))
+  fit <- coxph(Surv(pmin(month, horizon), event & month <= horizon) ~ link, d, eps = 1e-12,
+               toler.chol = 1e-13)
+  c(observed(d) / mean(risk), coef(fit), sqrt(fit$var))
+}
+
+net_benefit <- function(threshold) {
+  treated <- risk > threshold
+  cases <- observed(d[treated, ])
+  mean(treated) * (cases - (1 - cases) * threshold / (1 - threshold))
+}
+
 values <- list(
   survival = function() {
     weightings <- c(harrell = "n", uno = "n/G2", peto = "S", logrank = "I")
@@ -46,7 +64,10 @@ values <- list(
     }
     for (ties in names(fits)) out[[ties]] <- with(fits[[ties]], c(coefficients, var, loglik[2]))
     curve <- summary(survfit(Surv(month, event) ~ 1, d, weights = weight, robust = TRUE), times = 9)
-    c(out, list(kaplan_meier = c(curve$surv, curve$std.err)))
+    causes <- summary(survfit(Surv(month, factor(status)) ~ 1, d), times = c(4, 9))
+    c(out, list(kaplan_meier = c(curve$surv, curve$std.err),
+                incidence = c(causes$pstate[, 2], causes$std.err[, 2]),
+                calibration = calibration(), net_benefit = sapply(c(0.3, 0.6), net_benefit)))
   },
   clinfun = function() list(cpe = clinfun::coxphCPE(fits$efron)[c(1, 3)]),
   pec = function() {
@@ -71,7 +92,13 @@ values <- list(
     Hist <- prodlim::Hist
     score <- riskRegression::Score(list(a = d$band), Hist(month, status) ~ 1, d, times = 8,
                                    cause = 1, metrics = "auc", null.model = FALSE)$AUC$score
-    list(auc = c(score$AUC, score$se))
+    brier <- function(outcome) {
+      found <- riskRegression::Score(list(a = risk), outcome, d, times = horizon, cause = 1,
+                                     metrics = "brier")$Brier$score
+      c(rev(found$Brier), rev(found$se))
+    }
+    list(auc = c(score$AUC, score$se), brier = brier(Hist(month, event) ~ 1),
+         brier_competing = brier(Hist(month, status) ~ 1))
   }
 )
 

@@ -105,3 +105,30 @@ def test_riskregression():
     """It leaves out those censored exactly at its horizon, 8, as we do just after it."""
     auc = cc.time_roc("month", "status", risk="band", at=8.5, cause=1, data=DATA).auc
     assert [auc.estimate, auc.std_error] == pytest.approx(R["riskRegression"]["auc"], abs=1e-12)
+
+
+PREDICTED = {"risk": -np.expm1(-0.6 * np.exp(0.7 * DATA.x)), "at": 8.5, "data": DATA}
+
+
+@pytest.mark.parametrize(("case", "cause"), [("brier", None), ("brier_competing", 1)])
+def test_brier_score(case, cause):
+    result = cc.brier("month", "status" if cause else "event", cause=cause, **PREDICTED)
+    found = np.r_[result.estimate, result.null.estimate, result.std_error, result.null.std_error]
+    assert found == pytest.approx(R["riskRegression"][case], rel=1e-10)
+
+
+def test_cumulative_incidence():
+    curve = cc.cumulative_incidence("month", "status", cause=1, data=DATA)
+    found = np.r_[curve([4, 9]), curve.std_error([4, 9])]
+    assert found == pytest.approx(R["survival"]["incidence"], rel=1e-10)
+
+
+def test_calibration():
+    result = cc.calibration("month", "event", **PREDICTED)
+    found = [result.ratio.estimate, result.slope.estimate, result.slope.std_error]
+    assert found == pytest.approx(R["survival"]["calibration"], rel=1e-9)
+
+
+def test_net_benefit():
+    result = cc.net_benefit("month", "event", thresholds=[0.3, 0.6], **PREDICTED)
+    assert result.estimate == pytest.approx(R["survival"]["net_benefit"], rel=1e-10)

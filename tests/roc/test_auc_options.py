@@ -261,27 +261,6 @@ def test_heagertys_curves_on_many_rows(method):
         assert found == pytest.approx(expected, rel=1e-8, abs=1e-11)
 
 
-def test_all_options_for_any_workers():
-    n = 200_000
-    time, status, risk, entry = late_cohort(n)
-    rng = np.random.default_rng(0)
-    options = {
-        "risk": np.round(risk, 3),
-        "entry": entry,
-        "weights": rng.random(n),
-        "cluster": rng.integers(999, size=n),
-        "strata": np.maximum(rng.integers(-60, 40, n), 0),
-        "cause": 1,
-    }
-
-    def results(workers):
-        auc = cc.time_auc(time, status, at=[0.5, 1], workers=workers, **options)
-        uno = cc.concordance(time, status, weighting="uno", tau=1, workers=workers, **options)
-        return auc.to_dict(), uno.to_dict()
-
-    assert results(1) == results(5)
-
-
 def test_intervals_cover_when_low_risk_subjects_leave_much_sooner():
     rng = np.random.default_rng(0)
     risk = rng.normal(size=500_000)

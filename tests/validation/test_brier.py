@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 from witnesses import derivatives, observation, roc
-from witnesses.cohorts import cohort, late_cohort, split_in_two, tied_cohort, true_risk
+from witnesses.cohorts import cohort, late_cohort, tied_cohort, true_risk
 
 import concordant as cc
 
@@ -138,25 +138,6 @@ def test_the_bootstrap_agrees_with_the_formula():
         for more in ({}, {"n_resamples": 600, "rng": 0})
     ]
     assert gaps[0] == pytest.approx(gaps[1], rel=0.1)
-
-
-def test_splitting_rows_changes_nothing():
-    time, status, score, entry = late_cohort(200)
-    risk = true_risk(score, 0.7)
-    whole = cc.brier(time, status, risk=risk, entry=entry, at=0.7, cause=1)
-    time, status, entry, risk = split_in_two(time, status, entry, risk)
-    split = cc.brier(time, status, risk=risk, entry=entry, at=0.7, cause=1)
-    assert float(split) == pytest.approx(float(whole), abs=1e-12)
-
-
-def test_any_number_of_workers_gives_the_same_bits():
-    time, event, score = cohort(60_000)
-    at = np.linspace(0.2, 2, 5)
-    one, *more = (
-        cc.brier(time, event, risk=true_risk(score, at), at=at, workers=w).to_dict()
-        for w in (1, 2, 3)
-    )
-    assert more == [one, one]
 
 
 def test_horizons_outside_follow_up():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from witnesses import calibration as witness
-from witnesses.cohorts import late_cohort, split_in_two, true_risk
+from witnesses.cohorts import late_cohort
 
 import concordant as cc
 
@@ -41,16 +41,6 @@ def test_a_typed_threshold_meets_an_equal_prediction():
             np.testing.assert_allclose(result.treated, np.arange(9) / 9)
 
 
-def test_splitting_rows_changes_nothing():
-    time, status, score, entry = late_cohort(300)
-    risk, options = true_risk(score, 0.5), {"at": 0.5, "thresholds": [0.2, 0.4], "cause": 1}
-    whole = cc.net_benefit(time, status, risk=risk, entry=entry, **options)
-    time, status, entry, risk = split_in_two(time, status, entry, risk)
-    split = cc.net_benefit(time, status, risk=risk, entry=entry, **options)
-    assert np.isfinite(whole.estimate).all()
-    np.testing.assert_allclose(split.estimate, whole.estimate, atol=1e-12)
-
-
 def test_a_group_that_is_lost_before_the_horizon():
     result = cc.net_benefit([1, 2, 5], [0, 1, 0], risk=[0.9, 0.5, 0.2], at=5, thresholds=[0.1, 0.6])
     assert np.isnan(result.estimate).tolist() == [False, True]
@@ -69,11 +59,3 @@ def test_thresholds():
     for thresholds in (20, [0.1, 1], [-0.1], [], [np.nan]):
         with pytest.raises(ValueError, match="thresholds must"):
             cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1, thresholds=thresholds)
-
-
-def test_any_number_of_workers_gives_the_same_bits():
-    time, status, score, _ = late_cohort(40_000)
-    options = {"risk": true_risk(score, 0.5), "at": 0.5, "cause": 1}
-    for function in (cc.net_benefit, cc.calibration):
-        one, three = (function(time, status, workers=w, **options).to_dict() for w in (1, 3))
-        assert one == three

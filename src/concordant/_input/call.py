@@ -2,14 +2,13 @@
 
 import difflib
 from collections.abc import Mapping
-from types import MappingProxyType
-from typing import cast
 
 from .._types import Column, Columns
-from .options import DEFAULTS, NoOptions, Options
-from .sources import is_source, read_source
+from .libraries import library_of
+from .options import DEFAULTS, NoOptions
+from .sources import read_source
 
-_NONE: Mapping[str, str] = MappingProxyType({})
+_OWN_NAMES = {name: name for name in ("time", "event", "risk", "survival", "weights")}
 _COLUMN_OPTIONS = ("weights", "entry", "censoring_covariates", "strata", "cluster")
 
 
@@ -25,8 +24,8 @@ class Call:
         risk: Columns = None,
         survival: Columns = None,
         *,
-        other_columns: Mapping[str, Columns] = _NONE,
-        names: Mapping[str, str] = _NONE,
+        other_columns: Mapping[str, Columns] | None = None,
+        names: Mapping[str, str] | None = None,
     ) -> None:
         """`keywords` is the function's class in options.py. One that spells an argument in its
         own way, as the drop-ins do, gives that spelling in `names`."""
@@ -36,7 +35,7 @@ class Call:
         self.survival = survival
         self.keywords = keywords
         self.given = given
-        self.names = names
+        self.names = _OWN_NAMES if names is None else {**_OWN_NAMES, **names}
         self.options = DEFAULTS
         self.reads_source = False
         if not given:
@@ -44,18 +43,15 @@ class Call:
         for keyword in given:
             if keyword not in keywords.__annotations__:
                 raise self._unexpected(keyword)
-        self.options = cast(Options, {**DEFAULTS, **given})
-        if (data := self.options["data"]) is not None and is_source(data):
+        self.options = {**DEFAULTS, **given}  # type: ignore[typeddict-item]  # Checked just above.
+        if (data := self.options["data"]) is not None and library_of(data).is_query(data):
             columns = {"time": time, "event": event, "risk": risk, "survival": survival}
             columns |= {keyword: given.get(keyword) for keyword in _COLUMN_OPTIONS}
-            self.options["data"] = read_source(data, columns | dict(other_columns))
+            self.options["data"] = read_source(data, columns | dict(other_columns or {}))
             self.reads_source = True
 
     def takes(self, keyword: str) -> bool:
         return keyword in self.keywords.__annotations__
-
-    def name(self, keyword: str) -> str:
-        return self.names.get(keyword, keyword)
 
     def prediction(self) -> tuple[str, Columns, bool]:
         """Its name, the prediction, and whether it is higher for an earlier event."""
@@ -65,8 +61,8 @@ class Call:
                 "means a later one)"
             )
         if self.survival is None:
-            return self.names.get("risk", "risk"), self.risk, True
-        return self.names.get("survival", "survival"), self.survival, False
+            return self.names["risk"], self.risk, True
+        return self.names["survival"], self.survival, False
 
     def _unexpected(self, keyword: str) -> TypeError:
         close = difflib.get_close_matches(keyword, self.keywords.__annotations__, 1, cutoff=0.75)

@@ -5,15 +5,16 @@ import math
 import numbers
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._errors import NoComparablePairsError
 from .._types import Array, Column, Flags, Value
 from .call import Call
-from .containers import decoded, from_tensor, is_missing, one_column, unwrap
-from .tables import is_from, listing
+from .containers import decoded, is_missing, unwrap
+from .libraries import library_of
+from .tables import listing
 from .text import tidy_text
 
 # What exports and astype(str) leave in place of a missing status. Read as labels, these would
@@ -22,7 +23,7 @@ _PLACEHOLDERS = frozenset(["", ".", "?", "<na>", "#n/a", "n/a", "na", "nan", "no
 _TRUTH_VALUES = {"false": 0, "true": 1}
 
 
-def normalise(label: Any) -> Any:
+def normalise(label: Value) -> Value:
     """One form for 1, 1.0, True and " 1", and another for "Dead" and "dead "."""
     label = decoded(label)
     if not isinstance(label, str):
@@ -50,7 +51,7 @@ class EventCoding:
     """Which values mean censored, and which one is the cause of interest if causes compete."""
 
     def __init__(self, call: Call) -> None:
-        self._name = call.name("event")
+        self._name = call.names["event"]
         self._keywords = call.keywords.__annotations__.keys() & {"censor_codes", "cause"}
         self._censor_codes = _codes(call.options["censor_codes"], "censor_codes", call)
         self._event_codes = _codes(call.options["event_codes"], "event_codes", call)
@@ -69,7 +70,7 @@ class EventCoding:
         self.wants_flags = is_default and causes is None
         self.blanks = _PLACEHOLDERS - censored - self._cause - set(self._event_codes or ())
 
-    def meanings(self, labels: list[Any]) -> Meanings:
+    def meanings(self, labels: list[Value]) -> Meanings:
         """Refuses a coding that does not fit these distinct values."""
         kinds = [normalise(label) for label in labels]
         present = dict(sorted(zip(kinds, labels, strict=True), key=_display_order))
@@ -94,7 +95,7 @@ class EventCoding:
             tuple(notes),
         )
 
-    def _nonzero(self, present: dict[Any, Any]) -> set[Any]:
+    def _nonzero(self, present: dict[Value, Value]) -> set[Value]:
         if not self._cause and not set(present) <= {0, 1}:
             advice = "convert it to bool, True for an event"
             if "censor_codes" in self._keywords:
@@ -111,7 +112,7 @@ class EventCoding:
             )
         return set(present) - {0}
 
-    def _uncensored(self, present: dict[Any, Any], notes: list[str]) -> set[Any]:
+    def _uncensored(self, present: dict[Value, Value], notes: list[str]) -> set[Value]:
         codes = self._censor_codes or {}
         events = set(present) - set(codes)
         if codes and len(present) > 1 and len(events) == len(present):
@@ -130,7 +131,7 @@ class EventCoding:
             notes.append(f"event codes: {_shown(present, events)}")
         return events
 
-    def _named_events(self, present: dict[Any, Any], notes: list[str]) -> set[Any]:
+    def _named_events(self, present: dict[Value, Value], notes: list[str]) -> set[Value]:
         codes = self._event_codes or {}
         events = (set(codes) | self._cause) & set(present)
         unnamed = set(present) - events - set(self._censor_codes or ())
@@ -157,11 +158,10 @@ class EventCoding:
 
 def plain_flags(column: Column, name: str) -> Flags | None:
     """The column as bool if it holds numbers that are all 0 or 1, which needs no search."""
-    column = one_column(column, name)
-    if type(column) is np.ndarray and column.dtype == bool and column.ndim == 1:
-        return np.ascontiguousarray(column)
     if not (isinstance(column, np.ndarray) and column.dtype.kind in "biuf"):
         return None
+    if type(column) is np.ndarray and column.dtype.kind == "b" and column.ndim == 1:
+        return np.ascontiguousarray(column)
     values, nulls = unwrap(column, name)
     if nulls is not None:
         return None
@@ -170,13 +170,13 @@ def plain_flags(column: Column, name: str) -> Flags | None:
     return flags if zeros + np.count_nonzero(flags) == len(flags) else None
 
 
-def status_labels(levels: Array, name: str) -> list[Any]:
+def status_labels(levels: Array, name: str) -> list[Value]:
     if levels.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold flags, codes or labels; got {levels.dtype}")
     return list(levels.tolist())
 
 
-def _codes(given: Value, keyword: str, call: Call) -> dict[Any, Any] | None:
+def _codes(given: Value, keyword: str, call: Call) -> dict[Value, Value] | None:
     """The codes as given, by their normal form."""
     if given is None:
         return None
@@ -188,26 +188,23 @@ def _codes(given: Value, keyword: str, call: Call) -> dict[Any, Any] | None:
     return {normalise(code): code for code in codes}
 
 
-def _as_list(codes: Any) -> list[Any]:
-    if is_from(codes, "torch", "Tensor"):
-        codes = from_tensor(codes)
+def _as_list(codes: Value) -> list[Value]:
+    codes = library_of(codes).plain(codes, "a code")
     if isinstance(codes, np.ndarray | np.generic):
         return list(np.ravel(codes).tolist())
-    if is_from(codes, "pyarrow", "Scalar"):
-        return [codes.as_py()]
     if isinstance(codes, Iterable) and not isinstance(codes, str | bytes):
         return [code for each in codes for code in _as_list(each)]
     return [codes]
 
 
-def _is_number(label: Any) -> bool:
+def _is_number(label: Value) -> bool:
     return isinstance(label, numbers.Real | Decimal)
 
 
-def _display_order(item: tuple[Any, Any]) -> tuple[bool, Any]:
+def _display_order(item: tuple[Value, Value]) -> tuple[bool, Value]:
     kind = item[0]
     return (False, kind) if _is_number(kind) else (True, str(kind))
 
 
-def _shown(labels: dict[Any, Any], only: set[Any] | None = None) -> str:
+def _shown(labels: dict[Value, Value], only: set[Value] | None = None) -> str:
     return listing([label for kind, label in labels.items() if only is None or kind in only])

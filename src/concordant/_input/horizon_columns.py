@@ -4,11 +4,11 @@ import contextlib
 import datetime
 import numbers
 from collections.abc import Mapping, Sized
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column
+from .._types import Array, Column, Columns, Label
 from .matrices import given_labels, keyed, matrix_columns, named_columns
 from .tables import column_names, listing
 from .times import show_time, time_points, with_unit
@@ -24,10 +24,12 @@ class HorizonColumns(NamedTuple):
 
 
 def horizon_columns(
-    given: Any, name: str, at: Array, for_models: str | None = None
+    given: Columns, name: str, at: Array, for_models: str | None = None
 ) -> HorizonColumns:
     """One score for all the horizons, or a column for each. `for_models` is the function that takes
     several models, unless these are known to be one model's."""
+    if type(given) is np.ndarray and given.ndim == 1 and given.dtype.names is None:
+        return HorizonColumns({name: given})
     is_list = isinstance(given, list | tuple) and len(given) > 0
     has_rows = is_list and isinstance(given[0], str | Sized) and getattr(given[0], "ndim", 1) > 0
     if column_names(given) is None and not has_rows and getattr(given, "ndim", 1) < 2:
@@ -56,7 +58,9 @@ def horizon_columns(
     return HorizonColumns(keyed(columns, name), check_labels(labels, name, at, "at"))
 
 
-def refuse_models(given: Any, labels: list[Any], name: str, at: Array, for_models: str) -> None:
+def refuse_models(
+    given: Columns, labels: list[Label], name: str, at: Array, for_models: str
+) -> None:
     """A dict with names for keys is how several models are given."""
     if len(labels) < 2 or _as_times(labels) is not None:
         return
@@ -67,7 +71,7 @@ def refuse_models(given: Any, labels: list[Any], name: str, at: Array, for_model
         )
 
 
-def check_labels(labels: list[Any], name: str, times: Array, times_name: str) -> tuple[str, ...]:
+def check_labels(labels: list[Label], name: str, times: Array, times_name: str) -> tuple[str, ...]:
     """Labels that are times must be the ones asked for. For others, it returns a note."""
     asked = times.tolist()
     is_reordered = labels != asked and set(labels) == set(asked)
@@ -91,7 +95,7 @@ def check_labels(labels: list[Any], name: str, times: Array, times_name: str) ->
     return ()
 
 
-def _as_times(labels: list[Any]) -> Array | None:
+def _as_times(labels: list[Label]) -> Array | None:
     """None unless all are numbers or durations. Files keep numeric labels as text."""
     with contextlib.suppress(ValueError):
         values = [float(label) if isinstance(label, str) else label for label in labels]

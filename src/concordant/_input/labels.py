@@ -2,28 +2,28 @@
 
 import unicodedata
 from collections.abc import Mapping, Sized
-from typing import Any
 
 import numpy as np
 
-from .._types import Array, Column, Columns
+from .._types import Array, Column, Columns, Value
 from .call import Call
 from .categories import Coded, read_coded
 from .containers import either
 from .events import normalise
+from .libraries import library_of
 from .matrices import keyed, named_columns
-from .tables import column_names, is_from, listing, look_up, names_in, no_column_error
+from .tables import column_names, listing, look_up, names_in, no_column_error
 from .text import tidy_text
 
 
 def label_columns(given: Columns, name: str, call: Call) -> dict[str, Column]:
     """Labels may be spread over several columns: a frame, a list of names in `data`, or tuples."""
-    if given is None:
-        return {}
+    if type(given) is np.ndarray and given.dtype.names is None:
+        return {name: given}
     if column_names(given) is not None:
         return keyed(named_columns(given, name) or {}, name)
-    if is_from(given, "pandas", "MultiIndex"):
-        return {f"{name}[{i}]": given.get_level_values(i) for i in range(given.nlevels)}
+    if (levels := library_of(given).levels(given)) is not None:
+        return {f"{name}[{i}]": level for i, level in enumerate(levels)}
     if isinstance(given, list | tuple) and given:
         if _are_column_names(given, name, call):
             return keyed({each: each for each in given}, name)
@@ -32,7 +32,7 @@ def label_columns(given: Columns, name: str, call: Call) -> dict[str, Column]:
     return {name: given}
 
 
-def _are_column_names(given: list[Any] | tuple[Any, ...], name: str, call: Call) -> bool:
+def _are_column_names(given: list[Value] | tuple[Value, ...], name: str, call: Call) -> bool:
     if call.options["data"] is None or not all(isinstance(each, str | int) for each in given):
         return False
     known = names_in(call.options["data"])
@@ -57,7 +57,7 @@ def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
     """Unlike identifiers, categories that differ only in spelling are probably typing slips."""
     parts = {name: _tidied(coded, name) for name, coded in columns.items()}
     for name, coded in parts.items():
-        seen: dict[Any, str] = {}
+        seen: dict[Value, str] = {}
         for label in coded.levels if coded.levels.dtype == object else ():
             if isinstance(label, str) and seen.setdefault(_spelling(label), label) != label:
                 raise ValueError(
@@ -93,14 +93,14 @@ def _crossed(parts: list[Coded], workers: int | None) -> Coded:
     return crossed._replace(levels=labels)
 
 
-def tidy_label(label: Any) -> Any:
+def tidy_label(label: Value) -> Value:
     """Also for finding a result by a label that the user types."""
     if isinstance(label, tuple):
         return tuple(map(tidy_label, label))
     return tidy_text(label) if isinstance(label, str) else label
 
 
-def python_labels(levels: Array) -> list[Any]:
+def python_labels(levels: Array) -> list[Value]:
     if levels.dtype.kind in "mM" and np.datetime_data(levels.dtype)[0] == "ns":
         rounded = levels.astype(f"{levels.dtype.kind}8[us]")  # tolist() gives integers for ns.
         return list(rounded.tolist() if np.array_equal(rounded, levels) else levels)
@@ -126,11 +126,11 @@ def _tidied(coded: Coded, name: str) -> Coded:
     return Coded(levels, new_codes.take(coded.codes), coded.missing)
 
 
-def _with_text_joined(labels: list[Any], others: list[Any], name: str) -> list[Any]:
+def _with_text_joined(labels: list[Value], others: list[Value], name: str) -> list[Value]:
     """Spreadsheets and joined files leave one label as a number in some rows, as text in others."""
     spelled = {normalise(str(other)): other for other in others}
     spelled |= {other: other for other in others}
-    text_of: dict[Any, str] = {}
+    text_of: dict[Value, str] = {}
     joined = []
     for label in labels:
         if isinstance(label, str) and (kind := normalise(label)) in spelled:

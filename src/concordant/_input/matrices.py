@@ -2,24 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from .._types import Column, Floats
-from .containers import from_tensor
+from .._types import Column, Columns, Floats, Label
+from .libraries import library_of
 from .numbers import finite_numbers
-from .tables import column_names, is_from, listing, refuse_dask
+from .tables import column_names, listing
 
 
-def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
+def named_columns(given: Columns, name: str) -> dict[Label, Column] | None:
     """The columns of a table or dict, or a list of names as itself; None for anything else."""
-    refuse_dask(given, name)
+    library = library_of(given)
+    library.refuse_if_lazy(name)
     is_table = (names := column_names(given)) is not None
     if names is None:
-        listed = [given] if isinstance(given, str) else given
-        if is_from(given, "pandas", "Index"):
-            listed = list(given)
+        listed = [given] if isinstance(given, str) else library.as_names(given)
         if not (isinstance(listed, list | tuple) and all(isinstance(c, str) for c in listed)):
             return None
         names = list(listed)
@@ -30,19 +28,19 @@ def named_columns(given: Any, name: str) -> dict[Any, Column] | None:
     return {each: given[each] if is_table else each for each in names}
 
 
-def keyed(columns: Mapping[Any, Column], name: str) -> dict[str, Column]:
+def keyed(columns: Mapping[Label, Column], name: str) -> dict[str, Column]:
     """The columns under the names that errors show."""
     return {f"{name}[{label!r}]": column for label, column in columns.items()}
 
 
-def model_columns(given: Any, name: str) -> dict[Any, Column]:
+def model_columns(given: Columns, name: str) -> dict[Label, Column]:
     columns = named_columns(given, name)
     if columns is None:
         raise TypeError(f'{name} must name the models, as in {name}={{"old": a, "new": b}}')
     return columns
 
 
-def matrix_columns(given: Any, name: str) -> dict[Any, Column]:
+def matrix_columns(given: Columns, name: str) -> dict[Label, Column]:
     """Columns without names are called x0, x1 and so on."""
     if (columns := named_columns(given, name)) is not None:
         return columns
@@ -55,11 +53,11 @@ def matrix_columns(given: Any, name: str) -> dict[Any, Column]:
     return {f"x{index}": matrix[:, index] for index in range(shape[1])}
 
 
-def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
+def covariance_matrix(given: Columns, labels: list[Label], are_named: bool) -> Floats:
     """If both it and the covariates carry labels, it is put in the covariates' order."""
-    refuse_dask(given, "covariance")
-    values = from_tensor(given) if is_from(given, "torch", "Tensor") else np.asarray(given)
-    values, size = np.atleast_2d(values), len(labels)
+    library = library_of(given)
+    library.refuse_if_lazy("covariance")
+    values, size = np.atleast_2d(np.asarray(library.plain(given, "covariance"))), len(labels)
     if values.shape != (size, size):
         raise ValueError(
             f"covariance must be {size} by {size}, a row and a column for each covariate; got "
@@ -68,7 +66,7 @@ def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
     matrix = finite_numbers(values.ravel(), "covariance").reshape(size, size)
     own = column_names(given)
     if own is not None and (set(own) == set(labels) or given_labels(own)):
-        down = list(given.index) if is_from(given, "pandas", "DataFrame") else own
+        down = own if (index := library.row_labels(given)) is None else list(index)
         if set(down) != set(own):
             down = given_labels(down) or own
         are_comparable = set(own) == set(labels) or (are_named and given_labels(labels))
@@ -84,7 +82,7 @@ def covariance_matrix(given: Any, labels: list[Any], are_named: bool) -> Floats:
     return matrix
 
 
-def given_labels(labels: list[Any] | None) -> list[Any] | None:
+def given_labels(labels: list[Label] | None) -> list[Label] | None:
     """None for the labels that pandas and polars make up for a bare matrix, as text too."""
     numbers = list(range(len(labels or ())))
     as_text = ([f"{prefix}{number}" for number in numbers] for prefix in ("", "column_"))
@@ -92,7 +90,7 @@ def given_labels(labels: list[Any] | None) -> list[Any] | None:
     return None if is_made_up else labels
 
 
-def _places(wanted: list[Any], own: list[Any]) -> list[int]:
+def _places(wanted: list[Label], own: list[Label]) -> list[int]:
     if set(own) != set(wanted):
         strange = [label for label in own if label not in wanted] or own
         lacking = [label for label in wanted if label not in own]

@@ -5,13 +5,14 @@ import datetime
 import math
 import numbers
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .._errors import warn
-from .._types import Array, Column, Flags, Floats
-from .containers import EXACT_FLOAT_LIMIT, decoded, greatest, is_text_or_objects, least
+from .._types import Array, Column, Flags, Floats, Value
+from .containers import decoded, is_text_or_objects
+from .libraries.base import EXACT_FLOAT_LIMIT
 
 _CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "u8")))
 _FEW_ONES = 0.01
@@ -86,8 +87,8 @@ def _half(column: Column, values: Array) -> str | None:
 
 def ordered(values: Array, name: str) -> Array:
     """Numbers or durations. Integers that no machine type holds stay Python objects."""
-    if values.dtype in _CORE_TYPES:
-        return for_core(values, values.dtype)
+    if values.dtype in _CORE_TYPES and values.flags.c_contiguous and values.flags.aligned:
+        return values
     if values.dtype.kind == "O":
         values = _from_objects(values, name)
     kind = values.dtype.kind
@@ -105,7 +106,7 @@ def ordered(values: Array, name: str) -> Array:
     return for_core(values, dtype)
 
 
-def for_core(values: Array, dtype: Any) -> Array:
+def for_core(values: Array, dtype: DTypeLike) -> Array:
     if values.dtype == dtype and values.flags.c_contiguous and values.flags.aligned:
         return values
     return np.array(values, dtype, order="C")
@@ -113,6 +114,8 @@ def for_core(values: Array, dtype: Any) -> Array:
 
 def sortable(values: Array, name: str) -> Array:
     """An array that the core can read, in which only the order has meaning."""
+    if values.dtype in _CORE_TYPES and values.flags.c_contiguous and values.flags.aligned:
+        return values
     values = ordered(values, name)
     if values.dtype.kind == "m":
         return for_core(values.view(np.int64), np.int64)
@@ -143,7 +146,8 @@ def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Fl
         floats = values.astype(np.float64, copy=False)
     except OverflowError:
         raise ValueError(f"{name} must be finite, but holds a number past 1e308") from None
-    low, high = (float(least(floats)), float(greatest(floats))) if floats.size else (0.0, 0.0)
+    low = float(np.minimum.reduce(floats, initial=0))
+    high = float(np.maximum.reduce(floats, initial=0))
     if not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(
             f"{name} must be finite, but {first_cell(floats, ~np.isfinite(floats), kept)}"
@@ -160,17 +164,9 @@ def exceeds_floats(values: Array) -> bool:
     """Whether conversion to float64 could merge different values."""
     if values.dtype.kind not in "iuO" or not values.size:
         return False
+    if values.size == 1:
+        return bool(abs(values.item()) > EXACT_FLOAT_LIMIT)
     return bool(values.max() > EXACT_FLOAT_LIMIT or values.min() < -EXACT_FLOAT_LIMIT)
-
-
-def negatable(values: Array, name: str) -> Array:
-    """Numbers in a type that can change sign and still compares exactly."""
-    values = ordered(values, name)
-    if values.dtype.kind == "m":
-        raise _durations_error(name)
-    if values.dtype.kind == "f":
-        return values
-    return values.astype(object if exceeds_floats(values) else float, copy=False)
 
 
 def _from_objects(values: Array, name: str) -> Array:
@@ -197,7 +193,7 @@ def _from_objects(values: Array, name: str) -> Array:
     return np.array(exact, object)
 
 
-def _exact_number(item: Any) -> int | float:
+def _exact_number(item: Value) -> int | float:
     if isinstance(item, Decimal) and item.is_finite() and item == item.to_integral_value():
         return int(item)
     return int(item) if isinstance(item, numbers.Integral) else float(item)

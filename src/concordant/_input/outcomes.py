@@ -1,19 +1,18 @@
 """Outcomes that other libraries pack into one argument."""
 
-from typing import Any
-
 import numpy as np
 
-from .._types import Array, Column, Flags
+from .._types import Array, Column, Flags, Frame
 from .containers import to_numpy
+from .libraries import library_of
 from .numbers import ordered
 from .rows import read_numbers
-from .tables import column_names, listing, look_up, refuse_dask
+from .tables import column_names, listing, look_up
 
 
-def split_outcome(y: Any, name: str, other_way: str = "") -> tuple[Column, Column]:
+def split_outcome(y: Frame, name: str, other_way: str = "") -> tuple[Column, Column]:
     """(time, event) from two named columns: "time" and "event", or a bool one and another."""
-    refuse_dask(y, name)
+    library_of(y).refuse_if_lazy(name)
     names = column_names(y)
     if names is None:
         raise TypeError(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._types import Array, Columns, Floats, Value
-from .arrow import is_arrow
 from .containers import to_numpy
+from .libraries import library_of
 from .numbers import finite_numbers, first_cell, for_core, ordered, refuse_text
 from .rows import Rows
 
@@ -17,6 +17,8 @@ _BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 def checked_probabilities(rows: Rows, name: str) -> Floats:
     given = rows.columns[name]
+    if given.dtype == np.float64 and given.size and _are_within_one(given):
+        return for_core(given, np.float64)
     if name in rows.categories:
         labels = refuse_text(np.array(rows.categories[name], object), None, name)
         given = labels[given.astype(int)]
@@ -55,11 +57,11 @@ def is_clean_matrix(given: Columns, horizons: int) -> bool:
 
 def _are_within_one(values: Floats) -> bool:
     # As unsigned integers, floats from 0 to 1 come before all others, NaN and negatives included.
-    return bool(values.view(np.uint64).max() <= _BITS_OF_ONE)
+    return bool(np.maximum.reduce(values.view(np.uint64), None) <= _BITS_OF_ONE)
 
 
 def read_thresholds(given: Value) -> Array:
-    listed = given if is_arrow(given) or np.ndim(given) else [given]
+    listed = given if library_of(given).shape(given) else [given]
     values, missing = to_numpy(listed, "thresholds")
     values = np.array(ordered(refuse_text(values, missing, "thresholds"), "thresholds"))
     if missing is not None or not values.size:

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
+from .._types import Value
 
-def check_row_labels(indexes: Mapping[str, Any]) -> None:
-    if len(indexes) < 2:
+
+def check_row_labels(indexes: Mapping[str, Value]) -> None:
+    if len(set(map(id, indexes.values()))) < 2:
         return
-    distinct: dict[str, Any] = {}
+    distinct: dict[str, Value] = {}
     for name, index in indexes.items():
         if not any(index is known or index.equals(known) for known in distinct.values()):
             distinct[name] = index
@@ -22,7 +23,7 @@ def check_row_labels(indexes: Mapping[str, Any]) -> None:
             )
 
 
-def _disagreement(index: Any, other: Any) -> str | None:
+def _disagreement(index: Value, other: Value) -> str | None:
     if index.nlevels != other.nlevels:
         # groupby().apply() puts the groups' keys in front of the rows' own labels.
         index, longer = sorted((index, other), key=lambda each: each.nlevels)
@@ -43,6 +44,6 @@ def _disagreement(index: Any, other: Any) -> str | None:
     return f"different index labels ({first!r} and {second!r} at position {at})"
 
 
-def is_fresh(index: Any) -> bool:
+def is_fresh(index: Value) -> bool:
     """Whether it is the 0, 1, 2, ... that pandas gives to rows that came without labels."""
     return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))

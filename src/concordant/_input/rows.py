@@ -1,18 +1,19 @@
 """Lines columns up as rows and deals with missing values."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._types import Array, Column, Flags, Floats
+from .._types import Array, Column, Flags, Floats, Label, Value
 from .call import NO_CALL, Call
 from .categories import Coded, read_coded, read_score
 from .containers import one_column, values_and_gaps
+from .libraries import library_of
 from .numbers import finite_numbers, refuse_rounding_to_one, refuse_text, warn_of_overflow
 from .row_labels import check_row_labels
-from .tables import column_names, is_from, listing, look_up
+from .tables import column_names, listing, look_up, names_in
 from .values import choice
 
 
@@ -32,9 +33,9 @@ class Rows(NamedTuple):
     columns: Mapping[str, Array] = {}
     kept: Flags | None = None
     """Which of the user's rows these are; None if all."""
-    indexes: Mapping[str, Any] = {}
+    indexes: Mapping[str, Value] = {}
     """The row labels of those columns that have them."""
-    categories: Mapping[str, list[Any]] = {}
+    categories: Mapping[str, list[Label]] = {}
     """For scores that are ordered categories, what their values 0, 1, 2, ... stand for."""
     labels: Mapping[str, Coded] = {}
     """Columns of labels, with all the user's rows."""
@@ -80,21 +81,21 @@ class RowReader:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._data = call.options["data"]
+        self._names = None if self._data is None else names_in(self._data)
         self.values: dict[str, Array] = {}
         self.missing: dict[str, Flags] = {}
-        self.indexes: dict[str, Any] = {}
-        self.categories: dict[str, list[Any]] = {}
+        self.indexes: dict[str, Value] = {}
+        self.categories: dict[str, list[Label]] = {}
         self.labels: dict[str, Coded] = {}
 
     def find(self, name: str, given: Column) -> Column:
-        if type(given) is np.ndarray and self._data is None:
-            return given
-        column = look_up(given, name, self._data)
+        """The library's own array, for a column that was given or named."""
+        column = look_up(given, name, self._data, self._names)
         if isinstance(column, str) and self._call.takes("data"):
             raise TypeError(f"{name}={column!r} looks like a column name: pass the table as data=")
-        if is_from(column, "pandas", "Series", "DataFrame"):
-            self.indexes[name] = column.index
-        return column
+        if (index := library_of(column).row_labels(column)) is not None:
+            self.indexes[name] = index
+        return one_column(column, name)
 
     def add(self, name: str, values: Array, missing: Flags | None) -> None:
         self.values[name] = values
@@ -102,19 +103,16 @@ class RowReader:
             self.missing[name] = missing
 
     def add_numbers(self, name: str, given: Column) -> None:
-        column = one_column(self.find(name, given), name)
-        if _core.is_clean(column):
+        if _core.is_clean(column := given) or _core.is_clean(column := self.find(name, given)):
             self.values[name] = column
             return
         values, missing = values_and_gaps(column, name)
         self.add(name, refuse_text(values, missing, name), missing)
 
     def add_score(self, name: str, given: Column, *, may_be_constant: bool = False) -> None:
-        found = self.find(name, given)
-        if type(found) is not np.ndarray:
-            self._refuse_several_models(name, found)
-        column = one_column(found, name)
-        if _core.is_clean(column):
+        if type(given) not in (np.ndarray, str):
+            self._refuse_several_models(name, given)
+        if _core.is_clean(column := given) or _core.is_clean(column := self.find(name, given)):
             self.values[name] = column
             return
         values, missing, categories = read_score(column, name)
@@ -151,7 +149,8 @@ class RowReader:
 
     def rows(self) -> Rows:
         policy = self._call.options["nan_policy"]
-        choice(policy, "nan_policy", ("raise", "omit"))
+        if policy != "raise":
+            choice(policy, "nan_policy", ("raise", "omit"))
         sizes = set(map(len, self.values.values()))
         if len(sizes) > 1:
             check_lengths({name: len(values) for name, values in self.values.items()})

@@ -1,39 +1,22 @@
 """Tables that are not in memory yet: queries and Arrow streams."""
 
-import sys
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-from .._extras import require
-from .tables import column_names, is_from, no_column_error, refuse_repeated
+from .._types import Columns, Frame
+from .libraries import library_of
+from .tables import no_column_error, refuse_repeated
 
 # A list there may be the labels themselves.
 _LABEL_KEYWORDS = ("event", "strata", "cluster", "groups")
 COLLECT = "collect it into one table first, as with .collect() or .to_arrow_table()"
 
 
-def is_source(data: Any) -> bool:
-    if is_from(data, "polars", "LazyFrame") or is_from(data, "duckdb", "DuckDBPyRelation"):
-        return True
-    return hasattr(type(data), "__arrow_c_stream__") and column_names(data) is None
-
-
-def read_source(data: Any, arguments: Mapping[str, Any]) -> Any:
+def read_source(data: Frame, arguments: Mapping[str, Columns]) -> Frame:
     """The columns that the arguments name, in one read: a second might give another order."""
-    if is_from(data, "polars", "LazyFrame"):
-        names = _named(data.collect_schema().names(), arguments)
-        return data.select(map(sys.modules["polars"].nth, names.values())).collect()
-    arrow = require("pyarrow", "arrow", "pyarrow")
-    if is_from(data, "duckdb", "DuckDBPyRelation"):
-        places = _named(data.columns, arguments).values()
-        data = data.project(", ".join(f"#{place + 1}" for place in places)) if places else data
-    reader = arrow.RecordBatchReader.from_stream(data)
-    wanted = list(_named(reader.schema.names, arguments))
-    schema = arrow.schema(map(reader.schema.field, wanted))
-    return arrow.Table.from_batches((batch.select(wanted) for batch in reader), schema)
+    return library_of(data).read_query(data, lambda columns: _named(columns, arguments))
 
 
-def _named(columns: list[str], arguments: Mapping[str, Any]) -> dict[str, int]:
+def _named(columns: list[str], arguments: Mapping[str, Columns]) -> dict[str, int]:
     """Those of the source's columns that the call uses, with their places."""
     named = {}
     for keyword, given in arguments.items():
@@ -48,13 +31,14 @@ def _named(columns: list[str], arguments: Mapping[str, Any]) -> dict[str, int]:
     return named
 
 
-def _names(given: Any, keyword: str) -> Iterator[str]:
+def _names(given: Columns, keyword: str) -> Iterator[str]:
+    given = library_of(given).as_names(given)
     if isinstance(given, str):
         yield given
     elif isinstance(given, Mapping):
         for each in given.values():
             yield from _names(each, keyword)
-    elif isinstance(given, list | tuple) or is_from(given, "pandas", "Index"):
+    elif isinstance(given, list | tuple):
         for each in given:
             yield from _names(each, keyword)
     elif given is not None:

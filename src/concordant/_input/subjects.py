@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Codes, Flags, Floats, Value
+from .._types import Array, Codes, Column, Flags, Floats, Value
 from .call import Call
 from .categories import Coded, read_coded
 from .events import EventCoding, plain_flags, status_labels
@@ -14,6 +14,8 @@ from .labels import label_columns, read_clusters, read_strata
 from .numbers import ordered, sampling_weights
 from .rows import Beside, RowReader, Rows, describe_rows
 from .times import entries_on_axis, show_time
+
+_EVENT_OPTIONS = {"censor_codes", "event_codes", "cause"}
 
 
 class Groups(NamedTuple):
@@ -42,16 +44,25 @@ class Subjects(NamedTuple):
 
 def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = False) -> Subjects:
     """Reads the outcome and whichever of its options the call has."""
-    coding, reader, options = EventCoding(call), RowReader(call), call.options
-    time_name, event_name, weights_name = map(call.name, ("time", "event", "weights"))
+    reader, options, names = RowReader(call), call.options, call.names
+    time_name, event_name, weights_name = names["time"], names["event"], names["weights"]
+    has_codes = not _EVENT_OPTIONS.isdisjoint(call.given)
+    coding = EventCoding(call) if has_codes or not _are_flags(call.event) else None
     reader.add_numbers(time_name, call.time)
-    statuses = None if call.event is None else add_event(reader, call, coding)
+    statuses = None
+    if coding is None:
+        reader.values[event_name] = call.event
+    elif call.event is not None:
+        statuses = add_event(reader, call, coding)
     if options["weights"] is not None:
         reader.add_numbers(weights_name, options["weights"])
     if options["entry"] is not None:
         reader.add_numbers("entry", options["entry"])
-    strata = label_columns(options["strata"], "strata", call)
-    clusters = label_columns(options["cluster"], "cluster", call)
+    strata, clusters = {}, {}
+    if options["strata"] is not None:
+        strata = label_columns(options["strata"], "strata", call)
+    if options["cluster"] is not None:
+        clusters = label_columns(options["cluster"], "cluster", call)
     for name, column in (strata | clusters).items():
         reader.add_labels(name, column)
     reader.add_all(beside)
@@ -64,7 +75,7 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
     notes: tuple[str, ...] = ()
     if call.event is None:
         event = np.ones(rows.n, bool)
-    elif statuses is None:
+    elif statuses is None or coding is None:
         event = rows.columns[event_name]
     else:
         event, competing, notes = _decode(statuses, rows, event_name, coding)
@@ -84,7 +95,7 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         time=time,
         event=event,
         competing=competing,
-        cause=coding.cause,
+        cause=coding and coding.cause,
         weights=weights,
         weight_exponent=exponent,
         entry=entry,
@@ -94,9 +105,14 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
     )
 
 
+def _are_flags(event: Column) -> bool:
+    is_bool = type(event) is np.ndarray and event.dtype.kind == "b"
+    return is_bool and event.ndim == 1 and event.flags.c_contiguous
+
+
 def add_event(reader: RowReader, call: Call, coding: EventCoding) -> Array | None:
     """Adds flags, or else codes into the distinct values, which it then returns."""
-    name = call.name("event")
+    name = call.names["event"]
     column = reader.find(name, call.event)
     if coding.wants_flags and (flags := plain_flags(column, name)) is not None:
         reader.add(name, flags, None)

@@ -1,17 +1,17 @@
 """A matrix of predicted survival curves, checked one column at a time."""
 
-import sys
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column, Floats
+from .._types import Array, Column, Columns, Floats, Frame, Value
 from .containers import to_numpy
 from .horizon_columns import check_labels, refuse_models
+from .libraries import library_of
 from .matrices import matrix_columns, named_columns
 from .numbers import finite_numbers, refuse_rounding_to_one
-from .tables import is_from, look_up
+from .tables import look_up
 from .times import time_points
 
 _ROUNDING = 1e-5  # Generous enough for float32 sums.
@@ -25,7 +25,7 @@ class Curves(NamedTuple):
     notes: tuple[str, ...]
 
 
-def read_curves(given: Any, grid: Any, data: Any) -> Curves:
+def read_curves(given: Columns, grid: Value, data: Frame) -> Curves:
     steps = np.atleast_1d(time_points(grid, "grid"))
     if steps.ndim != 1 or not (steps[1:] > steps[:-1]).all():
         raise ValueError("grid must be a list of times that increase")
@@ -53,9 +53,7 @@ def read_curves(given: Any, grid: Any, data: Any) -> Curves:
     if len(first) == len(columns) and rises_across and not rises_down:
         raise ValueError("survival falls down its columns, not along its rows: transpose it")
     notes = check_labels(labels, "survival", steps, "grid")
-    if is_from(columns[0], "pandas", "Series"):
-        gaps = sys.modules["pandas"].Series(gaps, columns[0].index)
-    return Curves(columns, steps, gaps, notes)
+    return Curves(columns, steps, library_of(columns[0]).labelled_like(gaps, columns[0]), notes)
 
 
 def _rises(before: Floats, after: Floats) -> bool:

@@ -1,27 +1,26 @@
 """Times given as arguments, and times from different sources on one axis."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .._types import Array
-from .arrow import from_scalar, is_arrow
-from .containers import from_tensor, to_numpy
+from .._types import Array, Value
+from .containers import to_numpy
+from .libraries import library_of
 from .numbers import exceeds_floats, ordered
-from .tables import is_from, refuse_dask
 
 
-def time_points(value: Any, name: str) -> Array:
+def time_points(value: Value, name: str) -> Array:
     """One time or several, in the shape given."""
     if type(value) is float and value == value:
         return np.array(value)
+    if type(value) is int and abs(value) < 2**63:
+        return np.array(value, np.int64)
     if isinstance(value, str):
         raise TypeError(f"{name} must be a number or a duration; got the text {value!r}")
-    refuse_dask(value, name)
-    value = from_scalar(value, name)
-    if is_from(value, "torch", "Tensor"):
-        value = from_tensor(value)
-    shape = (len(value),) if is_arrow(value) else np.shape(value)
+    library = library_of(value)
+    library.refuse_if_lazy(name)
+    value = library.plain(value, name)
+    shape = library.shape(value)
     flat = value if len(shape) == 1 else np.ravel(value) if shape else [value]
     values, missing = to_numpy(flat, name)
     if missing is not None:
@@ -29,14 +28,14 @@ def time_points(value: Any, name: str) -> Array:
     return ordered(values, name).reshape(shape)
 
 
-def time_point(value: Any, name: str) -> Array:
+def time_point(value: Value, name: str) -> Array:
     point = time_points(value, name)
     if point.ndim:
         raise TypeError(f"{name} must be a single time; got {value!r}")
     return point
 
 
-def horizons(value: Any, name: str) -> Array:
+def horizons(value: Value, name: str) -> Array:
     """One time or a list of them, as a list that is not the caller's own."""
     points = np.array(time_points(value, name), ndmin=1)
     if points.ndim != 1 or not points.size:
@@ -56,7 +55,7 @@ def on_one_axis(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     return _widened(time, other, name)
 
 
-def rounded_to(values: Array, dtype: Any) -> Array:
+def rounded_to(values: Array, dtype: DTypeLike) -> Array:
     if values.dtype == dtype:
         return values
     largest = float(np.finfo(dtype).max)
@@ -90,12 +89,12 @@ def _widened(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     return time.astype(common, copy=False), other.astype(common, copy=False)
 
 
-def _fits(durations: Array, finer: Any) -> bool:
+def _fits(durations: Array, finer: DTypeLike) -> bool:
     ticks = int(np.ones(1, durations.dtype).astype(finer).view(np.int64)[0])
     return int(np.abs(durations.view(np.int64)).max()) * ticks < 2**63
 
 
-def with_unit(times: Any) -> tuple[Any, str]:
+def with_unit(times: Value) -> tuple[Value, str]:
     """Times as floats, and their unit if they are durations. Months have no length in days."""
     if times.dtype.kind != "m":
         return times.astype(float), ""
@@ -104,7 +103,7 @@ def with_unit(times: Any) -> tuple[Any, str]:
     return times / np.timedelta64(1, "D"), "days"
 
 
-def show_time(value: Any) -> str:
+def show_time(value: Value) -> str:
     if isinstance(value, np.timedelta64):
         return "{:.10g} {}".format(*with_unit(value))
     if isinstance(value, np.floating):

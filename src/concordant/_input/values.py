@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Collection
 
-from .arrow import from_scalar
+from .libraries import library_of
 
 
 def choice(value: object, name: str, allowed: Collection[str]) -> None:
@@ -13,7 +13,7 @@ def choice(value: object, name: str, allowed: Collection[str]) -> None:
 
 
 def real_number(value: object, name: str, *, above: float | None = None) -> float:
-    value = from_scalar(value, name)
+    value = library_of(value).plain(value, name)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number; got {value!r}")
     if not math.isfinite(value) or (above is not None and float(value) <= above):
@@ -24,7 +24,7 @@ def real_number(value: object, name: str, *, above: float | None = None) -> floa
 
 def whole_number(value: object, name: str, least: int = 1) -> int:
     """Floats such as 1e6 count as whole numbers."""
-    value = from_scalar(value, name)
+    value = library_of(value).plain(value, name)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a whole number; got {value!r}")
     if not float(value).is_integer() or float(value) < least:

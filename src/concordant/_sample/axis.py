@@ -48,6 +48,8 @@ class Axis(NamedTuple):
         greatest that is not after it. Times compare as `on_one_axis` has it."""
         if self.dtype == at.dtype == _FLOAT64:
             return at, at
+        if self.dtype.kind == "f" and at.dtype.kind == "i":
+            return _among_floats(at)
         if self.levels is not None:
             levels, points = on_one_axis(self.levels, at, name)
             first, after = levels.searchsorted(points), levels.searchsorted(points, "right")

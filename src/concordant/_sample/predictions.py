@@ -11,7 +11,7 @@ from .._input.matrices import keyed, model_columns
 from .._input.probabilities import checked_probabilities, is_clean_matrix
 from .._input.rows import Beside, describe_rows
 from .._types import Array, Columns, Floats, Label
-from .reading import read_sample, sample_if_clean
+from .reading import read_if_clean, read_sample
 from .sample import Sample
 
 THE_MODEL = "model"
@@ -67,8 +67,8 @@ def read_score(
 ) -> tuple[Sample, Array, bool]:
     """The sample, a single score as the core takes it, and whether a high one is a risk."""
     name, column, high_is_risk = call.prediction()
-    if prepared is None and (sample := sample_if_clean(call, column)) is not None:
-        return sample, column, high_is_risk
+    if prepared is None and (clean := read_if_clean(call, column)) is not None:
+        return *clean, high_is_risk
     sample, rows = read_sample(
         call, Beside({name: column}), prepared, allow_signed_times=allow_signed_times
     )
@@ -85,7 +85,13 @@ def read_predictions(
 ) -> tuple[Sample, Models]:
     """Several models by name; or one, if `for_models` names the function that takes several."""
     name, given, high_is_risk = call.prediction()
-    named = {THE_MODEL: given} if for_models else model_columns(given, name)
+    read = Prediction.of_probabilities if probabilities else Prediction.of_scores
+    may_be_one_column = for_models and (not probabilities or (at is not None and len(at) == 1))
+    if may_be_one_column and prepared is None and (clean := read_if_clean(call, given)):
+        sample, column = clean
+        return sample, {THE_MODEL: [read(Rows(len(column), {name: column}), name, high_is_risk)]}
+
+    named: dict[Label, Columns] = {THE_MODEL: given} if for_models else model_columns(given, name)
     arguments = {name: given} if for_models else keyed(named, name)
     in_place = {
         key: each
@@ -101,7 +107,6 @@ def read_predictions(
     columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
     sample, rows = read_sample(call, Beside(columns), prepared)
 
-    read = Prediction.of_probabilities if probabilities else Prediction.of_scores
     models: Models = {}
     for label, (key, layout) in zip(named, layouts.items(), strict=True):
         if key in in_place:

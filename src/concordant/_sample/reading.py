@@ -1,16 +1,19 @@
 """From a call's columns to a sample."""
 
+import functools
+
 import numpy as np
 
 from .. import _core
 from .._input import Call, Rows, Subjects, read_subjects, thread_count
 from .._input.containers import check_row_limit
+from .._input.libraries import library_of
 from .._input.matrices import keyed, matrix_columns
 from .._input.options import Pairing, Scoring
 from .._input.rows import Beside, RowReader
 from .._input.sources import COLLECT
 from .._results.basis import Basis, Strata
-from .._types import Column, Label
+from .._types import Array, Column
 from .axis import Axis
 from .censoring import CensoringModel, check_censoring_options, steps_of_curve
 from .covariates import Covariate, refuse_too_many
@@ -18,9 +21,7 @@ from .sample import Sample
 from .timefix import with_close_times_merged
 
 _SHAPING = ("weights", "strata", "cluster", "cause", "censoring_curve", "censoring_covariates")
-_LEAVE_THE_OUTCOME_AS_IT_IS = {*Pairing.__annotations__, *Scoring.__annotations__, "workers"} - {
-    "data"
-}
+_LEAVE_THE_OUTCOME_AS_IT_IS = {*Pairing.__annotations__, *Scoring.__annotations__, "workers"}
 
 
 def read_sample(
@@ -29,31 +30,40 @@ def read_sample(
     """The call's outcome, unless one is `prepared`, and the columns beside it."""
     if prepared is not None:
         return prepared, _read_beside(prepared, call, beside)
-    if len(beside.scores) == 1 and not (beside.numbers or beside.labels):
-        (score,) = beside.scores.values()
-        if (sample := sample_if_clean(call, score)) is not None:
-            return sample, Rows(sample.rows.n, beside.scores)
-
     check_censoring_options(call.options)
-    covariates: dict[Label, Column] = {}
+    censoring = CensoringModel(call.options["censoring_curve"])
     if (given := call.options["censoring_covariates"]) is not None:
         covariates = matrix_columns(given, "censoring_covariates")
         named = keyed(covariates, "censoring_covariates")
         beside = beside._replace(numbers={**beside.numbers, **named})
+        censoring = censoring._replace(covariates=tuple(covariates))
     subjects = read_subjects(call, beside, allow_signed_times=allow_signed_times)
-    censoring = CensoringModel(call.options["censoring_curve"], tuple(covariates))
     return _sample_of(subjects, censoring, call), subjects.rows
 
 
-def sample_if_clean(call: Call, score: Column) -> Sample | None:
-    """For NumPy arrays of numbers without gaps, flags of 0 or 1, and no option of the outcome. It
-    neither converts nor refuses anything: in any doubt it gives None."""
-    time = call.time
-    if type(time) is not np.ndarray or not _LEAVE_THE_OUTCOME_AS_IT_IS.issuperset(call.given):
+def read_if_clean(call: Call, score: Column) -> tuple[Sample, Array] | None:
+    """The sample and the score, for numbers without gaps, flags of 0 or 1, and no option of the
+    outcome. It neither converts nor refuses anything: in any doubt it gives None."""
+    if not _LEAVE_THE_OUTCOME_AS_IT_IS.issuperset(call.given):
         return None
-    n = time.size
-    core = _core.sample_if_clean(time, call.event, score, thread_count(call.options["workers"], n))
-    return None if core is None else Sample(core, Axis(time.dtype), Basis(n), Rows(n))
+    time, event = call.time, call.event
+    if (data := call.options["data"]) is not None:
+        if not (type(time) is type(event) is type(score) is str):
+            return None
+        array_in = library_of(data).array_in
+        time, event, score = array_in(data, time), array_in(data, event), array_in(data, score)
+    if type(time) is not np.ndarray:
+        return None
+    threads = thread_count(call.options["workers"], time.size)
+    if (core := _core.sample_if_clean(time, event, score, threads)) is None:
+        return None
+    return Sample(core, *_describe_clean(time.size, time.dtype)), score
+
+
+@functools.lru_cache(maxsize=64)
+def _describe_clean(n: int, dtype: "np.dtype[np.generic]") -> tuple[Axis, Basis, Rows]:
+    """Remembered, as making these would be a tenth of a small call."""
+    return Axis(dtype), Basis(n), Rows(n)
 
 
 def _read_beside(prepared: Sample, call: Call, beside: Beside) -> Rows:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import cast
 
-from .._results import Estimate, counted
+from .._results import Basis, Estimate, Fit, counted
 from .._types import Array, Value
 from .pairs import PairOptions
 
 _COUNTS = ("concordant", "discordant", "tied_risk", "tied_time", "tied_both")
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class ConcordanceResult(Estimate):
     """An `Estimate` of concordance, with the pair counts behind it.
 
@@ -20,11 +20,22 @@ class ConcordanceResult(Estimate):
     """
 
     _pairs: PairOptions
-    _cause: Value = None
-    _name: str | None = None
+    _cause: Value
+    _name: str | None
     """Of the statistic, if its options alone do not tell it."""
 
     _derived = (*_COUNTS, "n_events", "n_events_to_tau", "statistic", "somers_d")
+
+    def __init__(
+        self,
+        basis: Basis,
+        fit: Fit,
+        pairs: PairOptions,
+        cause: Value = None,
+        name: str | None = None,
+    ) -> None:
+        # A frozen dataclass sets its fields one by one, which is slow beside a small call.
+        vars(self).update(_basis=basis, _fit=fit, _pairs=pairs, _cause=cause, _name=name)
 
     @property
     def concordant(self) -> float:

@@ -46,8 +46,9 @@ def concordance_by_group(
 def estimate_groups(call: Call, given: Columns, prepared: Sample | None = None) -> GroupConcordance:
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
     name, column, high_is_risk = call.prediction()
-    if not (labels := label_columns(given, "groups", call)):
+    if given is None:
         raise TypeError("groups must hold a label for each row; got None")
+    labels = label_columns(given, "groups", call)
     sample, rows = read_sample(call, Beside({name: column}, labels=labels), prepared)
     for_core, score = pairs.for_core(sample), sortable(rows.columns[name], name)
     groups = groups_of(rows, labels, sample.core.threads)

@@ -54,9 +54,9 @@ class Horizons(NamedTuple):
     def diagnose(self, sample: Sample, fit: Fit) -> "Diagnosis":
         """`fit` has a cell for each horizon."""
         obstacles: Reasons = (None,) * len(self.at)
-        if fit.cells["is_obstructed"].any():
+        if np.count_nonzero(fit.cells["is_obstructed"]):
             obstacles = self._obstacles(sample)
-        advice = "" if _has_pairs(fit.cells).all() else _usable_range(sample, self.name)
+        advice = "" if all(_has_pairs(fit.cells)) else _usable_range(sample, self.name)
         return Diagnosis(self.at, self.name, obstacles, advice)
 
     def _obstacles(self, sample: Sample) -> Reasons:
@@ -115,9 +115,7 @@ class Diagnosis(NamedTuple):
 
 
 def _has_pairs(cells: Array) -> Flags:
-    return np.asarray(
-        cells["is_followed"] & (np.minimum(cells["n_cases"], cells["n_controls"]) > 0)
-    )
+    return np.asarray(cells["is_followed"] & (cells["n_cases"] * cells["n_controls"] > 0))
 
 
 def _where(flags: Flags) -> list[int]:

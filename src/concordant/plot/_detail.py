@@ -113,7 +113,7 @@ def forest(table: Any, *, reference: float | None = None, ax: Axes = None) -> Ax
     if reference is not None:
         ax.axvline(reference, **REFERENCE)
     keys = names[: names.index("estimate")]
-    labels = Table({key: np.asarray(given[key]) for key in keys}).cells()
+    labels = Table({str(key): np.asarray(given[key]) for key in keys}).cells()
     ax.set_yticks(rows, [", ".join(each) for each in labels] or rows.astype(str), parse_math=False)
     ax.set_ylabel(", ".join(map(str, keys)), parse_math=False)
     ax.set(xlabel="estimate", ylim=(len(rows) - 0.5, -0.5))
