@@ -57,7 +57,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/inference/student.cpp
   cpp/oracle/breslow.cpp
   cpp/oracle/panel_sums.cpp
-  cpp/pairs/cell_counts.cpp
+  cpp/pairs/by_score.cpp
   cpp/pairs/events.cpp
   cpp/pairs/harrell.cpp
   cpp/pairs/inspection.cpp
@@ -69,9 +69,11 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/sample/clusters.cpp
   cpp/sample/curves.cpp
   cpp/sample/follow_up.cpp
+  cpp/sample/life_table.cpp
+  cpp/sample/time_codes.cpp
   cpp/sample/timefix.cpp
   cpp/sort/bucket_sorter.cpp
-  cpp/sort/dictionary.cpp
+  cpp/sort/cuts.cpp
   cpp/sort/labels.cpp
   cpp/sort/partition.cpp
   cpp/sort/sort.cpp

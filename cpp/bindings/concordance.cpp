@@ -43,7 +43,7 @@ py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::han
 py::object latest_event(const HeldSample& sample, const PairArguments& pairs) {
   const PairOptions options = pair_options(pairs);
   const auto latest = sample.run([&](Workers& workers) {
-    return find_latest_event(Pairs(sample, options, workers), workers);
+    return find_latest_event(Pairs(sample.table_or_rows(workers), options, workers), workers);
   });
   if (!latest) return py::none();
   return py::make_tuple(as_number(latest->time, sample.time_kind()), latest->at_risk,

@@ -10,8 +10,12 @@ py::object curve(const HeldSample& sample, std::string_view of) {
   const CurveKind kind = of == "incidence"   ? CurveKind::kIncidence
                          : of == "censoring" ? CurveKind::kCensoring
                                              : CurveKind::kSurvival;
-  const std::size_t room = sample.run(
-      [&](Workers& w) { return count_distinct({sample.sorted(w).marks, sample.positions()}); });
+  // With entry, the variance follows each row from there to its exit.
+  const Sample* source = &sample;
+  const std::size_t room = sample.run([&](Workers& w) {
+    if (!sample.has_entry()) source = &sample.table_or_rows(w);
+    return count_distinct({source->sorted(w).marks, source->sorted(w).size()});
+  });
   const Output<std::uint64_t> times(room), entry_times(sample.rows(), sample.has_entry());
   const Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room),
       event_free(room, kind == CurveKind::kIncidence), entered(sample.rows(), sample.has_entry());
@@ -19,7 +23,7 @@ py::object curve(const HeldSample& sample, std::string_view of) {
                          events.data, censored.data, event_free.data};
   const CurveSummary summary = sample.run([&](Workers& w) {
     if (sample.has_entry()) fill_entries(sample, entry_times.data, entered.data, w);
-    return fit_curve(sample, kind, table, w);
+    return fit_curve(*source, kind, table, w);
   });
   const py::slice steps = first(summary.steps);
   const NumberKind time_kind = sample.time_kind();

@@ -1,5 +1,6 @@
 #include "base/cpu.hpp"
 #include "bindings/arrays.hpp"
+#include "sample/time_codes.hpp"
 #include "sort/partition.hpp"
 
 namespace concordant {
@@ -8,6 +9,7 @@ namespace {
 void bind_switches_for_tests(py::module_& m) {
   m.def("uses_avx2", &uses_avx2);
   m.def("force_portable", [](bool force) { portable_only = force; }, "force"_a);
+  m.def("force_tables", [](bool force) { tables_of_any_size = force; }, "force"_a);
   m.def(
       "swap_max_buckets",
       [](std::size_t count) {

@@ -50,11 +50,13 @@ Held make_sample(py::object time, py::object event, py::object competing, py::ob
   return sample;
 }
 
-// `change` is an argument of one of Sample's constructors.
+// `change` is the second argument of one of Sample's constructors.
 template <class Change>
-Held derived(const HeldSample& original, const Change& change) {
-  Held sample = original.run(
-      [&](Workers& workers) { return std::make_unique<HeldSample>(original, change, workers); });
+Held derived(const py::object& given, const Change& change) {
+  const auto& original = given.cast<const HeldSample&>();
+  Held sample =
+      original.run([&](Workers&) { return std::make_unique<HeldSample>(original, change); });
+  sample->columns = given;
   sample->curve = original.curve;
   sample->covariates = original.covariates;
   return sample;
@@ -90,19 +92,13 @@ py::tuple arguments_of(const HeldSample& given) {
 }
 
 py::object rows_by_stratum(const HeldSample& given) {
-  const Output<std::int64_t> rows(given.strata());
-  given.run([&](Workers& workers) {
-    const SortedSample& sample = given.sorted(workers);
-    for (std::size_t s = 0; s < sample.strata(); ++s) {
-      rows.data[s] = sample.stratum(s).size() / (sample.has_entry() ? 2 : 1);
-    }
-  });
-  return rows.array;
+  return copied(given.run([&](Workers& workers) { return given.rows_by_stratum(workers); }));
 }
 
 py::object follow_up(const HeldSample& sample) {
-  const FollowUpSpan span =
-      sample.run([&](Workers& workers) { return find_follow_up_span(sample.sorted(workers)); });
+  const FollowUpSpan span = sample.run([&](Workers& workers) {
+    return find_follow_up_span(sample.table_or_rows(workers).sorted(workers));
+  });
   const auto time = [&](std::optional<Key> key) {
     return key ? as_number(*key, sample.time_kind()) : py::none();
   };
@@ -113,7 +109,7 @@ py::object follow_up(const HeldSample& sample) {
 py::object count_events(const HeldSample& sample, py::handle tau) {
   const PairOptions options{.tau = limit_of(tau)};
   const EventSizes sizes = sample.run([&](Workers& workers) {
-    const Pairs pairs(sample, options, workers);
+    const Pairs pairs(sample.table_or_rows(workers), options, workers);
     return measure_all_events(pairs.sample, pairs.rule, workers);
   });
   return fields("total"_a = static_cast<std::int64_t>(sizes.events),
@@ -122,8 +118,9 @@ py::object count_events(const HeldSample& sample, py::handle tau) {
 
 std::size_t rows_before(const HeldSample& sample, py::handle time) {
   const Key limit = limit_of(time);
-  return sample.run(
-      [&](Workers& workers) { return count_rows_before(sample.sorted(workers), limit); });
+  return sample.run([&](Workers& workers) {
+    return count_rows_before(sample.table_or_rows(workers).sorted(workers), limit);
+  });
 }
 
 py::object successions(const HeldSample& sample) {
@@ -131,7 +128,8 @@ py::object successions(const HeldSample& sample) {
 }
 
 void release_columns(HeldSample& sample) {
-  sample.run([&](Workers& workers) { sample.sorted(workers); });
+  sample.run([&](Workers& workers) { sample.prepare(workers); });
+  if (sample.is_derived()) return;
   sample.columns = py::none();
   sample.converted_event = {};
 }
@@ -180,15 +178,16 @@ void bind_sample(py::module_& m) {
       .def_property_readonly("threads", &HeldSample::threads)
       .def_property_readonly("has_weights", &HeldSample::has_weights)
       .def_property_readonly("has_competing", &HeldSample::has_competing)
-      .def("resampled",
-           [](const HeldSample& sample, py::handle counts) {
-             return derived(sample, data<double>(counts, sample.units()));
+      .def("resampled", [](const py::object& sample,
+                           py::handle drawn) { return derived(sample, view<Row>(drawn)); })
+      .def("among",
+           [](const py::object& sample, py::handle rows) {
+             const std::size_t size = sample.cast<const HeldSample&>().rows();
+             return derived(sample, std::span(flags(rows, size), size));
            })
-      .def("among", [](const HeldSample& sample,
-                       py::handle rows) { return derived(sample, flags(rows, sample.rows())); })
       .def("with_curve",
-           [](const HeldSample& sample, py::object curve) {
-             Held changed = derived(sample, censoring_model(curve, py::none(), sample.rows()));
+           [](const py::object& sample, py::object curve) {
+             Held changed = derived(sample, censoring_model(curve, py::none(), 0));
              changed->curve = curve;
              changed->covariates = py::none();
              return changed;

@@ -19,7 +19,7 @@ struct HeldSample : Sample {
     return without_gil(threads(), kernel);
   }
 
-  py::object columns;
+  py::object columns;  // Or the sample that it is derived from.
   Buffer<Flag> converted_event;
   py::object curve, covariates;  // Of censoring, as they were given.
 };

@@ -6,9 +6,16 @@
 namespace concordant {
 namespace {
 
-Row count_events(const Mark* marks, Range positions) {
+Row count_events(const SortedSample& sample, Range positions) {
   Row count = 0;
-  for (std::size_t p = positions.begin; p < positions.end; ++p) count += is_event(marks[p]);
+  const Mark* marks = sample.marks;
+  if (const TableRows* table = sample.table) {
+    for (auto [p, end] = positions; p < end; ++p) {
+      count += is_event(marks[p]) * static_cast<Row>(table->by_position[p].rows);
+    }
+    return count;
+  }
+  for (auto [p, end] = positions; p < end; ++p) count += is_event(marks[p]);
   return count;
 }
 
@@ -30,9 +37,9 @@ LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last
   std::int64_t events = 0;  // At the time being passed.
   for (std::size_t p = stratum.end; p-- > stratum.begin;) {
     const Mark mark = sample.marks[p];
-    const bool counts = sample.weight(p) > 0;
+    const auto counts = static_cast<std::int64_t>(sample.rows_with_weight(p));
     at_risk += is_entry(mark) ? -counts : counts;
-    events += is_event(mark) && counts;
+    events += is_event(mark) * counts;
     if (!(mark & kNewValue)) continue;
     if (p < last && events > 0 && (at_risk > events || follows_competing(p))) {
       return {static_cast<Row>(p), static_cast<Row>(at_risk)};
@@ -50,9 +57,9 @@ void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes
     sizes[s] = sum_over_chunks<EventSizes>(stratum, team, [&](Range chunk) {
       const std::size_t cut = std::clamp<std::size_t>(rule.last[s], chunk.begin, chunk.end);
       const std::size_t first = std::clamp<std::size_t>(rule.first[s], chunk.begin, cut);
-      const double counted = count_events(sample.marks, {first, cut});
-      const double events = counted + count_events(sample.marks, {chunk.begin, first}) +
-                            count_events(sample.marks, {cut, chunk.end});
+      const double counted = count_events(sample, {first, cut});
+      const double events = counted + count_events(sample, {chunk.begin, first}) +
+                            count_events(sample, {cut, chunk.end});
       if (!sample.weights && !rule.event_weights)
         return EventSizes{events, counted, counted, counted};
       const PairWeights weights(sample, rule);
@@ -60,7 +67,7 @@ void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes
       for (std::size_t p = first; p < cut; ++p) {
         const double weight = weights.information(p);
         found.weight += weight;
-        found.squared_weight += weight * weight;
+        found.squared_weight += weight * weight * sample.concentration(p);
       }
       return found;
     });

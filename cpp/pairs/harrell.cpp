@@ -1,15 +1,12 @@
 #include "pairs/harrell.hpp"
 
 #include "base/buffer.hpp"
-#include "pairs/cell_counts.hpp"
 #include "sort/sort.hpp"
 
 namespace concordant {
 
 HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,
                     bool with_moments, Workers& workers) {
-  if (const auto sums = harrell_by_cells(time, event, score, workers)) return *sums;
-
   const std::size_t rows = time.size();
   const Buffer<Key> scores(rows);
   const Buffer<Mark> marks(rows);

@@ -12,9 +12,9 @@ struct WideSum {
   std::int64_t high = 0;
   std::int64_t low = 0;
 
-  void add(std::int64_t term, std::int64_t times) {
-    high += (term >> 32) * times;
-    low += (term & 0xffffffff) * times;
+  void add(std::int64_t term) {
+    high += term >> 32;
+    low += term & 0xffffffff;
   }
   DoubleDouble value() const {
     return DoubleDouble::of(high) * DoubleDouble{0x1p32} + DoubleDouble::of(low);
@@ -32,6 +32,10 @@ struct Moments {
   Number net_by_comparable{};
   Number comparable_squared{};
 
+  void add(Number net, Number comparable) {
+    *this += {net * net, net * comparable, comparable * comparable};
+  }
+  Moments value() const { return *this; }
   Moments& operator+=(const Moments& other) {
     net_squared += other.net_squared;
     net_by_comparable += other.net_by_comparable;
@@ -41,10 +45,10 @@ struct Moments {
 };
 
 struct WholeMoments : Moments<WideSum> {
-  void add(std::int64_t net, std::int64_t comparable, std::int64_t rows = 1) {
-    net_squared.add(net * net, rows);
-    net_by_comparable.add(net * comparable, rows);
-    comparable_squared.add(comparable * comparable, rows);
+  void add(std::int64_t net, std::int64_t comparable) {
+    net_squared.add(net * net);
+    net_by_comparable.add(net * comparable);
+    comparable_squared.add(comparable * comparable);
   }
   Moments<DoubleDouble> value() const {
     return {net_squared.value(), net_by_comparable.value(), comparable_squared.value()};

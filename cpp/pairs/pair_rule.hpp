@@ -21,7 +21,7 @@ struct PairRule {
   const double* event_weights = nullptr;  // How much an event counts towards an interval.
 
   bool in_whole_numbers(const SortedSample& sample) const {
-    return !sample.weights && !time_weights && !uno.inverse;
+    return !sample.has_own_weights() && !time_weights && !uno.inverse;
   }
 };
 
@@ -38,8 +38,10 @@ class PairWeights {
 
   // Towards the rows that outlive it, if those are all as likely to be observed as it is.
   CONCORDANT_INLINE double as_event(std::size_t p) const {
-    const double factor = inverse_ ? inverse_[p] * inverse_[p] : of_time_ ? of_time_[p] : 1;
-    return own(p) * is_event(marks_[p]) * factor;
+    return own(p) * is_event(marks_[p]) * of_event_time(p);
+  }
+  CONCORDANT_INLINE double of_event_time(std::size_t p) const {
+    return inverse_ ? inverse_[p] * inverse_[p] : of_time_ ? of_time_[p] : 1;
   }
   // An entry withdraws its row from the events before it.
   CONCORDANT_INLINE int sign(std::size_t p) const { return 1 - 2 * is_entry(marks_[p]); }

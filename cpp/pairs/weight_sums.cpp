@@ -21,11 +21,11 @@ struct Roles {
 template <class Visit>
 void walk_forwards(const SortedSample& sample, const PairRule& rule, std::size_t stratum,
                    const Visit& visit) {
-  const auto add = [](WeightSums& sums, double weight) {
-    sums = {sums.total + weight, sums.squared + weight * weight};
-  };
   WeightSums earlier, so_far, competing;
   for (auto [p, end] = sample.stratum(stratum); p < end; ++p) {
+    const auto add = [concentration = sample.concentration(p)](WeightSums& sums, double weight) {
+      sums = {sums.total + weight, sums.squared + weight * weight * concentration};
+    };
     const Roles roles({sample, rule}, p, rule.last[stratum]);
     if (opens_group(sample.marks[p])) earlier = so_far;
     visit(p, roles, earlier, competing);
@@ -38,14 +38,14 @@ void walk_forwards(const SortedSample& sample, const PairRule& rule, std::size_t
 
 WeightSums weigh_pairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum) {
   WeightSums sums;
-  const auto add = [&](double weight, WeightSums others) {
+  const auto add = [&](std::size_t p, double weight, WeightSums others) {
     sums.total += weight * others.total;
-    sums.squared += weight * std::abs(weight) * others.squared;
+    sums.squared += weight * std::abs(weight) * sample.concentration(p) * others.squared;
   };
   walk_forwards(sample, rule, stratum,
-                [&](std::size_t, Roles roles, WeightSums events, WeightSums competing) {
-                  add(roles.partner, events);
-                  add(roles.event_after_competing, competing);
+                [&](std::size_t p, Roles roles, WeightSums events, WeightSums competing) {
+                  add(p, roles.partner, events);
+                  add(p, roles.event_after_competing, competing);
                 });
   return sums;
 }

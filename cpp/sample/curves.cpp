@@ -50,7 +50,7 @@ class Jackknife {
 
  private:
   double square(std::size_t position) const {
-    return sample_.weight(position) * sample_.weight(position);
+    return sample_.weight(position) * sample_.weight(position) * sample_.concentration(position);
   }
   // Rows with these sums and this weight each take the step.
   void move(Effect sums, double weight, Effect step) {
@@ -182,7 +182,7 @@ CurveEnd fill_curve(const SortedSample& sample, const std::uint64_t* time, const
                     CurveKind kind, double weight_scale, CurveTable out) {
   const auto run = [&](auto step) { return tabulate(sample, time, weight_scale, out, step); };
   const bool reverse = kind == CurveKind::kCensoring;
-  if (kind != CurveKind::kIncidence && !sample.weights) return run(greenwood(reverse));
+  if (kind != CurveKind::kIncidence && !sample.has_own_weights()) return run(greenwood(reverse));
   Jackknife jackknife(sample, other_end);
   if (kind == CurveKind::kIncidence) return run(aalen_johansen(sample, jackknife));
   return run(weighted_kaplan_meier(sample, jackknife, reverse));

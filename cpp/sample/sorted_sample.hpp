@@ -2,6 +2,8 @@
 //
 // Arrays are by position. A row has one position, at its time; with delayed entry it has a second,
 // marked kEntry, at its entry. It is at risk after its entry, up to and including its time.
+//
+// In a life table, all rows that agree in stratum, time and mark share one position.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +16,33 @@
 
 namespace concordant {
 
+struct TimeCodes;
+
+// Sums over the rows that share a position.
+struct PooledRows {
+  double weight = 0;
+  double squared_weight = 0;
+  double rows = 0;
+  double rows_with_weight = 0;
+
+  PooledRows& operator+=(const PooledRows& other) {
+    weight += other.weight;
+    squared_weight += other.squared_weight;
+    rows += other.rows;
+    rows_with_weight += other.rows_with_weight;
+    return *this;
+  }
+};
+
+// What a life table knows of its rows.
+struct TableRows {
+  const PooledRows* by_position;
+  const TimeCodes* codes;
+  const double* weights;  // By row; null if all are 1.
+};
+
 struct SortedSample {
-  std::span<const Row> order;  // The row at each position.
+  std::span<const Row> order;  // The row at each position, or in a life table its cell.
   const Mark* marks = nullptr;
   std::span<const Row> bounds;      // Stratum s takes positions bounds[s] to bounds[s + 1].
   const double* weights = nullptr;  // Null if all are 1.
@@ -32,6 +59,8 @@ struct SortedSample {
   // By position, whether its stratum lies wholly in one cluster. Null if none does.
   const Flag* enclosed = nullptr;
 
+  const TableRows* table = nullptr;  // Null unless this is a life table.
+
   std::size_t size() const { return order.size(); }
   bool has_entry() const { return size() > rows; }
   std::size_t strata() const { return bounds.size() - 1; }
@@ -41,6 +70,16 @@ struct SortedSample {
   }
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
+  bool has_own_weights() const { return table ? table->weights : weights; }
+  double rows_with_weight(std::size_t position) const {
+    return table ? table->by_position[position].rows_with_weight : weight(position) > 0;
+  }
+  // The sum of its rows' squared weights, over the square of their sum.
+  double concentration(std::size_t position) const {
+    if (!table) return 1;
+    const PooledRows& pooled = table->by_position[position];
+    return pooled.weight > 0 ? pooled.squared_weight / pooled.weight / pooled.weight : 0;
+  }
 };
 
 // The jackknife credits a pair to both of its rows. Where all pairs lie within one cluster, that

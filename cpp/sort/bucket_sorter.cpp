@@ -126,24 +126,25 @@ std::span<const Item> BucketSorter::sort(std::size_t size, KeyBounds bounds) {
   return items;
 }
 
-std::span<const Item> BucketSorter::order(std::span<const Key> keys) {
-  if (keys.size() <= kInsertionLimit) return order(keys, {});
+std::span<const Item> BucketSorter::sort(std::size_t count) {
+  if (count <= kInsertionLimit) return sort(count, {});
   KeyBounds bounds{~Key{0}, 0};
-  for (const Key key : keys) bounds = {std::min(bounds.least, key), std::max(bounds.most, key)};
+  for (std::size_t i = 0; i < count; ++i) {
+    bounds = {std::min(bounds.least, keys_[i]), std::max(bounds.most, keys_[i])};
+  }
 
   // Floats spend most of their keys on tiny magnitudes, which few rows have. So all that lie more
   // than a few powers of two below the largest are merged at first.
   constexpr Key kKeptRange = Key{7} << 52;
   const auto size = [](Key key) { return key < kMiddleKey ? kMiddleKey - key : key - kMiddleKey; };
   const Key largest = std::max(size(bounds.least), size(bounds.most));
-  if (largest <= kKeptRange || bounds.most - bounds.least <= kKeptRange) return order(keys, bounds);
+  if (largest <= kKeptRange || bounds.most - bounds.least <= kKeptRange) return sort(count, bounds);
   const auto squeeze = [tiny = largest - kKeptRange](Key key) {
     return key - std::clamp(key, kMiddleKey - tiny, kMiddleKey + tiny) + kMiddleKey;
   };
-  keys_ = {reinterpret_cast<const char*>(keys.data()), sizeof(Key)};
   may_have_ties_ = false;
-  halfway_.at_least(keys.size());
-  const std::span<Item> items(items_.at_least(keys.size()), keys.size());
+  halfway_.at_least(count);
+  const std::span<Item> items(items_.at_least(count), count);
   radix_sort(
       items, {squeeze(bounds.least), squeeze(bounds.most)}, [](std::size_t i) { return i; },
       squeeze);

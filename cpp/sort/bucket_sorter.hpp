@@ -37,7 +37,11 @@ class BucketSorter {
   }
 
   // The same for keys of which nothing is known, such as a whole small column.
-  std::span<const Item> order(std::span<const Key> keys);
+  template <class Record>
+  std::span<const Item> order(std::span<Record> records) {
+    keys_ = {reinterpret_cast<const char*>(records.data()), sizeof(Record)};
+    return sort(records.size());
+  }
 
   // False if the last call's keys were all different.
   bool may_have_ties() const { return may_have_ties_; }
@@ -53,6 +57,7 @@ class BucketSorter {
     }
   };
 
+  std::span<const Item> sort(std::size_t size);
   std::span<const Item> sort(std::size_t size, KeyBounds bounds);
   template <class IndexAt, class Squeeze>
   void radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt index_at, Squeeze squeeze);

@@ -6,14 +6,15 @@
 
 #include "base/buffer.hpp"
 #include "sort/bucket_sorter.hpp"
-#include "sort/dictionary.hpp"
+#include "sort/cuts.hpp"
 #include "sort/sort.hpp"
 
 namespace concordant {
 namespace {
 
 constexpr Row kNoRow = std::numeric_limits<Row>::max();
-constexpr std::size_t kMinRowsToHash = 1 << 14;
+constexpr std::size_t kRowsPerHashedLabel = 16;
+constexpr std::size_t kMostHashedLabels = 1 << 15;
 
 KeyBounds bounds_of(const Column& labels, Workers& workers) {
   const std::vector<Range> chunks = split_rows(labels.size());
@@ -38,18 +39,17 @@ KeyBounds bounds_of(const Column& labels, Workers& workers) {
   return all;
 }
 
-// slot_of(key) is below `slots` and ascends with the key, but may leave slots unused.
-template <class SlotOf>
-std::vector<Row> number_by_slot(const Column& labels, std::size_t slots, const SlotOf slot_of,
-                                Row* codes, Workers& workers) {
+// find_slots(begin, size, slots) gives rows slots that ascend with their keys. Some may stay
+// unused.
+template <class FindSlots>
+std::vector<Row> number_by_slot(const Column& labels, std::size_t slots,
+                                const FindSlots& find_slots, Row* codes, Workers& workers) {
   // Any row of a label will do, so threads need not agree on which.
   const Buffer<std::atomic<Row>> row_of_slot(slots);
   for (auto& row : row_of_slot.span()) row.store(kNoRow, std::memory_order_relaxed);
   for_each_chunk(labels.size(), workers, [&](Range rows) {
     for_each_batch(rows, [&](std::size_t begin, std::size_t size) {
-      Key keys[kBatch];
-      labels.load(begin, size, keys);
-      for (std::size_t i = 0; i < size; ++i) codes[begin + i] = static_cast<Row>(slot_of(keys[i]));
+      find_slots(begin, size, codes + begin);
       for (std::size_t i = begin; i < begin + size; ++i) {
         std::atomic<Row>& row = row_of_slot[codes[i]];
         if (row.load(std::memory_order_relaxed) != kNoRow) continue;
@@ -90,14 +90,24 @@ std::vector<Row> number_labels(const Column& labels, Row* codes, Workers& worker
   if (labels.size() == 0) return {};
   const KeyBounds bounds = bounds_of(labels, workers);
   if (const Key last = bounds.most - bounds.least; last < 2 * labels.size()) {
-    const auto offset = [=](Key key) { return std::min(key - bounds.least, last); };
-    return number_by_slot(labels, last + 1, offset, codes, workers);
+    const auto offsets = [&, last](std::size_t begin, std::size_t size, Row* slots) {
+      Key keys[kBatch];
+      labels.load(begin, size, keys);
+      for (std::size_t i = 0; i < size; ++i) {
+        slots[i] = static_cast<Row>(std::min(keys[i] - bounds.least, last));
+      }
+    };
+    return number_by_slot(labels, last + 1, offsets, codes, workers);
   }
-  if (labels.size() >= kMinRowsToHash) {
-    if (const auto known = Dictionary::of(labels, workers)) {
-      const auto rank = [&](Key key) { return known->rank(key); };
-      return number_by_slot(labels, known->size(), rank, codes, workers);
-    }
+  const SomeRows all[] = {{labels}};
+  const std::size_t most = std::min(labels.size() / kRowsPerHashedLabel, kMostHashedLabels);
+  if (auto known =
+          labels.size() > kFitsInCache ? distinct_keys(all, most, workers) : std::nullopt) {
+    const Cuts cuts(std::move(*known), labels.kind());
+    const auto ranks = [&](std::size_t begin, std::size_t size, Row* slots) {
+      cuts.find_codes(labels, begin, size, slots);
+    };
+    return number_by_slot(labels, cuts.size() + 1, ranks, codes, workers);
   }
   return number_by_sorting(labels, codes, workers);
 }

@@ -35,7 +35,7 @@ std::vector<Key> sample_keys(const Column& column, std::size_t count) {
 std::vector<Key> lowest_keys(const std::vector<Key>& sample) {
   std::vector<Key> lowest{0, kMiddleKey};
   BucketSorter sorter;
-  const auto order = sorter.order(sample);
+  const auto order = sorter.order(std::span(sample));
   for (std::size_t at = kSamplesPerBucket; at < sample.size(); at += kSamplesPerBucket) {
     const Key key = sample[order[at].index()];
     const bool repeats =

@@ -87,7 +87,7 @@ class CacheSorter {
     }
     std::size_t position = 0;
     Key previous = 0;
-    for (const auto item : sorter_.order({keys, rows})) {
+    for (const auto item : sorter_.order(std::span(keys, rows))) {
       const Key key = keys[item.index()];
       const bool is_new = key != previous || position == 0;
       store(position++, key, cargo[source[item.index()]],

@@ -1,5 +1,6 @@
 #include "statistics/concordance.hpp"
 
+#include "pairs/by_score.hpp"
 #include "pairs/harrell.hpp"
 #include "pairs/inspection.hpp"
 #include "pairs/pair_influence.hpp"
@@ -63,6 +64,50 @@ WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Co
   WholeCell found = with_events(count_by_kind(sums.totals, 0), events);
   found.cell = {found.cell.estimate, cell.std_error, cell.size};
   return found;
+}
+
+template <class Count>
+ConcordanceCell<Count> cell_from_table(StratumSums<Count> sums, const EventSizes& events,
+                                       bool high_is_risk, const Pairs& pairs,
+                                       const SmallStrata& small_strata) {
+  const auto moments = sums.moments.value();
+  const auto number = [](Count count) {
+    if constexpr (std::is_integral_v<Count>) {
+      return DoubleDouble::of(count);
+    } else {
+      return count;
+    }
+  };
+  PairTotals<Count>& totals = sums.totals;
+  const InfluenceSums influence =
+      influence_from_moments(number(totals.net), number(totals.comparable), moments);
+  if (!high_is_risk) totals.net = -totals.net;
+  ConcordanceCell<Count> found = with_events(count_by_kind(totals, pairs.weight_exponent), events);
+  found.cell = pair_cell(found.cell.estimate, influence, events, false);
+  found.cell.size.counted_twice = small_strata.counted_twice(
+      static_cast<double>(totals.net), static_cast<double>(totals.tied_risk),
+      static_cast<double>(totals.comparable), influence);
+  return found;
+}
+
+template <class Count>
+void from_life_table(const Sample& table, PairOptions options, const Column& score,
+                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                     Workers& workers) {
+  const Pairs pairs(table, options, workers);
+  const SortedSample& sample = pairs.sample;
+  const auto sums = count_by_score<Count>(sample, pairs.rule, score, out.with_errors, workers);
+  std::vector<EventSizes> events(sums.size());
+  measure_events(sample, pairs.rule, events.data(), workers);
+  StratumSums<Count> all;
+  EventSizes all_events;
+  const SmallStrata alone(sample, pairs.rule, 1, nullptr);
+  for (std::size_t s = 0; s < sums.size(); ++s) {
+    if (out.strata) out.strata[s] = cell_from_table(sums[s], events[s], high_is_risk, pairs, alone);
+    all += sums[s];
+    all_events += events[s];
+  }
+  *out.cells = cell_from_table(all, all_events, high_is_risk, pairs, {sample, pairs.rule});
 }
 
 // Adds up the pairs of one score, or of several that each rank a stretch of the events.
@@ -219,12 +264,20 @@ template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
+  const bool needs_rows = out.by_unit || out.by_row || sample.has_competing();
   if constexpr (std::is_integral_v<Count>) {
-    if (const OutcomeColumns* outcome = sample.unsorted(); outcome && !out.by_unit && !out.by_row) {
+    if (const OutcomeColumns* outcome = needs_rows ? nullptr : sample.unsorted()) {
+      if (auto codes = TimeCodes::of(*outcome, CutsAt::kEventTimes, workers)) {
+        const Sample table(sample, std::make_shared<TimeCodes>(std::move(*codes)), workers);
+        return from_life_table(table, options, score, high_is_risk, out, workers);
+      }
       *out.cells = without_sorted_sample(*outcome, options.tau, score, high_is_risk,
                                          out.with_errors, workers);
       return;
     }
+  }
+  if (const Sample* table = needs_rows ? nullptr : sample.table(workers)) {
+    return from_life_table(*table, options, score, high_is_risk, out, workers);
   }
   const Pairs pairs(sample, options, workers);
   PairCounts<Count> counts(pairs, out, workers);

@@ -15,7 +15,7 @@ double mean_weight(const SortedSample& sample, bool of_events) {
   for (std::size_t p = 0; p < sample.size(); ++p) {
     const double weight = sample.weights[p] * (!of_events || is_event(sample.marks[p]));
     total += weight;
-    squared += weight * weight;
+    squared += weight * weight * sample.concentration(p);
   }
   return total == 0 && of_events ? mean_weight(sample, false) : squared * reciprocal(total);
 }
@@ -31,8 +31,9 @@ CurveSummary fit_curve(const Sample& given, CurveKind kind, CurveTable out, Work
   if (end.emptied < sample.size()) {
     throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, end.emptied);
   }
-  return {end.steps,
-          sample.weights ? scale * mean_weight(sample, kind != CurveKind::kCensoring) : 1};
+  return {end.steps, sample.has_own_weights()
+                         ? scale * mean_weight(sample, kind != CurveKind::kCensoring)
+                         : 1};
 }
 
 void fill_entries(const Sample& given, std::uint64_t* time, double* entered, Workers& workers) {

@@ -18,96 +18,170 @@ Buffer<T> by_position(const T* by_row, std::span<const Row> order, Workers& work
   return values;
 }
 
+// Whatever the caller's array holds by now, no weight is negative or NaN.
+auto scaled_weight(const OutcomeColumns& columns) {
+  return [scale = std::ldexp(1.0, -columns.weight_exponent)](double weight) {
+    return weight > 0 ? weight * scale : 0;
+  };
+}
+
 }  // namespace
 
 Sample::Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringModel> censoring,
                unsigned threads)
-    : columns_(columns), censoring_(std::move(censoring)), threads_(threads) {}
+    : columns_(columns),
+      censoring_(std::move(censoring)),
+      threads_(threads),
+      has_weights_(columns.weights) {}
 
-Sample::Sample(const Sample& original, const double* counts, Workers& workers)
-    : Sample(original.columns_, original.censoring_, original.threads_) {
-  const SortedSample& sample = original.sorted(workers);
-  const Row* units = sample.units ? sample.units : sample.order.data();
-  reweight(original, [=](std::size_t p) { return counts[units[p]]; }, workers);
-  if (sample.has_clusters) draws_.assign(counts, counts + sample.unit_count);
-}
-
-Sample::Sample(const Sample& original, const Flag* rows, Workers& workers)
-    : Sample(original.columns_, original.censoring_, original.threads_) {
-  const Row* order = original.sorted(workers).order.data();
-  reweight(original, [=](std::size_t p) { return rows[order[p]] != 0; }, workers);
-}
-
-Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring,
-               Workers& workers)
+Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring)
     : Sample(original.columns_, std::move(censoring), original.threads_) {
-  const Sorted& given = original.sort(workers);
-  if (given.view.weights) {
-    reweight(original, [](std::size_t) { return 1; }, workers);
-  } else {
-    sorted_.get([&] { return Sorted{given.order, {}, given.view}; });
-  }
+  original_ = &original;
+  has_weights_ = original.has_weights_;
 }
 
-template <class FactorAt>
-void Sample::reweight(const Sample& original, const FactorAt& factor_at, Workers& workers) {
-  const Sorted& given = original.sort(workers);
-  Sorted own{given.order, Buffer<double>(given.view.size()), given.view};
-  own.view.weights = own.weights.data();
-  for_each_chunk(own.view.size(), workers, [&](Range chunk) {
-    for (std::size_t p = chunk.begin; p < chunk.end; ++p)
-      own.weights[p] = given.view.weight(p) * factor_at(p);
-  });
-  is_reweighted_ = true;
-  sorted_.get([&] { return std::move(own); });
+Sample::Sample(const Sample& original, std::span<const Row> drawn)
+    : Sample(original, original.censoring_) {
+  factors_.resize(units());
+  for (const Row unit : drawn) ++factors_.at(unit);
+  has_weights_ = true;
+  are_factors_by_cluster_ = has_clusters();
+}
+
+Sample::Sample(const Sample& original, std::span<const Flag> rows)
+    : Sample(original, original.censoring_) {
+  factors_.reserve(rows.size());
+  for (const Flag flag : rows) factors_.push_back(flag != 0);
+  has_weights_ = true;
+}
+
+Sample::Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers)
+    : Sample(original, original.censoring_) {
+  const TimeCodes& kept = *codes_.get([&] { return std::move(codes); });
+  life_table_.emplace(kept, original.weights_by_row(workers), workers);
+  sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
 }
 
 const OutcomeColumns* Sample::unsorted() const {
   const bool has_options =
-      has_weights() || has_strata() || has_entry() || has_competing() || columns_.clusters;
-  return has_options || sorted_.is_made() ? nullptr : &columns_;
+      has_weights() || has_strata() || has_entry() || has_competing() || has_clusters();
+  return has_options || original_ || sorted_.is_made() ? nullptr : &columns_;
+}
+
+void Sample::prepare(Workers& workers) const {
+  sort(workers);
+  table(workers);
+}
+
+const std::shared_ptr<const TimeCodes>& Sample::codes(Workers& workers) const {
+  return codes_.get([&]() -> std::shared_ptr<const TimeCodes> {
+    if (original_) return original_->codes(workers);
+    auto found = TimeCodes::of(columns_, CutsAt::kAllTimes, workers);
+    return found ? std::make_shared<TimeCodes>(std::move(*found)) : nullptr;
+  });
+}
+
+const Sample* Sample::table(Workers& workers) const {
+  if (life_table_) return this;
+  if (has_clusters() || (censoring_ && !censoring_->has_curve())) return nullptr;
+  const auto make = [&]() -> std::unique_ptr<const Sample> {
+    return codes(workers) ? std::make_unique<Sample>(*this, codes(workers), workers) : nullptr;
+  };
+  return table_.get(make).get();
+}
+
+const Sample& Sample::table_or_rows(Workers& workers) const {
+  const Sample* found = table(workers);
+  return found ? *found : *this;
+}
+
+Buffer<double> Sample::weights_by_row(Workers& workers) const {
+  if (!has_weights()) return {};
+  const Sample* earlier = original_ ? original_->table(workers) : nullptr;
+  const double* given = earlier ? earlier->sorted(workers).table->weights : columns_.weights;
+  Buffer<double> weights(rows());
+  for_each_chunk(rows(), workers, [&, to = weights.data()](Range chunk) {
+    if (!original_) {
+      std::transform(given + chunk.begin, given + chunk.end, to + chunk.begin,
+                     scaled_weight(columns_));
+      return;
+    }
+    for (std::size_t row = chunk.begin; row < chunk.end; ++row) {
+      to[row] = (given ? given[row] : 1) * (factors_.empty() ? 1 : factors_[row]);
+    }
+  });
+  return weights;
 }
 
 const Sample::Sorted& Sample::sort(Workers& workers) const {
   return sorted_.get([&] {
-    const std::size_t size = positions();
-    const auto order = std::make_shared<Order>();
-    order->order = Buffer<Row>(size);
-    order->marks = Buffer<Mark>(size);
-    order->time = Buffer<std::uint64_t>(size);
-    order->bounds.resize(strata() + 1);
-    sort_outcome(columns_, {order->order.data(), order->marks.data(), order->time.data()},
-                 order->bounds, workers);
-
-    Sorted sorted{order, {}, {}};
-    SortedSample& view = sorted.view;
-    view = {.order = order->order.span(),
-            .marks = order->marks.data(),
-            .bounds = order->bounds,
-            .rows = rows(),
-            .time = order->time.data(),
-            .time_kind = columns_.time.kind(),
-            .units = has_entry() ? order->order.data() : nullptr,
-            .unit_count = units(),
-            .has_clusters = columns_.clusters != nullptr};
-    if (columns_.weights) {
-      // Whatever the caller's array holds by now, no weight is negative or NaN.
-      const auto scaled = [scale = std::ldexp(1.0, -weight_exponent())](double weight) {
-        return weight > 0 ? weight * scale : 0;
-      };
-      sorted.weights = by_position(columns_.weights, view.order, workers, scaled);
-      view.weights = sorted.weights.data();
-    }
-    if (columns_.clusters) {
-      order->clusters = by_position(columns_.clusters, view.order, workers, std::identity{});
-      view.units = order->clusters.data();
-    }
-    if (columns_.clusters && has_strata()) {
-      order->enclosed = find_enclosed(view, nullptr, 0);
-      view.enclosed = order->enclosed.data();
-    }
-    return sorted;
+    return original_ ? reweight(original_->sort(workers), workers) : sort_columns(workers);
   });
+}
+
+Sample::Sorted Sample::reweight(const Sorted& given, Workers& workers) const {
+  Sorted own{given.order, {}, given.view};
+  if (factors_.empty()) return own;
+  own.weights = Buffer<double>(given.view.size());
+  own.view.weights = own.weights.data();
+  const Row* owners = are_factors_by_cluster_ ? given.view.units : given.view.order.data();
+  for_each_chunk(own.view.size(), workers, [&](Range chunk) {
+    gather(factors_.data(), {owners + chunk.begin, chunk.size()}, [&](std::size_t i, Row factor) {
+      own.weights[chunk.begin + i] = given.view.weight(chunk.begin + i) * factor;
+    });
+  });
+  return own;
+}
+
+Sample::Sorted Sample::sort_columns(Workers& workers) const {
+  const auto order = std::make_shared<Order>();
+  order->order = Buffer<Row>(positions());
+  order->marks = Buffer<Mark>(positions());
+  order->time = Buffer<std::uint64_t>(positions());
+  order->bounds.resize(strata() + 1);
+  const SortedColumn out{order->order.data(), order->marks.data(), order->time.data()};
+  if (const auto& few = codes(workers)) {
+    sort_by_codes(*few, out, order->bounds, workers);
+  } else {
+    sort_outcome(columns_, out, order->bounds, workers);
+  }
+
+  Sorted sorted{order, {}, {}};
+  SortedSample& view = sorted.view;
+  view = {.order = order->order.span(),
+          .marks = order->marks.data(),
+          .bounds = order->bounds,
+          .rows = rows(),
+          .time = order->time.data(),
+          .time_kind = columns_.time.kind(),
+          .units = has_entry() ? order->order.data() : nullptr,
+          .unit_count = units(),
+          .has_clusters = has_clusters()};
+  if (columns_.weights) {
+    sorted.weights = by_position(columns_.weights, view.order, workers, scaled_weight(columns_));
+    view.weights = sorted.weights.data();
+  }
+  if (has_clusters()) {
+    order->clusters = by_position(columns_.clusters, view.order, workers, std::identity{});
+    view.units = order->clusters.data();
+  }
+  if (has_clusters() && has_strata()) {
+    order->enclosed = find_enclosed(view, nullptr, 0);
+    view.enclosed = order->enclosed.data();
+  }
+  return sorted;
+}
+
+std::vector<std::int64_t> Sample::rows_by_stratum(Workers& workers) const {
+  const SortedSample& sample = table_or_rows(workers).sorted(workers);
+  std::vector<std::int64_t> found(strata());
+  for (std::size_t s = 0; s < strata(); ++s) {
+    auto [p, end] = sample.stratum(s);
+    double positions = sample.table ? 0 : static_cast<double>(end - p);
+    for (; sample.table && p < end; ++p) positions += sample.table->by_position[p].rows;
+    found[s] = static_cast<std::int64_t>(positions) / (has_entry() ? 2 : 1);
+  }
+  return found;
 }
 
 const SortedSample& Sample::sorted(Workers& workers) const { return sort(workers).view; }
@@ -145,10 +219,10 @@ const ObservationWeights& Sample::observation(Workers& workers) const {
 SortedSample Sample::with_pairs_drawn_once(const Flag* enclosed, Buffer<double>& storage,
                                            Workers& workers) const {
   SortedSample sample = sorted(workers);
-  if (!enclosed || draws_.empty()) return sample;
+  if (!enclosed || !is_resample()) return sample;
   storage = Buffer<double>(sample.size());
   for (std::size_t p = 0; p < sample.size(); ++p) {
-    const double draws = enclosed[p] ? std::max(draws_[sample.units[p]], 1.0) : 1;
+    const double draws = enclosed[p] ? std::max<Row>(factors_[sample.units[p]], 1) : 1;
     storage[p] = sample.weights[p] / std::sqrt(draws);
   }
   sample.weights = storage.data();

@@ -11,6 +11,7 @@
 #include "horizon/horizon.hpp"
 #include "sample/arrange.hpp"
 #include "sample/clusters.hpp"
+#include "sample/life_table.hpp"
 
 namespace concordant {
 
@@ -20,12 +21,17 @@ class Sample {
   Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringModel> censoring,
          unsigned threads);
 
-  // The same rows with each cluster, or each row if there are none, taken counts[unit] times.
-  Sample(const Sample& original, const double* counts, Workers& workers);
+  // These three keep a reference to the original.
+  //
+  // The same rows with each cluster, or each row if there are none, taken as often as it is drawn.
+  Sample(const Sample& original, std::span<const Row> drawn);
   // The same rows, with no weight on those that are not flagged.
-  Sample(const Sample& original, const Flag* rows, Workers& workers);
+  Sample(const Sample& original, std::span<const Flag> rows);
   // The same rows under another model of censoring.
-  Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring, Workers& workers);
+  Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring);
+
+  // A life table of the original's rows.
+  Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers);
 
   std::size_t rows() const { return columns_.time.size(); }
   std::size_t positions() const { return has_entry() ? 2 * rows() : rows(); }
@@ -34,8 +40,9 @@ class Sample {
   bool has_strata() const { return columns_.strata; }
   bool has_competing() const { return columns_.competing; }
   bool has_entry() const { return columns_.entry.has_value(); }
-  bool has_weights() const { return columns_.weights || is_reweighted_; }
-  bool is_resample() const { return !draws_.empty(); }  // Of clusters.
+  bool has_weights() const { return has_weights_; }
+  bool is_derived() const { return original_; }
+  bool is_resample() const { return are_factors_by_cluster_; }  // Of clusters.
   bool has_supplied_curve() const { return censoring_ && censoring_->has_curve(); }
   int weight_exponent() const { return columns_.weight_exponent; }
   bool has_clusters() const { return columns_.clusters; }
@@ -45,7 +52,16 @@ class Sample {
   // The caller's columns, if there is nothing but time and event and no one has needed them sorted.
   const OutcomeColumns* unsorted() const;
 
+  // After this it reads the caller's columns no more.
+  void prepare(Workers& workers) const;
+
+  // The same sample as a life table; null unless its times are few, its rows are independent, and
+  // censoring depends on no covariate.
+  const Sample* table(Workers& workers) const;
+  const Sample& table_or_rows(Workers& workers) const;
+
   const SortedSample& sorted(Workers& workers) const;
+  std::vector<std::int64_t> rows_by_stratum(Workers& workers) const;
   const Row* other_ends(Workers& workers) const;  // Null without entry.
   const std::vector<Succession>& successions(Workers& workers) const;
 
@@ -75,14 +91,23 @@ class Sample {
   };
 
   const Sorted& sort(Workers& workers) const;
-  template <class FactorAt>
-  void reweight(const Sample& original, const FactorAt& factor_at, Workers& workers);
+  Sorted sort_columns(Workers& workers) const;
+  Sorted reweight(const Sorted& given, Workers& workers) const;
+  const std::shared_ptr<const TimeCodes>& codes(Workers& workers) const;
+  Buffer<double> weights_by_row(Workers& workers) const;
 
   OutcomeColumns columns_;
   std::shared_ptr<const CensoringModel> censoring_;
   unsigned threads_;
-  bool is_reweighted_ = false;
-  std::vector<double> draws_;  // By cluster, in a resample of clusters.
+  bool has_weights_;
+
+  const Sample* original_ = nullptr;
+  std::vector<Row> factors_;  // Of the original's weights; empty if they stay as they are.
+  bool are_factors_by_cluster_ = false;
+
+  Lazy<std::shared_ptr<const TimeCodes>> codes_;
+  Lazy<std::unique_ptr<const Sample>> table_;
+  std::optional<LifeTable> life_table_;  // If this is one.
   Lazy<Sorted> sorted_;
   Lazy<ObservationWeights> own_weights_[3], modelled_weights_;
 };

@@ -32,8 +32,7 @@ class Bootstrap(NamedTuple):
         generator = np.random.default_rng(self.seed)
         units = sample.basis.n_clusters or sample.basis.n
         for _ in tracked(range(self.n_resamples), "bootstrap", self.progress):
-            drawn = generator.integers(units, size=units)
-            yield sample.resampled(np.bincount(drawn, minlength=units).astype(float))
+            yield sample.resampled(generator.integers(units, size=units, dtype=np.uint32))
 
 
 def deviations(replicates: Floats) -> Floats:

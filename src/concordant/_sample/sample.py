@@ -6,7 +6,7 @@ from .. import _core
 from .._errors import UndefinedError
 from .._input import Rows
 from .._results import Basis
-from .._types import Flags, Floats, Value
+from .._types import Codes, Flags, Value
 from .axis import Axis
 from .censoring import CensoringModel, describe_end
 from .covariates import describe_failure
@@ -27,9 +27,9 @@ class Sample(NamedTuple):
     def noting(self, *notes: str) -> "Sample":
         return self._replace(basis=self.basis.noting(*notes)) if notes else self
 
-    def resampled(self, counts: Floats) -> "Sample":
-        """With each cluster, or each row if there are none, taken this many times."""
-        return self._replace(core=self.core.resampled(counts))
+    def resampled(self, drawn: Codes) -> "Sample":
+        """With each cluster, or each row if there are none, taken as often as it is drawn."""
+        return self._replace(core=self.core.resampled(drawn))
 
     def among(self, rows: Flags) -> "Sample":
         """With no weight on the other rows."""

@@ -1,0 +1,398 @@
+// Rows are swept from low scores to high. One small tree holds the events so far by rank, and tells
+// each row how many earlier events lie below its score. For the variance, a second holds the
+// partners so far. Threads take bands of scores, and a band's trees start with the bands below it.
+#include "pairs/by_score.hpp"
+
+#include "pairs/rank_tree.hpp"
+#include "sort/partition.hpp"
+
+namespace concordant {
+namespace {
+
+constexpr std::size_t kRowsInOneSort = 3 * kFitsInCache;
+constexpr std::size_t kMostBands = 64;
+
+#pragma pack(push, 4)
+struct PlainRecord {
+  Key score;
+  Row exit;
+};
+#pragma pack(pop)
+struct LateRecord {
+  Key score;
+  Row exit, entry;
+};
+struct WeightedRecord {
+  Key score;
+  Row exit, entry;
+  double weight;
+};
+
+template <class Count, class Record>
+class ScoreSweep {
+  static constexpr bool kWhole = std::is_integral_v<Count>;
+  using Weight = std::conditional_t<kWhole, std::int32_t, double>;
+  using Weights = std::vector<Weight>;
+  using Sums = StratumSums<Count>;
+
+  // By rank, in all strata.
+  struct Masses {
+    Weights events, partners;
+  };
+
+  // What a row of this rank meets, whatever the scores.
+  struct Rank {
+    Weight of_event;  // The factor for an event; 0 if it does not count.
+    Weight earlier_events, later_partners;
+    Row stratum;
+  };
+
+ public:
+  ScoreSweep(const SortedSample& table, const PairRule& rule, bool with_moments, Workers& workers)
+      : table_(table),
+        codes_(*table.table->codes),
+        with_moments_(with_moments),
+        workers_(workers),
+        ranks_(codes_.ranks()),
+        sums_(table.strata()) {
+    for (std::size_t s = 0; s < table.strata(); ++s) describe_ranks(rule, s);
+  }
+
+  std::vector<Sums> count(const Column& score) && {
+    const std::size_t rows = codes_.rows();
+    const Buffer<Record> records(rows);
+    if (rows <= kRowsInOneSort) {
+      load(score, {0, rows},
+           [to = records.data()](std::size_t row, Record each) { to[row] = each; });
+      Band band(*this, no_masses());
+      BucketSorter sorter;
+      band.sweep(records.data(), sorter.order(records.span()));
+      return finished({&band.sums, 1});
+    }
+
+    const std::vector<Range> chunks = split_rows(rows);
+    Partition partition(score, chunks, workers_);
+    workers_.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
+      std::vector<Row> slots = partition.first_slots(chunk);
+      load(score, chunks[chunk],
+           [to = records.data(), next = slots.data(), buckets = partition.bucket_of_row()](
+               std::size_t row, Record each) { append(to, next[buckets[row]], each); });
+    });
+    partition.forget_rows();
+
+    const std::vector<Range> bands = split_buckets(partition);
+    std::vector<Masses> below = masses_below(bands, partition, records.data());
+    std::vector<std::vector<Sums>> sums(bands.size());
+    workers_.for_each(bands.size(), [&](std::size_t index, unsigned) {
+      Band band(*this, std::move(below[index]));
+      BucketSorter sorter;
+      for (auto [bucket, end] = bands[index]; bucket < end; ++bucket) {
+        const Range slots = partition.slots(bucket);
+        const std::span<Record> own = records.span().subspan(slots.begin, slots.size());
+        if (partition.holds_one_key(bucket)) {
+          band.sweep_ties(own.size(), [=](std::size_t i) { return own[i]; });
+        } else if (partition.is_narrow(bucket)) {
+          band.sweep(own.data(), sorter.order(own, partition.bounds(bucket)));
+        } else {
+          band.sweep(own.data(), sorter.order(own));
+        }
+      }
+      sums[index] = std::move(band.sums);
+    });
+    return finished(sums);
+  }
+
+ private:
+  // A row as the trees see it.
+  struct View {
+    std::size_t rank, entry_rank;
+    bool is_event;
+    Weight weight;
+  };
+  class Reader {
+   public:
+    explicit Reader(const TimeCodes& codes)
+        : bits_(codes.kind_bits), has_entry_(codes.entries.data()) {}
+
+    CONCORDANT_INLINE bool has_entry() const {
+      return !std::is_same_v<Record, PlainRecord> && has_entry_;
+    }
+    CONCORDANT_INLINE View operator()(const Record& record) const {
+      const unsigned bits = std::is_same_v<Record, PlainRecord> ? 1 : bits_;
+      View row{record.exit >> bits, 0, (record.exit & 1) != 0, 1};
+      if constexpr (!std::is_same_v<Record, PlainRecord>) row.entry_rank = record.entry >> bits;
+      if constexpr (!kWhole) row.weight = record.weight;
+      return row;
+    }
+
+   private:
+    unsigned bits_;
+    bool has_entry_;
+  };
+
+  class Band {
+   public:
+    Band(const ScoreSweep& all, Masses below)
+        : sums(all.sums_.size()),
+          state_{Reader(all.codes_),
+                 all.ranks_.data(),
+                 {std::move(below.events), all.codes_.levels, event_nodes_},
+                 {std::move(below.partners), all.codes_.levels, partner_nodes_},
+                 all.with_moments_,
+                 8 * all.events_ > static_cast<double>(all.codes_.rows())},
+          tied_events_(all.ranks_.size()) {}
+
+    void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
+      for (std::size_t step = 0; step < order.size();) {
+        if (sums.size() == 1) {
+          Sums own = sums[0];  // It stays in registers.
+          step = sweep_untied(records, order, step, [&own](Row) -> Sums& { return own; });
+          sums[0] = own;
+        } else {
+          step = sweep_untied(records, order, step,
+                              [all = sums.data()](Row s) -> Sums& { return all[s]; });
+        }
+        if (step == order.size()) return;
+        const auto record_at = [=](std::size_t i) { return records[order[step + i].index()]; };
+        std::size_t size = 2;
+        while (step + size < order.size() && record_at(size).score == record_at(0).score) ++size;
+        sweep_ties(size, record_at);
+        step += size;
+      }
+    }
+
+    // Rows with one score meet the trees both before and after they have all been added.
+    template <class RecordAt>
+    void sweep_ties(std::size_t size, const RecordAt& record_at) {
+      Lower* before = before_.at_least(size);
+      vectorised([&, before, state = state_] {
+        for (std::size_t i = 0; i < size; ++i) before[i] = state.lower(state.read(record_at(i)));
+        for (std::size_t i = 0; i < size; ++i) {
+          const View row = state.read(record_at(i));
+          state.insert(row);
+          if (!row.is_event) continue;
+          const Rank& rank = state.ranks[row.rank];
+          sums[rank.stratum].totals.tied_both += Count{row.weight} * tied_events_[row.rank];
+          tied_events_[row.rank] += row.weight * rank.of_event;
+        }
+        for (std::size_t i = 0; i < size; ++i) {
+          const View row = state.read(record_at(i));
+          const Lower after = state.lower(row);
+          Sums& own = sums[state.ranks[row.rank].stratum];
+          own.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
+          state.add_row(row, before[i], after, own);
+          tied_events_[row.rank] = 0;
+        }
+      });
+    }
+
+    std::vector<Sums> sums;  // Until they are finished, `net` has twice the discordant pairs.
+
+   private:
+    // Of the rows in the trees: the events that a row outlives, and the partners that outlive it.
+    struct Lower {
+      Weight events, partners;
+    };
+
+    // It is small, so that a loop can keep a copy of it in registers.
+    struct State {
+      CONCORDANT_INLINE Lower lower(View row) const {
+        Lower found{events(row.rank), 0};
+        if (read.has_entry()) found.events -= events(row.entry_rank);
+        if (with_moments && (are_events_common | row.is_event)) found.partners = partners(row.rank);
+        return found;
+      }
+
+      CONCORDANT_INLINE void insert(View row) const {
+        // Where events are common, adding nothing is quicker than a branch.
+        if (are_events_common | row.is_event) events.add(row.rank, as_event(row));
+        if (!with_moments) return;
+        partners.add(row.rank, row.weight);
+        if (read.has_entry()) partners.add(row.entry_rank, -row.weight);
+      }
+
+      CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, Sums& to) const {
+        const Count below = Count{before.events} + after.events;
+        to.totals.net += row.weight * below;
+        if (!with_moments) return;
+        const Rank& rank = ranks[row.rank];
+        Count earlier = rank.earlier_events;
+        if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
+        const Count later = rank.later_partners, own = as_event(row);
+        const Count as_earlier = Count{before.partners} + after.partners - later;
+        to.moments.add(row.weight * (earlier - below) + own * as_earlier,
+                       row.weight * earlier + own * later);
+      }
+
+      CONCORDANT_INLINE Weight as_event(View row) const {
+        return row.weight * ranks[row.rank].of_event * row.is_event;
+      }
+
+      Reader read;
+      const Rank* ranks;
+      RankTree<Weight, Side::kBelow> events;
+      RankTree<Weight, Side::kAbove> partners;
+      bool with_moments, are_events_common;
+    };
+
+    // Stops at the first row whose score the next one shares.
+    template <class SumsOf>
+    std::size_t sweep_untied(const Record* records, std::span<const BucketSorter::Item> order,
+                             std::size_t first, const SumsOf& sums_of) const {
+      std::size_t stop = first;
+      vectorised([&, records, order] {
+        const State state = state_;
+        const std::size_t last = order.size() - 1;
+        std::size_t step = first;
+        for (; step <= last; ++step) {
+          const Record& record = records[order[step].index()];
+          if (step < last && records[order[step + 1].index()].score == record.score) break;
+          const View row = state.read(record);
+          const Lower lower = state.lower(row);
+          state.add_row(row, lower, lower, sums_of(state.ranks[row.rank].stratum));
+          state.insert(row);
+        }
+        stop = step;
+      });
+      return stop;
+    }
+
+    std::vector<FenwickNode<Weight>> event_nodes_, partner_nodes_;
+    State state_;
+    Weights tied_events_;  // By rank, among rows with one score.
+    Buffer<Lower> before_;
+  };
+
+  void describe_ranks(const PairRule& rule, std::size_t stratum) {
+    const PairWeights weights(table_, rule);
+    const std::span<Rank> ranks = std::span(ranks_).subspan(stratum * codes_.stride, codes_.stride);
+    PairTotals<Count>& totals = sums_[stratum].totals;
+    // At first each rank has its own events and partners.
+    for (auto [p, end] = table_.stratum(stratum); p < end; ++p) {
+      Rank& rank = ranks_[table_.order[p] >> codes_.kind_bits];
+      rank.later_partners += static_cast<Weight>(weights.as_partner(p));
+      if (!is_event(table_.marks[p])) continue;
+      const PooledRows& rows = table_.table->by_position[p];
+      events_ += rows.rows;
+      if (p < rule.first[stratum] || p >= rule.last[stratum]) continue;
+      rank.of_event = static_cast<Weight>(weights.of_event_time(p));
+      rank.earlier_events = static_cast<Weight>(weights.as_event(p));
+      const auto weight = static_cast<Count>(rows.weight);
+      totals.tied_events +=
+          rank.of_event * (weight * weight - static_cast<Count>(rows.squared_weight)) / 2;
+    }
+    Weight partners = 0, events = 0;
+    for (std::size_t r = ranks.size(); r-- > 0;) {
+      partners += std::exchange(ranks[r].later_partners, partners);
+    }
+    for (Rank& rank : ranks) {
+      totals.comparable += Count{rank.earlier_events} * rank.later_partners;
+      events += std::exchange(rank.earlier_events, events);
+      rank.stratum = static_cast<Row>(stratum);
+    }
+  }
+
+  // Calls put(row, its record).
+  template <class Put>
+  void load(const Column& score, Range rows, const Put put) const {
+    const Row* exits = codes_.exits.data();
+    const Row* entries = codes_.entries.data() ? codes_.entries.data() : exits;
+    const double* weights = table_.table->weights;
+    for_each_batch(rows, [&](std::size_t begin, std::size_t size) {
+      Key keys[kBatch];
+      score.load(begin, size, keys);
+      for (std::size_t i = 0, row = begin; i < size; ++i, ++row) {
+        if constexpr (std::is_same_v<Record, PlainRecord>) {
+          put(row, {keys[i], exits[row]});
+        } else if constexpr (kWhole) {
+          put(row, {keys[i], exits[row], entries[row]});
+        } else {
+          put(row, {keys[i], exits[row], entries[row], weights ? weights[row] : 1});
+        }
+      }
+    });
+  }
+
+  // Sums of weights depend on where the bands part, so that follows from the data alone.
+  std::vector<Range> split_buckets(const Partition& partition) const {
+    const std::size_t rows = codes_.rows();
+    const std::size_t fitting = rows / std::max(8 * ranks_.size(), 2 * kMinChunk);
+    std::size_t count = std::bit_floor(std::clamp<std::size_t>(fitting, 2, kMostBands));
+    if (kWhole && workers_.count() == 1) count = 1;
+    std::vector<Range> bands;
+    for (std::size_t bucket = 0, first = 0; bucket < partition.buckets(); ++bucket) {
+      const bool is_full = partition.slots(bucket).end * count >= (bands.size() + 1) * rows;
+      if (!is_full || partition.slots(bucket).size() == 0) continue;
+      bands.push_back({std::exchange(first, bucket + 1), bucket + 1});
+    }
+    return bands;
+  }
+
+  Masses no_masses() const { return {Weights(ranks_.size()), Weights(ranks_.size())}; }
+
+  std::vector<Masses> masses_below(const std::vector<Range>& bands, const Partition& partition,
+                                   const Record* records) const {
+    std::vector<Masses> below(bands.size());
+    workers_.for_each(bands.size(), [&](std::size_t band, unsigned) {
+      below[band] = no_masses();
+      if (band == 0) return;
+      const Reader read(codes_);
+      const auto [first, last] = bands[band - 1];
+      Weight *events = below[band].events.data(), *partners = below[band].partners.data();
+      const std::size_t begin = partition.slots(first).begin, end = partition.slots(last - 1).end;
+      for (const Record& record : std::span(records + begin, end - begin)) {
+        const View row = read(record);
+        events[row.rank] += row.weight * row.is_event;
+        if (!with_moments_) continue;
+        partners[row.rank] += row.weight;
+        if (read.has_entry()) partners[row.entry_rank] -= row.weight;
+      }
+    });
+    for (std::size_t band = 1; band < bands.size(); ++band) {
+      for (std::size_t r = 0; r < ranks_.size(); ++r) {
+        below[band].events[r] =
+            below[band].events[r] * ranks_[r].of_event + below[band - 1].events[r];
+        below[band].partners[r] += below[band - 1].partners[r];
+      }
+    }
+    return below;
+  }
+
+  std::vector<Sums> finished(std::span<const std::vector<Sums>> bands) {
+    for (std::size_t s = 0; s < sums_.size(); ++s) {
+      for (const std::vector<Sums>& band : bands) sums_[s] += band[s];
+      sums_[s].totals.net = sums_[s].totals.comparable - sums_[s].totals.net;
+    }
+    return std::move(sums_);
+  }
+
+  const SortedSample& table_;
+  const TimeCodes& codes_;
+  bool with_moments_;
+  Workers& workers_;
+  std::vector<Rank> ranks_;
+  std::vector<Sums> sums_;
+  double events_ = 0;
+};
+
+}  // namespace
+
+template <class Count>
+std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,
+                                               const Column& score, bool with_moments,
+                                               Workers& workers) {
+  if constexpr (!std::is_integral_v<Count>) {
+    return ScoreSweep<Count, WeightedRecord>(table, rule, with_moments, workers).count(score);
+  } else if (table.has_entry()) {
+    return ScoreSweep<Count, LateRecord>(table, rule, with_moments, workers).count(score);
+  } else {
+    return ScoreSweep<Count, PlainRecord>(table, rule, with_moments, workers).count(score);
+  }
+}
+
+template std::vector<StratumSums<std::int64_t>> count_by_score(const SortedSample&, const PairRule&,
+                                                               const Column&, bool, Workers&);
+template std::vector<StratumSums<double>> count_by_score(const SortedSample&, const PairRule&,
+                                                         const Column&, bool, Workers&);
+
+}  // namespace concordant

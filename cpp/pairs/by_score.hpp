@@ -1,0 +1,29 @@
+// Pair counts of a life table's rows, with one sort: that of their scores.
+#pragma once
+
+#include "pairs/moments.hpp"
+#include "pairs/pair_counts.hpp"
+#include "pairs/pair_rule.hpp"
+
+namespace concordant {
+
+// Count is std::int64_t if the rule is in whole numbers, and otherwise double.
+template <class Count>
+struct StratumSums {
+  PairTotals<Count> totals;
+  std::conditional_t<std::is_integral_v<Count>, WholeMoments, Moments<double>> moments;
+
+  StratumSums& operator+=(const StratumSums& other) {
+    totals += other.totals;
+    moments += other.moments;
+    return *this;
+  }
+};
+
+// For each stratum, taking a high score for a risk. No event may compete. `score` is by row.
+template <class Count>
+std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,
+                                               const Column& score, bool with_moments,
+                                               Workers& workers);
+
+}  // namespace concordant

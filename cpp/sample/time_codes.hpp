@@ -1,0 +1,47 @@
+// Where there are few distinct times, each row's cell of a life table.
+//
+// A row's rank is the number of cuts up to its time, or for an event the number before it. So an
+// event is paired with just those rows of its stratum that have a higher rank. Cells go by stratum,
+// rank and kind of row, which is the order of a sorted sample.
+#pragma once
+
+#include <atomic>
+
+#include "base/buffer.hpp"
+#include "sample/arrange.hpp"
+
+namespace concordant {
+
+// Below this many rows, a table of all times does not pay. Tests lower it, and then any table will
+// do.
+inline constexpr std::size_t kFewestRowsForTable = 2048;
+inline std::atomic<bool> tables_of_any_size{false};
+
+inline constexpr unsigned kBitsPerLevel = 3;  // Of the trees over ranks.
+
+enum class CutsAt { kAllTimes, kEventTimes };
+
+struct TimeCodes {
+  // Nothing if there are too many. Cuts at event times serve for Harrell's C alone.
+  static std::optional<TimeCodes> of(const OutcomeColumns& outcome, CutsAt at, Workers& workers);
+
+  std::size_t rows() const { return exits.span().size(); }
+  std::size_t cells() const { return counts.size(); }
+  std::size_t ranks() const { return cells() >> kind_bits; }  // In all strata.
+  Mark mark_of(std::size_t cell) const;
+  Key time_of(std::size_t cell) const;
+
+  std::vector<Key> cuts;
+  NumberKind kind;
+  unsigned levels;     // Of a tree over one stratum's ranks.
+  std::size_t stride;  // From one stratum's ranks to the next's. No node of those trees spans two.
+  unsigned kind_bits;  // The lowest bits of a cell. For an event all are set.
+  Buffer<Row> exits, entries;  // By row.
+  std::vector<Row> counts;     // By cell.
+};
+
+// As sort_outcome, by counting.
+void sort_by_codes(const TimeCodes& codes, SortedColumn out, std::span<Row> bounds,
+                   Workers& workers);
+
+}  // namespace concordant
