@@ -50,6 +50,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/horizon/group_survival.cpp
   cpp/horizon/heagerty.cpp
   cpp/horizon/horizon.cpp
+  cpp/horizon/own_losses.cpp
   cpp/horizon/roc.cpp
   cpp/inference/covariance.cpp
   cpp/inference/gamma.cpp

@@ -9,6 +9,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from . import (
+    cohorts,
     coverage,
     detail,
     distributed,
@@ -26,6 +27,8 @@ from . import (
 from .timing import Settings
 
 SUITES = {
+    "cohorts": cohorts.headline,
+    "days": cohorts.statistics,
     "sizes": sizes.run,
     "options": options.run,
     "labels": labels.run,

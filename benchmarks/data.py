@@ -25,6 +25,18 @@ def standard(n: float, seed: int = 0) -> Data:
     return outcome_for(rng.normal(size=int(n)), rng)
 
 
+# Steps of time in the whole of follow-up, and the hazard over it at a score of 0.
+REAL = {"loans": (60, 0.05), "registry": (3650, 0.05), "trial": (3650, 1.0)}
+
+
+def real(kind: str, n: float, seed: int = 0) -> Data:
+    rng, (steps, rate) = np.random.default_rng(seed), REAL[kind]
+    risk = rng.normal(size=int(n))
+    event_time, dropout = rng.exponential(np.exp(-risk) / rate), rng.uniform(size=len(risk))
+    time = np.ceil(steps * np.minimum(event_time, dropout)).astype(int)
+    return Data(time, event_time <= dropout, risk)
+
+
 def options_for(data: Data) -> dict[str, NDArray[Any]]:
     """Weights, ten strata, clusters of ten rows, and a late entry for four rows in five."""
     rng, n = np.random.default_rng(1), len(data.time)

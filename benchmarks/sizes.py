@@ -1,6 +1,6 @@
 """Harrell's C by the number of rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from . import peers
-from .data import Data, size, standard
-from .timing import Call, Settings, Timed, check, header, lead, race, row, show
+from .data import size, standard
+from .timing import Settings, Timed, check, header, lead, on_each, race, row, show
 
 # With the most rows that each can take in reasonable time.
 CALLS = {
@@ -23,15 +23,10 @@ CALLS = {
 R = "R survival"
 
 
-def _on_each(make: Callable[[Data], Call], cohorts: list[Data]) -> Call:
-    calls = [make(data) for data in cohorts]
-    return lambda: [call() for call in calls]
-
-
 def _race(n: float) -> dict[str, Timed]:
     # Small data change from call to call, or the processor would learn their branches by heart.
     cohorts = [standard(n, seed) for seed in range(max(1, int(50_000 // n)))]
-    calls = {name: _on_each(make, cohorts) for name, (make, most) in CALLS.items() if n <= most}
+    calls = {name: on_each(make, cohorts) for name, (make, most) in CALLS.items() if n <= most}
     results = {
         name: Timed(seconds / len(cohorts), answers[0])
         for name, (seconds, answers) in zip(calls, race(*calls.values()), strict=True)

@@ -13,7 +13,6 @@ import numpy as np
 
 Call = Callable[[], Any]
 
-_ROUNDS = 5
 _SECONDS_PER_TURN = 0.25
 _CALLS_PER_TURN = 20
 _SECONDS_PER_CALL = 5  # A slow call gets fewer rounds.
@@ -46,7 +45,12 @@ def check(answer: Any, expected: Any, tolerance: float = 1e-9) -> None:
     np.testing.assert_allclose(answer, expected, rtol=tolerance, err_msg="the answers differ")
 
 
-def race(*calls: Call, tolerance: float | None = 1e-9) -> list[Timed]:
+def on_each(make: Callable[[Any], Call], cohorts: list[Any]) -> Call:
+    calls = [make(data) for data in cohorts]
+    return lambda: [call() for call in calls]
+
+
+def race(*calls: Call, tolerance: float | None = 1e-9, rounds: int = 5) -> list[Timed]:
     """Each call's best time. They take turns, so that a noisy spell falls on all of them.
 
     A first call of each warms it up and gives the answers, which must agree unless `tolerance`
@@ -56,7 +60,7 @@ def race(*calls: Call, tolerance: float | None = 1e-9) -> list[Timed]:
     for each in first[1:] if tolerance is not None else ():
         check(each.answer, first[0].answer, tolerance)
     best, spent = [math.inf] * len(calls), [0.0] * len(calls)
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         for index, call in enumerate(calls):
             turn_ends = min(spent[index] + _SECONDS_PER_TURN, _SECONDS_PER_CALL)
             for _ in range(_CALLS_PER_TURN):

@@ -60,6 +60,27 @@ CONCORDANT_INLINE void prefetch([[maybe_unused]] const void* place) {
 #endif
 }
 
+// Calls use(i, find(i)) for each i, but finds several before it uses any. A load may have to wait
+// until the addresses of all earlier stores are known, which is slow if those depend on loads.
+template <class Find, class Use>
+CONCORDANT_INLINE void in_groups(std::size_t count, const Find find, const Use use) {
+  constexpr std::size_t kTogether = 6;
+  std::size_t i = 0;
+  for (; i + kTogether <= count; i += kTogether) {
+    decltype(find(i)) found[kTogether];
+    for (std::size_t k = 0; k < kTogether; ++k) found[k] = find(i + k);
+    for (std::size_t k = 0; k < kTogether; ++k) use(i + k, found[k]);
+  }
+  for (; i < count; ++i) use(i, find(i));
+}
+
+template <class Index, class Count>
+CONCORDANT_INLINE void count_each(const Index* indices, std::size_t size, Count* counts) {
+  in_groups(
+      size, [=](std::size_t i) { return indices[i]; },
+      [=](std::size_t, std::size_t index) { ++counts[index]; });
+}
+
 // Fetches the cache line after the one at `place`, which may lie past the end of its array.
 CONCORDANT_INLINE void prefetch_next_line(const void* place) {
   prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -117,6 +118,28 @@ Total sum_over_chunks(Range rows, Workers& workers, const Part& part) {
   const std::vector<Range> chunks = split_rows(rows);
   return sum_over_tasks<Total>(chunks.size(), workers,
                                [&](std::size_t chunk, unsigned) { return part(chunks[chunk]); });
+}
+
+// add(some rows, table) adds those rows to a table of `size` sums. No thread count changes the
+// order.
+template <class Sums, class Add>
+std::vector<Sums> sum_into_table(std::size_t rows, std::size_t size, Workers& workers,
+                                 const Add& add) {
+  constexpr std::size_t kMostParts = 16;
+  const std::size_t fewest = rows < 4 * kMinChunk ? 1 : 2;
+  const std::size_t fitting = rows / std::max(16 * size, 4 * kMinChunk);
+  const std::size_t parts = std::bit_floor(std::clamp(fitting, fewest, kMostParts));
+  std::vector<std::vector<Sums>> tables(parts);
+  workers.for_each(parts, [&](std::size_t part, unsigned) {
+    tables[part].resize(size);
+    add(Range{part * rows / parts, (part + 1) * rows / parts}, tables[part].data());
+  });
+  for_each_chunk(parts > 1 ? size : 0, workers, [&](Range chunk) {
+    for (std::size_t part = 1; part < parts; ++part) {
+      for (std::size_t at = chunk.begin; at < chunk.end; ++at) tables[0][at] += tables[part][at];
+    }
+  });
+  return std::move(tables[0]);
 }
 
 // One value for each worker, on cache lines of its own.

@@ -77,6 +77,21 @@ inline Column column(py::handle array, std::size_t size) {
   return values;
 }
 
+// Floats may have any whole stride.
+inline StridedColumn strided_column(py::handle object, std::size_t size) {
+  std::optional<StridedColumn> found;
+  const auto is_of = [&]<class T>(T) {
+    if (!py::isinstance<py::array_t<T>>(object)) return false;
+    const auto array = py::reinterpret_borrow<py::array>(object);
+    const std::ptrdiff_t width = sizeof(T);
+    require(array.ndim() == 1 && py::len(array) == size && array.strides(0) % width == 0,
+            "not a column");
+    found.emplace(std::span(static_cast<const T*>(array.data()), 0), array.strides(0) / width);
+    return true;
+  };
+  return is_of(double{}) || is_of(float{}) ? *found : column(object, size);
+}
+
 using Shape = std::vector<std::size_t>;
 
 // A new NumPy array whose elements can be written without the GIL; None if it is not wanted. A

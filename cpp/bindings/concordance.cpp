@@ -32,7 +32,7 @@ py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::han
   const auto next_column = [&](std::size_t step) {
     const py::gil_scoped_acquire gil;
     current = column_at(step);
-    return column(current, sample.rows());
+    return strided_column(current, sample.rows());
   };
   const SurvivalCurves curves{steps, data<double>(times, steps.size()), next_column};
   return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {

@@ -71,7 +71,7 @@ py::tuple horizon_sizes(const HeldSample& sample, const HorizonArguments& horizo
                         Request request) {
   const HorizonTimes times = horizon_times(horizons);
   return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
-    measure_horizons(AtHorizons(sample, times, w), out, w);
+    measure_horizons(AtHorizons(table_for_horizons(sample, 1, w), times, w), out, w);
   });
 }
 
@@ -101,6 +101,20 @@ py::tuple auc(const HeldSample& sample, const HorizonArguments& horizons,
   });
 }
 
+// None if the sample has no life table that will do.
+py::object auc_from_table(const HeldSample& sample, const HorizonArguments& horizons,
+                          py::handle marker, bool high_is_risk, Request request) {
+  const Column values = column(marker, sample.rows());
+  const HorizonTimes times = horizon_times(horizons);
+  const FitArrays<HorizonCell> arrays(sample, request, times.first.size());
+  const bool is_done = sample.run([&](Workers& w) {
+    if (arrays.output().needs_rows() || !has_table_for_auc(sample, w)) return false;
+    fit_auc_from_table(sample, times, values, high_is_risk, arrays.output(), w);
+    return true;
+  });
+  return is_done ? py::object(arrays.to_python()) : py::none();
+}
+
 py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
                      const SortedMarker& marker, std::optional<std::size_t> stratum) {
   require_same_rows(sample, marker);
@@ -110,7 +124,7 @@ py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
   return out.to_python(sample.run([&](Workers& w) {
     const AtHorizons at(sample, times, w);
     const Buffer<RoleWeight> weights(at.sample.size());
-    fill_role_weights(at.sample, at.horizons, weights.data(), w);
+    fill_role_weights(at.sample, at.horizons, 0, weights.data(), w);
     return fill_roc_curve(marker.order(), marker.values.data(), range, weights.data(), out.table(),
                           w);
   }));
@@ -175,7 +189,7 @@ py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
               !(null.output().needs_influence() || scaled.output().needs_influence()),
           "requests disagree");
   sample.run([&](Workers& w) {
-    fit_brier(AtHorizons(sample, times, w), {columns, of_survival}, share, wanted.begin,
+    fit_brier(sample, times, {columns, of_survival}, share, wanted.begin,
               {score.output(), null.output(), scaled.output()}, w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());
@@ -197,6 +211,7 @@ void bind_horizons(py::module_& m) {
   m.def("horizon_sizes", &horizon_sizes);
   m.def("emptied_risk_sets", &emptied_risk_sets);
   m.def("auc", &auc);
+  m.def("auc_from_table", &auc_from_table);
   m.def("roc_curve", &roc_curve);
   m.def("accuracy", &accuracy);
   m.def("heagerty_curve", &heagerty_curve);

@@ -29,7 +29,7 @@ struct Counter {
     if (with_errors)
       sums = {comparable.at_least(sample.size()), net.at_least(sample.size()), true, of_scores};
     totals.resize(sample.strata());
-    add_pairs(sample, keys, true, rule, sums, totals.data(), team);
+    add_pairs(sample, Column(keys), true, rule, sums, totals.data(), team);
     PairTotals<Total> all;
     for (const auto& each : totals) all += each;
     InfluenceSums influence;

@@ -1,29 +1,33 @@
 #include "horizon/brier.hpp"
 
+#include <optional>
 #include <vector>
 
 #include "horizon/brier_side_by_side.hpp"
+#include "horizon/own_losses.hpp"
 
 namespace concordant {
 namespace {
 
 // The model's loss over the null model's. The incidence minimises the latter, so that estimating it
 // has no first-order effect.
-HorizonMetric losses(const SortedSample& sample, Predictions predictions) {
-  return [&sample, predictions](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
+HorizonMetric losses(const SortedSample& sample, Predictions predictions, const OwnLosses* own) {
+  return [&sample, predictions, own](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
     const double incidence = stratum.sizes.incidence();
     const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
     return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
       const auto square = [](double x) { return x * x; };
       const PredictedColumn column = predictions.columns[stratum.horizon];
+      const Row* rows = own ? own->examples.data() : sample.order.data();
       Term total{};
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-        prefetch(&column[sample.order[std::min(p + kLookAhead, chunk.end - 1)]]);
-        const double predicted = column[sample.order[p]];
+        prefetch(&column[rows[std::min(p + kLookAhead, chunk.end - 1)]]);
+        const double predicted = column[rows[p]];
         const RoleWeight weight = stratum.weights[p];
         const Term of_case{square(as_case - predicted), square(1 - incidence)};
         const Term of_control{square(1 - as_case - predicted), square(incidence)};
-        const Term term = of_case * weight.as_case() + of_control * weight.as_control();
+        Term term = of_case * weight.as_case() + of_control * weight.as_control();
+        if (own) term.numerator += own->at(stratum.horizon)[p].sum;
         total += term;
         if (terms) terms[p] = term;
       }
@@ -42,7 +46,8 @@ class Means {
     });
   }
 
-  void record(std::size_t cell, const Term* terms, Workers& workers) const {
+  void record(std::size_t cell, const Term* terms, const OwnLosses* all, Workers& workers) const {
+    const OwnParts* own = all ? all->at(cell) : nullptr;
     for (std::size_t s = 0; s < sample_.strata(); ++s) {
       const std::size_t at = cell * sample_.strata() + s;
       out_.score.totals[at] = {out_.relative.totals[at].numerator, sizes_[s]};
@@ -51,9 +56,9 @@ class Means {
     const double* size = size_terms_.data();
     const auto of_score = [=](std::size_t p) { return Term{terms[p].numerator, size[p]}; };
     const auto of_null = [=](std::size_t p) { return Term{terms[p].denominator, size[p]}; };
-    out_.score.record(sample_, cell, of_score, workers);
+    out_.score.record(sample_, cell, of_score, workers, own);
     out_.null.record(sample_, cell, of_null, workers);
-    out_.relative.record(sample_, cell, [=](std::size_t p) { return terms[p]; }, workers);
+    out_.relative.record(sample_, cell, [=](std::size_t p) { return terms[p]; }, workers, own);
   }
 
  private:
@@ -68,7 +73,13 @@ class Means {
 void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
                     const double* shares, HorizonSizes* sizes, const BrierOutput& out,
                     Workers& workers) {
-  if (evaluate_side_by_side(sample, horizons, predictions, shares, sizes, out, workers)) return;
+  std::optional<OwnLosses> of_rows;
+  if (sample.table) {
+    of_rows.emplace(sample, horizons, predictions, shares, workers);
+  } else if (evaluate_side_by_side(sample, horizons, predictions, shares, sizes, out, workers)) {
+    return;
+  }
+  const OwnLosses* own = of_rows ? &*of_rows : nullptr;
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();
   const bool with_terms = out.score.wanted.size() > 0;
@@ -76,7 +87,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
   const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
-  const HorizonMetric metric = losses(sample, predictions);
+  const HorizonMetric metric = losses(sample, predictions, own);
   std::vector<HorizonWork> work(lanes);
   std::vector<const Term*> terms(lanes);
   for (std::size_t first = 0; first < horizons.count; first += lanes) {
@@ -85,15 +96,15 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
       const std::size_t h = first + lane;
       terms[lane] = work[lane].run(sample, horizons, h, metric, with_terms, sizes + h * strata,
                                    out.relative.totals + h * strata, crew);
-      means.record(h, terms[lane], crew);
+      means.record(h, terms[lane], own, crew);
     });
     for_each_chunk(summed.span().size(), workers, [&](Range chunk) {
       Term* sums = summed.data();
       if (first == 0) std::fill(sums + chunk.begin, sums + chunk.end, Term{});
       for (std::size_t lane = 0; lane < count; ++lane) {
-        const Term* own = terms[lane];
+        const Term* of_lane = terms[lane];
         const double share = shares[first + lane];
-        for (std::size_t p = chunk.begin; p < chunk.end; ++p) sums[p] += own[p] * share;
+        for (std::size_t p = chunk.begin; p < chunk.end; ++p) sums[p] += of_lane[p] * share;
       }
     });
   }
@@ -105,7 +116,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
     }
     out.relative.totals[horizons.count * strata + s] = total;
   }
-  means.record(horizons.count, summed.data(), workers);
+  means.record(horizons.count, summed.data(), own, workers);
 }
 
 }  // namespace concordant

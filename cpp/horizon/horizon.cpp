@@ -32,7 +32,12 @@ HorizonSizes weigh_rows(const FollowedSample& sample, const Horizons& horizons, 
     HorizonSizes sizes;
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
-      sizes.add(sample.weight(p) * !is_entry(sample.marks[p]), as_case, as_control);
+      const double own = sample.weight(p) * !is_entry(sample.marks[p]);
+      if (!sample.table) return sizes.add(own, as_case, as_control);
+      HorizonSizes as_one;
+      as_one.add(own, as_case, as_control);
+      const auto rows = static_cast<double>(sample.rows_with_weight(p));
+      sizes += as_one.shared_among(rows, sample.concentration(p));
     };
     const auto as_survivor = [&](std::size_t p) {
       const double weight = sample.weight(p) * is_at_risk(sample, p, first);
@@ -104,6 +109,7 @@ Term* HorizonWork::run(const FollowedSample& sample, const Horizons& horizons, s
                        Term* totals, Workers& workers) {
   RoleWeight* weights = weights_.at_least(sample.size());
   Term* terms = with_terms ? terms_.at_least(sample.size()) : nullptr;
+  if (terms && sample.table) own_parts_.assign(sample.size(), {});
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
     Survivors survivors;
     sizes[s] = weigh_rows(sample, horizons, h, s, survivors, weights, team);
@@ -112,7 +118,7 @@ Term* HorizonWork::run(const FollowedSample& sample, const Horizons& horizons, s
       if (terms) std::fill(terms + stratum.begin, terms + stratum.end, Term{});
       return;
     }
-    totals[s] = metric({h, stratum, weights, sizes[s]}, terms, team);
+    totals[s] = metric({h, stratum, weights, sizes[s], own_parts_.data()}, terms, team);
     if (terms && sample.observation.from_sample) {
       add_censoring_effect(sample, stratum, survivors.first, terms);
     }
@@ -128,15 +134,16 @@ void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons
     const std::size_t first = h * sample.strata();
     const Term* terms = work[worker].run(sample, horizons, h, metric, out.wants(h), sizes + first,
                                          out.totals + first, crew);
-    out.record(sample, h, [terms](std::size_t p) { return terms[p]; }, crew);
+    out.record(
+        sample, h, [terms](std::size_t p) { return terms[p]; }, crew, work[worker].own_parts());
   });
 }
 
-void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, RoleWeight* weights,
-                       Workers& workers) {
+void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+                       RoleWeight* weights, Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range, Workers& team) {
     Survivors survivors;
-    weigh_rows(sample, horizons, 0, s, survivors, weights, team);
+    weigh_rows(sample, horizons, h, s, survivors, weights, team);
   });
 }
 

@@ -70,6 +70,16 @@ struct HorizonSizes {
     squared_case_weight += as_case * as_case;
     squared_control_weight += as_control * as_control;
   }
+  // From one row's sizes to those of `count` rows with that weight between them.
+  HorizonSizes shared_among(double count, double concentration) const {
+    HorizonSizes shared = *this;
+    shared.rows *= count;
+    shared.cases *= count;
+    shared.controls *= count;
+    shared.squared_case_weight *= concentration;
+    shared.squared_control_weight *= concentration;
+    return shared;
+  }
   HorizonSizes with_controls_times(double factor) const {
     HorizonSizes scaled = *this;
     scaled.controls *= factor > 0;
@@ -89,6 +99,7 @@ struct StratumAtHorizon {
   Range positions;
   const RoleWeight* weights;
   const HorizonSizes& sizes;
+  OwnParts* own_parts;  // Zeros that go with a life table's terms; otherwise null.
 };
 
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
@@ -106,8 +117,8 @@ struct RatioOutput {
 
   // Fills in one cell's influence, once its totals are there.
   template <class TermAt>
-  void record(const SortedSample& sample, std::size_t cell, const TermAt& term_at,
-              Workers& workers) const {
+  void record(const SortedSample& sample, std::size_t cell, const TermAt& term_at, Workers& workers,
+              const OwnParts* own_parts = nullptr) const {
     if (!wants(cell)) return;
     const auto part = [index = cell - wanted.begin](auto* table, std::size_t width) {
       return table ? table + index * width : nullptr;
@@ -116,7 +127,7 @@ struct RatioOutput {
                               part(influence.by_unit, sample.unit_count),
                               part(influence.by_row, sample.rows)};
     *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
-                                     term_at, own, workers);
+                                     term_at, own, workers, own_parts);
   }
 };
 
@@ -129,7 +140,10 @@ class HorizonWork {
             const HorizonMetric& metric, bool with_terms, HorizonSizes* sizes, Term* totals,
             Workers& workers);
 
+  const OwnParts* own_parts() const { return own_parts_.data(); }
+
  private:
+  std::vector<OwnParts> own_parts_;
   Buffer<RoleWeight> weights_;
   Buffer<Term> terms_;
 };
@@ -139,8 +153,7 @@ void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons
                           const HorizonMetric& metric, HorizonSizes* sizes, const RatioOutput& out,
                           Workers& workers);
 
-// The weights at the first horizon.
-void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, RoleWeight* weights,
-                       Workers& workers);
+void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+                       RoleWeight* weights, Workers& workers);
 
 }  // namespace concordant

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "sample/time_codes.hpp"
 
 namespace concordant {
 namespace {
@@ -32,6 +33,10 @@ class Levels {
       RoleWeight* to = weights_.data() + (begin - begin_);
       gather(by_position, {order.positions + begin, end - begin},
              [to](std::size_t i, RoleWeight weight) { to[i] = weight; });
+      for (std::size_t i = 0; order.weights && i < end - begin; ++i) {
+        const double own = order.weights[begin + i];
+        to[i] = {to[i].as_case() * own, to[i].as_control() * own};
+      }
       double area = 0;
       starts_[chunk + 1] =
           walk(chunk, {}, [&](Range, std::size_t, Weights here, Weights below, auto) {
@@ -55,6 +60,15 @@ class Levels {
   void for_each_level(const Visit& visit) const {
     workers_.for_each(chunks_.size(),
                       [&](std::size_t chunk, unsigned) { walk(chunk, starts_[chunk], visit); });
+  }
+
+  // The same on this thread, for the chunks that begin within `part`.
+  template <class Visit>
+  void for_each_level(Range part, const Visit& visit) const {
+    for (std::size_t chunk = 0; chunk < chunks_.size(); ++chunk) {
+      const std::size_t first = chunks_[chunk].begin;
+      if (part.begin <= first && first < part.end) walk(chunk, starts_[chunk], visit);
+    }
   }
 
  private:
@@ -92,6 +106,19 @@ class Levels {
   double area_ = 0;
 };
 
+// For each unit of a level's weight, the pairs that it is rightly ordered in, and all its pairs.
+struct Placements {
+  Placements(Weights all, Weights here, Weights below)
+      : of_case{below.controls + here.controls / 2, all.controls},
+        of_control{all.cases - below.cases - here.cases / 2, all.cases} {}
+
+  Term operator()(RoleWeight weight) const {
+    return of_case * weight.as_case() + of_control * weight.as_control();
+  }
+
+  Term of_case, of_control;
+};
+
 }  // namespace
 
 HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
@@ -101,18 +128,55 @@ HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
     const std::size_t last = stratum.positions.end - 1;
     if (terms) {
       const double credit = pair_credit(enclosed, stratum.positions.begin);
-      levels.for_each_level([=, &levels](Range rows, std::size_t, Weights here, Weights below,
-                                         auto) {
-        const Term of_case = Term{below.controls + here.controls / 2, all.controls} * credit;
-        const Term of_control = Term{all.cases - below.cases - here.cases / 2, all.cases} * credit;
-        for (std::size_t i = rows.begin; i < rows.end; ++i) {
-          prefetch(terms + order.positions[std::min(i + kLookAhead, last)]);
-          const RoleWeight weight = levels.weight(i);
-          terms[order.positions[i]] = of_case * weight.as_case() + of_control * weight.as_control();
-        }
-      });
+      levels.for_each_level(
+          [=, &levels](Range rows, std::size_t, Weights here, Weights below, auto) {
+            const Placements placements(all, here, below);
+            for (std::size_t i = rows.begin; i < rows.end; ++i) {
+              prefetch(terms + order.positions[std::min(i + kLookAhead, last)]);
+              terms[order.positions[i]] = placements(levels.weight(i)) * credit;
+            }
+          });
     }
     return Term{levels.area(), all.cases * all.controls};
+  };
+}
+
+HorizonMetric auc_metric(const SortedSample& table, MarkerOrder order, bool high_is_risk) {
+  return [&table, order, high_is_risk](const StratumAtHorizon& stratum, Term* terms,
+                                       Workers& team) {
+    const Buffer<RoleWeight> per_weight(table.size());
+    for (std::size_t p = 0; p < table.size(); ++p) {
+      const double weight = table.weight(p) > 0 ? table.weight(p) : 1;
+      per_weight[p] = {stratum.weights[p].as_case() / weight,
+                       stratum.weights[p].as_control() / weight};
+    }
+    const std::size_t rows = table.table->codes->rows();
+    const Levels levels(order, {0, rows}, per_weight.data(), team);
+    const Weights all = levels.total();
+    const double pairs = all.cases * all.controls, rising = levels.area() * reciprocal(pairs);
+    const Term total{high_is_risk ? levels.area() : std::max(pairs - levels.area(), 0.0), pairs};
+    if (!terms) return total;
+
+    // A row's own part is how far it is placed from the average.
+    const double sign = high_is_risk ? 1 : -1;
+    const auto add = [&](Range part, OwnParts* sums) {
+      levels.for_each_level(part, [=, roles = per_weight.data()](
+                                      Range level, std::size_t, Weights here, Weights below, auto) {
+        const Placements placements(all, here, below);
+        for (std::size_t i = level.begin; i < level.end; ++i) {
+          const Term term = placements(roles[order.positions[i]]);
+          sums[order.positions[i]].add(order.weights ? order.weights[i] : 1,
+                                       sign * (term.numerator - rising * term.denominator));
+        }
+      });
+    };
+    const auto own = sum_into_table<OwnParts>(rows, table.size(), team, add);
+    for (std::size_t p = 0; p < table.size(); ++p) {
+      const double its_pairs = Placements(all, {}, {})(stratum.weights[p]).denominator;
+      terms[p] = {total.numerator * reciprocal(pairs) * its_pairs + own[p].sum, its_pairs};
+      stratum.own_parts[p] = own[p];
+    }
+    return total;
   };
 }
 

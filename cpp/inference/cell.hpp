@@ -52,6 +52,7 @@ struct FitOutput {
   double* by_unit = nullptr;  // Cells by independent units: influences, for covariances.
   double* by_row = nullptr;   // Cells by rows.
 
+  bool needs_rows() const { return by_unit || by_row; }
   bool needs_influence() const { return with_errors || by_row; }
 };
 

@@ -38,11 +38,31 @@ class Linearised {
   double operator()(Term term) const {
     return (term.numerator - ratio_ * term.denominator) * scale_;
   }
+  double of_numerator() const { return scale_; }
   double share(Term term) const { return term.denominator * scale_; }
 
  private:
   double scale_;
   double ratio_;
+};
+
+// In a life table, a position's term is shared out among its rows by their weights w. Beyond that,
+// a row's numerator may have a part w d of its own. These are sums over the position's rows.
+struct OwnParts {
+  double sum = 0;       // Of w d, which the position's term includes.
+  double weighted = 0;  // Of w w d.
+  double squared = 0;   // Of w d w d.
+
+  CONCORDANT_INLINE void add(double weight, double own) {
+    const double part = weight * own;
+    *this += {part, weight * part, part * part};
+  }
+  CONCORDANT_INLINE OwnParts& operator+=(const OwnParts& other) {
+    sum += other.sum;
+    weighted += other.weighted;
+    squared += other.squared;
+    return *this;
+  }
 };
 
 // Sums over independent units.
@@ -57,6 +77,14 @@ struct InfluenceSums {
     *this += {influence * influence, share, share * share};
     return influence;
   }
+  void add(Term position, const Linearised& ratio, const PooledRows& rows, OwnParts own) {
+    const double per_weight = reciprocal(rows.weight), scale = ratio.of_numerator();
+    const double common = ratio(position - Term{own.sum, 0}) * per_weight;
+    const double squares = common * (common * rows.squared_weight + 2 * scale * own.weighted) +
+                           scale * scale * own.squared;
+    const double share = ratio.share(position), each = share * per_weight;
+    *this += {std::max(squares, 0.0), share, each * each * rows.squared_weight};
+  }
   InfluenceSums& operator+=(const InfluenceSums& other) {
     variance += other.variance;
     shares += other.shares;
@@ -69,13 +97,13 @@ struct InfluenceSums {
 struct InfluenceOutput {
   InfluenceSums* by_stratum = nullptr;  // For each stratum's own ratio.
   double* by_unit = nullptr;            // In an order that all statistics of the sample share.
-  double* by_row = nullptr;
+  double* by_row = nullptr;             // A life table gives neither of these two.
 };
 
 template <class TermAt>
 InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Term> totals,
-                                 Linearised pooled, const TermAt& term_at, InfluenceOutput out,
-                                 Workers& workers) {
+                                 Linearised pooled, const TermAt& term_at,
+                                 const OwnParts* own_parts, InfluenceOutput out, Workers& workers) {
   struct Both {
     InfluenceSums pooled, own;
     Both& operator+=(const Both& other) {
@@ -89,6 +117,15 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
     const Linearised own(out.by_stratum ? totals[s] : Term{});
     const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
       Both sums;
+      if (sample.table) {
+        for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+          const PooledRows& rows = sample.table->by_position[p];
+          const OwnParts of_rows = own_parts ? own_parts[p] : OwnParts{};
+          sums.pooled.add(term_at(p), pooled, rows, of_rows);
+          if (out.by_stratum) sums.own.add(term_at(p), own, rows, of_rows);
+        }
+        return sums;
+      }
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
         const Term term = term_at(p);
         const double influence = sums.pooled.add(term, pooled);
@@ -173,7 +210,8 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
 // term_at(position) gives each position's term.
 template <class TermAt>
 InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> totals,
-                            const TermAt& term_at, InfluenceOutput out, Workers& workers) {
+                            const TermAt& term_at, InfluenceOutput out, Workers& workers,
+                            const OwnParts* own_parts = nullptr) {
   Term all{};
   for (const Term each : totals) all += each;
   const Linearised pooled(all);
@@ -183,7 +221,7 @@ InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> to
       out.by_row[sample.order[p]] += pooled(term_at(p));
   }
   if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
-  return sum_over_positions(sample, totals, pooled, term_at, out, workers);
+  return sum_over_positions(sample, totals, pooled, term_at, own_parts, out, workers);
 }
 
 }  // namespace concordant

@@ -4,6 +4,7 @@
 #include "pairs/by_score.hpp"
 
 #include "pairs/rank_tree.hpp"
+#include "sample/risk_sets.hpp"
 #include "sort/partition.hpp"
 
 namespace concordant {
@@ -28,7 +29,7 @@ struct WeightedRecord {
   double weight;
 };
 
-template <class Count, class Record>
+template <class Count, class Record, bool kMoments>
 class ScoreSweep {
   static constexpr bool kWhole = std::is_integral_v<Count>;
   using Weight = std::conditional_t<kWhole, std::int32_t, double>;
@@ -44,14 +45,12 @@ class ScoreSweep {
   struct Rank {
     Weight of_event;  // The factor for an event; 0 if it does not count.
     Weight earlier_events, later_partners;
-    Row stratum;
   };
 
  public:
-  ScoreSweep(const SortedSample& table, const PairRule& rule, bool with_moments, Workers& workers)
+  ScoreSweep(const SortedSample& table, const PairRule& rule, Workers& workers)
       : table_(table),
         codes_(*table.table->codes),
-        with_moments_(with_moments),
         workers_(workers),
         ranks_(codes_.ranks()),
         sums_(table.strata()) {
@@ -62,8 +61,9 @@ class ScoreSweep {
     const std::size_t rows = codes_.rows();
     const Buffer<Record> records(rows);
     if (rows <= kRowsInOneSort) {
-      load(score, {0, rows},
-           [to = records.data()](std::size_t row, Record each) { to[row] = each; });
+      load(score, {0, rows}, [&](std::size_t begin, std::size_t size, const auto& record_at) {
+        for (std::size_t i = 0; i < size; ++i) records[begin + i] = record_at(i);
+      });
       Band band(*this, no_masses());
       BucketSorter sorter;
       band.sweep(records.data(), sorter.order(records.span()));
@@ -74,9 +74,10 @@ class ScoreSweep {
     Partition partition(score, chunks, workers_);
     workers_.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
       std::vector<Row> slots = partition.first_slots(chunk);
-      load(score, chunks[chunk],
-           [to = records.data(), next = slots.data(), buckets = partition.bucket_of_row()](
-               std::size_t row, Record each) { append(to, next[buckets[row]], each); });
+      load(score, chunks[chunk], [&](std::size_t begin, std::size_t size, const auto& record_at) {
+        append_batch(records.data(), slots.data(), partition.bucket_of_row() + begin, size,
+                     record_at);
+      });
     });
     partition.forget_rows();
 
@@ -88,7 +89,8 @@ class ScoreSweep {
       BucketSorter sorter;
       for (auto [bucket, end] = bands[index]; bucket < end; ++bucket) {
         const Range slots = partition.slots(bucket);
-        const std::span<Record> own = records.span().subspan(slots.begin, slots.size());
+        const std::span<Record> own =
+            with_weight(records.span().subspan(slots.begin, slots.size()));
         if (partition.holds_one_key(bucket)) {
           band.sweep_ties(own.size(), [=](std::size_t i) { return own[i]; });
         } else if (partition.is_narrow(bucket)) {
@@ -135,23 +137,17 @@ class ScoreSweep {
     Band(const ScoreSweep& all, Masses below)
         : sums(all.sums_.size()),
           state_{Reader(all.codes_),
+                 all.codes_.levels * kBitsPerLevel,
                  all.ranks_.data(),
                  {std::move(below.events), all.codes_.levels, event_nodes_},
                  {std::move(below.partners), all.codes_.levels, partner_nodes_},
-                 all.with_moments_,
                  8 * all.events_ > static_cast<double>(all.codes_.rows())},
           tied_events_(all.ranks_.size()) {}
 
     void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
       for (std::size_t step = 0; step < order.size();) {
-        if (sums.size() == 1) {
-          Sums own = sums[0];  // It stays in registers.
-          step = sweep_untied(records, order, step, [&own](Row) -> Sums& { return own; });
-          sums[0] = own;
-        } else {
-          step = sweep_untied(records, order, step,
-                              [all = sums.data()](Row s) -> Sums& { return all[s]; });
-        }
+        step = sums.size() == 1 ? sweep_untied<false>(records, order, step)
+                                : sweep_untied<true>(records, order, step);
         if (step == order.size()) return;
         const auto record_at = [=](std::size_t i) { return records[order[step + i].index()]; };
         std::size_t size = 2;
@@ -172,13 +168,13 @@ class ScoreSweep {
           state.insert(row);
           if (!row.is_event) continue;
           const Rank& rank = state.ranks[row.rank];
-          sums[rank.stratum].totals.tied_both += Count{row.weight} * tied_events_[row.rank];
+          sums[state.stratum(row)].totals.tied_both += Count{row.weight} * tied_events_[row.rank];
           tied_events_[row.rank] += row.weight * rank.of_event;
         }
         for (std::size_t i = 0; i < size; ++i) {
           const View row = state.read(record_at(i));
           const Lower after = state.lower(row);
-          Sums& own = sums[state.ranks[row.rank].stratum];
+          Sums& own = sums[state.stratum(row)];
           own.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
           state.add_row(row, before[i], after, own);
           tied_events_[row.rank] = 0;
@@ -199,14 +195,14 @@ class ScoreSweep {
       CONCORDANT_INLINE Lower lower(View row) const {
         Lower found{events(row.rank), 0};
         if (read.has_entry()) found.events -= events(row.entry_rank);
-        if (with_moments && (are_events_common | row.is_event)) found.partners = partners(row.rank);
+        if (kMoments && (are_events_common | row.is_event)) found.partners = partners(row.rank);
         return found;
       }
 
       CONCORDANT_INLINE void insert(View row) const {
         // Where events are common, adding nothing is quicker than a branch.
         if (are_events_common | row.is_event) events.add(row.rank, as_event(row));
-        if (!with_moments) return;
+        if (!kMoments) return;
         partners.add(row.rank, row.weight);
         if (read.has_entry()) partners.add(row.entry_rank, -row.weight);
       }
@@ -214,7 +210,7 @@ class ScoreSweep {
       CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, Sums& to) const {
         const Count below = Count{before.events} + after.events;
         to.totals.net += row.weight * below;
-        if (!with_moments) return;
+        if (!kMoments) return;
         const Rank& rank = ranks[row.rank];
         Count earlier = rank.earlier_events;
         if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
@@ -228,31 +224,42 @@ class ScoreSweep {
         return row.weight * ranks[row.rank].of_event * row.is_event;
       }
 
+      CONCORDANT_INLINE std::size_t stratum(View row) const { return row.rank >> rank_bits; }
+
       Reader read;
+      unsigned rank_bits;
       const Rank* ranks;
       RankTree<Weight, Side::kBelow> events;
       RankTree<Weight, Side::kAbove> partners;
-      bool with_moments, are_events_common;
+      bool are_events_common;
     };
 
     // Stops at the first row whose score the next one shares.
-    template <class SumsOf>
+    template <bool kStrata>
     std::size_t sweep_untied(const Record* records, std::span<const BucketSorter::Item> order,
-                             std::size_t first, const SumsOf& sums_of) const {
+                             std::size_t first) {
       std::size_t stop = first;
-      vectorised([&, records, order] {
+      vectorised([&stop, records, order, first, all = sums.data(), this] {
         const State state = state_;
-        const std::size_t last = order.size() - 1;
-        std::size_t step = first;
-        for (; step <= last; ++step) {
-          const Record& record = records[order[step].index()];
-          if (step < last && records[order[step + 1].index()].score == record.score) break;
+        Sums own;  // Without strata, they stay in registers.
+        const auto pass = [&](const Record& record) {
           const View row = state.read(record);
           const Lower lower = state.lower(row);
-          state.add_row(row, lower, lower, sums_of(state.ranks[row.rank].stratum));
+          state.add_row(row, lower, lower, kStrata ? all[state.stratum(row)] : own);
           state.insert(row);
+        };
+        const auto* item = order.data() + first;
+        const auto* last = &order.back();
+        Record record = records[item->index()];
+        for (; item < last; ++item) {
+          const Record next = records[item[1].index()];
+          if (next.score == record.score) break;
+          pass(record);
+          record = next;
         }
-        stop = step;
+        if (item == last) pass(records[item++->index()]);
+        if (!kStrata) *all += own;
+        stop = item - order.data();
       });
       return stop;
     }
@@ -267,32 +274,33 @@ class ScoreSweep {
     const PairWeights weights(table_, rule);
     const std::span<Rank> ranks = std::span(ranks_).subspan(stratum * codes_.stride, codes_.stride);
     PairTotals<Count>& totals = sums_[stratum].totals;
-    // At first each rank has its own events and partners.
-    for (auto [p, end] = table_.stratum(stratum); p < end; ++p) {
-      Rank& rank = ranks_[table_.order[p] >> codes_.kind_bits];
-      rank.later_partners += static_cast<Weight>(weights.as_partner(p));
-      if (!is_event(table_.marks[p])) continue;
-      const PooledRows& rows = table_.table->by_position[p];
-      events_ += rows.rows;
-      if (p < rule.first[stratum] || p >= rule.last[stratum]) continue;
-      rank.of_event = static_cast<Weight>(weights.of_event_time(p));
-      rank.earlier_events = static_cast<Weight>(weights.as_event(p));
-      const auto weight = static_cast<Count>(rows.weight);
-      totals.tied_events +=
-          rank.of_event * (weight * weight - static_cast<Count>(rows.squared_weight)) / 2;
+    // Weights that cancel at entries must leave no trace, which would pass for a pair.
+    RunningWeight partners;
+    const Range positions = table_.stratum(stratum);
+    for (std::size_t p = positions.end; p-- > positions.begin;) {
+      if (is_event(table_.marks[p])) {
+        const PooledRows& rows = table_.table->by_position[p];
+        events_ += rows.rows;
+        Rank& rank = ranks_[table_.order[p] >> codes_.kind_bits];
+        rank.later_partners = static_cast<Weight>(partners.value());
+        if (rule.first[stratum] <= p && p < rule.last[stratum]) {
+          rank.of_event = static_cast<Weight>(weights.of_event_time(p));
+          rank.earlier_events = static_cast<Weight>(weights.as_event(p));  // Its own, for now.
+          const auto weight = static_cast<Count>(rows.weight);
+          const auto squared = static_cast<Count>(rows.squared_weight);
+          totals.tied_events += rank.of_event * (weight * weight - squared) / 2;
+        }
+      }
+      partners.change(weights.as_partner(p), weights.sign(p) * table_.rows_with_weight(p));
     }
-    Weight partners = 0, events = 0;
-    for (std::size_t r = ranks.size(); r-- > 0;) {
-      partners += std::exchange(ranks[r].later_partners, partners);
-    }
+    Weight events = 0;
     for (Rank& rank : ranks) {
       totals.comparable += Count{rank.earlier_events} * rank.later_partners;
       events += std::exchange(rank.earlier_events, events);
-      rank.stratum = static_cast<Row>(stratum);
     }
   }
 
-  // Calls put(row, its record).
+  // Calls put(first row, size, record_at) for each batch.
   template <class Put>
   void load(const Column& score, Range rows, const Put put) const {
     const Row* exits = codes_.exits.data();
@@ -301,16 +309,31 @@ class ScoreSweep {
     for_each_batch(rows, [&](std::size_t begin, std::size_t size) {
       Key keys[kBatch];
       score.load(begin, size, keys);
-      for (std::size_t i = 0, row = begin; i < size; ++i, ++row) {
+      put(begin, size, [=, &keys](std::size_t i) -> Record {
+        const std::size_t row = begin + i;
         if constexpr (std::is_same_v<Record, PlainRecord>) {
-          put(row, {keys[i], exits[row]});
+          return {keys[i], exits[row]};
         } else if constexpr (kWhole) {
-          put(row, {keys[i], exits[row], entries[row]});
+          return {keys[i], exits[row], entries[row]};
         } else {
-          put(row, {keys[i], exits[row], entries[row], weights ? weights[row] : 1});
+          return {keys[i], exits[row], entries[row], weights ? weights[row] : 1};
         }
-      }
+      });
     });
+  }
+
+  // A third of a resample's rows have no weight, and need not be sorted.
+  static std::span<Record> with_weight(std::span<Record> records) {
+    if constexpr (kWhole) {
+      return records;
+    } else {
+      std::size_t kept = 0;
+      for (const Record record : records) {
+        records[kept] = record;
+        kept += record.weight > 0;
+      }
+      return records.first(kept);
+    }
   }
 
   // Sums of weights depend on where the bands part, so that follows from the data alone.
@@ -318,7 +341,9 @@ class ScoreSweep {
     const std::size_t rows = codes_.rows();
     const std::size_t fitting = rows / std::max(8 * ranks_.size(), 2 * kMinChunk);
     std::size_t count = std::bit_floor(std::clamp<std::size_t>(fitting, 2, kMostBands));
-    if (kWhole && workers_.count() == 1) count = 1;
+    // Whole numbers add up alike in any bands, and more than a few for each thread only cost.
+    if (kWhole)
+      count = workers_.count() == 1 ? 1 : std::min<std::size_t>(count, 4 * workers_.count());
     std::vector<Range> bands;
     for (std::size_t bucket = 0, first = 0; bucket < partition.buckets(); ++bucket) {
       const bool is_full = partition.slots(bucket).end * count >= (bands.size() + 1) * rows;
@@ -328,7 +353,9 @@ class ScoreSweep {
     return bands;
   }
 
-  Masses no_masses() const { return {Weights(ranks_.size()), Weights(ranks_.size())}; }
+  Masses no_masses() const {
+    return {Weights(ranks_.size()), Weights(kMoments ? ranks_.size() : 0)};
+  }
 
   std::vector<Masses> masses_below(const std::vector<Range>& bands, const Partition& partition,
                                    const Record* records) const {
@@ -340,19 +367,19 @@ class ScoreSweep {
       const auto [first, last] = bands[band - 1];
       Weight *events = below[band].events.data(), *partners = below[band].partners.data();
       const std::size_t begin = partition.slots(first).begin, end = partition.slots(last - 1).end;
-      for (const Record& record : std::span(records + begin, end - begin)) {
-        const View row = read(record);
+      const auto row_at = [=](std::size_t i) { return read(records[begin + i]); };
+      in_groups(end - begin, row_at, [=](std::size_t, View row) {
         events[row.rank] += row.weight * row.is_event;
-        if (!with_moments_) continue;
+        if (!kMoments) return;
         partners[row.rank] += row.weight;
         if (read.has_entry()) partners[row.entry_rank] -= row.weight;
-      }
+      });
     });
     for (std::size_t band = 1; band < bands.size(); ++band) {
       for (std::size_t r = 0; r < ranks_.size(); ++r) {
         below[band].events[r] =
             below[band].events[r] * ranks_[r].of_event + below[band - 1].events[r];
-        below[band].partners[r] += below[band - 1].partners[r];
+        if (kMoments) below[band].partners[r] += below[band - 1].partners[r];
       }
     }
     return below;
@@ -368,7 +395,6 @@ class ScoreSweep {
 
   const SortedSample& table_;
   const TimeCodes& codes_;
-  bool with_moments_;
   Workers& workers_;
   std::vector<Rank> ranks_;
   std::vector<Sums> sums_;
@@ -381,12 +407,14 @@ template <class Count>
 std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,
                                                const Column& score, bool with_moments,
                                                Workers& workers) {
-  if constexpr (!std::is_integral_v<Count>) {
-    return ScoreSweep<Count, WeightedRecord>(table, rule, with_moments, workers).count(score);
-  } else if (table.has_entry()) {
-    return ScoreSweep<Count, LateRecord>(table, rule, with_moments, workers).count(score);
+  const auto count = [&]<class Record>(Record) {
+    if (with_moments) return ScoreSweep<Count, Record, true>(table, rule, workers).count(score);
+    return ScoreSweep<Count, Record, false>(table, rule, workers).count(score);
+  };
+  if constexpr (std::is_integral_v<Count>) {
+    return table.has_entry() ? count(LateRecord{}) : count(PlainRecord{});
   } else {
-    return ScoreSweep<Count, PlainRecord>(table, rule, with_moments, workers).count(score);
+    return count(WeightedRecord{});
   }
 }
 

@@ -11,7 +11,7 @@ namespace concordant {
 template <class Count>
 struct StratumSums {
   PairTotals<Count> totals;
-  std::conditional_t<std::is_integral_v<Count>, WholeMoments, Moments<double>> moments;
+  std::conditional_t<std::is_integral_v<Count>, WholeMoments, WeightedMoments> moments;
 
   StratumSums& operator+=(const StratumSums& other) {
     totals += other.totals;

@@ -37,7 +37,7 @@ LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last
   std::int64_t events = 0;  // At the time being passed.
   for (std::size_t p = stratum.end; p-- > stratum.begin;) {
     const Mark mark = sample.marks[p];
-    const auto counts = static_cast<std::int64_t>(sample.rows_with_weight(p));
+    const std::int64_t counts = sample.rows_with_weight(p);
     at_risk += is_entry(mark) ? -counts : counts;
     events += is_event(mark) * counts;
     if (!(mark & kNewValue)) continue;
@@ -89,7 +89,7 @@ void find_last_events(const SortedSample& sample, const Row* last, LastEvent* fo
   });
 }
 
-void find_varying_strata(const SortedSample& sample, const Column& score, Flag* varies) {
+void find_varying_strata(const SortedSample& sample, const StridedColumn& score, Flag* varies) {
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     std::optional<Key> first;
     varies[s] = false;

@@ -37,6 +37,6 @@ void find_last_events(const SortedSample& sample, const Row* last, LastEvent* fo
                       Workers& workers);
 
 // For each stratum, whether two rows with weight differ in `score`, which is by row.
-void find_varying_strata(const SortedSample& sample, const Column& score, Flag* varies);
+void find_varying_strata(const SortedSample& sample, const StridedColumn& score, Flag* varies);
 
 }  // namespace concordant

@@ -32,10 +32,6 @@ struct Moments {
   Number net_by_comparable{};
   Number comparable_squared{};
 
-  void add(Number net, Number comparable) {
-    *this += {net * net, net * comparable, comparable * comparable};
-  }
-  Moments value() const { return *this; }
   Moments& operator+=(const Moments& other) {
     net_squared += other.net_squared;
     net_by_comparable += other.net_by_comparable;
@@ -52,6 +48,27 @@ struct WholeMoments : Moments<WideSum> {
   }
   Moments<DoubleDouble> value() const {
     return {net_squared.value(), net_by_comparable.value(), comparable_squared.value()};
+  }
+};
+
+// With weights the sums are rounded. These three are the variances that a C of 0, 1/2 and 1 would
+// have, so near those, where the variance can vanish, nothing is lost by subtraction.
+struct WeightedMoments {
+  double at_zero = 0, at_half = 0, at_one = 0;
+
+  void add(double net, double comparable) {
+    *this += {(net + comparable) * (net + comparable), net * net,
+              (net - comparable) * (net - comparable)};
+  }
+  Moments<DoubleDouble> value() const {
+    const DoubleDouble zero{at_zero}, half{at_half}, one{at_one};
+    return {half, (zero - one) * DoubleDouble{0.25}, (zero + one) * DoubleDouble{0.5} - half};
+  }
+  WeightedMoments& operator+=(const WeightedMoments& other) {
+    at_zero += other.at_zero;
+    at_half += other.at_half;
+    at_one += other.at_one;
+    return *this;
   }
 };
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/buffer.hpp"
+#include "pairs/outliving.hpp"
 
 namespace concordant {
 namespace {
@@ -28,12 +29,14 @@ class StratumPairs {
  public:
   // `scores` begin at the stratum's first position.
   StratumPairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum,
-               const Key* scores, RowSums<Weight> sums, Scratch<Weight>& scratch, Workers& team)
+               const Key* scores, NumberKind kind, RowSums<Weight> sums, Scratch<Weight>& scratch,
+               Workers& team)
       : sample_(sample),
         rule_(rule),
         all_(sample.stratum(stratum)),
         counted_{rule.first[stratum], rule.last[stratum]},
         scores_(scores),
+        kind_(kind),
         sums_(sums),
         scratch_(scratch),
         team_(team) {
@@ -133,16 +136,23 @@ class StratumPairs {
   template <class Weights>
   void run_forward(Range rows, Weights weights) {
     const Mark* marks = sample_.marks + rows.begin;
-    if (counted_.end < rows.end) {
+    const std::span<const Key> scores(scores_ + (rows.begin - all_.begin), rows.size());
+    const RowSums<Weight> sums = sums_.from(rows.begin);
+    sums_.uninitialised = false;
+    const std::size_t counted = counted_.end - rows.begin, later = rows.size() - counted;
+    if (later > 0 && counted > 0 && !sums.of_scores &&
+        Outliving<Weights>::suits(std::count_if(marks, marks + counted, is_event), later)) {
+      totals_ += count_pairs(scores.first(counted), marks, weights, sums, team_);
+      totals_ += Outliving<Weights>(scores, marks, weights, counted).count(kind_, sums, team_);
+      return;
+    }
+    if (later > 0) {
       // Later events are mere partners.
       Mark* masked = scratch_.marks.at_least(rows.size());
-      std::fill(std::copy(marks, sample_.marks + counted_.end, masked), masked + rows.size(),
-                kNewValue);
+      std::fill_n(std::copy_n(marks, counted, masked), later, kNewValue);
       marks = masked;
     }
-    const std::span<const Key> scores(scores_ + (rows.begin - all_.begin), rows.size());
-    totals_ += count_pairs(scores, marks, weights, sums_.from(rows.begin), team_);
-    sums_.uninitialised = false;
+    totals_ += count_pairs(scores, marks, weights, sums, team_);
   }
 
   template <class WeightAt>
@@ -187,6 +197,7 @@ class StratumPairs {
   Range all_;
   Range counted_;
   const Key* scores_;
+  NumberKind kind_;
   RowSums<Weight> sums_;
   Scratch<Weight>& scratch_;
   Workers& team_;
@@ -197,7 +208,7 @@ class StratumPairs {
 }  // namespace
 
 template <class Weight, class Total>
-void add_pairs(const SortedSample& sample, const Column& score, bool high_is_risk,
+void add_pairs(const SortedSample& sample, const StridedColumn& score, bool high_is_risk,
                const PairRule& rule, RowSums<Weight> row_sums, PairTotals<Total>* totals,
                Workers& workers) {
   PerWorker<Scratch<Weight>> scratch(workers);
@@ -211,15 +222,16 @@ void add_pairs(const SortedSample& sample, const Column& score, bool high_is_ris
     });
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Key* own = scores + (sample.bounds[s] - block.begin);
-      totals[s] = StratumPairs<Weight, Total>(sample, rule, s, own, row_sums, scratch[worker], team)
+      totals[s] = StratumPairs<Weight, Total>(sample, rule, s, own, score.kind(), row_sums,
+                                              scratch[worker], team)
                       .count();
     }
   });
 }
 
-template void add_pairs(const SortedSample&, const Column&, bool, const PairRule&,
+template void add_pairs(const SortedSample&, const StridedColumn&, bool, const PairRule&,
                         RowSums<std::int32_t>, PairTotals<std::int64_t>*, Workers&);
-template void add_pairs(const SortedSample&, const Column&, bool, const PairRule&, RowSums<double>,
-                        PairTotals<double>*, Workers&);
+template void add_pairs(const SortedSample&, const StridedColumn&, bool, const PairRule&,
+                        RowSums<double>, PairTotals<double>*, Workers&);
 
 }  // namespace concordant

@@ -10,7 +10,7 @@ namespace concordant {
 // totals. The types are std::int32_t and std::int64_t if the rule is in whole numbers, and
 // otherwise both double.
 template <class Weight, class Total>
-void add_pairs(const SortedSample& sample, const Column& score, bool high_is_risk,
+void add_pairs(const SortedSample& sample, const StridedColumn& score, bool high_is_risk,
                const PairRule& rule, RowSums<Weight> row_sums, PairTotals<Total>* totals,
                Workers& workers);
 

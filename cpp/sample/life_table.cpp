@@ -5,16 +5,17 @@ namespace {
 
 std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weights,
                                     Workers& workers) {
-  return sum_by_cell<PooledRows>(codes, 1, workers, [&](Range rows, PooledRows* table) {
-    vectorised([&, rows, table, weights] {
-      for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
-        for (std::size_t row = rows.begin; cells && row < rows.end; ++row) {
-          const double weight = weights[row];
-          table[cells[row]] += {weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
-        }
-      }
-    });
-  });
+  return sum_into_table<PooledRows>(
+      codes.rows(), codes.cells(), workers, [&](Range rows, PooledRows* table) {
+        vectorised([&, rows, table, weights] {
+          for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
+            for (std::size_t row = rows.begin; cells && row < rows.end; ++row) {
+              const double weight = weights[row];
+              table[cells[row]] += {weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
+            }
+          }
+        });
+      });
 }
 
 }  // namespace

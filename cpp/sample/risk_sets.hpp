@@ -45,7 +45,7 @@ CONCORDANT_INLINE void for_each_weighted_risk_set(const SortedSample& sample, Ra
                                                   const Visit& visit, std::size_t until) {
   RunningWeight running;
   for (std::size_t p = stratum.begin; !sample.has_entry() && p < stratum.end; ++p) {
-    running.change(sample.weights[p], sample.weights[p] > 0);
+    running.change(sample.weights[p], sample.rows_with_weight(p));
   }
   double remaining = running.value();
   for (std::size_t p = stratum.begin; p < until;) {
@@ -55,7 +55,7 @@ CONCORDANT_INLINE void for_each_weighted_risk_set(const SortedSample& sample, Ra
     do {
       const Mark mark = sample.marks[p];
       const double weight = sample.weights[p];
-      const std::int64_t counts = weight > 0;
+      const std::int64_t counts = sample.rows_with_weight(p);
       const std::int64_t fails = is_event(mark) | is_competing(mark);
       const std::int64_t joins = 2 * is_entry(mark) - 1;
       set.events += weight * is_event(mark);

@@ -71,8 +71,9 @@ struct SortedSample {
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
   bool has_own_weights() const { return table ? table->weights : weights; }
-  double rows_with_weight(std::size_t position) const {
-    return table ? table->by_position[position].rows_with_weight : weight(position) > 0;
+  std::int64_t rows_with_weight(std::size_t position) const {
+    if (!table) return weight(position) > 0;
+    return static_cast<std::int64_t>(table->by_position[position].rows_with_weight);
   }
   // The sum of its rows' squared weights, over the square of their sum.
   double concentration(std::size_t position) const {

@@ -27,7 +27,7 @@ std::vector<Range> split_for_tables(const TimeCodes& codes, const Workers& worke
 
 void count_cells(const TimeCodes& codes, Range rows, Row* counts) {
   for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
-    for (std::size_t row = rows.begin; cells && row < rows.end; ++row) ++counts[cells[row]];
+    if (cells) count_each(cells + rows.begin, rows.size(), counts);
   }
 }
 

@@ -13,8 +13,7 @@ using Item = BucketSorter::Item;
 constexpr std::size_t kInsertionLimit = 24;
 constexpr int kMaxDigitBits = 11;
 
-// Finds several items' slots before it stores any. A load may have to wait until the addresses of
-// all earlier stores are known, and these depend on a load themselves.
+// As in_groups does, it finds several slots before it stores any item.
 template <class Digit>
 CONCORDANT_INLINE void distribute(const Item* from, std::size_t count, Row* slots, Item* to,
                                   Digit digit) {
@@ -43,10 +42,12 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
   std::fill_n(low, digits, 0);
   std::fill_n(high, digits, 0);
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = item_at(i);
-  for (const Item item : items) {
-    ++low[low_digit(item)];
-    ++high[high_digit(item)];
-  }
+  in_groups(
+      items.size(), [=](std::size_t i) { return items[i]; },
+      [&](std::size_t, Item item) {
+        ++low[low_digit(item)];
+        ++high[high_digit(item)];
+      });
   Row low_slot = 0;
   Row high_slot = 0;
   for (std::size_t digit = 0; digit < digits; ++digit) {

@@ -39,15 +39,17 @@ CONCORDANT_INLINE double to_double(Key key) {
   return std::bit_cast<double>(magnitude | (negative & kMiddleKey));
 }
 
-// Calls use(i, values[rows[i]]) for each i, fetching ahead.
+// Calls use(i, values[rows[i] * stride]) for each i, fetching ahead.
 template <class T, class Use>
-CONCORDANT_INLINE void gather(const T* values, std::span<const Row> rows, const Use use) {
+CONCORDANT_INLINE void gather(const T* values, std::span<const Row> rows, const Use use,
+                              std::ptrdiff_t stride = 1) {
+  const auto place = [=](std::size_t i) { return values + std::ptrdiff_t{rows[i]} * stride; };
   std::size_t i = 0;
   for (; i + kLookAhead < rows.size(); ++i) {
-    prefetch(values + rows[i + kLookAhead]);
-    use(i, values[rows[i]]);
+    prefetch(place(i + kLookAhead));
+    use(i, *place(i));
   }
-  for (; i < rows.size(); ++i) use(i, values[rows[i]]);
+  for (; i < rows.size(); ++i) use(i, *place(i));
 }
 
 // What a key was made from. Narrower types come back as the 64-bit type of their kind.
@@ -102,11 +104,12 @@ class Column {
     };
     std::visit(convert, values_);
   }
-  void gather(std::span<const Row> rows, Key* keys, bool reversed = false) const {
+  void gather(std::span<const Row> rows, Key* keys, bool reversed = false,
+              std::ptrdiff_t stride = 1) const {
     const Key flip = reversed ? ~Key{0} : 0;
     const auto fetch = [=](const auto* values) {
-      concordant::gather(values, rows,
-                         [=](std::size_t i, auto value) { keys[i] = to_key(value) ^ flip; });
+      const auto store = [=](std::size_t i, auto value) { keys[i] = to_key(value) ^ flip; };
+      concordant::gather(values, rows, store, stride);
     };
     std::visit(fetch, values_);
   }
@@ -116,6 +119,25 @@ class Column {
       values_;
   std::size_t size_;
   NumberKind kind_;
+};
+
+// It may be a column of a row-major matrix, and so is read only by row.
+class StridedColumn {
+ public:
+  // `first` begins at the first row's value.
+  StridedColumn(const Column& first, std::ptrdiff_t stride = 1) : first_(first), stride_(stride) {}
+
+  NumberKind kind() const { return first_.kind(); }
+  Key operator[](Row row) const {
+    return first_.visit([&](const auto* values) { return to_key(values[stride_ * row]); });
+  }
+  void gather(std::span<const Row> rows, Key* keys, bool reversed) const {
+    first_.gather(rows, keys, reversed, stride_);
+  }
+
+ private:
+  Column first_;
+  std::ptrdiff_t stride_;
 };
 
 }  // namespace concordant

@@ -21,7 +21,8 @@ class KeySet {
     if (4 * (size() + count) > slots_.size()) grow(4 * (size() + count));
     const Key* slots = slots_.data();
     for (const Key key : std::span(keys, count)) {
-      if (slots[home(key)] != key || key == kFree) [[unlikely]] {
+      const Key* near = slots + home(key);
+      if (!((near[0] == key) | (near[1] == key)) || key == kFree) [[unlikely]] {
         add(key);
       }
     }
@@ -30,7 +31,12 @@ class KeySet {
  private:
   static constexpr Key kFree = 0;
 
-  std::size_t home(Key key) const { return ((key ^ key >> 32) * 0x9e3779b97f4a7c15u) >> shift_; }
+  // One multiplication would leave whole days, as floats, in clumps.
+  std::size_t home(Key key) const {
+    constexpr Key kOdd = 0x9e3779b97f4a7c15u;
+    const Key mixed = (key ^ key >> 32) * kOdd;
+    return (mixed ^ mixed >> 32) * kOdd >> shift_;
+  }
 
   void add(Key key) {
     if (key == kFree) {
@@ -38,13 +44,14 @@ class KeySet {
       return;
     }
     std::size_t at = home(key);
-    while (slots_[at] != key && slots_[at] != kFree) at = (at + 1) & (slots_.size() - 1);
+    while (slots_[at] != key && slots_[at] != kFree) at = (at + 1) % slots_.size();
     if (std::exchange(slots_[at], key) == kFree) keys_.push_back(key);
   }
 
   void grow(std::size_t least) {
-    slots_.assign(2 * std::bit_ceil(least), kFree);
-    shift_ = 64 - std::countr_zero(slots_.size());
+    const std::size_t homes = 2 * std::bit_ceil(least);
+    slots_.assign(homes + 1, kFree);
+    shift_ = 64 - std::countr_zero(homes);
     has_free_key_ = false;
     for (const Key key : std::exchange(keys_, {})) add(key);
   }
@@ -63,10 +70,12 @@ std::size_t load_some(const SomeRows& some, std::size_t begin, std::size_t size,
   Row rows[kBatch];
   std::size_t count = 0;
   const Flag* flags = some.flags;
-  for (std::size_t row = begin; row < begin + size; ++row) {
-    rows[count] = static_cast<Row>(row);
-    count += flags[row] != 0;
-  }
+  in_groups(
+      size, [=](std::size_t i) { return flags[begin + i] != 0; },
+      [&](std::size_t i, bool counts) {
+        rows[count] = static_cast<Row>(begin + i);
+        count += counts;
+      });
   some.column.gather({rows, count}, keys);
   return count;
 }
@@ -128,7 +137,7 @@ std::optional<std::vector<Key>> distinct_keys(std::span<const SomeRows> columns,
   return ascending;
 }
 
-Cuts::Cuts(std::vector<Key> ascending, NumberKind kind) : keys_(std::move(ascending)) {
+Cuts::Cuts(std::vector<Key> ascending, NumberKind kind) : kind_(kind), keys_(std::move(ascending)) {
   const std::size_t count = keys_.size(), cells = std::max<std::size_t>(8 * count, 2048);
   if (count > 0) {
     // A far outlier, such as a code for "never", would crowd all other cuts into one cell.
@@ -162,9 +171,21 @@ void Cuts::find_codes(const Column& column, std::size_t begin, std::size_t count
       }
     });
   });
+  refine({keys, count}, cells, codes);
+}
+
+void Cuts::find_codes(std::span<const Key> keys, Row* codes) const {
+  std::int32_t cells[kBatch];
+  vectorised([&cells, keys, kind = kind_, this] {
+    for (std::size_t i = 0; i < keys.size(); ++i) cells[i] = cell_of(value_of(keys[i], kind));
+  });
+  refine(keys, cells, codes);
+}
+
+void Cuts::refine(std::span<const Key> keys, const std::int32_t* cells, Row* codes) const {
   const Key* cuts = keys_.data();
   const Row* before = cuts_before_.data();
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
     const Key key = keys[i];
     const std::size_t first = before[cells[i]];
     std::size_t code = first + (cuts[first] <= key);

@@ -30,6 +30,7 @@ class Cuts {
 
   // For at most kBatch rows.
   void find_codes(const Column& column, std::size_t begin, std::size_t count, Row* codes) const;
+  void find_codes(std::span<const Key> keys, Row* codes) const;
 
  private:
   static constexpr std::size_t kSentinels = 2;
@@ -41,6 +42,9 @@ class Cuts {
     return static_cast<std::int32_t>(from_first < last_cell_ ? from_first : last_cell_);
   }
 
+  void refine(std::span<const Key> keys, const std::int32_t* cells, Row* codes) const;
+
+  NumberKind kind_;
   std::vector<Key> keys_;
   std::vector<Row> cuts_before_;  // By cell.
   double origin_ = 0, scale_ = 0, last_cell_ = 0;

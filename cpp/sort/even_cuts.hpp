@@ -44,14 +44,16 @@ class EvenCuts {
     if (buckets > most) return {};
 
     counts.assign(buckets, 0);
-    for (const Key key : sample) ++counts[cuts.bucket(key)];
+    for (const Key key : sample) ++counts[cuts.exponents_[key >> kMantissaBits].bucket(key)];
     if (*std::max_element(counts.begin(), counts.end()) > kCrowded * share) return {};
     return cuts;
   }
 
-  std::uint16_t bucket(Key key) const {
-    const auto [first, parts] = exponents_[key >> kMantissaBits];
-    return static_cast<std::uint16_t>(first + (((key & kMantissa) * parts) >> kMantissaBits));
+  void find_buckets(std::span<const Key> keys, std::uint16_t* buckets) const {
+    const Exponent* exponents = exponents_.data();
+    for (const Key key : keys) {
+      *buckets++ = static_cast<std::uint16_t>(exponents[key >> kMantissaBits].bucket(key));
+    }
   }
 
   std::vector<Key> lowest_keys() const {
@@ -71,11 +73,15 @@ class EvenCuts {
   static constexpr std::size_t kExponents = 4096;
   static constexpr std::size_t kFewestBuckets = 32;
   static constexpr std::size_t kMostBuckets = 4096;  // Or a mantissa times `parts` would overflow.
-  static constexpr std::size_t kCrowded = 4;
+  static constexpr std::size_t kCrowded = 8;
 
   struct Exponent {
     std::uint16_t first;
     std::uint16_t parts;  // 0 if it shares the bucket before it.
+
+    std::size_t bucket(Key key) const {
+      return first + ((key & kMantissa) * parts >> kMantissaBits);
+    }
   };
   std::vector<Exponent> exponents_ = std::vector<Exponent>(kExponents);
 };

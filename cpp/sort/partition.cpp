@@ -113,11 +113,11 @@ Partition::Partition(const Column& column, std::span<const Range> chunks, Worker
       std::uint16_t found[kBatch];
       column.load(begin, size, keys);
       if (even) {
-        for (std::size_t i = 0; i < size; ++i) found[i] = even->bucket(keys[i]);
+        even->find_buckets({keys, size}, found);
       } else {
         search(tree, keys, size, found);
       }
-      for (std::size_t i = 0; i < size; ++i) ++counts[found[i]];
+      count_each(found, size, counts);
       std::copy_n(found, size, bucket_of_row_.data() + begin);
     });
   });

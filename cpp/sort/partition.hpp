@@ -59,8 +59,27 @@ class Partition {
 template <class Record>
 CONCORDANT_INLINE void append(Record* records, Row& slot, const Record& record) {
   Record* place = records + slot++;
+#ifdef CONCORDANT_AVX2
+  // Another core may hold the line. Compilers emit this only if told that the processor has it,
+  // though those without it do nothing.
+  asm("prefetchw 64(%0)" : : "r"(place));
+#else
   prefetch_next_line(place);
+#endif
   *place = record;
+}
+
+// The same for a batch of rows, which is quicker.
+template <class Record, class RecordAt>
+CONCORDANT_INLINE void append_batch(Record* records, Row* slots, const std::uint16_t* buckets,
+                                    std::size_t size, const RecordAt record_at) {
+  Row places[kBatch];
+  in_groups(
+      size, [=](std::size_t i) { return buckets[i]; },
+      [=, &places](std::size_t i, std::size_t bucket) { places[i] = slots[bucket]++; });
+  in_groups(
+      size, [&places](std::size_t i) { return places[i]; },
+      [=](std::size_t i, Row place) { append(records, place, record_at(i)); });
 }
 
 }  // namespace concordant

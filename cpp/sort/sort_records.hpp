@@ -124,11 +124,8 @@ void sort_records(const Column& column, const Load& load, const Store& store, Wo
       Flag event[kBatch] = {};
       column.load(begin, size, keys);
       load(begin, size, cargo, event);
-      const std::uint16_t* buckets = partition.bucket_of_row() + begin;
-      Record* const first = records.data();
-      for (std::size_t i = 0; i < size; ++i) {
-        append(first, slots[buckets[i]], {keys[i] << 1 | !event[i], cargo[i]});
-      }
+      append_batch(records.data(), slots.data(), partition.bucket_of_row() + begin, size,
+                   [&](std::size_t i) { return Record{keys[i] << 1 | !event[i], cargo[i]}; });
     });
   });
   partition.forget_rows();

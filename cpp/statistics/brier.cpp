@@ -14,9 +14,14 @@ void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
 
 }  // namespace
 
-void fit_brier(const AtHorizons& at, Predictions predictions, const double* shares,
-               std::size_t first, const BrierFitOutput& out, Workers& workers) {
-  const std::size_t count = at.horizons.count, strata = at.sample.strata();
+void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
+               const double* shares, std::size_t first, const BrierFitOutput& out,
+               Workers& workers) {
+  const std::size_t count = times.first.size(), strata = sample.strata();
+  const bool needs_rows =
+      out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
+  const AtHorizons at(needs_rows ? sample : table_for_horizons(sample, count + 1, workers), times,
+                      workers);
   Ratios score(at, count + 1, first, out.score), null(at, count + 1, first, out.null),
       relative(at, count + 1, first, out.scaled);
   std::vector<HorizonSizes> sizes((count + 1) * strata);

@@ -13,7 +13,8 @@ struct BrierFitOutput {
 // There is a cell for each horizon, and then one for their mean weighted by `shares`. The output
 // has those from `first` on, as many as it holds. The scaled score's influences have the opposite
 // sign.
-void fit_brier(const AtHorizons& at, Predictions predictions, const double* shares,
-               std::size_t first, const BrierFitOutput& out, Workers& workers);
+void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
+               const double* shares, std::size_t first, const BrierFitOutput& out,
+               Workers& workers);
 
 }  // namespace concordant

@@ -46,7 +46,7 @@ void fill_population_weights(const AtHorizons& at, double* weights, Workers& wor
     return;
   }
   const Buffer<RoleWeight> roles(sample.size());
-  fill_role_weights(sample, at.horizons, roles.data(), workers);
+  fill_role_weights(sample, at.horizons, 0, roles.data(), workers);
   std::fill_n(weights, sample.rows, 0.0);
   for (std::size_t p = 0; p < sample.size(); ++p) {
     weights[sample.order[p]] += roles[p].as_case() + roles[p].as_control();

@@ -75,7 +75,7 @@ ConcordanceCell<Count> cell_from_table(StratumSums<Count> sums, const EventSizes
     if constexpr (std::is_integral_v<Count>) {
       return DoubleDouble::of(count);
     } else {
-      return count;
+      return DoubleDouble{count};
     }
   };
   PairTotals<Count>& totals = sums.totals;
@@ -129,7 +129,7 @@ class PairCounts {
     sums_ = {comparable_.data(), net_.data(), true};
   }
 
-  void add(const Column& score, bool high_is_risk, const PairRule& rule) {
+  void add(const StridedColumn& score, bool high_is_risk, const PairRule& rule) {
     std::vector<PairTotals<Count>> part(sample_.strata());
     add_pairs(sample_, score, high_is_risk, rule, sums_, part.data(), workers_);
     for (std::size_t s = 0; s < part.size(); ++s) totals_[s] += part[s];
@@ -264,7 +264,7 @@ template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
-  const bool needs_rows = out.by_unit || out.by_row || sample.has_competing();
+  const bool needs_rows = out.needs_rows() || sample.has_competing();
   if constexpr (std::is_integral_v<Count>) {
     if (const OutcomeColumns* outcome = needs_rows ? nullptr : sample.unsorted()) {
       if (auto codes = TimeCodes::of(*outcome, CutsAt::kEventTimes, workers)) {

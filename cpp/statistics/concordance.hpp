@@ -31,7 +31,8 @@ void fit_concordance(const Sample& sample, PairOptions options, const Column& sc
 struct SurvivalCurves {
   std::span<const Key> starts;  // For each time of the grid, the sample's first time not before it.
   const double* times;
-  std::function<Column(std::size_t)> column;  // By row. It is valid until the next is asked for.
+  std::function<StridedColumn(std::size_t)>
+      column;  // By row. It is valid until the next is asked for.
 };
 
 template <class Count>

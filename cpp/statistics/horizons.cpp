@@ -85,6 +85,13 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
 
 }  // namespace
 
+const Sample& table_for_horizons(const Sample& sample, std::size_t tables, Workers& workers) {
+  constexpr std::size_t kMostSums = 1 << 19;
+  const Sample* table = sample.has_entry() ? nullptr : sample.table(workers);
+  const bool fits = table && table->sorted(workers).table->codes->cells() * tables <= kMostSums;
+  return fits ? *table : sample;
+}
+
 AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers) {
   const ObservationWeights& weights = given.observation(workers);
   sample = {given.sorted(workers), weights.view(), given.other_ends(workers)};

@@ -24,6 +24,10 @@ struct HorizonCell {
   bool is_obstructed;  // Whether rows cannot be weighted up to there.
 };
 
+// The sample's life table if it has one that will do, and otherwise the sample. With entry, who is
+// a control depends on both ends of a row. `tables` is how many sums each cell would need.
+const Sample& table_for_horizons(const Sample& sample, std::size_t tables, Workers& workers);
+
 // A sample seen from horizons.
 class AtHorizons {
  public:

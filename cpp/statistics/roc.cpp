@@ -2,7 +2,55 @@
 
 #include <bit>
 
+#include "sort/sort_records.hpp"
+
 namespace concordant {
+namespace {
+
+// A life table's rows by ascending marker.
+class TableByMarker {
+ public:
+  TableByMarker(const SortedSample& table, const Column& marker, Workers& workers)
+      : positions_(marker.size()), marks_(marker.size()) {
+    const TimeCodes& codes = *table.table->codes;
+    std::vector<Row> position_of(codes.cells());
+    for (std::size_t p = 0; p < table.size(); ++p)
+      position_of[table.order[p]] = static_cast<Row>(p);
+    const double* weights = table.table->weights;
+    const Row* cells = codes.exits.data();
+
+    // With weights a row's number travels through the sort, and otherwise its cell.
+    const auto load = [=](std::size_t begin, std::size_t size, Row* cargo, Flag*) {
+      for (std::size_t i = 0, row = begin; i < size; ++i, ++row) {
+        cargo[i] = weights ? static_cast<Row>(row) : cells[row];
+      }
+    };
+    const auto store = [to = positions_.data(), marks = marks_.data()](std::size_t i, Key,
+                                                                       Row cargo, Mark mark) {
+      to[i] = cargo;
+      marks[i] = mark;
+    };
+    sort_records<Row>(marker, load, store, workers);
+    if (weights) weights_ = Buffer<double>(marker.size());
+    for_each_chunk(marker.size(), workers, [&](Range chunk) {
+      const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
+      if (weights) {
+        gather(weights, own, [&](std::size_t i, double each) { weights_[chunk.begin + i] = each; });
+        gather(cells, own, [=](std::size_t i, Row cell) { own[i] = cell; });
+      }
+      for (Row& each : own) each = position_of[each];
+    });
+  }
+
+  MarkerOrder order() const { return {positions_.data(), marks_.data(), weights_.data()}; }
+
+ private:
+  Buffer<Row> positions_;
+  Buffer<Mark> marks_;
+  Buffer<double> weights_;
+};
+
+}  // namespace
 
 SortedMarker::SortedMarker(const SortedSample& sample, const Column& marker, bool high_is_risk,
                            bool within_strata, double tolerance, Workers& workers)
@@ -23,6 +71,18 @@ void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker
   Buffer<double> weights;
   at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
   fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
+                  workers);
+}
+
+bool has_table_for_auc(const Sample& sample, Workers& workers) {
+  return sample.strata() == 1 && &table_for_horizons(sample, 1, workers) != &sample;
+}
+
+void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
+                        bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers) {
+  const AtHorizons at(*sample.table(workers), times, workers);
+  const TableByMarker rows(at.sample, marker, workers);
+  fit_at_horizons(at, auc_metric(at.sample, rows.order(), high_is_risk), Pooling::kPairs, out,
                   workers);
 }
 

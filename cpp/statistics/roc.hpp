@@ -27,6 +27,11 @@ struct SortedMarker {
 void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
              const FitOutput<HorizonCell>& out, Workers& workers);
 
+// Whether the next function will do. It sorts nothing but the marker, and keeps nothing.
+bool has_table_for_auc(const Sample& sample, Workers& workers);
+void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
+                        bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers);
+
 // At the only horizon, a cell for each cut. Cut k calls negative the k lowest levels within
 // `range`.
 void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,

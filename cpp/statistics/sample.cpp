@@ -43,7 +43,8 @@ Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> cen
 Sample::Sample(const Sample& original, std::span<const Row> drawn)
     : Sample(original, original.censoring_) {
   factors_.resize(units());
-  for (const Row unit : drawn) ++factors_.at(unit);
+  const auto unit_at = [&](std::size_t i) { return &factors_.at(drawn[i]); };
+  in_groups(drawn.size(), unit_at, [](std::size_t, Row* factor) { ++*factor; });
   has_weights_ = true;
   are_factors_by_cluster_ = has_clusters();
 }

@@ -178,6 +178,9 @@ def emptied_risk_sets(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Tim
 def auc(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, request: _Request, /
 ) -> _Fit: ...
+def auc_from_table(
+    sample: Sample, horizons: _Horizons, marker: Array, high_is_risk: bool, request: _Request, /
+) -> _Fit | None: ...
 def roc_curve(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, stratum: int | None, /
 ) -> RocTable: ...

@@ -143,3 +143,26 @@ def test_the_relation_to_the_two_rules_of_pycox(make, plain, adjusted):
     ours = cc.antolini(time, event, survival=curves, grid=[0, 0.5, 2])
     assert ours.concordant / (ours.concordant + ours.discordant + ours.tied_risk) == plain
     assert (ours.estimate == adjusted) == (make is cohort)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("option", [None, "weights", "entry", "strata"])
+def test_rows_that_outlive_a_step_count_as_in_harrells_c(order, dtype, option):
+    rng, n = np.random.default_rng(0), 40_000
+    time, event = rng.integers(1, 40, n), rng.random(n) < 0.3
+    survival = (np.round(3000 * rng.random(n)) / 3000).astype(dtype)
+    options = {
+        None: {},
+        "weights": {"weights": rng.random(n) * (rng.random(n) < 0.9)},
+        "entry": {"entry": time - rng.integers(1, 20, n)},
+        "strata": {"strata": rng.integers(3, size=n)},
+    }[option]
+    curves = np.asarray(survival[:, None] * 0.5 ** np.arange(8), dtype, order)
+    found = cc.antolini(
+        time, event, survival=curves, grid=5 * np.arange(8), influence=True, **options
+    )
+    expected = cc.concordance(time, event, survival=survival, influence=True, **options)
+    for name in ("concordant", "discordant", "tied_risk", "tied_time", "tied_both", "std_error"):
+        assert getattr(found, name) == pytest.approx(getattr(expected, name), rel=1e-11)
+    np.testing.assert_allclose(found.influence, expected.influence, atol=1e-15)

@@ -24,7 +24,7 @@ def integer_extremes(t, e, x):
 SHAPES = {
     "continuous": lambda t, e, x: (t, e, x),
     "few values in both": lambda t, e, x: (np.ceil(6 * t), e, np.round(20 * x)),
-    "too many cells for a table": lambda t, e, x: (np.ceil(200 * t), e, np.round(200 * x)),
+    "hundreds of values in both": lambda t, e, x: (np.ceil(200 * t), e, np.round(200 * x)),
     "few values only at first": late_new_values,
     "monthly times": lambda t, e, x: (np.ceil(12 * t), e, x),
     "binary score": lambda t, e, x: (t, e, x > 0),
@@ -70,8 +70,8 @@ def test_every_depth_of_tree(n, two_buckets):
     assert_matches(result, by_bits(time, event, risk))
 
 
-def test_many_buckets_agree_with_the_table_of_cells():
-    # Asking for influence always sorts, so the two calls share no counting code.
+def test_many_buckets_agree_with_the_life_table():
+    # Asking for influence leaves the table, so the two calls share no counting code.
     time, event, risk = tied_cohort(4_500_000, steps=50)
-    by_cells = cc.concordance(time, event, risk=risk)
-    assert cc.concordance(time, event, risk=risk, influence=True, workers=7) == by_cells
+    by_table = cc.concordance(time, event, risk=risk)
+    assert cc.concordance(time, event, risk=risk, influence=True, workers=7) == by_table

@@ -1,6 +1,7 @@
 """A matrix of predicted survival curves, checked one column at a time."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _ROUNDING = 1e-5  # Generous enough for float32 sums.
 
 class Curves(NamedTuple):
     columns: list[Column]
+    are_plain: bool
+    """Whether the core can read them as they are."""
     grid: Array
     gaps: Column
     """One column with the matrix's length and row labels: NaN in a row that lacks a value."""
@@ -39,21 +42,48 @@ def read_curves(given: Columns, grid: Value, data: Frame) -> Curves:
             f"has {len(steps):,} times: transpose it if its rows are times"
         )
 
+    is_plain = _is_plain(given)
+    if is_plain:
+        first, last, gaps = columns[0], columns[-1], np.zeros(len(given))
+    else:
+        first, last, gaps = _ends_and_gaps(columns)
+    if np.nansum(last - first, dtype=float) > _ROUNDING * len(first):
+        raise ValueError("survival rises with time: pass survival probabilities, not 1 minus them")
+    if len(first) == len(columns) and _seems_transposed(columns):
+        raise ValueError("survival falls down its columns, not along its rows: transpose it")
+    notes = check_labels(labels, "survival", steps, "grid")
+    gaps = library_of(columns[0]).labelled_like(gaps, columns[0])
+    return Curves(columns, is_plain, steps, gaps, notes)
+
+
+def _is_plain(given: Columns) -> bool:
+    """An array of nothing but probabilities is checked whole, as its columns may be strided."""
+    return (
+        type(given) is np.ndarray
+        and given.dtype in (np.float32, np.float64)
+        and given.flags.aligned
+        and (given.flags.c_contiguous or given.flags.f_contiguous)
+        and _are_probabilities(given)
+    )
+
+
+def _are_probabilities(values: Array) -> bool:
+    """False if one is NaN."""
+    return bool(values.min(initial=0) >= -_ROUNDING and values.max(initial=0) <= 1 + _ROUNDING)
+
+
+def _ends_and_gaps(columns: list[Column]) -> tuple[Floats, Floats, Floats]:
     checked = _checked(columns)
     first = last = next(checked)
     gaps = 0 * first
-    rises_across, rises_down = False, _rises(first[:-1], first[1:])
-    for values in checked:
-        rises_across = rises_across or _rises(last, values)
-        rises_down = rises_down or _rises(values[:-1], values[1:])
-        gaps += 0 * values
-        last = values
-    if np.nansum(last - first) > _ROUNDING * len(first):
-        raise ValueError("survival rises with time: pass survival probabilities, not 1 minus them")
-    if len(first) == len(columns) and rises_across and not rises_down:
-        raise ValueError("survival falls down its columns, not along its rows: transpose it")
-    notes = check_labels(labels, "survival", steps, "grid")
-    return Curves(columns, steps, library_of(columns[0]).labelled_like(gaps, columns[0]), notes)
+    for last in checked:
+        gaps[np.isnan(last)] = np.nan
+    return first, last, gaps
+
+
+def _seems_transposed(columns: list[Column]) -> bool:
+    rises_across = any(_rises(*pair) for pair in pairwise(_checked(columns)))
+    return rises_across and not any(_rises(each[:-1], each[1:]) for each in _checked(columns))
 
 
 def _rises(before: Floats, after: Floats) -> bool:
@@ -65,9 +95,11 @@ def _checked(columns: list[Column]) -> Iterator[Floats]:
     for index, column in enumerate(columns, 1):
         values, missing = to_numpy(column, "survival")
         refuse_rounding_to_one(column, values, "survival", may_be_constant=index < len(columns))
-        present = slice(None) if missing is None else ~missing
-        floats = np.full(len(values), np.nan)
-        floats[present] = finite_numbers(values[present], "survival")
-        if (np.abs(floats - 0.5) > 0.5 + _ROUNDING).any():
+        present = finite_numbers(values if missing is None else values[~missing], "survival")
+        if not _are_probabilities(present):
             raise ValueError("survival must hold probabilities between 0 and 1")
+        floats = present
+        if missing is not None:
+            floats = np.full(len(values), np.nan)
+            floats[~missing] = present
         yield floats

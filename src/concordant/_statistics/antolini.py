@@ -1,5 +1,7 @@
 """Antolini's concordance, for survival curves that may cross."""
 
+import numpy as np
+
 from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable, with_unit
@@ -53,6 +55,8 @@ def estimate_antolini(call: Call, grid: Value, prepared: Sample | None = None) -
     times, _ = with_unit(curves.grid)
 
     def column(step: int) -> Array:
+        if curves.are_plain and rows.kept is None:
+            return np.asarray(curves.columns[step])
         values, _ = to_numpy(curves.columns[step], "survival")
         return sortable(rows.keep(values), "survival")
 

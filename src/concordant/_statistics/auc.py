@@ -24,22 +24,30 @@ class Auc:
     ) -> None:
         self._core, self._horizons, self._markers = sample.core, horizons, markers
         self._tolerance = tolerance
-        self.only_marker = self._sorted(0) if len(markers) == 1 else None
+        self._kept: _core.SortedMarker | None = None
 
     def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
-        parts = [self._horizons]
-        if self.only_marker is None or request.by_unit:
+        parts, has_one_marker = [self._horizons], len(self._markers) == 1
+        if not has_one_marker or request.by_unit:
             parts = list(map(self._horizons.only, range(len(self._horizons.at))))
         for index, horizons in enumerate(parts):
-            marker = self.only_marker or self._sorted(index)
-            found = _core.auc(sample.core, horizons.for_core, marker, request)
+            which, at, found = 0 if has_one_marker else index, horizons.for_core, None
+            if sample.core is self._core and not (self._kept or self._tolerance):
+                marker = self._markers[which]
+                found = _core.auc_from_table(
+                    sample.core, at, marker.values, marker.high_is_risk, request
+                )
+            found = found or _core.auc(sample.core, at, self.sorted_marker(which), request)
             yield {"auc": Fit(*found, request.errors)}
 
-    def _sorted(self, index: int) -> _core.SortedMarker:
+    def sorted_marker(self, index: int) -> _core.SortedMarker:
         marker = self._markers[index]
-        return _core.SortedMarker(
+        order = self._kept or _core.SortedMarker(
             self._core, marker.values, marker.high_is_risk, True, self._tolerance
         )
+        if len(self._markers) == 1:
+            self._kept = order
+        return order
 
 
 @lists_options

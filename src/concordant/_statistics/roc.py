@@ -109,7 +109,7 @@ def roc_curve(
 ) -> RocCurve:
     axis, (values,) = Axis.shared_by(_plain_numbers(marker, estimator.window))
     area = Auc(sample, horizons, [marker._replace(values=values)])
-    order, sample = area.only_marker, sample.detached()
+    order, sample = area.sorted_marker(0), sample.detached()
     assert order is not None
     levels = Levels(np.empty(0), marker.high_is_risk, marker.categories)
     layout = _Layout(horizons.at[0], estimator.method, axis, levels, thresholds)

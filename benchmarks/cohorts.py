@@ -1,0 +1,87 @@
+"""Cohorts as they really are: times in whole days or months, and often few events."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+import concordant as cc
+
+from . import memory, peers
+from .data import REAL, Data, options_for, real, size, standard
+from .timing import Call, Settings, header, lead, on_each, race, row, show
+
+# Users hold times as whole numbers or as years, and scores in either precision.
+FORMS = {
+    "whole, float64": lambda data: data,
+    "years, float32": lambda data: Data(data.time / 365.25, data.event, data.risk.astype("f4")),
+}
+
+
+def headline(settings: Settings) -> Iterator[str]:
+    yield header(
+        "cohort", "rows", *(f"{form}: {part}" for form in FORMS for part in ("time", "lead"))
+    )
+    for kind in REAL:
+        for n in [n for n in (1e2, 1e3, 1e4, 1e5, 1e6, 1e7) if n <= settings.max_rows]:
+            # A small cohort may have no event, and then no C.
+            drawn = (real(kind, n, seed) for seed in range(max(1, int(200_000 // max(n, 5000)))))
+            cohorts, cells = [data for data in drawn if data.event.sum() > 1], []
+            for convert in FORMS.values():
+                given = list(map(convert, cohorts))
+                rivals = [peers.fast, peers.rust] if n <= 1e5 else [peers.fast]
+                makers = [partial(peers.ours, std_error=False), *rivals]
+                ours, *theirs = race(*(on_each(make, given) for make in makers), rounds=2)
+                cells += [show(ours.seconds / len(given)), lead(ours, min(theirs))]
+            yield row(kind, size(n), *cells)
+
+
+def _calls(kind: str, n: int) -> dict[str, Call]:
+    time, event, risk = data = real(kind, n)
+    steps, rate = REAL[kind]
+    options = options_for(data)
+    grid = np.round(steps * np.linspace(0.075, 0.75, 10))
+    risks = -np.expm1(-np.outer(np.exp(risk) * rate / steps, grid))
+    at, by_then, survival = grid[6], risks[:, 6].copy(), 1 - risks
+    c = partial(cc.concordance, time, event, risk=risk)
+    curve, roc = cc.kaplan_meier(time, event), cc.time_roc(time, event, risk=risk, at=at)
+    entry, groups = np.floor(options["entry"]).astype(int), options["strata"] % 3
+    return {
+        "C": c,
+        "with weights": partial(c, weights=options["weights"]),
+        "Uno's with tau": partial(c, weighting="uno", tau=grid[-1]),
+        "with 10 strata": partial(c, strata=options["strata"]),
+        "with entry": partial(c, entry=entry),
+        "with clusters": partial(c, cluster=options["cluster"]),
+        "with 10 resamples": partial(c, n_resamples=10, rng=0),
+        "Kaplan-Meier curve": partial(cc.kaplan_meier, time, event),
+        "the curve at every row's time": partial(curve, time),
+        "AUC": partial(cc.time_auc, time, event, risk=risk, at=at),
+        "AUC at ten horizons": partial(cc.time_auc, time, event, risk=risk, at=grid),
+        "ROC points at 20 cut-offs": lambda: roc.at_threshold(np.linspace(-2, 2, 20)).table(),
+        "Brier score": partial(cc.brier, time, event, risk=by_then, at=at),
+        "Brier score at ten horizons": partial(cc.brier, time, event, risk=risks, at=grid),
+        "Antolini's C on ten times": partial(
+            cc.antolini, time, event, survival=survival, grid=grid
+        ),
+        "by period with entry": partial(
+            cc.concordance_by_period, time, event, risk=risk, entry=entry
+        ),
+        "by three groups with entry": partial(
+            cc.concordance_by_group, time, event, risk=risk, groups=groups, entry=entry
+        ),
+    }
+
+
+def statistics(settings: Settings) -> Iterator[str]:
+    n = max(settings.rows(1e6), 5000)
+    yield header(f"{size(n)} rows, in bare calls", *REAL)
+    bare, calls = peers.ours(standard(n)), [_calls(kind, n) for kind in REAL]
+    for name in calls[0]:
+        unit, *found = race(bare, *(each[name] for each in calls), tolerance=None, rounds=2)
+        yield row(name, *(f"{each.seconds / unit.seconds:.2f}" for each in found))
+    if memory.STATUS.exists():
+        used = [memory.bytes_per_row(real(kind, 10 * n)._asdict(), True) for kind in REAL]
+        yield row(
+            f"peak bytes a row of C, at {size(10 * n)} rows", *(f"{each:.0f}" for each in used)
+        )
