@@ -109,3 +109,13 @@ def test_entries_that_cancel_leave_no_pair():
         cc.concordance(
             time, time > 0, risk=rng.normal(size=5000), entry=time - 1, weights=rng.random(5000)
         )
+
+
+@pytest.mark.parametrize("scale", [1, 1 / 365.25, 2**55])
+def test_a_curve_at_many_times_is_the_curve_at_each(scale):
+    rng = np.random.default_rng(0)
+    time = rng.integers(-40, 60, 300) * scale
+    curve = cc.kaplan_meier(time, rng.random(300) < 0.5)
+    points = np.arange(-50, 70).reshape(2, 60) * scale
+    for at in (curve, curve.before):
+        assert at(points).tolist() == [[at(each) for each in part] for part in points]

@@ -2,6 +2,7 @@
 #include "bindings/sample.hpp"
 #include "pairs/inspection.hpp"
 #include "sample/timefix.hpp"
+#include "sort/cuts.hpp"
 #include "sort/labels.hpp"
 
 namespace concordant {
@@ -69,10 +70,20 @@ py::object timefix(py::handle time, double unit, unsigned threads) {
   return as_numbers(merged, times.kind());
 }
 
+// None unless both are plain columns of one kind.
+py::object steps(py::handle ascending, py::handle points, bool or_equal) {
+  const auto limits = plain_column(ascending), values = plain_column(points);
+  if (!limits || !values || limits->kind() != values->kind()) return py::none();
+  const Output<Row> counts(values->size());
+  without_gil(1, [&](Workers&) { count_before(*limits, *values, or_equal, counts.data); });
+  return counts.array;
+}
+
 }  // namespace
 
 void bind_input(py::module_& m) {
   is_plain_column(py::none());  // Its static is set before any thread can race for it.
+  m.def("count_before", &steps);
   m.def("is_clean", &is_clean);
   m.def("sample_if_clean", &sample_if_clean);
   m.def("number_labels", &labels, "labels"_a, "threads"_a);

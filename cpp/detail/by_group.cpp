@@ -241,8 +241,7 @@ void fill_cells(const SortedSample& sample, const PairRule& rule, const Rank* ra
 
 void fill_group_sums(const SortedSample& sample, const PairRule& rule, const Rank* ranks,
                      Groups groups, const GroupOutput& out, Workers& workers) {
-  const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
-  const auto fill = is_whole ? fill_cells<std::int32_t> : fill_cells<double>;
+  const auto fill = rule.in_whole_numbers(sample) ? fill_cells<std::int32_t> : fill_cells<double>;
   fill(sample, rule, ranks, groups, out, workers);
 }
 

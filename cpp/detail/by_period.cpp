@@ -67,7 +67,9 @@ class Sweep {
         events_(stratum.size(), scratch.events),
         later_(stratum.size(), scratch.later),
         later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared) {
-    if constexpr (kWhole) later_.fill({ranks + start, ranks + stratum.end});
+    if constexpr (kWhole) {
+      later_.fill(ranks, {start, stratum.end}, [this](std::size_t p) { return as_partner(p); });
+    }
   }
 
   // Stretches must come latest first.
@@ -94,7 +96,7 @@ class Sweep {
     return weights_.as_event(p);
   }
   CONCORDANT_INLINE Amount as_partner(std::size_t p) const {
-    if constexpr (kWhole) return true;
+    if constexpr (kWhole) return static_cast<Amount>(weights_.sign(p));
     return weights_.as_partner(p);
   }
   // The events at one time are not each other's partners.
@@ -155,7 +157,7 @@ class Sweep {
       events_.expect(soon(p, +1));
       squared().expect(soon(p, +1));
       add_outlasting_event(p, events_.standing(ranks_[p]), events_.total(), sums);
-      if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
+      if (is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
         sums.add_products(throughout, -1);
@@ -182,7 +184,7 @@ class Sweep {
   CONCORDANT_INLINE void add_terms_as_events(Range rows, Term* terms, PeriodSums& sums) {
     for (std::size_t p = rows.end; p-- > rows.begin;) {
       terms[p - rows.begin] += add_event(p, sums);
-      if (!kWhole && is_entry(sample_.marks[p]) && other_end_[p] < rows.end) {
+      if (is_entry(sample_.marks[p]) && other_end_[p] < rows.end) {
         terms[p - rows.begin] += std::exchange(terms[other_end_[p] - rows.begin], Term{});
       }
       if (opens(p)) go_back_to(p);
@@ -248,8 +250,7 @@ void fill_table(const SortedSample& sample, const Row* other_end, const PairRule
 void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
                        const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
                        PeriodCell* table, Workers& workers) {
-  const bool is_whole = rule.in_whole_numbers(sample) && !sample.has_entry();
-  const auto fill = is_whole ? fill_table<std::int32_t> : fill_table<double>;
+  const auto fill = rule.in_whole_numbers(sample) ? fill_table<std::int32_t> : fill_table<double>;
   fill(sample, other_end, rule, ranks, periods, finish, table, workers);
 }
 

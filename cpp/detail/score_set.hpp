@@ -26,17 +26,25 @@ struct Standing {
 template <class Weight>
 struct Leaf;
 
-// With whole weights every row counts 1, and a million ranks fit in cache.
+// With whole weights every row counts 1, or at its entry -1, and a million ranks fit in cache.
 template <>
 struct Leaf<std::int32_t> {
-  using Amount = bool;
+  using Amount = std::int8_t;
   static constexpr unsigned kRanks = 64;
 
-  CONCORDANT_INLINE void add(unsigned rank, bool counts) { bits |= std::uint64_t{counts} << rank; }
-  CONCORDANT_INLINE std::int32_t at(unsigned rank) const { return bits >> rank & 1; }
-  CONCORDANT_INLINE std::int32_t from(unsigned rank) const { return std::popcount(bits >> rank); }
+  CONCORDANT_INLINE void add(unsigned rank, Amount amount) {
+    plus |= std::uint64_t{amount > 0} << rank;
+    minus |= std::uint64_t{amount < 0} << rank;
+  }
+  CONCORDANT_INLINE std::int32_t at(unsigned rank) const {
+    return static_cast<std::int32_t>(plus >> rank & 1) -
+           static_cast<std::int32_t>(minus >> rank & 1);
+  }
+  CONCORDANT_INLINE std::int32_t from(unsigned rank) const {
+    return std::popcount(plus >> rank) - std::popcount(minus >> rank);
+  }
 
-  std::uint64_t bits;
+  std::uint64_t plus, minus;
 };
 
 // One cache line.
@@ -98,12 +106,16 @@ class ScoreSet {
     total_ += amount;
   }
 
-  // Fills an empty set, a leaf at a time, with rows that each count 1.
-  CONCORDANT_INLINE void fill(std::span<const Rank> ranks) {
-    for (const Rank& rank : ranks) leaves_[rank.own / kRanks].add(rank.own % kRanks, 1);
-    for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf)
+  // Fills an empty set, a leaf at a time.
+  template <class AmountAt>
+  CONCORDANT_INLINE void fill(const Rank* ranks, Range positions, const AmountAt& amount_at) {
+    for (auto [p, end] = positions; p < end; ++p) {
+      leaves_[ranks[p].own / kRanks].add(ranks[p].own % kRanks, amount_at(p));
+    }
+    for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       tree_.add(leaf, leaves_[leaf].from(0));
-    total_ = static_cast<Weight>(ranks.size());
+      total_ += leaves_[leaf].from(0);
+    }
   }
 
   // Every rank in the set must be some rank_at(i), with i below `count`.

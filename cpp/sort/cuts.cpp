@@ -196,4 +196,18 @@ void Cuts::refine(std::span<const Key> keys, const std::int32_t* cells, Row* cod
   }
 }
 
+void count_before(const Column& ascending, const Column& values, bool or_equal, Row* counts) {
+  // A cut one key higher lies up to just the values that it was below.
+  std::vector<Key> limits(ascending.size());
+  ascending.load(0, limits.size(), limits.data());
+  if (!or_equal) {
+    std::erase(limits, kHighestKey);
+    for (Key& limit : limits) ++limit;
+  }
+  const Cuts cuts(std::move(limits), values.kind());
+  for_each_batch({0, values.size()}, [&](std::size_t begin, std::size_t size) {
+    cuts.find_codes(values, begin, size, counts + begin);
+  });
+}
+
 }  // namespace concordant

@@ -50,4 +50,7 @@ class Cuts {
   double origin_ = 0, scale_ = 0, last_cell_ = 0;
 };
 
+// For each value, how many of the `ascending` are below it, or up to it. Both are of one kind.
+void count_before(const Column& ascending, const Column& values, bool or_equal, Row* counts);
+
 }  // namespace concordant

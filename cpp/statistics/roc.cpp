@@ -88,20 +88,21 @@ void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const C
 
 void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
                   Accuracy measure, const FitOutput<HorizonCell>& out, Workers& workers) {
-  std::vector<Flag> positive(at.sample.size());
-  std::vector<HorizonSizes> sizes(at.sample.strata());
+  const std::size_t strata = at.sample.strata();
+  std::vector<HorizonSizes> sizes(out.count * strata);
   Ratios ratios(at, out.count, 0, out);
   const RatioOutput sums = ratios.output();
-  HorizonWork work;
-  for (std::size_t k = 0; k < out.count; ++k) {
+  PerWorker<HorizonWork> work(workers);
+  for_each_or_share(out.count, 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
+    std::vector<Flag> positive(at.sample.size());
     mark_positives(marker.order(), range, cuts[k], positive.data());
     const Term* terms =
-        work.run(at.sample, at.horizons, 0, accuracy_metric(measure, positive.data()), true,
-                 sizes.data(), sums.totals + k * sizes.size(), workers);
-    sums.record(at.sample, k, [terms](std::size_t p) { return terms[p]; }, workers);
-    ratios.finish(k, 0, sizes.data(), Pooling::kShare);
-    workers.poll();
-  }
+        work[worker].run(at.sample, at.horizons, 0, accuracy_metric(measure, positive.data()), true,
+                         &sizes[k * strata], sums.totals + k * strata, crew);
+    sums.record(at.sample, k, [terms](std::size_t p) { return terms[p]; }, crew);
+  });
+  for (std::size_t k = 0; k < out.count; ++k)
+    ratios.finish(k, 0, &sizes[k * strata], Pooling::kShare);
 }
 
 }  // namespace concordant

@@ -70,6 +70,7 @@ class Sample:
 
 # input
 
+def count_before(ascending: Array, points: Array, or_equal: bool, /) -> Codes | None: ...
 def is_clean(column: object, /) -> bool: ...
 def sample_if_clean(
     time: object, event: object, score: object, threads: int, /

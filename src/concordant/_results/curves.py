@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._input import choice, on_one_axis, show_time, time_points
 from .._types import Array, Floats, Value
 from .basis import Basis
@@ -21,6 +22,10 @@ def step_function(
 ) -> Numbers:
     """`values` hold from each of the ascending times until the next, and `start` before them."""
     time, points = on_one_axis(time, time_points(at, name), name)
+    if points.ndim and points.size >= len(time) // 2:  # The core's table of the times then pays.
+        passed = _core.count_before(time, points.ravel(), not just_before)
+        if passed is not None:
+            return np.append(start, values).take(passed).reshape(points.shape)
     steps = time.searchsorted(points, "left" if just_before else "right")
     found = np.where(steps > 0, values[steps - 1], start)
     return found if found.ndim else float(found)
