@@ -73,7 +73,7 @@ def test_both_sides_of_each_size(n, steps):
     assert_totals_match(cc.Outcome(time, event).concordance(risk=risk), expected)
 
 
-@pytest.mark.parametrize("events", [0.01, 0.3, 0.36])
+@pytest.mark.parametrize("events", [0.01, 0.24, 0.26])
 def test_continuous_times_with_few_events(events):
     time, event, risk = cohort(30_000)
     event = np.random.default_rng(1).random(len(time)) < events
@@ -119,3 +119,16 @@ def test_a_curve_at_many_times_is_the_curve_at_each(scale):
     points = np.arange(-50, 70).reshape(2, 60) * scale
     for at in (curve, curve.before):
         assert at(points).tolist() == [[at(each) for each in part] for part in points]
+
+
+@pytest.mark.parametrize("levels", [1, 3, 40])
+@pytest.mark.parametrize("n", [3000, 60_000])
+def test_graded_scores(levels, n):
+    time, event, risk = cohort(n)
+    time, risk = np.ceil(20 * time / (1 + time)), np.round(levels * risk)
+    assert_totals_match(cc.concordance(time, event, risk=risk), by_bits(time, event, risk))
+    options = {"strata": np.arange(n) % 3, "tau": 9}
+    found = cc.concordance(time, event, risk=risk, **options)
+    by_rows = cc.concordance(time, event, risk=risk, influence=True, **options)
+    assert counts(found) == counts(by_rows)
+    assert_same(numbers(found), numbers(by_rows), 1e-12)

@@ -17,6 +17,8 @@ struct Range {
   std::size_t size() const { return end - begin; }
 };
 
+inline constexpr std::size_t kLongestTask = 1 << 22;  // In rows. Ctrl-C waits for a task.
+
 // Cuts rows into tasks by their number alone, so that sums never depend on the thread count.
 inline constexpr std::size_t kMinChunk = 1 << 13;
 std::vector<Range> split_rows(Range rows);

@@ -85,8 +85,8 @@ void find_ranks(const SortedSample& sample, const Column& score, bool high_is_ri
         continue;
       }
       store_ranks(
-          sorters[worker].order(std::span(keys, rows.size())), true, 0, [=](Row i) { return keys[i]; },
-          [=](Row i, Rank rank) { own[i] = rank; });
+          sorters[worker].order(std::span(keys, rows.size())), true, 0,
+          [=](Row i) { return keys[i]; }, [=](Row i, Rank rank) { own[i] = rank; });
     }
   });
 }

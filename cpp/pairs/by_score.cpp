@@ -109,7 +109,7 @@ class ScoreSweep {
   struct View {
     std::size_t rank, entry_rank;
     bool is_event;
-    Weight weight;
+    Weight weight;  // If it is whole, the number of such rows.
   };
   class Reader {
    public:
@@ -157,29 +157,20 @@ class ScoreSweep {
       }
     }
 
-    // Rows with one score meet the trees both before and after they have all been added.
+    // For rows with one score. Where there are many and only their cells differ, they are pooled.
     template <class RecordAt>
     void sweep_ties(std::size_t size, const RecordAt& record_at) {
-      Lower* before = before_.at_least(size);
-      vectorised([&, before, state = state_] {
-        for (std::size_t i = 0; i < size; ++i) before[i] = state.lower(state.read(record_at(i)));
-        for (std::size_t i = 0; i < size; ++i) {
-          const View row = state.read(record_at(i));
-          state.insert(row);
-          if (!row.is_event) continue;
-          const Rank& rank = state.ranks[row.rank];
-          sums[state.stratum(row)].totals.tied_both += Count{row.weight} * tied_events_[row.rank];
-          tied_events_[row.rank] += row.weight * rank.of_event;
-        }
-        for (std::size_t i = 0; i < size; ++i) {
-          const View row = state.read(record_at(i));
-          const Lower after = state.lower(row);
-          Sums& own = sums[state.stratum(row)];
-          own.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
-          state.add_row(row, before[i], after, own);
-          tied_events_[row.rank] = 0;
-        }
-      });
+      const Reader read = state_.read;
+      const std::size_t cells = 2 * tied_events_.size();
+      if (!std::is_same_v<Record, PlainRecord> || size < cells) {
+        return pass_ties(size, [&](std::size_t i) { return read(record_at(i)); });
+      }
+      std::vector<Weight> counts(cells);
+      in_groups(
+          size, [&](std::size_t i) { return record_at(i).exit; },
+          [to = counts.data()](std::size_t, Row cell) { ++to[cell]; });
+      pass_ties(cells,
+                [&](std::size_t cell) { return View{cell / 2, 0, cell % 2 == 1, counts[cell]}; });
     }
 
     std::vector<Sums> sums;  // Until they are finished, `net` has twice the discordant pairs.
@@ -201,7 +192,7 @@ class ScoreSweep {
 
       CONCORDANT_INLINE void insert(View row) const {
         // Where events are common, adding nothing is quicker than a branch.
-        if (are_events_common | row.is_event) events.add(row.rank, as_event(row));
+        if (are_events_common | row.is_event) events.add(row.rank, row.weight * as_event(row));
         if (!kMoments) return;
         partners.add(row.rank, row.weight);
         if (read.has_entry()) partners.add(row.entry_rank, -row.weight);
@@ -216,12 +207,12 @@ class ScoreSweep {
         if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
         const Count later = rank.later_partners, own = as_event(row);
         const Count as_earlier = Count{before.partners} + after.partners - later;
-        to.moments.add(row.weight * (earlier - below) + own * as_earlier,
-                       row.weight * earlier + own * later);
+        to.moments.add(earlier - below + own * as_earlier, earlier + own * later, row.weight);
       }
 
+      // For each unit of its weight.
       CONCORDANT_INLINE Weight as_event(View row) const {
-        return row.weight * ranks[row.rank].of_event * row.is_event;
+        return ranks[row.rank].of_event * row.is_event;
       }
 
       CONCORDANT_INLINE std::size_t stratum(View row) const { return row.rank >> rank_bits; }
@@ -233,6 +224,32 @@ class ScoreSweep {
       RankTree<Weight, Side::kAbove> partners;
       bool are_events_common;
     };
+
+    // They meet the trees both before and after they have all been added.
+    template <class RowAt>
+    void pass_ties(std::size_t size, const RowAt& row_at) {
+      Lower* before = before_.at_least(size);
+      vectorised([&, before, state = state_] {
+        for (std::size_t i = 0; i < size; ++i) before[i] = state.lower(row_at(i));
+        for (std::size_t i = 0; i < size; ++i) {
+          const View row = row_at(i);
+          state.insert(row);
+          if (!row.is_event) continue;
+          const Count weight = row.weight, among_pooled = kWhole ? weight * (weight - 1) / 2 : 0;
+          sums[state.stratum(row)].totals.tied_both +=
+              weight * tied_events_[row.rank] + among_pooled * state.as_event(row);
+          tied_events_[row.rank] += row.weight * state.as_event(row);
+        }
+        for (std::size_t i = 0; i < size; ++i) {
+          const View row = row_at(i);
+          const Lower after = state.lower(row);
+          Sums& own = sums[state.stratum(row)];
+          own.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
+          state.add_row(row, before[i], after, own);
+          tied_events_[row.rank] = 0;
+        }
+      });
+    }
 
     // Stops at the first row whose score the next one shares.
     template <bool kStrata>
@@ -342,8 +359,8 @@ class ScoreSweep {
     const std::size_t fitting = rows / std::max(8 * ranks_.size(), 2 * kMinChunk);
     std::size_t count = std::bit_floor(std::clamp<std::size_t>(fitting, 2, kMostBands));
     // Whole numbers add up alike in any bands, and more than a few for each thread only cost.
-    if (kWhole)
-      count = workers_.count() == 1 ? 1 : std::min<std::size_t>(count, 4 * workers_.count());
+    const std::size_t for_threads = workers_.count() == 1 ? 1 : 4 * workers_.count();
+    if (kWhole) count = std::min(count, std::max(for_threads, rows / kLongestTask));
     std::vector<Range> bands;
     for (std::size_t bucket = 0, first = 0; bucket < partition.buckets(); ++bucket) {
       const bool is_full = partition.slots(bucket).end * count >= (bands.size() + 1) * rows;

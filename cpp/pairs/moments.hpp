@@ -12,9 +12,9 @@ struct WideSum {
   std::int64_t high = 0;
   std::int64_t low = 0;
 
-  void add(std::int64_t term) {
-    high += term >> 32;
-    low += term & 0xffffffff;
+  void add(std::int64_t term, std::int64_t rows) {
+    high += (term >> 32) * rows;
+    low += (term & 0xffffffff) * rows;
   }
   DoubleDouble value() const {
     return DoubleDouble::of(high) * DoubleDouble{0x1p32} + DoubleDouble::of(low);
@@ -41,10 +41,10 @@ struct Moments {
 };
 
 struct WholeMoments : Moments<WideSum> {
-  void add(std::int64_t net, std::int64_t comparable) {
-    net_squared.add(net * net);
-    net_by_comparable.add(net * comparable);
-    comparable_squared.add(comparable * comparable);
+  void add(std::int64_t net, std::int64_t comparable, std::int64_t rows = 1) {
+    net_squared.add(net * net, rows);
+    net_by_comparable.add(net * comparable, rows);
+    comparable_squared.add(comparable * comparable, rows);
   }
   Moments<DoubleDouble> value() const {
     return {net_squared.value(), net_by_comparable.value(), comparable_squared.value()};
@@ -56,7 +56,9 @@ struct WholeMoments : Moments<WideSum> {
 struct WeightedMoments {
   double at_zero = 0, at_half = 0, at_one = 0;
 
-  void add(double net, double comparable) {
+  void add(double net, double comparable, double weight) {
+    net *= weight;
+    comparable *= weight;
     *this += {(net + comparable) * (net + comparable), net * net,
               (net - comparable) * (net - comparable)};
   }

@@ -95,7 +95,6 @@ template <class Visit>
 void for_each_block(std::span<const Row> bounds, Workers& workers, const Visit& visit) {
   const std::size_t strata = bounds.size() - 1;
   if (strata == 1) return visit(Range{0, 1}, workers, 0u);
-  constexpr std::size_t kLongestTask = 1 << 22;  // Ctrl-C waits for a task.
   const std::size_t large =
       std::clamp<std::size_t>(bounds.back() / (2 * workers.count()), 2 * kMinChunk, kLongestTask);
 

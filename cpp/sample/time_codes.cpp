@@ -66,7 +66,7 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   const bool at_events = at == CutsAt::kEventTimes, is_forced = tables_of_any_size;
   const std::size_t fewest = at_events ? kFewestRowsForEventCuts : kFewestRowsForTable;
   if (rows < (is_forced ? 1 : fewest)) return {};
-  const std::size_t most_ranks = is_forced ? kMostCells : at_events ? rows / 3 : rows / 4;
+  const std::size_t most_ranks = is_forced ? kMostCells : rows / 4;
 
   std::vector<SomeRows> columns{{outcome.time, at_events ? outcome.event : nullptr}};
   if (outcome.entry) columns.push_back({*outcome.entry});
