@@ -83,7 +83,7 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   if (ranks > 2 * most_ranks || ranks << kind_bits > kMostCells) return {};
 
   const NumberKind kind = outcome.time.kind();
-  const Cuts cuts(*keys, kind);
+  const Cuts lookup(*keys, kind);
   TimeCodes codes{std::move(*keys),
                   kind,
                   levels,
@@ -95,14 +95,14 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   const std::vector<Range> parts = split_for_tables(codes, workers);
   std::vector<std::vector<Row>> others(parts.size() - 1, codes.counts);
   workers.for_each(parts.size(), [&](std::size_t part, unsigned) {
-    Row* counts = part == 0 ? codes.counts.data() : others[part - 1].data();
+    Row* own = part == 0 ? codes.counts.data() : others[part - 1].data();
     for_each_batch(parts[part], [&](std::size_t begin, std::size_t size) {
-      find_cells(outcome, cuts, codes, begin, size);
-      count_cells(codes, {begin, begin + size}, counts);
+      find_cells(outcome, lookup, codes, begin, size);
+      count_cells(codes, {begin, begin + size}, own);
     });
   });
-  for (const std::vector<Row>& counts : others) {
-    for (std::size_t cell = 0; cell < counts.size(); ++cell) codes.counts[cell] += counts[cell];
+  for (const std::vector<Row>& other : others) {
+    for (std::size_t cell = 0; cell < other.size(); ++cell) codes.counts[cell] += other[cell];
   }
   return codes;
 }
