@@ -172,6 +172,7 @@ REWRITTEN_CALLS = {
     "few values": "cc.concordance(codes, flags, risk=codes)",
     "options": "cc.concordance(a, flags, risk=b, strata=codes, cluster=codes, weights=a)",
     "auc": "cc.time_roc(a, flags, risk=b, at=9)",
+    "curve": "cc.kaplan_meier(a, flags)",
     "cpe": "cc.cpe(a, covariates=b, covariance=1)",
 }
 

@@ -160,6 +160,8 @@ def _refuse_times_signed_by(time: Array, has_event: Flags) -> None:
         or not has_event.any()
     ):
         return
+    # NumPy reads a mask twice, and overruns its result if another thread changes it in between.
+    has_event = has_event.copy()
     censored, others = time[~has_event], time[has_event]
     refuse_own_sign((censored.min(), censored.max()), (others.min(), others.max()))
 
