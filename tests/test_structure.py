@@ -77,6 +77,12 @@ def test_the_core_reads_no_python_object_by_name():
     assert read == {"view", "SimpleNamespace"}  # NumPy's and the standard library's.
 
 
+def test_only_users_own_objects_go_without_a_type():
+    pattern = re.compile(r"import.*\bAny\b")
+    files = [path for path in PACKAGE.rglob("*.py*") if path.suffix != ".pyc"]
+    assert [path.name for path in files if pattern.search(path.read_text("utf-8"))] == ["_types.py"]
+
+
 def test_libraries_are_told_apart_in_one_place():
     pattern = re.compile(r"(\n *import |\n *from |modules.*)(pandas|polars|pyarrow|torch|duckdb)")
     files = [path for path in PACKAGE.rglob("*.py") if pattern.search(path.read_text("utf-8"))]

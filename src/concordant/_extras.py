@@ -1,10 +1,11 @@
 """Imports optional dependencies where they are used."""
 
 import importlib
-from typing import Any
+
+from ._types import Foreign
 
 
-def require(module: str, extra: str, package: str) -> Any:
+def require(module: str, extra: str, package: str) -> Foreign:
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -1,7 +1,7 @@
 """Type names that the package shares."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,12 @@ Columns: TypeAlias = Any
 Frame: TypeAlias = Any
 Value: TypeAlias = Any
 """One cell of a column, or a few: a time, an event code, a threshold."""
+Foreign: TypeAlias = Any
+"""Any other object of such a library: an estimator, a booster's dataset, a figure."""
 
 Label: TypeAlias = Hashable
+Name = TypeVar("Name", bound=Label)
+"""For the keys of a user's dict, which type checkers would not widen to `Label`."""
 Seed: TypeAlias = (
     "int | Sequence[int] | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence"
     " | None"

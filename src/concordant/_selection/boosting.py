@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +16,7 @@ from .._results import Estimate
 from .._sample import Sample, read_sample
 from .._statistics.concordance import estimate_concordance
 from .._statistics.pairs import PairOptions
-from .._types import Array, Flags, Value, Weighting
+from .._types import Array, Column, Flags, Foreign, Value, Weighting
 from .direction import OF_OBJECTIVE, Direction, unclear_direction
 from .folds import score_or_chance
 
@@ -35,7 +35,7 @@ class _Labels(NamedTuple):
 
 
 class _Prepared(NamedTuple):
-    fields: tuple[Any, ...]
+    fields: tuple[Column, ...]
     sample: Sample
     direction: Direction
 
@@ -43,13 +43,17 @@ class _Prepared(NamedTuple):
 class _BoostingMetric:
     def __init__(self, options: PairOptions, predicts: str | None, workers: int | None) -> None:
         self._options, self._predicts, self._workers = options, predicts, workers
-        self._prepared: WeakKeyDictionary[Any, _Prepared] = WeakKeyDictionary()
+        self._prepared: WeakKeyDictionary[Foreign, _Prepared] = WeakKeyDictionary()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Column, ...]:
         return type(self), (self._options, self._predicts, self._workers)
 
     def _score(
-        self, predictions: Any, read: Callable[..., _Labels], *fields: Any, dataset: Any = None
+        self,
+        predictions: Column,
+        read: Callable[..., _Labels],
+        *fields: Column,
+        dataset: Foreign = None,
     ) -> float:
         """The first field is the weights, and `read` takes the others."""
         known = None if dataset is None else self._prepared.get(dataset)
@@ -80,14 +84,16 @@ class XGBoostMetric(_BoostingMetric):
     # XGBoost stops on the last metric. Unasked, it maximises only a few names, such as "auc...".
     __name__ = "auc_C"
 
-    def __call__(self, first: Any, second: Any, sample_weight: Any = None) -> Any:
+    def __call__(self, first: Foreign, second: Foreign, sample_weight: Column = None) -> Foreign:
         if not hasattr(second, "get_float_info"):  # The scikit-learn interface: labels come first.
             return self._unless_overflowed(second, sample_weight, first, (), ())
         fields = (second.get_float_info(name) for name in _XGBOOST_FIELDS)
         value = self._unless_overflowed(first, *fields, dataset=second)
         return [(self.__name__, value)]
 
-    def _unless_overflowed(self, predictions: Array, *fields: Any, dataset: Any = None) -> float:
+    def _unless_overflowed(
+        self, predictions: Array, *fields: Column, dataset: Foreign = None
+    ) -> float:
         """XGBoost hands over exp(margin) in float32, and no way back to the margin."""
         is_exponential = predictions.min(initial=0) >= 0 and predictions.any()
         too_small = (
@@ -110,7 +116,9 @@ class XGBoostMetric(_BoostingMetric):
 
 
 class LightGBMMetric(_BoostingMetric):
-    def __call__(self, first: Any, second: Any, weights: Any = None) -> tuple[str, float, bool]:
+    def __call__(
+        self, first: Foreign, second: Foreign, weights: Column = None
+    ) -> tuple[str, float, bool]:
         if not hasattr(second, "get_label"):  # The scikit-learn interface: labels come first.
             return "C", self._score(second, self._read, weights, first), True
         if self._predicts is None and (objective := _built_in_objective(second)):
@@ -125,7 +133,7 @@ class LightGBMMetric(_BoostingMetric):
         return _Labels(*split_signed(labels, "label"), direction)
 
 
-def _built_in_objective(dataset: Any) -> str | None:
+def _built_in_objective(dataset: Foreign) -> str | None:
     """None if it is a custom one, or if training has not left its settings with the dataset."""
     settings = dataset.params or {}
     if "num_iterations" not in settings:
@@ -167,7 +175,7 @@ def xgboost_metric(
     weighting: Weighting = "harrell",
     tau: Value = None,
     workers: int | None = None,
-) -> Any:
+) -> Foreign:
     """C for early stopping: `custom_metric=` of `xgboost.train` and `xgboost.cv`, or
     `eval_metric=` of `XGBRegressor`.
 
@@ -207,7 +215,7 @@ def lightgbm_metric(
     weighting: Weighting = "harrell",
     tau: Value = None,
     workers: int | None = None,
-) -> Any:
+) -> Foreign:
     """C for early stopping: `feval=` of `lightgbm.train` and `lightgbm.cv`, or `eval_metric=` of
     `LGBMRegressor.fit`.
 

@@ -1,10 +1,10 @@
 """scikit-learn's scorer, taught to ask an estimator which way its predictions point."""
 
 from collections.abc import Callable
-from typing import Any
 
 from sklearn.metrics import make_scorer
 
+from .._types import Column, Foreign, Frame
 from .direction import Direction
 from .estimators import check_classes, direction_of, predicts_classes, xgboost_margins
 from .predicted_survival import survival_by
@@ -13,12 +13,12 @@ _OF_CLASSIFIERS = ("decision_function", "predict_proba")
 
 
 def survival_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Column,
+    y_pred: Column,
     *,
     metric: Callable[..., float],
     predicts: str | None,
-    sample_weight: Any = None,
+    sample_weight: Column = None,
 ) -> float:
     """scikit-learn reads its signature, to learn that the scorer takes weights."""
     return metric(y_true, y_pred, Direction(predicts or "risk"), sample_weight)
@@ -36,7 +36,14 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
         scorer.__class__ = cls
         return scorer
 
-    def _score(self, method_caller: Any, estimator: Any, X: Any, y_true: Any, **kwargs: Any) -> Any:
+    def _score(
+        self,
+        method_caller: Foreign,
+        estimator: Foreign,
+        X: Frame,
+        y_true: Column,
+        **kwargs: Foreign,
+    ) -> Foreign:
         metric, predicts = self._kwargs["metric"], self._kwargs["predicts"]
         if metric.is_brier:
             direction = Direction("time")
@@ -49,7 +56,7 @@ class DirectedScorer(type(make_scorer(survival_score))):  # type: ignore[misc]
         return metric(y_true, prediction, direction, kwargs.get("sample_weight"))
 
 
-def _response_method(estimator: Any) -> str:
+def _response_method(estimator: Foreign) -> str:
     if not predicts_classes(estimator):
         return "predict"
     methods = [name for name in _OF_CLASSIFIERS if hasattr(estimator, name)]

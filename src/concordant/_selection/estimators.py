@@ -1,16 +1,16 @@
 """What a fitted estimator in scikit-learn's style says about its predictions."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier, is_regressor
 
 from .._input import listing
+from .._types import Foreign, Frame
 from .direction import OF_OBJECTIVE, Direction, unclear_direction
 
 
-def layers(estimator: Any) -> Iterator[Any]:
+def layers(estimator: Foreign) -> Iterator[Foreign]:
     """The estimator, and what it wraps: through pipelines, searches and the like."""
     while estimator is not None:
         yield estimator
@@ -21,7 +21,7 @@ def layers(estimator: Any) -> Iterator[Any]:
         estimator = next((each for each in inner if each is not None), None)
 
 
-def final_model(estimator: Any, X: Any) -> tuple[Any, Any]:
+def final_model(estimator: Foreign, X: Frame) -> tuple[Foreign, Foreign]:
     """The model inside any pipelines and fitted searches, and X as that model gets it."""
     for layer in layers(estimator):
         if hasattr(layer, "steps"):
@@ -33,11 +33,11 @@ def final_model(estimator: Any, X: Any) -> tuple[Any, Any]:
     return layer, X
 
 
-def _is_pipeline_or_search(estimator: Any) -> bool:
+def _is_pipeline_or_search(estimator: Foreign) -> bool:
     return hasattr(estimator, "steps") or hasattr(estimator, "best_estimator_")
 
 
-def stated_direction(estimator: Any) -> str | None:
+def stated_direction(estimator: Foreign) -> str | None:
     """Of `predict`, for a survival model of scikit-survival or XGBoost."""
     for layer in layers(estimator):
         if hasattr(layer, "_predict_risk_score"):  # What scikit-survival's own score goes by.
@@ -50,7 +50,7 @@ def stated_direction(estimator: Any) -> str | None:
     return None
 
 
-def predicts_classes(estimator: Any) -> bool:
+def predicts_classes(estimator: Foreign) -> bool:
     """A survival model may be built on a classifier."""
     has_classes = hasattr(estimator, "classes_") or (
         _has_tags(estimator) and is_classifier(estimator)
@@ -58,7 +58,7 @@ def predicts_classes(estimator: Any) -> bool:
     return has_classes and stated_direction(estimator) is None
 
 
-def direction_of(estimator: Any) -> Direction:
+def direction_of(estimator: Foreign) -> Direction:
     if (stated := stated_direction(estimator)) is not None:
         return Direction(stated)
     has_own_objective = any(
@@ -70,12 +70,12 @@ def direction_of(estimator: Any) -> Direction:
     return Direction("risk", assumed_by="scorer")
 
 
-def _has_tags(estimator: Any) -> bool:
+def _has_tags(estimator: Foreign) -> bool:
     """scikit-learn raises if it is asked about any other object's kind."""
     return hasattr(estimator, "__sklearn_tags__") or hasattr(estimator, "_estimator_type")
 
 
-def check_classes(estimator: Any) -> None:
+def check_classes(estimator: Foreign) -> None:
     """Only 0 and 1, or bool, say which class has the event."""
     classes = getattr(estimator, "classes_", None)
     labels = [] if classes is None or isinstance(classes, list) else np.ravel(classes).tolist()
@@ -87,7 +87,7 @@ def check_classes(estimator: Any) -> None:
         )
 
 
-def xgboost_margins(estimator: Any, X: Any) -> Any:
+def xgboost_margins(estimator: Foreign, X: Frame) -> Foreign:
     """Its survival models predict exp(margin) in float32, which overflows into ties. None for any
     other estimator."""
     *_, innermost = layers(estimator)

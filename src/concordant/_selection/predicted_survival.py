@@ -1,20 +1,19 @@
 """Survival probabilities from an estimator in scikit-learn's style."""
 
 import inspect
-from typing import Any
 
 import numpy as np
 from sklearn.utils import _safe_indexing
 
 from .._input import on_one_axis, show_time
-from .._types import Array, Floats
+from .._types import Array, Floats, Foreign, Frame
 from .estimators import check_classes, final_model
 
 _FIRST_ROWS = 64
 _CELLS_AT_ONCE = 1 << 22
 
 
-def survival_by(estimator: Any, X: Any, at: Array) -> Floats:
+def survival_by(estimator: Foreign, X: Frame, at: Array) -> Floats:
     """Subjects by horizons, or for a single horizon one value each."""
     model, transformed = final_model(estimator, X)
     if hasattr(model, "predict_survival_function"):
@@ -28,7 +27,7 @@ def survival_by(estimator: Any, X: Any, at: Array) -> Floats:
     )
 
 
-def _from_curves(model: Any, X: Any, at: Array) -> Floats:
+def _from_curves(model: Foreign, X: Frame, at: Array) -> Floats:
     """A few rows at a time: a curve can have a step for every row of the training data."""
     size = X.shape[0] if hasattr(X, "shape") else len(X)
     parts, done, rows = [], 0, _FIRST_ROWS
@@ -39,7 +38,7 @@ def _from_curves(model: Any, X: Any, at: Array) -> Floats:
     return np.concatenate(parts)
 
 
-def _chunk(model: Any, X: Any, at: Array) -> tuple[Floats, int]:
+def _chunk(model: Foreign, X: Frame, at: Array) -> tuple[Floats, int]:
     """With the number of steps in a curve. A forest is far quicker at giving a matrix."""
     predict = model.predict_survival_function
     if hasattr(model, "unique_times_") and "return_array" in inspect.signature(predict).parameters:

@@ -1,7 +1,7 @@
 """A scorer for scikit-learn."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from .._statistics.auc import estimate_auc
 from .._statistics.brier import estimate_brier
 from .._statistics.concordance import estimate_concordance
 from .._statistics.pairs import PairOptions
-from .._types import Array, Column, Columns, Value
+from .._types import Array, Column, Columns, Foreign, Value
 from .direction import Direction
 from .folds import score_or_chance
 
@@ -120,7 +120,7 @@ def scorer(
     censor_codes: Value = None,
     event_codes: Value = None,
     workers: int | None = None,
-) -> Any:
+) -> Foreign:
     """A value for `scoring=` in scikit-learn's `cross_val_score` and `GridSearchCV`.
 
     It is one of scikit-learn's own scorers: `set_score_request(sample_weight=True)` routes sampling

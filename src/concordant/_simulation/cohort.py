@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from .._errors import UnusableHazardError
 from .._results import Table, read_only
-from .._types import Array, Flags, Floats
+from .._types import Array, Flags, Floats, Frame, Value
 from ..hazards import Hazard
 from .censoring import check_tmax, observe
 
@@ -67,12 +66,12 @@ class Cohort:
         """The same subjects, dropouts included, followed until another tmax."""
         return Cohort._observed({name: getattr(self, name) for name in _DRAWN}, self.baseline, tmax)
 
-    def survival_at(self, t: Any) -> Floats:
+    def survival_at(self, t: Value) -> Floats:
         """Each subject's true chance of surviving past t; for several times, subjects by times."""
         with np.errstate(over="ignore"):
             return np.asarray(np.exp(-np.multiply.outer(self.hazard, self.baseline.cumulative(t))))
 
-    def to_dataframe(self) -> Any:
+    def to_dataframe(self) -> Frame:
         """The columns as a pandas frame. Where `event_time` is unknown, it is NaN."""
         try:
             event_time = self.event_time

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from .._input import choice, read_numbers, real_number, whole_number
-from .._types import Floats
+from .._types import Floats, Value
 from .pair_quadrature import PairQuadrature
 
 _MAX_LEVELS = 1_000_000
@@ -119,7 +119,7 @@ class Discrete:
         return PairQuadrature.of_values(scores, shares)
 
 
-def age_distribution(covariate: Any, age_step: float | None, groups: int | None) -> Ages:
+def age_distribution(covariate: Value, age_step: float | None, groups: int | None) -> Ages:
     ages: Ages
     if isinstance(covariate, str):
         choice(covariate, "covariate", ("uniform", "normal"))

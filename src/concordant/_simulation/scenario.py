@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from .._input import real_number, whole_number
 from .._input.containers import check_row_limit
+from .._types import Column, Seed, Value
 from ..hazards import Constant, Custom, Hazard
 from .censoring import check_dropout_rate, check_tmax, draw_dropout
 from .cohort import Cohort
@@ -49,8 +50,8 @@ class Scenario:
     tmax: float | None = 100.0
     groups: int | None = None
     _: KW_ONLY
-    baseline: Hazard | Callable[[Any], Any] = field(default_factory=Constant)
-    covariate: Any = "uniform"
+    baseline: Hazard | Callable[[Value], Value] = field(default_factory=Constant)
+    covariate: Value = "uniform"
     age_step: float | None = None
     standardize: bool = True
     dropout_rate: float = 0.0
@@ -82,10 +83,10 @@ class Scenario:
     def _baseline(self) -> Hazard:
         return cast(Hazard, self.baseline)
 
-    def _linear_predictor(self, age: Any) -> Any:
+    def _linear_predictor(self, age: Column) -> Value:
         return self.beta * ((age - self._ages.mean) / self._ages.sd if self.standardize else age)
 
-    def simulate(self, n: int, rng: Any = None) -> Cohort:
+    def simulate(self, n: int, rng: Seed = None) -> Cohort:
         """Draws n subjects. `rng` is a seed or a NumPy generator."""
         n = whole_number(n, "n")
         check_row_limit(n, "the cohort")

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .._models.cpe import cpe
 from .._progress import tracked
 from .._results import Table
 from .._statistics.concordance import concordance
-from .._types import Array, Floats
+from .._types import Array, Floats, Seed, Value
 from .cohort import Cohort
 from .scenario import Scenario
 
@@ -24,10 +24,10 @@ def sweep(
     *,
     n: int = 2000,
     replicates: int = 20,
-    rng: Any = None,
+    rng: Seed = None,
     progress: bool = True,
     workers: int | None = None,
-    **varied: Iterable[Any],
+    **varied: Iterable[Value],
 ) -> Table:
     """Varies one parameter of a scenario, as in `sweep(beta=[0, 1, 2], rng=0)`.
 
@@ -84,7 +84,7 @@ def _uncensored_oracle(scenario: Scenario) -> float:
     return dataclasses.replace(scenario, tmax=None, dropout_rate=0).oracle_concordance()
 
 
-def _or_nan(statistic: Callable[[], Any]) -> float:
+def _or_nan(statistic: Callable[[], SupportsFloat]) -> float:
     try:
         return float(statistic())
     except (NoComparablePairsError, UnusableHazardError):
@@ -115,6 +115,6 @@ def _summary(oracles: list[float], simulated: Floats, suffix: str) -> dict[str, 
     }
 
 
-def _column(values: list[Any]) -> Array:
+def _column(values: list[Value]) -> Array:
     numeric = all(isinstance(each, int | float | np.number) for each in values)
     return np.array(values) if numeric else np.fromiter(values, object)

@@ -1,10 +1,10 @@
 """Step 3: the pairs that no partition has seen, from a table of time slots by score ranges."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array
+from .._types import Array, Value
 from ._counting import PairCounter, PartitionSums, SlotSums
 from ._sums import Moments, PairTotals
 
@@ -41,7 +41,7 @@ def combine(parts: list[PartitionSums], counter: PairCounter) -> Combined:
 
     own = SlotSums(*map(cells, table))
 
-    def tied_pairs(weight_of_group: Array, where: Array) -> Any:
+    def tied_pairs(weight_of_group: Array, where: Array) -> Value:
         doubled = ((own.weight * weight_of_group - own.squared_weight) * cells(where)).sum()
         return doubled / 2 if is_weighted else doubled // 2
 

@@ -13,14 +13,14 @@ because the rows censored then outlive them.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
 from .._input import on_one_axis, sortable
 from .._sample import Axis
-from .._types import Array, Flags
+from .._types import Array, Flags, Frame, Value
 from ._ranges import Ranges
 from ._reader import FINGERPRINTS, Reader, dask_module, row_fingerprints
 from ._sums import Moments, PairTotals, RowSums
@@ -56,7 +56,7 @@ class PartitionSums(NamedTuple):
 @dataclass(frozen=True)
 class PairCounter:
     reader: Reader
-    event_statuses: list[Any]
+    event_statuses: list[Value]
     score_name: str
     times: Ranges
     scores: Ranges
@@ -68,7 +68,7 @@ class PairCounter:
         single_time = self.times.single_valued
         return np.column_stack([single_time, ~single_time]).ravel()
 
-    def address_to_time_ranges(self, frame: Any) -> Any:
+    def address_to_time_ranges(self, frame: Frame) -> Frame:
         partition = self.reader.read(frame)
         time = partition.numbers["time"].astype(self.times.cuts.dtype, copy=False)
         score = partition.numbers[self.score_name].astype(self.scores.cuts.dtype, copy=False)
@@ -84,7 +84,7 @@ class PairCounter:
             rows["weight"] = partition.numbers["weights"]
         return dask_module("pandas").DataFrame(rows, copy=False)
 
-    def count_within_time_range(self, rows: Any) -> Any:
+    def count_within_time_range(self, rows: Frame) -> Frame:
         """Step 1. It also addresses the rows to their range of scores."""
         slot = rows["slot"].to_numpy()
         has_pairs = len(rows) > 0 and not self.times.single_valued[slot[0] // 2]
@@ -104,7 +104,7 @@ class PairCounter:
         joined = {name: np.concatenate([columns[name], carried[name]]) for name in columns}
         return dask_module("pandas").DataFrame(joined, copy=False)
 
-    def count_within_score_range(self, rows: Any) -> PartitionSums:
+    def count_within_score_range(self, rows: Frame) -> PartitionSums:
         """Step 2. It also sums up the rows for step 3."""
         carried = [0] * _CARRIED
         if (is_carried := rows["slot"].to_numpy() < 0).any():
@@ -136,17 +136,17 @@ class PairCounter:
             by_slot=self._sum_by_slot(rows, sums),
         )
 
-    def _sum_by_slot(self, rows: Any, sums: RowSums) -> SlotSums:
+    def _sum_by_slot(self, rows: Frame, sums: RowSums) -> SlotSums:
         weight = np.ones(len(rows), np.int64)
         if self.weight_exponent is not None:
             weight = rows["weight"].to_numpy() * 2.0**-self.weight_exponent
         by_slot = np.zeros((len(SlotSums._fields), 2 * len(self.times)), sums.net.dtype)
-        factors: list[Any] = [1, weight, sums.net, sums.comparable]
+        factors: list[Value] = [1, weight, sums.net, sums.comparable]
         for total, factor in zip(by_slot, factors, strict=True):
             np.add.at(total, rows["slot"].to_numpy(), weight * factor)
         return SlotSums(*by_slot)
 
-    def _count(self, rows: Any, clock: str | None) -> tuple[PairTotals, RowSums]:
+    def _count(self, rows: Frame, clock: str | None) -> tuple[PairTotals, RowSums]:
         """The totals and each row's sums, with this column as the time; zeros without one."""
         if clock is None or not len(rows):
             dtype = np.int64 if self.weight_exponent is None else np.float64

@@ -1,7 +1,5 @@
 """CPE: each range of scores is summarised where it lies, and the summaries are joined."""
 
-from typing import Any
-
 import numpy as np
 
 from .. import _core
@@ -11,7 +9,7 @@ from .._input.events import EventCoding
 from .._input.numbers import for_core
 from .._models.cpe import CPEResult, Ties, cpe_fit, mean_over_pairs
 from .._results import Basis
-from .._types import Floats, NanPolicy
+from .._types import Floats, Frame, NanPolicy
 from ._ranges import Ranges
 from ._reader import Reader, dask_module, refuse_if_changed, refuse_options, row_fingerprints
 from ._survey import Survey
@@ -22,10 +20,10 @@ _NAME = "linear_predictor"
 def cpe(
     linear_predictor: str,
     *,
-    data: Any,
+    data: Frame,
     ties: Ties = "include",
     nan_policy: NanPolicy = "raise",
-    **unsupported: Any,
+    **unsupported: object,
 ) -> CPEResult:
     """`concordant.cpe`'s estimate (Gönen and Heller, 2005) for a column of a Dask frame. It has no
     standard error.
@@ -57,11 +55,11 @@ def cpe(
     return CPEResult(Basis(survey.n, survey.n_dropped), cpe_fit(estimate, None, survey.n), ties)
 
 
-def _route(partition: Any, reader: Reader, ranges: Ranges) -> Any:
+def _route(partition: Frame, reader: Reader, ranges: Ranges) -> Frame:
     scores = reader.read(partition).numbers[_NAME]
     return dask_module("pandas").DataFrame({"score": scores, "target": ranges.locate(scores)[1]})
 
 
-def _summarise(partition: Any) -> tuple[Floats, int]:
+def _summarise(partition: Frame) -> tuple[Floats, int]:
     scores = for_core(partition["score"].to_numpy(), np.float64)
     return _core.cpe_run(scores=scores, threads=1), int(row_fingerprints([scores]).sum())

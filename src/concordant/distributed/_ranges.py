@@ -1,11 +1,10 @@
 """Cuts a column into ranges of about equal size, and moves each to a partition of its own."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .._types import Array, Flags, Floats
+from .._types import Array, Flags, Floats, Frame
 
 # The table of totals has the square of this many cells.
 MAX_RANGES = 1024
@@ -50,6 +49,6 @@ class Ranges:
             number[rows] = first
         return number, target
 
-    def shuffle(self, frame: Any) -> Any:
+    def shuffle(self, frame: Frame) -> Frame:
         """By the column "target". Unlike a hash, divisions give each target its own partition."""
         return frame.set_index("target", divisions=list(range(len(self) + 1)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,17 +14,17 @@ from .._input.options import Reading
 from .._input.rows import RowReader
 from .._input.subjects import add_event
 from .._input.tables import no_column_error, refuse_repeated
-from .._types import Array, Flags
+from .._types import Array, Column, Flags, Foreign, Frame, Value
 
 _MAX_STATUSES = 1000
 FINGERPRINTS = 2**32
 
 
-def dask_module(name: str) -> Any:
+def dask_module(name: str) -> Foreign:
     return require(name, "dask", "dask[dataframe,distributed]")
 
 
-def refuse_options(options: Mapping[str, Any]) -> None:
+def refuse_options(options: Mapping[str, object]) -> None:
     if names := [name for name, value in options.items() if value is not None]:
         raise TypeError(f"concordant.distributed does not support {', '.join(names)}")
 
@@ -34,10 +34,10 @@ class Partition(NamedTuple):
 
     numbers: dict[str, Array]
     """Every column but the event."""
-    statuses: list[Any]
+    statuses: list[Value]
     """The distinct values of the event column."""
     status_of_row: Array
-    categories: Mapping[str, list[Any]]
+    categories: Mapping[str, list[Value]]
     missing: dict[str, Flags]
     """For each column with gaps, where they are among all the partition's rows."""
 
@@ -46,10 +46,10 @@ class Partition(NamedTuple):
 class Reader:
     """`columns` maps each argument to the name of its column."""
 
-    columns: dict[str, Any]
+    columns: dict[str, Column]
     coding: EventCoding
 
-    def select(self, data: Any) -> Any:
+    def select(self, data: Frame) -> Frame:
         if not isinstance(data, dask_module("dask.dataframe").DataFrame):
             raise TypeError(f"data must be a Dask DataFrame; got {type(data).__name__}")
         for argument, name in self.columns.items():
@@ -60,7 +60,7 @@ class Reader:
             refuse_repeated(argument, name, list(data.columns))
         return data[list(dict.fromkeys(self.columns.values()))]
 
-    def read(self, partition: Any) -> Partition:
+    def read(self, partition: Frame) -> Partition:
         options = Reading(data=partition, nan_policy="omit", workers=1)
         call = Call(Reading, options, event=self.columns.get("event"))
         reader, levels = RowReader(call), None

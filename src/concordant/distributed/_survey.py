@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .._input import choice
 from .._input.numbers import exceeds_floats
 from .._input.rows import describe_count, missing_error
 from .._input.subjects import refuse_own_sign
-from .._types import Array, NanPolicy
+from .._types import Array, Frame, Label, NanPolicy, Value
 from ._ranges import MAX_RANGES, Ranges
 from ._reader import Reader, dask_module, row_fingerprints
 
@@ -26,15 +26,15 @@ class PartitionSummary(NamedTuple):
     rows_given: int
     rows_kept: int
     gaps: dict[str, Gaps]
-    fingerprint_by_status: dict[Any, int]
-    categories: Mapping[str, list[Any]]
+    fingerprint_by_status: dict[Label, int]
+    categories: Mapping[str, list[Value]]
     samples: dict[str, Array]
     extremes: dict[str, Array]
-    times_by_status: dict[Any, Array]
+    times_by_status: dict[Label, Array]
     """The least and the greatest."""
 
 
-def _summarise(frame: Any, reader: Reader, seed: int, sample_size: int) -> PartitionSummary:
+def _summarise(frame: Frame, reader: Reader, seed: int, sample_size: int) -> PartitionSummary:
     partition = reader.read(frame)
     kept = len(partition.status_of_row)
     gaps = {name: Gaps(int(m.sum()), int(m.argmax())) for name, m in partition.missing.items()}
@@ -64,14 +64,14 @@ def _summarise(frame: Any, reader: Reader, seed: int, sample_size: int) -> Parti
 class Survey:
     n: int
     n_dropped: int
-    event_statuses: list[Any]
+    event_statuses: list[Value]
     """The values of the event column that are events."""
     notes: tuple[str, ...]
     _partitions: list[PartitionSummary]
     """Those that have complete rows."""
 
     @classmethod
-    def of(cls, frame: Any, reader: Reader, nan_policy: NanPolicy) -> "Survey":
+    def of(cls, frame: Frame, reader: Reader, nan_policy: NanPolicy) -> "Survey":
         choice(nan_policy, "nan_policy", ("raise", "omit"))
         dask = dask_module("dask")
         sample_size = 256 + 4 * min(frame.npartitions, MAX_RANGES)

@@ -7,13 +7,12 @@ methods of `Hazard`, which take one time or an array of them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from .._input import real_number, time_points
 from .._panels import Function
-from .._types import Floats
+from .._types import Floats, Value
 from ._custom import IntegratedHazard
 
 __all__ = ["Constant", "Custom", "Gompertz", "Hazard", "Piecewise", "Weibull"]
@@ -36,33 +35,33 @@ class Hazard(ABC):
         with np.errstate(over="ignore", divide="ignore"):
             return self._inverse(cumulative)
 
-    def hazard(self, t: Any) -> Any:
+    def hazard(self, t: Value) -> Value:
         """h(t)."""
         return _apply(self._hazard, t, "t")
 
-    def cumulative(self, t: Any) -> Any:
+    def cumulative(self, t: Value) -> Value:
         """H(t), the integral of h from 0 to t."""
         return _apply(self._cumulative, t, "t")
 
-    def time_to_reach(self, cumulative: Any) -> Any:
+    def time_to_reach(self, cumulative: Value) -> Value:
         """The first t at which H(t) reaches this value; infinite if it never does."""
         return _apply(self._inverse, cumulative, "cumulative")
 
-    def survival(self, t: Any) -> Any:
+    def survival(self, t: Value) -> Value:
         """S(t) = exp(-H(t))."""
         return np.exp(-self.cumulative(t))
 
-    def cdf(self, t: Any) -> Any:
+    def cdf(self, t: Value) -> Value:
         """1 - S(t)."""
         return -np.expm1(-self.cumulative(t))
 
-    def density(self, t: Any) -> Any:
+    def density(self, t: Value) -> Value:
         """h(t) S(t)."""
         survival = self.survival(t)
         return np.where(survival > 0, self.hazard(t), 0) * survival
 
 
-def _apply(function: Function, values: Any, name: str) -> Any:
+def _apply(function: Function, values: Value, name: str) -> Value:
     points = time_points(values, name)
     if points.dtype.kind == "m":
         raise TypeError(f"{name} must be a plain number in the scenario's unit, not a duration")
@@ -206,7 +205,7 @@ class Custom(Hazard):
         9.000
     """
 
-    def __init__(self, function: Callable[[Any], Any], breaks: Sequence[float] = ()) -> None:
+    def __init__(self, function: Callable[[Value], Value], breaks: Sequence[float] = ()) -> None:
         if not callable(function):
             raise TypeError(f"a hazard must be a function of time; got {function!r}")
         self.function = function

@@ -1,13 +1,12 @@
 """Integrates a hazard that the user wrote, one doubling of time after another."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from .._errors import UnusableHazardError
 from .._panels import MAX_PANELS, Integral
-from .._types import Floats
+from .._types import Flags, Floats, Value
 
 # Starting this early copes with a pole at 0, as in a Weibull hazard of small shape.
 _FIRST_EDGES = np.ldexp(1.0, np.arange(-340, -19))
@@ -18,7 +17,7 @@ _NEGLIGIBLE = 1e-9
 
 
 class IntegratedHazard:
-    def __init__(self, function: Callable[[Any], Any], breaks: Floats) -> None:
+    def __init__(self, function: Callable[[Value], Value], breaks: Floats) -> None:
         self._function = function
         self._breaks = breaks
         self._integral = self._integrate(_FIRST_EDGES, 0)
@@ -52,7 +51,7 @@ class IntegratedHazard:
         """Infinite where the level is not reached by `end`."""
         return self._reach(end, cumulative.max(initial=0)).inverse(cumulative)
 
-    def _refuse(self, faulty: Any, values: Floats, t: Floats) -> None:
+    def _refuse(self, faulty: Flags, values: Floats, t: Floats) -> None:
         if faulty.any():
             at = faulty.argmax()
             raise UnusableHazardError(

@@ -1,12 +1,11 @@
 """Kaplan-Meier and incidence curves."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from .._results.curves import CumulativeIncidence, Curve, KaplanMeier
-from .._types import Array, Floats
+from .._types import Array, Floats, Label, Name, Value
 from ._drawing import Axes, axes, draw_band, draw_line, labelled, time_axis, visible, with_legend
 
 _MOST_MARKS = 400
@@ -14,7 +13,7 @@ _BELOW_AXIS, _LINE_HEIGHT = 38, 13  # In points.
 
 
 def kaplan_meier(
-    curves: KaplanMeier | Mapping[Any, KaplanMeier],
+    curves: KaplanMeier | Mapping[Name, KaplanMeier],
     *,
     confidence_level: float | None = 0.95,
     at_risk: bool = True,
@@ -36,7 +35,7 @@ def kaplan_meier(
 
 
 def cumulative_incidence(
-    curves: CumulativeIncidence | Mapping[Any, CumulativeIncidence],
+    curves: CumulativeIncidence | Mapping[Name, CumulativeIncidence],
     *,
     confidence_level: float | None = 0.95,
     at_risk: bool = True,
@@ -56,7 +55,7 @@ def cumulative_incidence(
 
 
 def _draw(
-    ax: Axes, curves: Mapping[Any, Curve], level: float | None, at_risk: bool, marks: bool
+    ax: Axes, curves: Mapping[Label, Curve], level: float | None, at_risk: bool, marks: bool
 ) -> Axes:
     colours = []
     for label, curve in curves.items():
@@ -82,21 +81,23 @@ def _draw(
     return ax
 
 
-def _mark(ax: Axes, x: Floats, y: Floats, colour: Any) -> None:
+def _mark(ax: Axes, x: Floats, y: Floats, colour: object) -> None:
     if len(x) > _MOST_MARKS:
         some = np.unique(x.searchsorted(np.linspace(x[0], x[-1], _MOST_MARKS)))
         x, y = x[some], y[some]
     ax.scatter(x, y, marker="|", s=25, linewidths=0.7, color=colour)
 
 
-def _write_numbers_at_risk(ax: Axes, curves: Mapping[Any, Curve], colours: list[Any]) -> None:
+def _write_numbers_at_risk(ax: Axes, curves: Mapping[Label, Curve], colours: list[Value]) -> None:
     left, right = ax.get_xlim()
     ticks = np.array([tick for tick in ax.get_xticks() if left <= tick <= right])
     # A second call on the same axes continues the table.
     first = getattr(ax, "lines_at_risk", 0)
     ax.lines_at_risk = first + len(curves)
 
-    def write(text: str, x: float, line: int, place: Any, shift: float = 0, **style: Any) -> None:
+    def write(
+        text: str, x: float, line: int, place: object, shift: float = 0, **style: object
+    ) -> None:
         offset = shift, -_BELOW_AXIS - _LINE_HEIGHT * line
         style |= {"textcoords": "offset points", "va": "top", "fontsize": "small"}
         ax.annotate(text, (x, 0), offset, (place, "axes fraction"), parse_math=False, **style)

@@ -1,7 +1,6 @@
 """Pictures of concordance in detail."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from .._input.tables import column_names
 from .._results import Estimate, Table
 from .._statistics.groups_result import GroupConcordance
 from .._statistics.periods import PeriodConcordance
+from .._types import Frame, Name
 from ._drawing import (
     REFERENCE,
     Axes,
@@ -27,7 +27,7 @@ _MOST_ROWS = 100
 
 
 def concordance_by_period(
-    results: PeriodConcordance | Mapping[Any, PeriodConcordance],
+    results: PeriodConcordance | Mapping[Name, PeriodConcordance],
     *,
     confidence_level: float | None = 0.95,
     ax: Axes = None,
@@ -84,7 +84,7 @@ def concordance_by_group(result: GroupConcordance, *, ax: Axes = None) -> Axes:
     return ax
 
 
-def forest(table: Any, *, reference: float | None = None, ax: Axes = None) -> Axes:
+def forest(table: Frame, *, reference: float | None = None, ax: Axes = None) -> Axes:
     """Estimates with their intervals, from a table or anything that has `.table()`, such as
     `by_stratum`. The columns before "estimate" label the rows.
 

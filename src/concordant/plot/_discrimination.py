@@ -1,13 +1,13 @@
 """Pictures of how well a score ranks."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 
 from .._input import show_time
 from .._statistics.auc_result import AucOverTime
 from .._statistics.roc_result import RocCurve
+from .._types import Name
 from ._drawing import (
     REFERENCE,
     Axes,
@@ -20,7 +20,9 @@ from ._drawing import (
 )
 
 
-def roc(curves: RocCurve | Iterable[RocCurve] | Mapping[Any, RocCurve], *, ax: Axes = None) -> Axes:
+def roc(
+    curves: RocCurve | Iterable[RocCurve] | Mapping[Name, RocCurve], *, ax: Axes = None
+) -> Axes:
     """One ROC curve, a list of them, or a dict of them by model. The legend gives each one's
     horizon and AUC, with its 95% interval.
 
@@ -47,7 +49,7 @@ def roc(curves: RocCurve | Iterable[RocCurve] | Mapping[Any, RocCurve], *, ax: A
 
 
 def auc(
-    results: AucOverTime | Mapping[Any, AucOverTime],
+    results: AucOverTime | Mapping[Name, AucOverTime],
     *,
     confidence_level: float | None = 0.95,
     ax: Axes = None,

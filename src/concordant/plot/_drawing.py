@@ -1,23 +1,23 @@
 """What all pictures share."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from .._extras import require
 from .._input import with_unit
 from .._results import Comparison, Estimates
-from .._types import Array, Floats
+from .._types import Array, Flags, Floats, Foreign, Label
 
-Axes: TypeAlias = Any
+Axes: TypeAlias = Foreign
 _Result = TypeVar("_Result")
 
 REFERENCE = {"color": "0.6", "linestyle": "--", "linewidth": 1}
 _CELLS = 1000  # Across a picture; finer than the eye can tell.
 
 
-def pyplot() -> Any:
+def pyplot() -> Foreign:
     return require("matplotlib.pyplot", "plot", "matplotlib")
 
 
@@ -34,9 +34,10 @@ def expect(given: object, kind: type, name: str, source: str) -> None:
         raise TypeError(f"{name} must come from {source}; got {type(given).__name__}")
 
 
-def labelled(given: Any, kind: type[_Result], name: str, source: str) -> dict[Any, _Result]:
+def labelled(given: Foreign, kind: type[_Result], name: str, source: str) -> dict[Label, _Result]:
     """One result under the label None, or those of a mapping or a comparison under their own."""
     given = given.estimates if isinstance(given, Comparison) else given
+    results: dict[Label, _Result]
     results = dict(given) if isinstance(given, Mapping) else {None: given}
     if not results:
         raise ValueError(f"{name} is empty")
@@ -50,7 +51,7 @@ def time_axis(time: Array) -> tuple[Floats, str]:
     return x, f"time ({unit})" if unit else "time"
 
 
-def visible(*columns: Floats) -> Any:
+def visible(*columns: Floats) -> Flags | slice:
     """Of a long curve, the points on either side of each move to another cell of the picture."""
     moves = np.zeros(max(len(columns[0]) - 1, 0), bool)
     if len(moves) < 2 * _CELLS:
@@ -60,10 +61,10 @@ def visible(*columns: Floats) -> Any:
         span = np.ptp(finite) if finite.size else 0
         cells = np.nan_to_num(np.floor(values * (_CELLS / (span or 1))))
         moves |= cells[1:] != cells[:-1]
-    return np.append(True, moves) | np.append(moves, True)
+    return np.asarray(np.append(True, moves) | np.append(moves, True))
 
 
-def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: Any) -> Any:
+def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: object) -> Foreign:
     (line,) = ax.plot(x, y, **style)
     if label is not None:
         line.set_label(str(label))
@@ -71,14 +72,14 @@ def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: Any) -> Any:
     return line
 
 
-def draw_band(ax: Axes, line: Any, low: Floats, high: Floats, **style: Any) -> None:
+def draw_band(ax: Axes, line: Foreign, low: Floats, high: Floats, **style: object) -> None:
     ax.fill_between(
         line.get_xdata(), low, high, color=line.get_color(), alpha=0.2, linewidth=0, **style
     )
 
 
 def draw_over_time(
-    ax: Axes, result: Estimates, label: object, confidence_level: float | None, **style: Any
+    ax: Axes, result: Estimates, label: object, confidence_level: float | None, **style: object
 ) -> None:
     order = np.argsort(result.at)
     x, unit = time_axis(result.at[order])
@@ -89,7 +90,7 @@ def draw_over_time(
     ax.set_xlabel(unit)
 
 
-def with_legend(ax: Axes, place: str = "best", **style: Any) -> Axes:
+def with_legend(ax: Axes, place: str = "best", **style: object) -> Axes:
     """Shows labels as typed: matplotlib would hide "_x" and read "$5 to $9" as a formula."""
     ours = [line for line in ax.get_lines() if hasattr(line, "has_users_label")]
     handles = ours + [each for each in ax.get_legend_handles_labels()[0] if each not in ours]

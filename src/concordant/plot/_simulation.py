@@ -1,20 +1,20 @@
 """Pictures of simulations."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from .._input import choice
 from .._simulation.cohort import Cohort
 from .._statistics.concordance import concordance
-from .._types import Floats
+from .._types import Floats, Frame
 from ._drawing import Axes, axes, draw_line, expect, with_legend
 
 _MAX_POINTS = 5000
 _DOTS = {"linestyle": "", "marker": ".", "markersize": 3}
 
 
-def sweep(table: Any, *, ax: Axes = None) -> Axes:
+def sweep(table: Frame, *, ax: Axes = None) -> Axes:
     """The oracle's C (lines) and simulated C (points, with one standard deviation) of a sweep.
 
     Example:

@@ -1,7 +1,6 @@
 """Pictures of how good predicted probabilities are."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from .._statistics.brier_result import BrierOverTime
 from .._statistics.calibration_result import Calibration
 from .._statistics.net_benefit import NetBenefit
 from .._statistics.validation_result import Validation
+from .._types import Foreign, Name
 from ._discrimination import roc
 from ._drawing import (
     REFERENCE,
@@ -29,7 +29,7 @@ _HISTOGRAM_HEIGHT = 0.12  # Of the axes.
 
 
 def calibration(
-    results: Calibration | Mapping[Any, Calibration],
+    results: Calibration | Mapping[Name, Calibration],
     *,
     confidence_level: float | None = 0.95,
     ax: Axes = None,
@@ -67,7 +67,7 @@ def calibration(
 
 
 def net_benefit(
-    results: NetBenefit | Mapping[Any, NetBenefit],
+    results: NetBenefit | Mapping[Name, NetBenefit],
     *,
     confidence_level: float | None = 0.95,
     ax: Axes = None,
@@ -102,7 +102,7 @@ def net_benefit(
 
 
 def brier(
-    results: BrierOverTime | Mapping[Any, BrierOverTime],
+    results: BrierOverTime | Mapping[Name, BrierOverTime],
     *,
     confidence_level: float | None = 0.95,
     ax: Axes = None,
@@ -123,7 +123,7 @@ def brier(
     return with_legend(ax)
 
 
-def validation(result: Validation, *, figure: Any = None) -> Any:
+def validation(result: Validation, *, figure: Foreign = None) -> Foreign:
     """ROC, calibration and decision curves side by side, in a new figure or the one given.
 
     Example:
