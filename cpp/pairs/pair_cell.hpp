@@ -27,7 +27,8 @@ InfluenceSums influence_from_moments(Number net, Number comparable,
   const Number crossed = somers_d * moments.comparable_squared - moments.net_by_comparable;
   const auto squares =
       static_cast<double>(moments.net_squared + somers_d * (crossed - moments.net_by_comparable));
-  const bool is_rounding = squares < 0x1p-96 * static_cast<double>(moments.net_squared);
+  constexpr double kRounding = std::is_same_v<Number, double> ? 0x1p-46 : 0x1p-96;
+  const bool is_rounding = squares < kRounding * static_cast<double>(moments.net_squared);
   return {is_rounding ? 0 : squares / (4 * pairs * pairs), 2,
           static_cast<double>(moments.comparable_squared) / (pairs * pairs)};
 }
