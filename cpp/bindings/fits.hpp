@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <numeric>
 
 #include "bindings/sample.hpp"
 #include "inference/cell.hpp"
@@ -34,9 +35,12 @@ template <class Record>
 struct Records {
   explicit Records(const Shape& shape, bool wanted = true) {
     if (!wanted) return;
-    py::array made(py::reinterpret_borrow<py::dtype>(record_type<Record>), shape);
-    data = static_cast<Record*>(made.mutable_data());
-    array = std::move(made);
+    // NumPy would visit every field as it makes and frees records of its own, so they are a view.
+    const std::size_t count =
+        std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+    py::array_t<std::uint64_t> memory(count * sizeof(Record) / sizeof(std::uint64_t));
+    data = reinterpret_cast<Record*>(memory.mutable_data());
+    array = py::array(py::reinterpret_borrow<py::dtype>(record_type<Record>), shape, data, memory);
   }
 
   py::object array = py::none();

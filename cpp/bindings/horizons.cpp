@@ -132,17 +132,19 @@ py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
 
 py::tuple accuracy(const HeldSample& sample, const HorizonArguments& horizons,
                    const SortedMarker& marker, std::optional<std::size_t> stratum,
-                   const std::vector<Row>& cuts, std::string_view name, Request request) {
+                   const std::vector<Row>& cuts, Request request) {
   require_same_rows(sample, marker);
   const HorizonTimes times = horizon_times(horizons);
   const Range range = positions_of(sample, stratum);
-  const Accuracy measure = name == "sensitivity"   ? Accuracy::kSensitivity
-                           : name == "specificity" ? Accuracy::kSpecificity
-                           : name == "ppv"         ? Accuracy::kPositivePredictive
-                                                   : Accuracy::kNegativePredictive;
-  return fit<HorizonCell>(sample, request, cuts.size(), [&](const auto& out, Workers& w) {
-    fit_accuracy(AtHorizons(sample, times, w), marker, range, cuts.data(), measure, out, w);
+  const FitArrays<HorizonCell> sensitivity(sample, request, cuts.size()),
+      specificity(sample, request, cuts.size()), ppv(sample, request, cuts.size()),
+      npv(sample, request, cuts.size());
+  sample.run([&](Workers& w) {
+    fit_accuracy(AtHorizons(sample, times, w), marker, range, cuts.data(),
+                 {sensitivity.output(), specificity.output(), ppv.output(), npv.output()}, w);
   });
+  return py::make_tuple(sensitivity.to_python(), specificity.to_python(), ppv.to_python(),
+                        npv.to_python());
 }
 
 py::object heagerty_curve(const HeldSample& given, const HorizonArguments& horizons,
@@ -173,23 +175,22 @@ PredictedColumn predicted_column(const py::array& given, std::size_t rows) {
 
 py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
                 const std::vector<py::array>& predictions, bool of_survival, py::handle shares,
-                std::pair<std::size_t, std::size_t> cells, std::array<Request, 3> requests) {
+                std::size_t cells, std::array<Request, 3> requests) {
   const HorizonTimes times = horizon_times(horizons);
   const std::size_t count = times.first.size();
-  const Range wanted{cells.first, cells.second};
-  require(predictions.size() == count && wanted.begin < wanted.end && wanted.end <= count + 1,
+  require(predictions.size() == count && count <= cells && cells <= count + 1,
           "array sizes differ");
   std::vector<PredictedColumn> columns;
   for (const py::array& each : predictions)
     columns.push_back(predicted_column(each, sample.rows()));
   const double* share = data<double>(shares, count);
-  const FitArrays<HorizonCell> score(sample, requests[0], wanted.size()),
-      null(sample, requests[1], wanted.size()), scaled(sample, requests[2], wanted.size());
+  const FitArrays<HorizonCell> score(sample, requests[0], cells), null(sample, requests[1], cells),
+      scaled(sample, requests[2], cells);
   require(score.output().needs_influence() ||
               !(null.output().needs_influence() || scaled.output().needs_influence()),
           "requests disagree");
   sample.run([&](Workers& w) {
-    fit_brier(sample, times, {columns, of_survival}, share, wanted.begin,
+    fit_brier(sample, times, {columns, of_survival}, share,
               {score.output(), null.output(), scaled.output()}, w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());

@@ -82,7 +82,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
   const OwnLosses* own = of_rows ? &*of_rows : nullptr;
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();
-  const bool with_terms = out.score.wanted.size() > 0;
+  const bool with_terms = out.score.wanted > 0;
   const Buffer<Term> summed(out.score.wants(horizons.count) ? sample.size() : 0);
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.

@@ -108,21 +108,20 @@ class SideBySide {
       out.null.totals[h] = {total.denominator, size};
       out.relative.totals[h] = total;
     }
-    if (out.score.wanted.size() == 0) return;
+    if (out.score.wanted == 0) return;
 
     of_sum_ = estimates(summed, size);
     for_each([&](Chunk& chunk) { vectorised([&] { walk<true>(chunk); }); });
     const RatioOutput* outputs[] = {&out.score, &out.null, &out.relative};
     for (std::size_t k = 0; k < 3; ++k) {
-      for (std::size_t h = outputs[k]->wanted.begin; h < outputs[k]->wanted.end; ++h) {
+      for (std::size_t h = 0; h < outputs[k]->wanted; ++h) {
         double squares = 0;
         for (const Chunk& chunk : chunks_) {
           squares += h < count_ ? chunk.bundles[h / kLanes].squares[k].get(h % kLanes)
                                 : chunk.squares_of_sum[k];
         }
         const double scale = reciprocal(outputs[k]->totals[h].denominator);
-        outputs[k]->pooled[h - outputs[k]->wanted.begin] = {squares * scale * scale, 1,
-                                                            squared_weight / (size * size)};
+        outputs[k]->pooled[h] = {squares * scale * scale, 1, squared_weight / (size * size)};
       }
     }
   }

@@ -105,23 +105,23 @@ struct StratumAtHorizon {
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
 using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, Workers& team)>;
 
-// Tables are cells by strata, units or rows. Influence is worked out for the cells in `wanted`,
-// which are the first of all tables but `totals`. Parts of `influence` may be null.
+// Tables are cells by strata, units or rows. Influence is worked out for the first `wanted` cells.
+// Parts of `influence` may be null.
 struct RatioOutput {
   Term* totals;
-  Range wanted = {};
+  std::size_t wanted = 0;
   InfluenceSums* pooled = nullptr;
   InfluenceOutput influence = {};
 
-  bool wants(std::size_t cell) const { return wanted.begin <= cell && cell < wanted.end; }
+  bool wants(std::size_t cell) const { return cell < wanted; }
 
   // Fills in one cell's influence, once its totals are there.
   template <class TermAt>
   void record(const SortedSample& sample, std::size_t cell, const TermAt& term_at, Workers& workers,
               const OwnParts* own_parts = nullptr) const {
     if (!wants(cell)) return;
-    const auto part = [index = cell - wanted.begin](auto* table, std::size_t width) {
-      return table ? table + index * width : nullptr;
+    const auto part = [cell](auto* table, std::size_t width) {
+      return table ? table + cell * width : nullptr;
     };
     const InfluenceOutput own{part(influence.by_stratum, sample.strata()),
                               part(influence.by_unit, sample.unit_count),

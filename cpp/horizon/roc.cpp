@@ -194,30 +194,22 @@ double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range rang
   return all.cases / (all.cases + all.controls);
 }
 
-void mark_positives(MarkerOrder order, Range range, std::size_t cut, Flag* positive) {
-  std::size_t levels = 0;
+void number_levels(MarkerOrder order, Range range, Row* levels) {
+  Row level = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) {
-    levels += order.opens_level(i);
-    positive[order.positions[i]] = levels > cut;
+    level += order.opens_level(i);
+    levels[order.positions[i]] = level;
   }
 }
 
-HorizonMetric accuracy_metric(Accuracy measure, const Flag* positive) {
+HorizonMetric positives_metric(const Row* levels, Row cut) {
   return [=](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    const bool of_positives =
-        measure == Accuracy::kSensitivity || measure == Accuracy::kPositivePredictive;
-    const bool predictive =
-        measure == Accuracy::kPositivePredictive || measure == Accuracy::kNegativePredictive;
-    return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
+    return sum_over_chunks<Term>(stratum.positions, team, [=, &stratum](Range chunk) {
+      const RoleWeight* weights = stratum.weights;
       Term total{};
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-        const RoleWeight weight = stratum.weights[p];
-        const double called = (positive[p] != 0) == of_positives;
-        const double right = of_positives ? weight.as_case() : weight.as_control();
-        const double among = predictive ? called * (weight.as_case() + weight.as_control()) : right;
-        const Term term{called * right, among};
-        total += term;
-        if (terms) terms[p] = term;
+        terms[p] = Term{weights[p].as_case(), weights[p].as_control()} * (levels[p] > cut);
+        total += terms[p];
       }
       return total;
     });

@@ -33,12 +33,10 @@ struct RocTable {
 double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range range,
                       const RoleWeight* weights, RocTable out, Workers& workers);
 
-enum class Accuracy { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
+// Writes by position the number of its level within `range` of the order, counting from 1.
+void number_levels(MarkerOrder order, Range range, Row* levels);
 
-// Marks the positions in `range` that lie above its `cut` lowest levels.
-void mark_positives(MarkerOrder order, Range range, std::size_t cut, Flag* positive);
-
-// `positive` is by position.
-HorizonMetric accuracy_metric(Accuracy measure, const Flag* positive);
+// Not a ratio, but the weights of the cases and of the controls above the `cut` lowest levels.
+HorizonMetric positives_metric(const Row* levels, Row cut);
 
 }  // namespace concordant

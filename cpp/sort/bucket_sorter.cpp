@@ -13,20 +13,11 @@ using Item = BucketSorter::Item;
 constexpr std::size_t kInsertionLimit = 24;
 constexpr int kMaxDigitBits = 11;
 
-// As in_groups does, it finds several slots before it stores any item.
 template <class Digit>
 CONCORDANT_INLINE void distribute(const Item* from, std::size_t count, Row* slots, Item* to,
                                   Digit digit) {
-  constexpr std::size_t kTogether = 4;
-  std::size_t i = 0;
-  for (; i + kTogether <= count; i += kTogether) {
-    Item items[kTogether];
-    Row found[kTogether];
-    for (std::size_t k = 0; k < kTogether; ++k) items[k] = from[i + k];
-    for (std::size_t k = 0; k < kTogether; ++k) found[k] = slots[digit(items[k])]++;
-    for (std::size_t k = 0; k < kTogether; ++k) to[found[k]] = items[k];
-  }
-  for (; i < count; ++i) to[slots[digit(from[i])]++] = from[i];
+  const auto find = [=](std::size_t i) { return slots[digit(from[i])]++; };
+  in_groups(count, find, [=](std::size_t i, Row slot) { to[slot] = from[i]; });
 }
 
 // Fills `items` from item_at(i) and sorts them by the two digits of their prefixes.

@@ -15,15 +15,14 @@ void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
 }  // namespace
 
 void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
-               const double* shares, std::size_t first, const BrierFitOutput& out,
-               Workers& workers) {
+               const double* shares, const BrierFitOutput& out, Workers& workers) {
   const std::size_t count = times.first.size(), strata = sample.strata();
   const bool needs_rows =
       out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
   const AtHorizons at(needs_rows ? sample : table_for_horizons(sample, count + 1, workers), times,
                       workers);
-  Ratios score(at, count + 1, first, out.score), null(at, count + 1, first, out.null),
-      relative(at, count + 1, first, out.scaled);
+  Ratios score(at, count + 1, out.score), null(at, count + 1, out.null),
+      relative(at, count + 1, out.scaled);
   std::vector<HorizonSizes> sizes((count + 1) * strata);
   evaluate_brier(at.sample, at.horizons, predictions, shares, sizes.data(),
                  {score.output(), null.output(), relative.output()}, workers);
@@ -34,7 +33,7 @@ void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions pred
     HorizonSizes& of_mean = sizes[count * strata + s] = sizes[last * strata + s];
     for (std::size_t h = 0; h < count; ++h) of_mean.followed *= sizes[h * strata + s].followed;
   }
-  for (std::size_t cell = first; cell < first + out.score.count; ++cell) {
+  for (std::size_t cell = 0; cell < out.score.count; ++cell) {
     for (const Ratios* each : {&score, &null, &relative}) {
       each->finish(cell, cell < count ? cell : last, sizes.data() + cell * strata, Pooling::kMean);
     }

@@ -29,7 +29,7 @@ RiskRegression on_pseudo_values(const AtHorizons& at, const SortedSample& fitted
 void fit_observed_over_expected(const AtHorizons& at, const double* risk,
                                 const FitOutput<HorizonCell>& out, Workers& workers) {
   HorizonSizes sizes;
-  Ratios ratio(at, 1, 0, out);
+  Ratios ratio(at, 1, out);
   evaluate_observed_over_expected(at.sample, at.horizons, risk, &sizes, ratio.output(), workers);
   ratio.finish(0, 0, &sizes, Pooling::kMean);
   EffectiveSize& size = out.cells->cell.size;

@@ -118,10 +118,8 @@ bool AtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
                           : emptied_by(horizon, stratum).has_value();
 }
 
-Ratios::Ratios(const AtHorizons& at, std::size_t count, std::size_t first,
-               const FitOutput<HorizonCell>& out)
+Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)
     : at_(at),
-      first_(first),
       out_(out),
       totals_(count * at.sample.strata()),
       pooled_(out.count),
@@ -131,13 +129,13 @@ RatioOutput Ratios::output() {
   if (!out_.needs_influence()) return {totals_.data()};
   const InfluenceOutput influence{by_stratum_.empty() ? nullptr : by_stratum_.data(), out_.by_unit,
                                   out_.by_row};
-  return {totals_.data(), {first_, first_ + out_.count}, pooled_.data(), influence};
+  return {totals_.data(), out_.count, pooled_.data(), influence};
 }
 
 void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
                     Pooling pooling) const {
   const FollowedSample& sample = at_.sample;
-  const std::size_t strata = sample.strata(), index = ratio - first_;
+  const std::size_t strata = sample.strata();
   const Term* totals = totals_.data() + ratio * strata;
   bool any_obstructed = false;
   for (std::size_t s = 0; s < strata; ++s) {
@@ -145,24 +143,24 @@ void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* 
     any_obstructed |= is_obstructed;
     if (!out_.strata) continue;
     const InfluenceSums influence =
-        by_stratum_.empty() ? pooled_[index] : by_stratum_[index * strata + s];
-    out_.strata[s * out_.count + index] = cell_of(Pool({sizes + s, 1}, {totals + s, 1}, pooling),
+        by_stratum_.empty() ? pooled_[ratio] : by_stratum_[ratio * strata + s];
+    out_.strata[s * out_.count + ratio] = cell_of(Pool({sizes + s, 1}, {totals + s, 1}, pooling),
                                                   influence, is_obstructed, pooling, sample);
   }
 
   const Pool pool({sizes, strata}, {totals, strata}, pooling);
   Cell& cell =
-      (out_.cells[index] = cell_of(pool, pooled_[index], any_obstructed, pooling, sample)).cell;
+      (out_.cells[ratio] = cell_of(pool, pooled_[ratio], any_obstructed, pooling, sample)).cell;
   if (pooling == Pooling::kPairs && !sample.enclosed) {
     const double share = reciprocal(pool.totals.denominator);
     cell.size.counted_twice =
-        typically_counted_twice(pool.squared_pairs * share * share, pooled_[index].squared_shares,
+        typically_counted_twice(pool.squared_pairs * share * share, pooled_[ratio].squared_shares,
                                 kCorrelationInAuc, strata);
   }
   const double factor = correction(pool.all.rows);
-  if (out_.by_unit) scale(out_.by_unit + index * sample.unit_count, sample.unit_count, factor);
+  if (out_.by_unit) scale(out_.by_unit + ratio * sample.unit_count, sample.unit_count, factor);
   if (out_.by_row)
-    scale(out_.by_row + index * sample.rows, sample.rows,
+    scale(out_.by_row + ratio * sample.rows, sample.rows,
           std::isnan(cell.estimate) ? kNaN : factor);
 }
 
@@ -170,7 +168,7 @@ void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling 
                      const FitOutput<HorizonCell>& out, Workers& workers) {
   const std::size_t count = at.horizons.count, strata = at.sample.strata();
   std::vector<HorizonSizes> sizes(count * strata);
-  Ratios ratios(at, count, 0, out);
+  Ratios ratios(at, count, out);
   evaluate_at_horizons(at.sample, at.horizons, metric, sizes.data(), ratios.output(), workers);
   for (std::size_t h = 0; h < count; ++h) ratios.finish(h, h, sizes.data() + h * strata, pooling);
 }

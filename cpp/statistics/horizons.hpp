@@ -57,9 +57,8 @@ enum class Pooling {
 // Holds a ratio's sums while they are found, and makes cells of them.
 class Ratios {
  public:
-  // Of `count` ratios, the output has those from `first` on.
-  Ratios(const AtHorizons& at, std::size_t count, std::size_t first,
-         const FitOutput<HorizonCell>& out);
+  // Of `count` ratios, the output has as many as it holds.
+  Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out);
 
   RatioOutput output();
 
@@ -69,7 +68,6 @@ class Ratios {
 
  private:
   const AtHorizons& at_;
-  std::size_t first_;
   FitOutput<HorizonCell> out_;
   std::vector<Term> totals_;
   std::vector<InfluenceSums> pooled_, by_stratum_;

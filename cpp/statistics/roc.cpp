@@ -50,6 +50,46 @@ class TableByMarker {
   Buffer<double> weights_;
 };
 
+// `positive` and `all` each hold a weight of cases and one of controls.
+template <Accuracy kMeasure>
+Term accuracy_of(Term positive, Term all) {
+  const auto [true_positive, false_positive] = positive;
+  const auto [false_negative, true_negative] = all - positive;
+  if (kMeasure == kSensitivity) return {true_positive, all.numerator};
+  if (kMeasure == kSpecificity) return {true_negative, all.denominator};
+  if (kMeasure == kPositivePredictive) return {true_positive, true_positive + false_positive};
+  return {true_negative, true_negative + false_negative};
+}
+
+// The weights of the cases and controls above a cut, by stratum and as terms.
+struct Positives {
+  void find(const AtHorizons& at, const Row* levels, Row cut, Workers& workers) {
+    sizes.resize(at.sample.strata());
+    totals.resize(at.sample.strata());
+    terms = work.run(at.sample, at.horizons, 0, positives_metric(levels, cut), true, sizes.data(),
+                     totals.data(), workers);
+  }
+
+  HorizonWork work;
+  std::vector<HorizonSizes> sizes;
+  std::vector<Term> totals;
+  const Term* terms;
+};
+
+template <Accuracy kMeasure>
+void record_accuracy(const SortedSample& sample, const Positives& above, const Positives& all,
+                     std::size_t cell, Ratios& ratios, Workers& workers) {
+  const RatioOutput out = ratios.output();
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    out.totals[cell * sample.strata() + s] = accuracy_of<kMeasure>(above.totals[s], all.totals[s]);
+  }
+  const auto term_at = [positive = above.terms, everyone = all.terms](std::size_t p) {
+    return accuracy_of<kMeasure>(positive[p], everyone[p]);
+  };
+  out.record(sample, cell, term_at, workers);
+  ratios.finish(cell, 0, all.sizes.data(), Pooling::kShare);
+}
+
 }  // namespace
 
 SortedMarker::SortedMarker(const SortedSample& sample, const Column& marker, bool high_is_risk,
@@ -87,22 +127,26 @@ void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const C
 }
 
 void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
-                  Accuracy measure, const FitOutput<HorizonCell>& out, Workers& workers) {
-  const std::size_t strata = at.sample.strata();
-  std::vector<HorizonSizes> sizes(out.count * strata);
-  Ratios ratios(at, out.count, 0, out);
-  const RatioOutput sums = ratios.output();
-  PerWorker<HorizonWork> work(workers);
-  for_each_or_share(out.count, 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
-    std::vector<Flag> positive(at.sample.size());
-    mark_positives(marker.order(), range, cuts[k], positive.data());
-    const Term* terms =
-        work[worker].run(at.sample, at.horizons, 0, accuracy_metric(measure, positive.data()), true,
-                         &sizes[k * strata], sums.totals + k * strata, crew);
-    sums.record(at.sample, k, [terms](std::size_t p) { return terms[p]; }, crew);
+                  const AccuracyOutput& out, Workers& workers) {
+  std::vector<Row> levels(at.sample.size());
+  number_levels(marker.order(), range, levels.data());
+  Positives all;
+  all.find(at, levels.data(), 0, workers);
+
+  const std::size_t count = out[0].count;
+  std::vector<Ratios> ratios;
+  for (const auto& each : out) ratios.emplace_back(at, count, each);
+  PerWorker<Positives> positives(workers);
+  for_each_or_share(count, 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
+    Positives& above = positives[worker];
+    above.find(at, levels.data(), cuts[k], crew);
+    record_accuracy<kSensitivity>(at.sample, above, all, k, ratios[kSensitivity], crew);
+    record_accuracy<kSpecificity>(at.sample, above, all, k, ratios[kSpecificity], crew);
+    record_accuracy<kPositivePredictive>(at.sample, above, all, k, ratios[kPositivePredictive],
+                                         crew);
+    record_accuracy<kNegativePredictive>(at.sample, above, all, k, ratios[kNegativePredictive],
+                                         crew);
   });
-  for (std::size_t k = 0; k < out.count; ++k)
-    ratios.finish(k, 0, &sizes[k * strata], Pooling::kShare);
 }
 
 }  // namespace concordant

@@ -1,6 +1,8 @@
 // The AUC, the ROC curve and its points, finished.
 #pragma once
 
+#include <array>
+
 #include "horizon/roc.hpp"
 #include "statistics/horizons.hpp"
 
@@ -32,9 +34,12 @@ bool has_table_for_auc(const Sample& sample, Workers& workers);
 void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
                         bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers);
 
+enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
+using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.
+
 // At the only horizon, a cell for each cut. Cut k calls negative the k lowest levels within
 // `range`.
 void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
-                  Accuracy measure, const FitOutput<HorizonCell>& out, Workers& workers);
+                  const AccuracyOutput& out, Workers& workers);
 
 }  // namespace concordant

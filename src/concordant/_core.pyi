@@ -191,10 +191,9 @@ def accuracy(
     marker: SortedMarker,
     stratum: int | None,
     cuts: Sequence[int],
-    measure: str,
     request: _Request,
     /,
-) -> _Fit: ...
+) -> tuple[_Fit, ...]: ...
 def heagerty_curve(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, estimator: str, span: float, /
 ) -> RocTable: ...
@@ -204,7 +203,7 @@ def brier(
     predictions: Sequence[Floats],
     of_survival: bool,
     shares: Floats,
-    cells: tuple[int, int],
+    cells: int,
     requests: tuple[_Request, _Request, _Request],
     /,
 ) -> tuple[_Fit, _Fit, _Fit]: ...

@@ -23,7 +23,8 @@ def run_paired(sample: Sample, models: Mapping[Label, Statistic], inference: Inf
     parts_by_measure: dict[Label, list[Covariance]] = {}
 
     def side_by_side(sample: Sample, request: Request) -> Iterator[Fits]:
-        request = request._replace(by_unit=request.errors and inference.bootstrap is None)
+        needs_pairing = request.errors and inference.bootstrap is None and len(models) > 1
+        request = request._replace(by_unit=needs_pairing)
         streams = [model(sample, request) for model in models.values()]
         if not request.by_unit:  # Each model may then cut its cells into parts as it likes.
             streams = [[in_one_piece(each)] for each in streams]
@@ -51,6 +52,9 @@ def run_paired(sample: Sample, models: Mapping[Label, Statistic], inference: Inf
             covariance = _covariance([np.moveaxis(deviations(r), 0, -1) for r in resampled], 1)
         elif measure in parts_by_measure:
             covariance = _joined(parts_by_measure[measure])
+        elif len(models) == 1 and fit.has_errors:
+            variance = np.square(fit.cells["std_error"])[..., None, None]
+            covariance = Covariance(variance, np.zeros_like(variance))
         else:
             continue
         covariance.matrix[np.isnan(fit.cells["std_error"])] = np.nan

@@ -35,7 +35,8 @@ class ConcordanceResult(Estimate):
         name: str | None = None,
     ) -> None:
         # A frozen dataclass sets its fields one by one, which is slow beside a small call.
-        vars(self).update(_basis=basis, _fit=fit, _pairs=pairs, _cause=cause, _name=name)
+        fields = {"_basis": basis, "_fit": fit, "_pairs": pairs, "_cause": cause, "_name": name}
+        object.__setattr__(self, "__dict__", fields)
 
     @property
     def concordant(self) -> float:

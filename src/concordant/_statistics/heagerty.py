@@ -12,7 +12,7 @@ from .._results.intervals import PROPORTION, RANKING, Scale
 from .._sample import Sample
 from .._types import Array
 from .horizons import Horizons
-from .roc_points import Measure, accuracy
+from .roc_points import MEASURES, accuracy
 
 
 class Heagerty(NamedTuple):
@@ -45,19 +45,23 @@ class Heagerty(NamedTuple):
 
         return run(self.sample, statistic, self.inference)["auc"]
 
-    def __call__(self, measure: Measure, cuts: Array) -> Fit:
+    def __call__(self, cuts: Array) -> list[Fit]:
         """Points' uncertainty, from the same resamples as the area's."""
 
         def statistic(sample: Sample, _: Request) -> list[Fits]:
             curve = self.curve(sample)
             found = accuracy(curve.sensitivity[cuts], curve.specificity[cuts], curve.share_of_cases)
-            positives = self.cases * found["sensitivity"] + self.controls * (
-                1 - found["specificity"]
-            )
-            trials = self.cases + self.controls - positives if measure == "npv" else positives
-            return [{"points": self._fit(found[measure], trials, PROPORTION)}]
+            positives = self.cases * found["sensitivity"]
+            positives += self.controls * (1 - found["specificity"])
+            trials = self.cases, self.controls, positives, self.cases + self.controls - positives
+            return [
+                {
+                    measure: self._fit(found[measure], count, PROPORTION)
+                    for measure, count in zip(MEASURES, trials, strict=True)
+                }
+            ]
 
-        return run(self.sample, statistic, self.inference)["points"]
+        return list(run(self.sample, statistic, self.inference).values())
 
     def _fit(self, estimate: Numbers, events: Numbers, scale: Scale) -> Fit:
         cells = new_cells(estimate)

@@ -18,7 +18,7 @@ from .._types import Array, Column, Value
 from .auc import Auc, at_only_horizon, auc_result
 from .heagerty import Heagerty
 from .horizons import Horizons, horizon_basis, require_one
-from .roc_points import Measure, PointErrors, Roles
+from .roc_points import PointErrors, Roles
 from .roc_result import Levels, RocCurve
 
 RocMethod = Literal["ipcw", "km", "nne"]
@@ -159,14 +159,12 @@ class _Ipcw(NamedTuple):
     def table(self) -> "_core.RocTable":
         return _core.roc_curve(self.sample.core, self.horizons.for_core, self.marker, self.stratum)
 
-    def __call__(self, measure: Measure, cuts: Array) -> Fit:
+    def __call__(self, cuts: Array) -> list[Fit]:
         core, horizons, stratum = self.sample.core, self.horizons.for_core, self.stratum
         request = Request(errors=True, by_stratum=stratum is not None)
-        found = _core.accuracy(
-            core, horizons, self.marker, stratum, cuts.tolist(), measure, request
-        )
-        fit = Fit(*found, scale=PROPORTION)
-        return fit if stratum is None else fit.in_strata(stratum)
+        found = _core.accuracy(core, horizons, self.marker, stratum, cuts.tolist(), request)
+        fits = [Fit(*each, scale=PROPORTION) for each in found]
+        return fits if stratum is None else [fit.in_strata(stratum) for fit in fits]
 
 
 class _Layout(NamedTuple):

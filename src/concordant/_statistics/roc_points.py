@@ -1,6 +1,7 @@
 """Points on a ROC curve, with their uncertainty."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -15,9 +16,9 @@ MEASURES: tuple[Measure, ...] = ("sensitivity", "specificity", "ppv", "npv")
 
 
 class PointErrors(Protocol):
-    """Works out the uncertainty of points, which costs a pass over the rows for each."""
+    """Works out points' uncertainty for each of `MEASURES`, in a pass over the rows for each."""
 
-    def __call__(self, measure: Measure, cuts: Array) -> Fit: ...
+    def __call__(self, cuts: Array) -> list[Fit]: ...
 
 
 class Roles(NamedTuple):
@@ -96,15 +97,18 @@ class OperatingPoint(Result):
 
     def _fit(self, measure: Measure) -> Fit:
         choice(measure, "measure", MEASURES)
+        return self._fits[measure]
+
+    @cached_property
+    def _fits(self) -> dict[Measure, Fit]:
         if self._errors is None or self._cuts is None:
             raise ValueError("this curve keeps no rows to find a point's errors from: use time_roc")
-        fit = self._errors(measure, self._cuts.ravel())
-        fit.cells["estimate"] = np.ravel(getattr(self, measure))
-        if measure == "sensitivity":
-            fit.cells["events"] = self._roles.cases
-        elif measure == "specificity":
-            fit.cells["events"] = self._roles.controls
-        return fit
+        fits = dict(zip(MEASURES, self._errors(self._cuts.ravel()), strict=True))
+        for measure, fit in fits.items():
+            fit.cells["estimate"] = np.ravel(getattr(self, measure))
+        fits["sensitivity"].cells["events"] = self._roles.cases
+        fits["specificity"].cells["events"] = self._roles.controls
+        return fits
 
     def _interval(
         self, measure: Measure, fit: Fit, confidence_level: float, method: Method
