@@ -76,7 +76,6 @@ class GroupPairs {
  private:
   // Sums that cancel leave a trace of this relative size, which must not pass for a pair.
   static constexpr double kRounding = kWhole ? 0 : 0x1p-48;
-  static constexpr Row kUnseen = ~Row{0};
   static constexpr std::size_t kEveryone = ~std::size_t{0};
 
   // Then its two cells are the pairs between groups, and all pairs need not be counted.
@@ -87,8 +86,7 @@ class GroupPairs {
     std::optional<TwoSides<Weight, Set>> sides;
     Buffer<Member<Weight>> members;
     Buffer<OwnPairs<Weight>> sums;
-    std::vector<Row> index_of_unit;
-    std::vector<std::array<Term, 2>> by_unit;
+    std::vector<std::array<Term, 2>> by_unit;  // Zeros between uses.
   };
 
   // Returns the totals by the event's side.
@@ -153,20 +151,22 @@ class GroupPairs {
     }
     const bool is_within_group = sums[0] == sums[1];
     const Flag* enclosed = is_within_group ? enclosed_ : sample_.enclosed;
-    scratch.index_of_unit.resize(sample_.unit_count, kUnseen);
-    scratch.by_unit.clear();
-    scratch.by_unit.reserve(std::min(members.size(), sample_.unit_count));
+    scratch.by_unit.resize(sample_.unit_count);
+    const auto unit_of = [members, units = sample_.units,
+                          all = scratch.by_unit.data()](std::size_t i) {
+      prefetch(all + units[members[std::min(i + kLookAhead, members.size() - 1)].position]);
+      return all + units[members[i].position];
+    };
     for (std::size_t i = 0; i < members.size(); ++i) {
-      Row& index = scratch.index_of_unit[sample_.units[members[i].position]];
-      if (index == kUnseen) {
-        index = static_cast<Row>(scratch.by_unit.size());
-        scratch.by_unit.push_back({});
-      }
       const double credit = pair_credit(enclosed, members[i].position);
-      for (const bool side : {false, true}) scratch.by_unit[index][side] += term(side, i) * credit;
+      std::array<Term, 2>& terms = *unit_of(i);
+      for (const bool side : {false, true}) terms[side] += term(side, i) * credit;
     }
-    for (const auto& each : members) scratch.index_of_unit[sample_.units[each.position]] = kUnseen;
-    for (const auto& terms : scratch.by_unit) visit(terms[0], terms[1]);
+    // A unit's later members find zeros, which add nothing.
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const auto [in_cell, in_mirror] = std::exchange(*unit_of(i), {});
+      visit(in_cell, in_mirror);
+    }
   }
 
   void fill_pooled(Workers& workers) const {

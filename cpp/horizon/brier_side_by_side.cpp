@@ -20,7 +20,11 @@ constexpr std::size_t kLanes = Simd<double>::kLanes;
 struct alignas(sizeof(Vector)) Lanes {
   Vector all{};
 
-  double get(std::size_t lane) const { return std::bit_cast<Numbers>(*this)[lane]; }
+  double get(std::size_t lane) const {
+    double value;
+    std::memcpy(&value, reinterpret_cast<const char*>(&all) + lane * sizeof value, sizeof value);
+    return value;
+  }
   void set(std::size_t lane, double value) {
     std::memcpy(reinterpret_cast<char*>(&all) + lane * sizeof value, &value, sizeof value);
   }
@@ -53,7 +57,8 @@ struct Bundle {
 
   Losses later, drift;  // As in add_censoring_effect, at the walk's current time.
   Losses effect[2];     // Per weight, of a row at that time: not censored, and censored.
-  Lanes squares[3];     // Of the three estimates' influences, before they are scaled.
+  Lanes gaps[3];        // The current row's influence on the three estimates, before it is scaled.
+  Lanes squares[3];     // Of those.
 };
 
 struct Chunk {
@@ -64,6 +69,13 @@ struct Chunk {
   double stays = 0;  // Summed over its times.
   std::vector<Bundle> bundles;
   std::array<double, 3> squares_of_sum{};
+};
+
+// An influence that the caller wants for every position.
+struct Kept {
+  std::size_t estimate, cell;
+  double scale;
+  double* by_position;
 };
 
 class SideBySide {
@@ -111,8 +123,14 @@ class SideBySide {
     if (out.score.wanted == 0) return;
 
     of_sum_ = estimates(summed, size);
-    for_each([&](Chunk& chunk) { vectorised([&] { walk<true>(chunk); }); });
     const RatioOutput* outputs[] = {&out.score, &out.null, &out.relative};
+    for (std::size_t k = 0; k < 3; ++k) {
+      for (std::size_t h = 0; outputs[k]->influence.by_unit && h < outputs[k]->wanted; ++h) {
+        kept_.push_back({k, h, reciprocal(outputs[k]->totals[h].denominator),
+                         outputs[k]->influence.by_unit + h * sample_.size()});
+      }
+    }
+    for_each([&](Chunk& chunk) { vectorised([&] { walk<true>(chunk); }); });
     for (std::size_t k = 0; k < 3; ++k) {
       for (std::size_t h = 0; h < outputs[k]->wanted; ++h) {
         double squares = 0;
@@ -215,6 +233,7 @@ class SideBySide {
     const SortedSample sample = sample_;
     const double* inverse = sample_.observation.inverse;
     const std::span<Bundle> bundles = chunk.bundles;
+    const std::span<const Kept> kept = kept_;
     const std::size_t first = chunk.positions.begin;
     std::vector<Lanes> risks(kRows * bundles.size());
     std::array<double, 3> squares{};
@@ -258,7 +277,10 @@ class SideBySide {
         null += own * b.effect[censored].null.all;
         const Vector gaps[] = {model - own * b.score.all, null - own * b.null.all,
                                model - null * b.relative.all};
-        for (std::size_t k = 0; k < 3; ++k) b.squares[k].all += gaps[k] * gaps[k];
+        for (std::size_t k = 0; k < 3; ++k) {
+          b.gaps[k].all = gaps[k];
+          b.squares[k].all += gaps[k] * gaps[k];
+        }
         sum.model.all += b.share.all * model;
         sum.null.all += b.share.all * null;
       }
@@ -267,6 +289,10 @@ class SideBySide {
       const double gaps[] = {model - own * of_sum_[0], null - own * of_sum_[1],
                              model - null * of_sum_[2]};
       for (std::size_t k = 0; k < 3; ++k) squares[k] += gaps[k] * gaps[k];
+      for (const auto [k, h, scale, by_position] : kept) {
+        const double gap = h < count_ ? bundles[h / kLanes].gaps[k].get(h % kLanes) : gaps[k];
+        by_position[p] = gap * scale;
+      }
     }
     chunk.stays = stays;
     chunk.squares_of_sum = squares;
@@ -292,6 +318,7 @@ class SideBySide {
   std::size_t count_;
   Workers& workers_;
   std::vector<Chunk> chunks_;
+  std::vector<Kept> kept_;
   std::array<double, 3> of_sum_{};  // The estimates for the horizons' weighted sum.
 };
 
@@ -301,12 +328,8 @@ bool evaluate_side_by_side(const FollowedSample& sample, const Horizons& horizon
                            Predictions predictions, const double* shares, HorizonSizes* sizes,
                            const BrierOutput& out, Workers& workers) {
   constexpr std::size_t kMostHorizons = 512;  // Each chunk keeps a few numbers for each.
-  const auto wants_more = [](const RatioOutput& each) {
-    return each.influence.by_unit || each.influence.by_row;
-  };
   if (sample.strata() > 1 || sample.units || !sample.observation.from_sample) return false;
-  if (wants_more(out.score) || wants_more(out.relative)) return false;
-  if (horizons.count > kMostHorizons) return false;
+  if (out.score.influence.by_row || horizons.count > kMostHorizons) return false;
   std::vector<Survivors> survivors;
   for (std::size_t h = 0; h < horizons.count; ++h) {
     survivors.push_back(

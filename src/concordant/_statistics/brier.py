@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import _core
-from .._inference import ESTIMATES_ONLY, Fits, Inference, Request, run, run_paired
+from .._inference import Fits, Inference, Request, run, run_paired
 from .._input import Call, show_time, with_unit
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
@@ -17,6 +17,7 @@ from .brier_result import BrierComparison, BrierOverTime, BrierScore
 from .horizons import Horizons, horizon_basis, require_one
 
 _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS, "scaled": SKILL}
+_PAIRED_AT_ONCE = 4  # Horizons whose influences are held together. They fill one vector.
 
 
 class Brier:
@@ -27,56 +28,41 @@ class Brier:
         self._shares = _trapezoid_shares(horizons.at)
 
     def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
-        if len(self._model) == 1 or not request.by_unit:
-            yield self._fit(sample, self._horizons, slice(None), request)
+        count, has_integral = len(self._model), bool(self._shares.any())
+        if count <= _PAIRED_AT_ONCE or not request.by_unit:
+            yield self._fit(sample, request, slice(None), has_integral)
             return
-        # All horizons are quickest together, but their influences must come one at a time.
-        together = self._fit(sample, self._horizons, slice(None), request._replace(by_unit=False))
         of_integral = np.zeros(1)
-        for index, share in enumerate(self._shares):
-            by_unit = self._influence(sample, index)
-            of_integral = of_integral + share * by_unit
-            yield _with_influence(together, index, by_unit)
-        if self._shares.any():
-            yield _with_influence(together, len(self._model), of_integral)
+        for start in range(0, count, _PAIRED_AT_ONCE):
+            some = slice(start, start + _PAIRED_AT_ONCE)
+            fits = self._fit(sample, request, some, with_integral=False)
+            if has_integral:
+                of_integral = of_integral + np.einsum(
+                    "h,hu", self._shares[some], fits["score"].by_unit
+                )
+            yield fits
+        if has_integral:
+            whole = self._fit(sample, request._replace(by_unit=False), slice(None), has_integral)
+            fits = {name: fit.pick(slice(count, None)) for name, fit in whole.items()}
+            yield fits | {"score": fits["score"]._replace(by_unit=of_integral[None])}
 
-    def _influence(self, sample: Sample, index: int) -> Floats:
-        horizon, request = self._horizons.only(index), Request(errors=True, by_unit=True)
-        fits = self._fit(
-            sample, horizon, slice(index, index + 1), request, of_others=ESTIMATES_ONLY
-        )
-        assert fits["score"].by_unit is not None
-        return fits["score"].by_unit
-
-    def _fit(
-        self,
-        sample: Sample,
-        horizons: Horizons,
-        columns: slice,
-        request: Request,
-        of_others: Request | None = None,
-    ) -> Fits:
-        of_null = of_others or Request(request.errors, request.by_stratum)
+    def _fit(self, sample: Sample, request: Request, some: slice, with_integral: bool) -> Fits:
+        of_null = Request(request.errors, request.by_stratum)
         of_scaled = of_null._replace(by_unit=request.by_unit and self._pairs_scaled)
-        has_integral = len(horizons.at) > 1 and self._shares.any()
+        columns = [each.values for each in self._model[some]]
         found = _core.brier(
             sample.core,
-            horizons.for_core,
-            [each.values for each in self._model[columns]],
+            self._horizons.pick(some).for_core,
+            columns,
             not self._model[0].high_is_risk,
-            self._shares[columns],
-            len(horizons.at) + bool(has_integral),
+            self._shares[some],
+            len(columns) + with_integral,
             (request, of_null, of_scaled),
         )
         return {
             name: Fit(*arrays, request.errors, scale)
             for (name, scale), arrays in zip(_SCALES.items(), found, strict=True)
         }
-
-
-def _with_influence(fits: Fits, cell: int, by_unit: Floats) -> Fits:
-    part = {name: fit.pick(slice(cell, cell + 1)) for name, fit in fits.items()}
-    return part | {"score": part["score"]._replace(by_unit=by_unit)}
 
 
 def _trapezoid_shares(at: Array) -> Floats:

@@ -38,10 +38,12 @@ class Horizons(NamedTuple):
     def for_core(self) -> CoreHorizons:
         return self.first, self.last, self.inverse
 
+    def pick(self, some: slice) -> "Horizons":
+        inverse = None if self.inverse is None else self.inverse[some]
+        return Horizons(self.at[some], self.name, self.first[some], self.last[some], inverse)
+
     def only(self, index: int) -> "Horizons":
-        one = slice(index, index + 1)
-        inverse = None if self.inverse is None else self.inverse[one]
-        return Horizons(self.at[one], self.name, self.first[one], self.last[one], inverse)
+        return self.pick(slice(index, index + 1))
 
     def sizes(self, sample: Sample) -> Fit:
         """Cells that count the cases and controls, and have no estimate."""
