@@ -30,8 +30,10 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/calibration/observed_risk.cpp
   cpp/calibration/pseudo_values.cpp
   cpp/calibration/risk_regression.cpp
+  cpp/censoring/groups.cpp
   cpp/censoring/model.cpp
   cpp/censoring/observation.cpp
+  cpp/censoring/score_groups.cpp
   cpp/cox/baseline.cpp
   cpp/cox/fit.cpp
   cpp/cox/likelihood.cpp
@@ -52,6 +54,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/horizon/horizon.cpp
   cpp/horizon/own_losses.cpp
   cpp/horizon/roc.cpp
+  cpp/horizon/roles.cpp
   cpp/inference/covariance.cpp
   cpp/inference/gamma.cpp
   cpp/inference/intervals.cpp

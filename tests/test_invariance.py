@@ -29,6 +29,9 @@ OPTION_SETS = [
     ("weights", "strata", "cluster", "weighting"),
     ("weights", "entry", "cluster", "strata", "weighting", "tau"),
     ("censoring_covariates", "weighting", "cause"),
+    ("censoring_strata", "strata", "weights"),
+    ("censoring_by_score", "strata", "cause"),
+    ("censoring_by_score", "weights", "cluster"),
 ]
 FRAMES = {
     "pandas": ("pandas", lambda pd, data: pd.DataFrame(data)),

@@ -11,7 +11,7 @@ from witnesses.statistics import OPTIONS, assert_same, columns, compute, numbers
 import concordant as cc
 from concordant import _core
 
-SWITCHES = [name for name in OPTIONS if name not in ("cluster", "censoring_covariates")]
+SWITCHES = [each for each in OPTIONS if each != "cluster" and not each.startswith("censoring")]
 
 
 @pytest.fixture

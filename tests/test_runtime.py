@@ -76,7 +76,7 @@ def test_the_core_checks_what_could_corrupt_memory():
         _core.concordance(sample, plain, np.ones(6)[::2], True, (False,) * 4)
     marker = _core.SortedMarker(_core.Sample(np.ones(4), np.ones(4, bool)), np.ones(4), True)
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.auc(sample, (np.ones(1), np.ones(1), None), marker, (False,) * 4)
+        _core.auc(sample, (np.ones(1), np.ones(1), None, None), marker, (False,) * 4)
 
 
 @pytest.mark.unsanitized

@@ -7,7 +7,7 @@ namespace concordant {
 namespace {
 
 HorizonTimes one_horizon(const Sample& sample, const HorizonArguments& horizons) {
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   require(sample.strata() == 1 && times.first.size() == 1, "needs one stratum and one horizon");
   return times;
 }

@@ -10,7 +10,7 @@ namespace {
 
 std::unique_ptr<SortedMarker> sort_marker(const HeldSample& sample, py::handle marker,
                                           bool high_is_risk, bool within_strata, double tolerance) {
-  const Column values = column(marker, sample.rows());
+  const StridedColumn values = strided_column(marker, sample.rows());
   return sample.run([&](Workers& workers) {
     return std::make_unique<SortedMarker>(sample.sorted(workers), values, high_is_risk,
                                           within_strata, tolerance, workers);
@@ -67,21 +67,31 @@ struct RocArrays {
   Output<double> sensitivity, specificity;
 };
 
+std::shared_ptr<CensoringGroups> score_groups(const HeldSample& sample,
+                                              const HorizonArguments& horizons,
+                                              const SortedMarker& marker) {
+  require_same_rows(sample, marker);
+  require(!sample.has_entry(), "groups take no entry");
+  const HorizonTimes times = horizon_times(sample, horizons);
+  return std::const_pointer_cast<CensoringGroups>(sample.run(
+      [&](Workers& w) { return group_by_score(AtHorizons(sample, times, w), 0, marker, w); }));
+}
+
 py::tuple horizon_sizes(const HeldSample& sample, const HorizonArguments& horizons,
                         Request request) {
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
-    measure_horizons(AtHorizons(table_for_horizons(sample, 1, w), times, w), out, w);
+    measure_horizons(AtHorizons(table_for_horizons(sample, times, 1, w), times, w), out, w);
   });
 }
 
-py::object emptied_risk_sets(const HeldSample& sample, const HorizonArguments& horizons) {
-  const HorizonTimes times = horizon_times(horizons);
+py::object obstacles(const HeldSample& sample, const HorizonArguments& horizons) {
+  const HorizonTimes times = horizon_times(sample, horizons);
   std::vector<std::optional<Undefined>> found(times.first.size());
   sample.run([&](Workers& workers) {
     const AtHorizons at(sample, times, workers);
     for (std::size_t h = 0; h < found.size(); ++h) {
-      for (std::size_t s = sample.strata(); s-- > 0 && !found[h];) found[h] = at.emptied_by(h, s);
+      for (std::size_t s = sample.strata(); s-- > 0 && !found[h];) found[h] = at.obstacle(h, s);
     }
   });
   py::list emptied;
@@ -95,7 +105,7 @@ py::object emptied_risk_sets(const HeldSample& sample, const HorizonArguments& h
 py::tuple auc(const HeldSample& sample, const HorizonArguments& horizons,
               const SortedMarker& marker, Request request) {
   require_same_rows(sample, marker);
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
     fit_auc(sample, times, marker, out, w);
   });
@@ -105,10 +115,10 @@ py::tuple auc(const HeldSample& sample, const HorizonArguments& horizons,
 py::object auc_from_table(const HeldSample& sample, const HorizonArguments& horizons,
                           py::handle marker, bool high_is_risk, Request request) {
   const Column values = column(marker, sample.rows());
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   const FitArrays<HorizonCell> arrays(sample, request, times.first.size());
   const bool is_done = sample.run([&](Workers& w) {
-    if (arrays.output().needs_rows() || !has_table_for_auc(sample, w)) return false;
+    if (arrays.output().needs_rows() || !has_table_for_auc(sample, times, w)) return false;
     fit_auc_from_table(sample, times, values, high_is_risk, arrays.output(), w);
     return true;
   });
@@ -118,7 +128,7 @@ py::object auc_from_table(const HeldSample& sample, const HorizonArguments& hori
 py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
                      const SortedMarker& marker, std::optional<std::size_t> stratum) {
   require_same_rows(sample, marker);
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   const Range range = positions_of(sample, stratum);
   const RocArrays out(marker, range);
   return out.to_python(sample.run([&](Workers& w) {
@@ -134,7 +144,7 @@ py::tuple accuracy(const HeldSample& sample, const HorizonArguments& horizons,
                    const SortedMarker& marker, std::optional<std::size_t> stratum,
                    const std::vector<Row>& cuts, Request request) {
   require_same_rows(sample, marker);
-  const HorizonTimes times = horizon_times(horizons);
+  const HorizonTimes times = horizon_times(sample, horizons);
   const Range range = positions_of(sample, stratum);
   const FitArrays<HorizonCell> sensitivity(sample, request, cuts.size()),
       specificity(sample, request, cuts.size()), ppv(sample, request, cuts.size()),
@@ -151,7 +161,7 @@ py::object heagerty_curve(const HeldSample& given, const HorizonArguments& horiz
                           const SortedMarker& marker, std::string_view name, double span) {
   require_same_rows(given, marker);
   require(given.strata() == 1 && !given.has_entry(), "not a plain sample");
-  const Key horizon = horizon_times(horizons).last[0];
+  const Key horizon = horizon_times(given, horizons).last[0];
   const Estimator estimator = name == "bayes"  ? Estimator::kBayes
                               : name == "rank" ? Estimator::kRankNeighbours
                                                : Estimator::kDistanceNeighbours;
@@ -174,9 +184,9 @@ PredictedColumn predicted_column(const py::array& given, std::size_t rows) {
 }
 
 py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
-                const std::vector<py::array>& predictions, bool of_survival, py::handle shares,
-                std::size_t cells, std::array<Request, 3> requests) {
-  const HorizonTimes times = horizon_times(horizons);
+                const std::vector<py::array>& predictions, bool of_survival, bool by_score,
+                py::handle shares, std::size_t cells, std::array<Request, 3> requests) {
+  const HorizonTimes times = horizon_times(sample, horizons);
   const std::size_t count = times.first.size();
   require(predictions.size() == count && count <= cells && cells <= count + 1,
           "array sizes differ");
@@ -190,7 +200,8 @@ py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
               !(null.output().needs_influence() || scaled.output().needs_influence()),
           "requests disagree");
   sample.run([&](Workers& w) {
-    fit_brier(sample, times, {columns, of_survival}, share,
+    const Predictions predicted{columns, of_survival};
+    fit_brier(sample, by_score ? grouped_by_score(times, predicted) : times, predicted, share,
               {score.output(), null.output(), scaled.output()}, w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());
@@ -209,8 +220,10 @@ void bind_horizons(py::module_& m) {
       .def(py::init(&sort_marker), "sample"_a, "marker"_a, "high_is_risk"_a,
            "within_strata"_a = true, "tolerance"_a = 0.0)
       .def(py::pickle(&pickle_marker, &unpickle_marker));
+  py::class_<CensoringGroups, std::shared_ptr<CensoringGroups>>(m, "ScoreGroups")
+      .def(py::init(&score_groups));
   m.def("horizon_sizes", &horizon_sizes);
-  m.def("emptied_risk_sets", &emptied_risk_sets);
+  m.def("obstacles", &obstacles);
   m.def("auc", &auc);
   m.def("auc_from_table", &auc_from_table);
   m.def("roc_curve", &roc_curve);

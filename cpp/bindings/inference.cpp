@@ -83,7 +83,8 @@ py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
   add({CONCORDANT_FIELD(Cell, estimate), CONCORDANT_FIELD(Cell, std_error)}, 0);
   add({CONCORDANT_FIELD(EffectiveSize, events), CONCORDANT_FIELD(EffectiveSize, clusters),
        CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, unaccounted),
-       CONCORDANT_FIELD(EffectiveSize, heaviest), CONCORDANT_FIELD(EffectiveSize, counted_twice)},
+       CONCORDANT_FIELD(EffectiveSize, heaviest), CONCORDANT_FIELD(EffectiveSize, counted_twice),
+       CONCORDANT_FIELD(EffectiveSize, rise), CONCORDANT_FIELD(EffectiveSize, fall)},
       offsetof(Cell, size));
   add(own, 0);
   return {names, types, offsets, static_cast<py::ssize_t>(size)};

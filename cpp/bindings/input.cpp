@@ -51,7 +51,7 @@ std::unique_ptr<HeldSample> sample_if_clean(py::handle time, py::handle event, p
   auto sample = std::make_unique<HeldSample>(OutcomeColumns{*times, {}, events}, nullptr, threads);
   sample->columns = py::make_tuple(time, event);
   sample->converted_event = std::move(converted);
-  sample->curve = sample->covariates = py::none();
+  sample->curve = sample->covariates = sample->groups = py::none();
   return sample;
 }
 

@@ -10,9 +10,15 @@ using Held = std::unique_ptr<HeldSample>;
 
 // A curve is (times, inverse): 1 / G is inverse[k] after times[k].
 std::shared_ptr<const CensoringModel> censoring_model(py::handle curve, py::handle covariates,
-                                                      std::size_t rows) {
-  if (curve.is_none() && covariates.is_none()) return nullptr;
+                                                      py::handle groups, std::size_t rows) {
+  if (curve.is_none() && covariates.is_none() && groups.is_none()) return nullptr;
   const auto model = std::make_shared<CensoringModel>();
+  if (const Row* codes = data<Row>(groups, rows)) {
+    model->groups.assign(codes, codes + rows);
+    for (const std::size_t code : model->groups)
+      model->group_count = std::max(model->group_count, code + 1);
+    return model;
+  }
   if (curve.is_none()) {
     model->covariates = read_covariates(covariates, rows);
     return model;
@@ -27,7 +33,7 @@ std::shared_ptr<const CensoringModel> censoring_model(py::handle curve, py::hand
 Held make_sample(py::object time, py::object event, py::object competing, py::object entry,
                  py::object strata, std::size_t stratum_count, py::object clusters,
                  std::size_t cluster_count, py::object weights, int weight_exponent,
-                 py::object curve, py::object covariates, unsigned threads) {
+                 py::object curve, py::object covariates, py::object groups, unsigned threads) {
   const Column times = column(time);
   const std::size_t rows = times.size();
   const OutcomeColumns columns{
@@ -41,12 +47,14 @@ Held make_sample(py::object time, py::object event, py::object competing, py::ob
       .cluster_count = cluster_count,
       .weights = data<double>(weights, rows),
       .weight_exponent = weight_exponent};
-  auto sample =
-      std::make_unique<HeldSample>(columns, censoring_model(curve, covariates, rows), threads);
+  auto sample = std::make_unique<HeldSample>(
+      columns, censoring_model(curve, covariates, groups, rows), threads);
+  require(entry.is_none() || groups.is_none(), "groups take no entry");
   require(columns.event && stratum_count > 0 && sample->positions() <= kMaxRows, "not an outcome");
   sample->columns = py::make_tuple(time, event, competing, entry, strata, clusters, weights);
   sample->curve = curve;
   sample->covariates = covariates;
+  sample->groups = groups;
   return sample;
 }
 
@@ -59,6 +67,7 @@ Held derived(const py::object& given, const Change& change) {
   sample->columns = given;
   sample->curve = original.curve;
   sample->covariates = original.covariates;
+  sample->groups = original.groups;
   return sample;
 }
 
@@ -88,7 +97,8 @@ py::tuple arguments_of(const HeldSample& given) {
   return py::make_tuple(as_numbers(time, kind), event.array, competing.array,
                         entry.data ? as_numbers(entry, kind) : py::none(), strata.array,
                         given.strata(), clusters.array, given.units(), weights.array,
-                        given.weight_exponent(), given.curve, given.covariates, given.threads());
+                        given.weight_exponent(), given.curve, given.covariates, given.groups,
+                        given.threads());
 }
 
 py::object rows_by_stratum(const HeldSample& given) {
@@ -141,7 +151,7 @@ void translate_undefined(py::module_& m) {
     try {
       std::rethrow_exception(thrown);
     } catch (const Undefined& fault) {
-      const char* causes[] = {"emptied",  "past curve", "tiny chance",
+      const char* causes[] = {"emptied",  "past curve", "tiny chance", "lost group",
                               "constant", "collinear",  "no maximum"};
       py::set_error(
           type, type(causes[static_cast<int>(fault.cause)], as_number(fault.time, fault.time_kind),
@@ -170,7 +180,7 @@ void bind_sample(py::module_& m) {
       .def(py::init(&make_sample), "time"_a, "event"_a, "competing"_a = none, "entry"_a = none,
            "strata"_a = none, "stratum_count"_a = 1, "clusters"_a = none, "cluster_count"_a = 0,
            "weights"_a = none, "weight_exponent"_a = 0, "curve"_a = none, "covariates"_a = none,
-           "threads"_a = 1)
+           "groups"_a = none, "threads"_a = 1)
       .def("__reduce__",
            [](const HeldSample& sample) {
              return py::make_tuple(py::type::of<HeldSample>(), arguments_of(sample));
@@ -187,9 +197,9 @@ void bind_sample(py::module_& m) {
            })
       .def("with_curve",
            [](const py::object& sample, py::object curve) {
-             Held changed = derived(sample, censoring_model(curve, py::none(), 0));
+             Held changed = derived(sample, censoring_model(curve, py::none(), py::none(), 0));
              changed->curve = curve;
-             changed->covariates = py::none();
+             changed->covariates = changed->groups = py::none();
              return changed;
            })
       .def("release_columns", &release_columns)

@@ -21,7 +21,7 @@ struct HeldSample : Sample {
 
   py::object columns;  // Or the sample that it is derived from.
   Buffer<Flag> converted_event;
-  py::object curve, covariates;  // Of censoring, as they were given.
+  py::object curve, covariates, groups;  // Of censoring, as they were given.
 };
 
 // Each is (values by row, centre, noise).
@@ -41,11 +41,17 @@ inline PairOptions pair_options(const PairArguments& given) {
   return {weighting, limit_of(tau)};
 }
 
-using HorizonArguments = std::tuple<py::object, py::object, py::object>;  // As in HorizonTimes.
+// As in HorizonTimes. The last is None, or the groups for a single horizon.
+using HorizonArguments = std::tuple<py::object, py::object, py::object, py::object>;
 
-inline HorizonTimes horizon_times(const HorizonArguments& given) {
-  const auto& [first, last, inverse] = given;
-  HorizonTimes times{keys(first), keys(last), {}};
+inline HorizonTimes horizon_times(const Sample& sample, const HorizonArguments& given) {
+  const auto& [first, last, inverse, groups] = given;
+  HorizonTimes times{keys(first), keys(last), {}, {}};
+  if (!groups.is_none()) {
+    const SharedGroups shared = groups.cast<std::shared_ptr<CensoringGroups>>();
+    require(shared->size() == sample.positions() && times.first.size() == 1, "array sizes differ");
+    times.groups = [shared](const AtHorizons&, std::size_t, Workers&) { return shared; };
+  }
   const std::size_t count = times.first.size();
   require(count > 0 && times.last.size() == count, "array sizes differ");
   if (const double* values = data<double>(inverse, count))

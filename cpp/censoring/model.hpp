@@ -9,13 +9,18 @@
 
 namespace concordant {
 
-// With neither a curve nor covariates, censoring is estimated from the sample, within strata.
+// With neither a curve nor covariates, censoring is estimated from the sample, within strata. It
+// has one of its three parts.
 struct CensoringModel {
   // A supplied curve: 1 / G is 1 at first, and inverse[k] for the times from starts[k] on.
   std::vector<Key> starts;
   std::vector<double> inverse;
 
   std::vector<Covariate> covariates;  // For a Cox model. Their values must outlive the sample.
+
+  // For statistics at a horizon: each row's group, numbered stratum by stratum.
+  std::vector<Row> groups;
+  std::size_t group_count = 0;
 
   bool has_curve() const { return !starts.empty(); }
 };

@@ -1,97 +1,12 @@
-// Statistics of "has the event happened by time t?", with rows weighted for being observed.
+// Statistics of "has the event happened by time t?".
 //
 // A metric turns the weights of cases and controls into a ratio and its terms. Everything else,
 // from censoring to clusters, happens here.
 #pragma once
 
-#include <cmath>
-#include <functional>
-
-#include "censoring/observation.hpp"
-#include "inference/influence.hpp"
-#include "sample/sorted_sample.hpp"
+#include "horizon/roles.hpp"
 
 namespace concordant {
-
-// A row's weight as a case or as a control. It is never both, so one number holds the two.
-class RoleWeight {
- public:
-  RoleWeight() = default;
-  RoleWeight(double as_case, double as_control) : difference_(as_case - as_control) {}
-  double as_case() const { return (std::abs(difference_) + difference_) / 2; }
-  double as_control() const { return (std::abs(difference_) - difference_) / 2; }
-
- private:
-  double difference_;
-};
-
-struct Horizons {
-  std::size_t count;
-  // For each horizon and stratum, the first position at that time or later, and the first later.
-  const Row* reached;
-  const Row* passed;
-  const double* inverse = nullptr;  // If a censoring curve was supplied, 1 / G at each horizon.
-};
-
-struct FollowedSample : SortedSample {
-  Observation observation;
-  const Row* other_end = nullptr;  // With entry; see find_other_ends.
-};
-
-// Who stands for those free of events at the horizon. A row censored exactly there is among them.
-struct Survivors {
-  std::size_t first;  // They leave from this position on, and entered before it.
-  std::size_t passed;
-  bool followed;
-};
-
-Survivors find_survivors(const FollowedSample& sample, Range stratum, std::size_t reached,
-                         std::size_t passed);
-
-struct HorizonSizes {
-  double rows = 0;  // Those with weight.
-  double weight = 0;
-  double cases = 0;
-  double controls = 0;
-  double case_weight = 0;
-  double control_weight = 0;
-  double squared_case_weight = 0;
-  double squared_control_weight = 0;
-  double followed = 0;  // 1 unless censoring hides who is still free of events at the horizon.
-
-  // A row with this sampling weight, and these weights in its roles.
-  CONCORDANT_INLINE void add(double own, double as_case, double as_control) {
-    rows += own > 0;
-    weight += own;
-    cases += as_case > 0;
-    controls += as_control > 0;
-    case_weight += as_case;
-    control_weight += as_control;
-    squared_case_weight += as_case * as_case;
-    squared_control_weight += as_control * as_control;
-  }
-  // From one row's sizes to those of `count` rows with that weight between them.
-  HorizonSizes shared_among(double count, double concentration) const {
-    HorizonSizes shared = *this;
-    shared.rows *= count;
-    shared.cases *= count;
-    shared.controls *= count;
-    shared.squared_case_weight *= concentration;
-    shared.squared_control_weight *= concentration;
-    return shared;
-  }
-  HorizonSizes with_controls_times(double factor) const {
-    HorizonSizes scaled = *this;
-    scaled.controls *= factor > 0;
-    scaled.control_weight *= factor;
-    scaled.squared_control_weight *= factor * factor;
-    return scaled;
-  }
-  double incidence() const {
-    return case_weight > 0 ? case_weight / (case_weight + control_weight) : 0;
-  }
-  HorizonSizes& operator+=(const HorizonSizes& other);
-};
 
 // A stratum at one horizon. Arrays are by position in the whole sample.
 struct StratumAtHorizon {
@@ -146,14 +61,12 @@ class HorizonWork {
   std::vector<OwnParts> own_parts_;
   Buffer<RoleWeight> weights_;
   Buffer<Term> terms_;
+  Weighing::Room room_;
 };
 
 // `sizes` is horizons by strata.
 void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons,
                           const HorizonMetric& metric, HorizonSizes* sizes, const RatioOutput& out,
                           Workers& workers);
-
-void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
-                       RoleWeight* weights, Workers& workers);
 
 }  // namespace concordant

@@ -24,6 +24,8 @@ struct EffectiveSize {
   double unaccounted = 0;  // Under a model of censoring, the share that no observed row stands for.
   double heaviest = 0;     // The share that one case or one control stands for.
   double counted_twice = 0;  // The share of the variance that is too much; see small_strata.hpp.
+  // Where a few rows can make the estimate, what one more could add to it or take from it.
+  double rise = 0, fall = 0;
 };
 
 // The record of any statistic begins with these fields.

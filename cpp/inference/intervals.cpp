@@ -68,6 +68,14 @@ double Intervals::unseen_share(double trials) const {
   return square(normal_) / (trials + square(normal_));
 }
 
+// If no row of some kind is seen, Wilson's bound allows for z squared of them.
+Interval Intervals::around(const Cell& cell, double half) const {
+  const auto reach = [&](double step) {
+    return step > 0 ? std::hypot(half, square(normal_) * step) : half;
+  };
+  return {cell.estimate - reach(cell.size.fall), cell.estimate + reach(cell.size.rise)};
+}
+
 Interval Intervals::on_logit_scale(double share, double variance, double freedom,
                                    EffectiveSize size) {
   const double t = limit(std::min(freedom, size.clusters - 1));
@@ -99,8 +107,7 @@ Interval Intervals::of_mean_loss(const Cell& cell) {
 Interval Intervals::of_unbounded(const Cell& cell) {
   const double t = limit(units(cell.size) - 1);
   if (std::isinf(t)) return kWholeLine;
-  const double half = t * cell.std_error * std::sqrt(inflation(cell.size));
-  return {cell.estimate - half, cell.estimate + half};
+  return around(cell, t * cell.std_error * std::sqrt(inflation(cell.size)));
 }
 
 Interval Intervals::of_ratio(const Cell& cell) {
@@ -113,8 +120,8 @@ Interval Intervals::of_difference(const Cell& cell) {
   const double t = limit(units(cell.size) - 1);
   if (std::isinf(t)) return kWholeLine;
   const double error = error_of_difference(cell);
-  const double half = error == 0 ? unseen_share(units(cell.size)) : t * error;
-  return {cell.estimate - half, cell.estimate + half};
+  const bool shows_nothing = error == 0 && cell.size.rise == 0;
+  return around(cell, shows_nothing ? unseen_share(units(cell.size)) : t * error);
 }
 
 Interval Intervals::of(const Cell& cell, IntervalRule rule) {
@@ -153,8 +160,11 @@ double pvalue_of_difference(const Cell& cell) {
   if (cell.estimate == 0 || freedom < kLeastFreedom) return 1;
   const bool is_normal =
       std::isinf(cell.size.clusters) && std::nearbyint(cell.size.events) >= kFewEvents;
-  return student_two_tails(cell.estimate / error_of_difference(cell),
-                           is_normal ? kInfinity : freedom);
+  // The z at which `around` just reaches 0.
+  const double variance = square(error_of_difference(cell));
+  const double with_unseen =
+      (variance + std::hypot(variance, 2 * cell.estimate * cell.size.rise)) / 2;
+  return student_two_tails(cell.estimate / std::sqrt(with_unseen), is_normal ? kInfinity : freedom);
 }
 
 double pvalue_of_ranking(const Cell& cell) {

@@ -34,6 +34,7 @@ class Intervals {
  private:
   double limit(double freedom);
   double unseen_share(double trials) const;
+  Interval around(const Cell& cell, double half) const;
   Interval on_logit_scale(double share, double variance, double freedom, EffectiveSize size);
   Interval of_mean_loss(const Cell& cell);
   Interval of_unbounded(const Cell& cell);

@@ -140,7 +140,7 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
   bounds[1] = static_cast<Row>(outcome.time.size());
 }
 
-void sort_by_marker(const SortedSample& sample, const Column& marker, bool high_is_risk,
+void sort_by_marker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
                     std::span<const Row> bounds, SortedColumn out, Workers& workers) {
   const Key flip = high_is_risk ? 0 : ~Key{0};
   for_each_chunk(sample.size(), workers, [&](Range chunk) {

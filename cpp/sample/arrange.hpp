@@ -33,7 +33,7 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
                   Workers& workers);
 
 // Lists the positions within each range of `bounds` from low risk to high. `marker` is by row.
-void sort_by_marker(const SortedSample& sample, const Column& marker, bool high_is_risk,
+void sort_by_marker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
                     std::span<const Row> bounds, SortedColumn out, Workers& workers);
 
 // For each position, the other position of its row: its entry's or its exit's.

@@ -14,6 +14,7 @@ struct Undefined : std::exception {
     kEmptiedRiskSet,     // Events empty a risk set at `time`, and other rows enter later.
     kPastCurve,          // The supplied censoring curve gives the event at `time` no weight.
     kTinyChance,         // The model of censoring all but rules out being followed until `time`.
+    kLostGroup,          // Censoring group number `stratum` ends at `time`, before the horizon.
     kConstantCovariate,  // This and the next two are a Cox model's, for its `columns`.
     kCollinearCovariate,
     kNoMaximum,

@@ -1,5 +1,7 @@
 #include "statistics/brier.hpp"
 
+#include "statistics/roc.hpp"
+
 namespace concordant {
 namespace {
 
@@ -14,13 +16,23 @@ void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
 
 }  // namespace
 
+HorizonTimes grouped_by_score(HorizonTimes times, Predictions predictions) {
+  times.groups = [predictions](const AtHorizons& at, std::size_t h, Workers& workers) {
+    const auto [values, stride] = predictions.columns[h];
+    const SortedMarker marker(at.sample, {std::span(values, 0), stride}, !predictions.of_survival,
+                              true, 0, workers);
+    return group_by_score(at, h, marker, workers);
+  };
+  return times;
+}
+
 void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
                const double* shares, const BrierFitOutput& out, Workers& workers) {
   const std::size_t count = times.first.size(), strata = sample.strata();
   const bool needs_rows =
       out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
-  const AtHorizons at(needs_rows ? sample : table_for_horizons(sample, count + 1, workers), times,
-                      workers);
+  const AtHorizons at(needs_rows ? sample : table_for_horizons(sample, times, count + 1, workers),
+                      times, workers);
   Ratios score(at, count + 1, out.score), null(at, count + 1, out.null),
       relative(at, count + 1, out.scaled);
   std::vector<HorizonSizes> sizes((count + 1) * strata);

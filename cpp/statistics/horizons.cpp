@@ -85,9 +85,10 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
 
 }  // namespace
 
-const Sample& table_for_horizons(const Sample& sample, std::size_t tables, Workers& workers) {
+const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
+                                 std::size_t tables, Workers& workers) {
   constexpr std::size_t kMostSums = 1 << 19;
-  const Sample* table = sample.has_entry() ? nullptr : sample.table(workers);
+  const Sample* table = sample.has_entry() || times.groups ? nullptr : sample.table(workers);
   const bool fits = table && table->sorted(workers).table->codes->cells() * tables <= kMostSums;
   return fits ? *table : sample;
 }
@@ -103,19 +104,56 @@ AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& 
     }
   }
   latest = std::max_element(times.last.begin(), times.last.end()) - times.last.begin();
-  horizons = {times.first.size(), reached_.data(), passed_.data(),
-              times.inverse.empty() ? nullptr : times.inverse.data()};
+  horizons = {times.first.size(),
+              reached_.data(),
+              passed_.data(),
+              times.inverse.empty() ? nullptr : times.inverse.data(),
+              {}};
+  if (times.groups) {
+    horizons.groups = [this, of = times.groups](std::size_t h, Workers& team) {
+      return of(*this, h, team);
+    };
+  } else if (given.has_censoring_strata()) {
+    const SharedGroups groups = given.censoring_strata(workers);
+    horizons.groups = [groups](std::size_t, Workers&) { return groups; };
+    find_lost_groups(*groups, workers);
+  }
 }
 
-std::optional<Undefined> AtHorizons::emptied_by(std::size_t horizon, std::size_t stratum) const {
+void AtHorizons::find_lost_groups(const CensoringGroups& groups, Workers& workers) {
+  Buffer<double> weights;
+  if (sample.weights) {
+    weights = Buffer<double>(sample.size());
+    groups.to_slots({0, sample.size()}, sample.weights, weights.data(), workers);
+  }
+  const FollowedSample grouped{groups.view(weights.data()), {}};
+  for (std::size_t cell = 0; cell < reached_.size(); ++cell) {
+    const Range stratum = sample.stratum(cell % sample.strata());
+    if (!find_survivors(sample, stratum, reached_[cell], passed_[cell]).followed) continue;
+    for (auto [g, end] = groups.within(stratum); g < end && !lost_.contains(cell); ++g) {
+      auto [first, last] = grouped.stratum(g);
+      while (last > first && grouped.weight(last - 1) == 0) --last;
+      const Survivors survivors =
+          find_survivors(grouped, grouped.stratum(g), groups.slot_from(g, reached_[cell]),
+                         groups.slot_from(g, passed_[cell]));
+      if (last == first || survivors.followed) continue;
+      lost_.try_emplace(cell, Undefined::Cause::kLostGroup, sample.times()[grouped.order[last - 1]],
+                        sample.time_kind, g);
+    }
+    workers.poll();
+  }
+}
+
+std::optional<Undefined> AtHorizons::obstacle(std::size_t horizon, std::size_t stratum) const {
+  if (const auto lost = lost_.find(horizon * sample.strata() + stratum); lost != lost_.end())
+    return lost->second;
   if (emptied_.empty() || emptied_[stratum] >= passed_[horizon * sample.strata() + stratum])
     return {};
   return undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, emptied_[stratum]);
 }
 
 bool AtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
-  return horizons.inverse ? horizons.inverse[horizon] == 0
-                          : emptied_by(horizon, stratum).has_value();
+  return horizons.inverse ? horizons.inverse[horizon] == 0 : obstacle(horizon, stratum).has_value();
 }
 
 Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)

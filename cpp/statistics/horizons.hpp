@@ -1,6 +1,7 @@
 // Statistics at horizons, finished. A new one needs only its HorizonMetric.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "inference/cell.hpp"
@@ -9,10 +10,14 @@
 
 namespace concordant {
 
+class AtHorizons;
+
 struct HorizonTimes {
   // For each horizon, the first and the last of the sample's possible times that are at it.
   std::vector<Key> first, last;
   std::vector<double> inverse;  // With a supplied curve, 1 / G for its controls; 0 if unknown.
+  // If censoring is estimated within groups of the score, it gives those of a horizon.
+  std::function<SharedGroups(const AtHorizons&, std::size_t horizon, Workers&)> groups;
 };
 
 struct HorizonCell {
@@ -26,7 +31,8 @@ struct HorizonCell {
 
 // The sample's life table if it has one that will do, and otherwise the sample. With entry, who is
 // a control depends on both ends of a row. `tables` is how many sums each cell would need.
-const Sample& table_for_horizons(const Sample& sample, std::size_t tables, Workers& workers);
+const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
+                                 std::size_t tables, Workers& workers);
 
 // A sample seen from horizons.
 class AtHorizons {
@@ -34,8 +40,9 @@ class AtHorizons {
   AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers);
   AtHorizons(const AtHorizons&) = delete;
 
-  // If events empty the stratum's risk set by then, and others enter later.
-  std::optional<Undefined> emptied_by(std::size_t horizon, std::size_t stratum) const;
+  // If events empty the stratum's risk set by then and others enter later, or if it is followed
+  // until then and one of its censoring strata is not.
+  std::optional<Undefined> obstacle(std::size_t horizon, std::size_t stratum) const;
   bool is_obstructed(std::size_t horizon, std::size_t stratum) const;
 
   FollowedSample sample;
@@ -43,8 +50,11 @@ class AtHorizons {
   std::size_t latest;  // Of the horizons.
 
  private:
+  void find_lost_groups(const CensoringGroups& groups, Workers& workers);
+
   std::vector<Row> reached_, passed_;
   std::span<const Row> emptied_;
+  std::map<std::size_t, Undefined> lost_;  // By horizon and stratum.
 };
 
 // How strata make up the overall result.

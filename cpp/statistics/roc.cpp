@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "censoring/score_groups.hpp"
 #include "sort/sort_records.hpp"
 
 namespace concordant {
@@ -92,8 +93,9 @@ void record_accuracy(const SortedSample& sample, const Positives& above, const P
 
 }  // namespace
 
-SortedMarker::SortedMarker(const SortedSample& sample, const Column& marker, bool high_is_risk,
-                           bool within_strata, double tolerance, Workers& workers)
+SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& marker,
+                           bool high_is_risk, bool within_strata, double tolerance,
+                           Workers& workers)
     : SortedMarker(sample.size(), marker.kind()) {
   const Row all[] = {0, static_cast<Row>(sample.size())};
   const std::span<const Row> bounds = within_strata ? sample.bounds : all;
@@ -105,6 +107,13 @@ SortedMarker::SortedMarker(const SortedSample& sample, const Column& marker, boo
   }
 }
 
+SharedGroups group_by_score(const AtHorizons& at, std::size_t horizon, const SortedMarker& marker,
+                            Workers& workers) {
+  const Row* reached = at.horizons.reached + horizon * at.sample.strata();
+  return std::make_shared<CensoringGroups>(
+      group_by_score(at.sample, marker.positions.data(), marker.values.data(), reached, workers));
+}
+
 void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
              const FitOutput<HorizonCell>& out, Workers& workers) {
   AtHorizons at(sample, times, workers);
@@ -114,8 +123,8 @@ void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker
                   workers);
 }
 
-bool has_table_for_auc(const Sample& sample, Workers& workers) {
-  return sample.strata() == 1 && &table_for_horizons(sample, 1, workers) != &sample;
+bool has_table_for_auc(const Sample& sample, const HorizonTimes& times, Workers& workers) {
+  return sample.strata() == 1 && &table_for_horizons(sample, times, 1, workers) != &sample;
 }
 
 void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,

@@ -11,7 +11,7 @@ namespace concordant {
 // A sample's positions in the order of a marker. It holds for the sample's resamples too.
 struct SortedMarker {
   // `marker` is by row. Floats that are neighbours within `tolerance` tie, in chains.
-  SortedMarker(const SortedSample& sample, const Column& marker, bool high_is_risk,
+  SortedMarker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
                bool within_strata, double tolerance, Workers& workers);
 
   SortedMarker(std::size_t size, NumberKind of_values)
@@ -26,11 +26,15 @@ struct SortedMarker {
   NumberKind kind;
 };
 
+// The marker is sorted within strata.
+SharedGroups group_by_score(const AtHorizons& at, std::size_t horizon, const SortedMarker& marker,
+                            Workers& workers);
+
 void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
              const FitOutput<HorizonCell>& out, Workers& workers);
 
 // Whether the next function will do. It sorts nothing but the marker, and keeps nothing.
-bool has_table_for_auc(const Sample& sample, Workers& workers);
+bool has_table_for_auc(const Sample& sample, const HorizonTimes& times, Workers& workers);
 void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
                         bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers);
 

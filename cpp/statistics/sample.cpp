@@ -212,9 +212,21 @@ const ObservationWeights& Sample::own_weights(TimeWeight kind, Workers& workers)
 }
 
 const ObservationWeights& Sample::observation(Workers& workers) const {
-  if (!censoring_) return own_weights(TimeWeight::kInverseObservation, workers);
+  if (!censoring_ || has_censoring_strata())
+    return own_weights(TimeWeight::kInverseObservation, workers);
   return modelled_weights_.get(
       [&] { return weights_from_model(sorted(workers), *censoring_, workers); });
+}
+
+const SharedGroups& Sample::censoring_strata(Workers& workers) const {
+  if (original_ && original_->censoring_ == censoring_) return original_->censoring_strata(workers);
+  return censoring_strata_.get([&] {
+    const SortedSample& view = sorted(workers);
+    const auto groups =
+        by_position(censoring_->groups.data(), view.order, workers, std::identity{});
+    return std::make_shared<const CensoringGroups>(view, groups.data(), censoring_->group_count,
+                                                   workers);
+  });
 }
 
 SortedSample Sample::with_pairs_drawn_once(const Flag* enclosed, Buffer<double>& storage,

@@ -44,6 +44,7 @@ class Sample {
   bool is_derived() const { return original_; }
   bool is_resample() const { return are_factors_by_cluster_; }  // Of clusters.
   bool has_supplied_curve() const { return censoring_ && censoring_->has_curve(); }
+  bool has_censoring_strata() const { return censoring_ && censoring_->group_count > 0; }
   int weight_exponent() const { return columns_.weight_exponent; }
   bool has_clusters() const { return columns_.clusters; }
   NumberKind time_kind() const { return columns_.time.kind(); }
@@ -56,7 +57,7 @@ class Sample {
   void prepare(Workers& workers) const;
 
   // The same sample as a life table; null unless its times are few, its rows are independent, and
-  // censoring depends on no covariate.
+  // censoring depends on no covariate or group.
   const Sample* table(Workers& workers) const;
   const Sample& table_or_rows(Workers& workers) const;
 
@@ -67,6 +68,8 @@ class Sample {
 
   const ObservationWeights& own_weights(TimeWeight kind, Workers& workers) const;
   const ObservationWeights& observation(Workers& workers) const;  // Under the model of censoring.
+
+  const SharedGroups& censoring_strata(Workers& workers) const;
 
   // A cluster drawn c times stands for c clusters. Where `enclosed` says that its rows meet no
   // other's, it then has c times its pairs and not c squared. New weights are put in `storage`.
@@ -110,6 +113,7 @@ class Sample {
   std::optional<LifeTable> life_table_;  // If this is one.
   Lazy<Sorted> sorted_;
   Lazy<ObservationWeights> own_weights_[3], modelled_weights_;
+  Lazy<SharedGroups> censoring_strata_;
 };
 
 }  // namespace concordant

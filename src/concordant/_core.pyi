@@ -12,7 +12,7 @@ _Time: TypeAlias = float  # Or an integer, as the sample's times are.
 _Covariates: TypeAlias = Sequence[tuple[Floats, float, float]]
 _Curve: TypeAlias = tuple[Array, Floats]
 _Pairs: TypeAlias = tuple[str, Array | None]
-_Horizons: TypeAlias = tuple[Array, Array, Floats | None]
+_Horizons: TypeAlias = tuple[Array, Array, Floats | None, ScoreGroups | None]
 _Request: TypeAlias = tuple[bool, bool, bool, bool]
 _Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None]
 
@@ -56,6 +56,7 @@ class Sample:
         weight_exponent: int = 0,
         curve: _Curve | None = None,
         covariates: _Covariates | None = None,
+        groups: Codes | None = None,
         threads: int = 1,
     ) -> None: ...
     def resampled(self, drawn: Codes, /) -> Sample: ...
@@ -167,6 +168,9 @@ class SortedMarker:
         tolerance: float = 0,
     ) -> None: ...
 
+class ScoreGroups:
+    def __init__(self, sample: Sample, horizons: _Horizons, marker: SortedMarker, /) -> None: ...
+
 class RocTable:
     thresholds: Array
     sensitivity: Floats
@@ -175,7 +179,7 @@ class RocTable:
     auc: float
 
 def horizon_sizes(sample: Sample, horizons: _Horizons, request: _Request, /) -> _Fit: ...
-def emptied_risk_sets(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
+def obstacles(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
 def auc(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, request: _Request, /
 ) -> _Fit: ...
@@ -202,6 +206,7 @@ def brier(
     horizons: _Horizons,
     predictions: Sequence[Floats],
     of_survival: bool,
+    by_score: bool,
     shares: Floats,
     cells: int,
     requests: tuple[_Request, _Request, _Request],

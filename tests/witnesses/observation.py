@@ -24,6 +24,33 @@ def from_sample(time, exits, weights, entry=None, strata=None):
     return chance
 
 
+def score_groups(time, exits, weights, score, at, strata=None):
+    """Each row's group: equal ones of the score, merged until each is followed to the horizon."""
+    strata = np.zeros(len(time), int) if strata is None else strata
+    groups = np.zeros(len(time), int)
+
+    def is_known(rows):
+        rows = rows & (weights > 0)
+        last = time[rows].max(initial=-np.inf)
+        return rows.any() and (last >= at or exits[rows & (time == last)].all())
+
+    for stratum in np.unique(strata):
+        inside = strata == stratum
+        own = weights * inside
+        size = min(own.sum() / own[own > 0].min(), 8 * np.count_nonzero(own))
+        count = min(round(size ** (1 / 3)), 50)
+        middle = np.array([own @ (score < each) + own @ (score == each) / 2 for each in score])
+        equal = np.minimum(count * middle / own.sum() + 1e-9, count - 1).astype(int)
+        merged = []
+        for rows in (inside & (equal == number) for number in range(count)):
+            merged.append(merged.pop() | rows if merged and not is_known(merged[-1]) else rows)
+        while len(merged) > 1 and not is_known(merged[-1]):
+            merged.append(merged.pop() | merged.pop())
+        for rows in merged:
+            groups[rows] = groups.max() + 1
+    return groups
+
+
 def from_curve(time, event):
     return lambda i, u: product_limit(time, event, u, reverse=True, before=True)
 

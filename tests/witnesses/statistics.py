@@ -48,6 +48,8 @@ OPTIONS = {
     "cluster": Name("cluster"),
     "cause": 1,
     "censoring_covariates": [Z],
+    "censoring_strata": Name("group"),
+    "censoring_by_score": True,
     "weighting": "uno",
     "tau": 1.5,
 }

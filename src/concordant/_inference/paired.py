@@ -22,23 +22,26 @@ class Paired(NamedTuple):
 def run_paired(sample: Sample, models: Mapping[Label, Statistic], inference: Inference) -> Paired:
     parts_by_measure: dict[Label, list[Covariance]] = {}
 
+    def paired(*parts: Fits) -> Fits:
+        """Each model's part, whose influences are let go before the next is made."""
+        for measure in parts[0]:
+            influences = [each for part in parts if (each := part[measure].by_unit) is not None]
+            if influences:
+                covariance = _covariance(influences, sample.core.threads)
+                parts_by_measure.setdefault(measure, []).append(covariance)
+        return {
+            (label, measure): fit._replace(by_unit=None)
+            for label, part in zip(models, parts, strict=True)
+            for measure, fit in part.items()
+        }
+
     def side_by_side(sample: Sample, request: Request) -> Iterator[Fits]:
         needs_pairing = request.errors and inference.bootstrap is None and len(models) > 1
         request = request._replace(by_unit=needs_pairing)
         streams = [model(sample, request) for model in models.values()]
-        if not request.by_unit:  # Each model may then cut its cells into parts as it likes.
+        if not needs_pairing:  # Each model may then cut its cells into parts as it likes.
             streams = [[in_one_piece(each)] for each in streams]
-        for parts in zip(*streams, strict=True):
-            for measure in parts[0]:
-                influences = [each for part in parts if (each := part[measure].by_unit) is not None]
-                if influences:
-                    covariance = _covariance(influences, sample.core.threads)
-                    parts_by_measure.setdefault(measure, []).append(covariance)
-            yield {
-                (label, measure): fit._replace(by_unit=None)
-                for label, part in zip(models, parts, strict=True)
-                for measure, fit in part.items()
-            }
+        return map(paired, *streams)
 
     by_model: dict[Label, Fits] = {label: {} for label in models}
     for key, fit in run(sample, side_by_side, inference).items():

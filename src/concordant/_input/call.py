@@ -9,7 +9,14 @@ from .options import DEFAULTS, NoOptions
 from .sources import read_source
 
 _OWN_NAMES = {name: name for name in ("time", "event", "risk", "survival", "weights")}
-_COLUMN_OPTIONS = ("weights", "entry", "censoring_covariates", "strata", "cluster")
+_COLUMN_OPTIONS = (
+    "weights",
+    "entry",
+    "censoring_covariates",
+    "censoring_strata",
+    "strata",
+    "cluster",
+)
 
 
 class Call:

@@ -66,6 +66,11 @@ class Censoring(TypedDict, total=False):
     censoring_covariates: Columns
 
 
+class CensoringGroups(TypedDict, total=False):
+    censoring_strata: Columns
+    censoring_by_score: bool | None
+
+
 class Pairing(TypedDict, total=False):
     weighting: Weighting
     tau: Value
@@ -100,7 +105,13 @@ class IncidenceOptions(Cause, ModelOptions): ...
 class SampleOptions(Strata, Cluster, Censoring, IncidenceOptions): ...
 
 
-class OutcomeOptions(Pairing, SampleOptions): ...
+class PairedOptions(Pairing, SampleOptions): ...
+
+
+class FollowedOptions(CensoringGroups, SampleOptions): ...
+
+
+class OutcomeOptions(CensoringGroups, PairedOptions): ...
 
 
 # What an `Outcome` leaves to its methods, and with it, what the functions take.
@@ -116,23 +127,24 @@ class CalibrationScoring(Resampling, Data): ...
 class ScreenScoring(StdError, Progress, Data): ...
 
 
-class HorizonOptions(SampleOptions, Scoring): ...
+class HorizonOptions(FollowedOptions, Scoring): ...
 
 
-class RocOptions(SampleOptions, RocScoring): ...
+class RocOptions(FollowedOptions, RocScoring): ...
 
 
 class CalibrationOptions(Cluster, IncidenceOptions, CalibrationScoring): ...
 
 
-class ScreenOptions(OutcomeOptions, ScreenScoring): ...
+class ScreenOptions(PairedOptions, ScreenScoring): ...
 
 
-class ConcordanceOptions(OutcomeOptions, Scoring): ...
+class ConcordanceOptions(PairedOptions, Scoring): ...
 
 
-Options = ConcordanceOptions
-"""It has all the keywords."""
+class Options(OutcomeOptions, Scoring):
+    """It has all the keywords."""
+
 
 DEFAULTS = cast(
     Options,

@@ -38,6 +38,8 @@ class Subjects(NamedTuple):
     entry: Array | None
     strata: Groups | None
     cluster: Groups | None
+    censoring_strata: Groups | None
+    """Crossed with the strata, if there are any."""
     notes: tuple[str, ...]
     """How event codes were read, for the printed result."""
 
@@ -58,12 +60,14 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         reader.add_numbers(weights_name, options["weights"])
     if options["entry"] is not None:
         reader.add_numbers("entry", options["entry"])
-    strata, clusters = {}, {}
+    strata, clusters, of_censoring = {}, {}, {}
     if options["strata"] is not None:
         strata = label_columns(options["strata"], "strata", call)
     if options["cluster"] is not None:
         clusters = label_columns(options["cluster"], "cluster", call)
-    for name, column in (strata | clusters).items():
+    if options["censoring_strata"] is not None:
+        of_censoring = strata | label_columns(options["censoring_strata"], "censoring_strata", call)
+    for name, column in (strata | clusters | of_censoring).items():
         reader.add_labels(name, column)
     reader.add_all(beside)
     rows = reader.rows()
@@ -101,6 +105,9 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         entry=entry,
         strata=groups_of(rows, strata, options["workers"]) if strata else None,
         cluster=_clusters(rows, clusters, weights, options["workers"]) if clusters else None,
+        censoring_strata=groups_of(rows, of_censoring, options["workers"])
+        if of_censoring
+        else None,
         notes=notes,
     )
 

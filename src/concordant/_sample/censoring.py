@@ -7,16 +7,28 @@ import numpy as np
 
 from .._input import on_one_axis, show_time
 from .._input.options import Options
+from .._results import counted
 from .._results.curves import KaplanMeier, step_function
 from .._types import Array, Floats, Label
 from .axis import Axis
 
+WAYS_OF_CENSORING = (
+    "censoring_curve",
+    "censoring_covariates",
+    "censoring_strata",
+    "censoring_by_score",
+)
+
 
 class CensoringModel(NamedTuple):
-    """The sample's own estimate, unless there is a supplied curve or covariates for a Cox model."""
+    """The sample's own curve in each stratum, unless one of these is set."""
 
     curve: KaplanMeier | None = None
     covariates: tuple[Label, ...] = ()
+    strata: Array | None = None
+    """The labels of the censoring strata."""
+    by_score: bool | None = None
+    """None leaves it to the statistic."""
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -24,13 +36,26 @@ class CensoringModel(NamedTuple):
             return (f"censoring: a supplied curve of {self.curve.n:,} rows, taken as known",)
         if self.covariates:
             return (f"censoring: a Cox model in {', '.join(map(str, self.covariates))}",)
+        if self.strata is not None:
+            within = counted(len(self.strata), "censoring stratum", "censoring strata")
+            return (f"censoring: independent of the event within {within}",)
+        if self.by_score:
+            return ("censoring: independent of the event given the prediction",)
         return ()
 
 
+def is_set(options: Options, keyword: str) -> bool:
+    value = options.get(keyword)
+    return bool(value) if keyword == "censoring_by_score" else value is not None
+
+
 def check_censoring_options(options: Options) -> None:
-    curve = options["censoring_curve"]
-    if curve is None and options["censoring_covariates"] is None:
-        return
+    curve, by_score = options["censoring_curve"], options["censoring_by_score"]
+    if not isinstance(by_score, bool | np.bool_ | None):
+        raise TypeError(
+            "censoring_by_score must be True or False; for groups of your own, pass their labels "
+            "as censoring_strata"
+        )
     if curve is not None and not isinstance(curve, KaplanMeier):
         raise TypeError(
             "censoring_curve must come from kaplan_meier(time, event, reverse=True); got "
@@ -38,8 +63,7 @@ def check_censoring_options(options: Options) -> None:
         )
     if curve is not None and not curve.reverse:
         raise ValueError("censoring_curve is a survival curve: fit it with reverse=True")
-    ways = ("censoring_curve", "censoring_covariates", "entry")
-    if len(given := [name for name in ways if options.get(name) is not None]) > 1:
+    if len(given := [name for name in (*WAYS_OF_CENSORING, "entry") if is_set(options, name)]) > 1:
         raise ValueError(f"{given[0]} is not defined with {given[1]}: leave one of them out")
 
 

@@ -15,12 +15,19 @@ from .._input.sources import COLLECT
 from .._results.basis import Basis, Strata
 from .._types import Array, Column
 from .axis import Axis
-from .censoring import CensoringModel, check_censoring_options, steps_of_curve
+from .censoring import (
+    WAYS_OF_CENSORING,
+    CensoringModel,
+    check_censoring_options,
+    is_set,
+    steps_of_curve,
+)
 from .covariates import Covariate, refuse_too_many
 from .sample import Sample
 from .timefix import with_close_times_merged
 
-_SHAPING = ("weights", "strata", "cluster", "cause", "censoring_curve", "censoring_covariates")
+_SHAPING = ("weights", "strata", "cluster", "cause")
+_OF_CENSORING, _OWN_CURVE = frozenset(WAYS_OF_CENSORING), CensoringModel()
 _LEAVE_THE_OUTCOME_AS_IT_IS = {*Pairing.__annotations__, *Scoring.__annotations__, "workers"}
 
 
@@ -30,8 +37,11 @@ def read_sample(
     """The call's outcome, unless one is `prepared`, and the columns beside it."""
     if prepared is not None:
         return prepared, _read_beside(prepared, call, beside)
-    check_censoring_options(call.options)
-    censoring = CensoringModel(call.options["censoring_curve"])
+    censoring = _OWN_CURVE
+    if not _OF_CENSORING.isdisjoint(call.given):
+        check_censoring_options(call.options)
+        curve, by_score = call.options["censoring_curve"], call.options["censoring_by_score"]
+        censoring = CensoringModel(curve, by_score=by_score)
     if (given := call.options["censoring_covariates"]) is not None:
         covariates = matrix_columns(given, "censoring_covariates")
         named = keyed(covariates, "censoring_covariates")
@@ -83,6 +93,9 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
     if call.options["timefix"]:
         subjects = with_close_times_merged(subjects, threads)
     options = {keyword for keyword in _SHAPING if call.options.get(keyword) is not None}
+    for keyword in _OF_CENSORING.intersection(call.given):
+        if is_set(call.options, keyword):
+            options.add(keyword)
     ends = [subjects.time]
     # Unless someone enters after the first time, everyone is there from the start.
     if subjects.entry is not None and rows.n and subjects.entry.max() >= subjects.time.min():
@@ -91,7 +104,10 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
         options.add("entry")
     axis, (time, *entry) = Axis.shared_by(*ends)
 
-    curve, covariates = None, None
+    curve, covariates, groups = None, None, None
+    if subjects.censoring_strata is not None:
+        labels, groups, _ = subjects.censoring_strata
+        censoring = censoring._replace(strata=labels)
     if censoring.curve is not None and rows.n:
         curve = steps_of_curve(censoring.curve, axis)
     if censoring.covariates and rows.n > 1:
@@ -112,6 +128,7 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
         weight_exponent=subjects.weight_exponent,
         curve=curve,
         covariates=covariates,
+        groups=groups,
         threads=threads,
     )
     sizes = None

@@ -1,10 +1,12 @@
 """The outcome with its options, which every statistic starts from."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 from .. import _core
 from .._errors import UndefinedError
 from .._input import Rows
+from .._input.labels import python_labels
 from .._results import Basis
 from .._types import Codes, Flags, Value
 from .axis import Axis
@@ -43,7 +45,7 @@ class Sample(NamedTuple):
         self.core.release_columns()
         return self._replace(rows=self.rows.without_columns())
 
-    def refuse_options(self, subject: str, takes: set[str]) -> None:
+    def refuse_options(self, subject: str, takes: Set[str]) -> None:
         """For a prepared outcome, whose options the statistic's own keywords could not refuse."""
         if others := self.options - takes:
             raise ValueError(
@@ -66,6 +68,14 @@ class Sample(NamedTuple):
             )
         labels = [self.censoring.covariates[column] for column in columns]
         return UndefinedError(describe_failure(cause, labels, of_censoring=True))
+
+    def describe_lost(self, time: float, group: int, horizon: str) -> str:
+        assert self.censoring.strata is not None
+        (label,) = python_labels(self.censoring.strata[group : group + 1])
+        return (
+            f"censoring stratum {label!r} is followed only until {self.axis.show(time)}, so no one "
+            f"stands for it at {horizon}: merge it with another, or choose an earlier horizon"
+        )
 
     def describe_emptied(self, time: float, stratum: int) -> str:
         return (

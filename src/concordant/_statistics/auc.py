@@ -20,25 +20,35 @@ class Auc:
     """The statistic. A single marker is sorted once, for all horizons and resamples."""
 
     def __init__(
-        self, sample: Sample, horizons: Horizons, markers: list[Prediction], tolerance: float = 0
+        self,
+        sample: Sample,
+        horizons: Horizons,
+        markers: list[Prediction],
+        tolerance: float = 0,
+        already_sorted: _core.SortedMarker | None = None,
     ) -> None:
         self._core, self._horizons, self._markers = sample.core, horizons, markers
         self._tolerance = tolerance
-        self._kept: _core.SortedMarker | None = None
+        self._kept = already_sorted
 
     def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
         parts, has_one_marker = [self._horizons], len(self._markers) == 1
-        if not has_one_marker or request.by_unit:
+        if not has_one_marker or request.by_unit or sample.censoring.by_score:
             parts = list(map(self._horizons.only, range(len(self._horizons.at))))
         for index, horizons in enumerate(parts):
-            which, at, found = 0 if has_one_marker else index, horizons.for_core, None
-            if sample.core is self._core and not (self._kept or self._tolerance):
-                marker = self._markers[which]
-                found = _core.auc_from_table(
-                    sample.core, at, marker.values, marker.high_is_risk, request
-                )
-            found = found or _core.auc(sample.core, at, self.sorted_marker(which), request)
-            yield {"auc": Fit(*found, request.errors)}
+            yield {"auc": self._fit(sample, horizons, 0 if has_one_marker else index, request)}
+
+    def _fit(self, sample: Sample, horizons: Horizons, index: int, request: Request) -> Fit:
+        found, marker = None, self._markers[index]
+        needs_order = self._kept or self._tolerance or sample.censoring.by_score
+        if sample.core is self._core and not needs_order:
+            found = _core.auc_from_table(
+                sample.core, horizons.for_core, marker.values, marker.high_is_risk, request
+            )
+        if found is None:
+            order = self.sorted_marker(index)
+            found = _core.auc(sample.core, horizons.grouped(sample, order).for_core, order, request)
+        return Fit(*found, request.errors)
 
     def sorted_marker(self, index: int) -> _core.SortedMarker:
         marker = self._markers[index]
@@ -73,6 +83,10 @@ def time_auc(
             all are, that is an error.
         strata: Cases meet the controls of their own stratum, and censoring is estimated there.
         censoring_curve: Use this `kaplan_meier(..., reverse=True)`, and treat it as known.
+        censoring_strata: Labels, such as centres, within which censoring is estimated. Cases still
+            meet the controls of all of them.
+        censoring_by_score: Estimate censoring within groups of the score, as `validate` does. It
+            is then right where those at higher risk are followed for longer or shorter.
         cause: The value of `event` that makes a case. Other causes compete, and are controls.
 
     Example:

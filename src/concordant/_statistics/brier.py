@@ -32,15 +32,16 @@ class Brier:
         if count <= _PAIRED_AT_ONCE or not request.by_unit:
             yield self._fit(sample, request, slice(None), has_integral)
             return
-        of_integral = np.zeros(1)
-        for start in range(0, count, _PAIRED_AT_ONCE):
-            some = slice(start, start + _PAIRED_AT_ONCE)
+        of_integral = np.zeros(sample.basis.n_clusters or sample.basis.n)
+
+        def part(some: slice) -> Fits:
             fits = self._fit(sample, request, some, with_integral=False)
-            if has_integral:
-                of_integral = of_integral + np.einsum(
-                    "h,hu", self._shares[some], fits["score"].by_unit
-                )
-            yield fits
+            if (by_unit := fits["score"].by_unit) is not None:
+                of_integral[:] += np.einsum("h,hu", self._shares[some], by_unit)
+            return fits
+
+        for start in range(0, count, _PAIRED_AT_ONCE):
+            yield part(slice(start, start + _PAIRED_AT_ONCE))
         if has_integral:
             whole = self._fit(sample, request._replace(by_unit=False), slice(None), has_integral)
             fits = {name: fit.pick(slice(count, None)) for name, fit in whole.items()}
@@ -55,6 +56,7 @@ class Brier:
             self._horizons.pick(some).for_core,
             columns,
             not self._model[0].high_is_risk,
+            bool(sample.censoring.by_score and not self._horizons.groups),
             self._shares[some],
             len(columns) + with_integral,
             (request, of_null, of_scaled),

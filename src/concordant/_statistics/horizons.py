@@ -13,7 +13,7 @@ from .._sample import Sample
 from .._sample.censoring import describe_end, inverse_of_curve
 from .._types import Array, Flags, Floats
 
-CoreHorizons: TypeAlias = tuple[Array, Array, Floats | None]
+CoreHorizons: TypeAlias = tuple[Array, Array, Floats | None, _core.ScoreGroups | None]
 
 
 class Horizons(NamedTuple):
@@ -21,9 +21,11 @@ class Horizons(NamedTuple):
     name: str
     """Of the argument."""
     first: Array
-    """This and the next two are as in cpp/statistics/horizons.hpp."""
+    """This and the next three are as in cpp/statistics/horizons.hpp."""
     last: Array
     inverse: Floats | None = None
+    groups: _core.ScoreGroups | None = None
+    """They hold for one marker and one sample, and not for its resamples."""
 
     @classmethod
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
@@ -36,11 +38,19 @@ class Horizons(NamedTuple):
 
     @property
     def for_core(self) -> CoreHorizons:
-        return self.first, self.last, self.inverse
+        return self.first, self.last, self.inverse, self.groups
+
+    def grouped(self, sample: Sample, marker: _core.SortedMarker) -> "Horizons":
+        """If censoring goes by score, with this marker's groups. There must then be one horizon."""
+        if self.groups or not sample.censoring.by_score:
+            return self
+        return self._replace(groups=_core.ScoreGroups(sample.core, self.for_core, marker))
 
     def pick(self, some: slice) -> "Horizons":
         inverse = None if self.inverse is None else self.inverse[some]
-        return Horizons(self.at[some], self.name, self.first[some], self.last[some], inverse)
+        return self._replace(
+            at=self.at[some], first=self.first[some], last=self.last[some], inverse=inverse
+        )
 
     def only(self, index: int) -> "Horizons":
         return self.pick(slice(index, index + 1))
@@ -62,14 +72,17 @@ class Horizons(NamedTuple):
         return Diagnosis(self.at, self.name, obstacles, advice)
 
     def _obstacles(self, sample: Sample) -> Reasons:
-        if (curve := sample.censoring.curve) is None:
-            emptied = _core.emptied_risk_sets(sample.core, self.for_core)
-            return tuple(each and sample.describe_emptied(*each) for each in emptied)
-        return tuple(
-            f"{describe_end(curve)}, before {self.name}={show_time(at)}: choose a horizon no later "
-            "than that, or leave censoring_curve out"
-            for at in self.at
-        )
+        horizons = [f"{self.name}={show_time(at)}" for at in self.at]
+        if (curve := sample.censoring.curve) is not None:
+            return tuple(
+                f"{describe_end(curve)}, before {horizon}: choose a horizon no later than that, or "
+                "leave censoring_curve out"
+                for horizon in horizons
+            )
+        found = zip(_core.obstacles(sample.core, self.for_core), horizons, strict=True)
+        if sample.censoring.strata is not None:
+            return tuple(each and sample.describe_lost(*each, horizon) for each, horizon in found)
+        return tuple(each and sample.describe_emptied(*each) for each, _ in found)
 
 
 class Diagnosis(NamedTuple):

@@ -18,6 +18,7 @@ _NAMES = {
     "peto": "Peto-weighted C",
     "logrank": "Log-rank-weighted C",
 }
+_AT_HORIZONS_ONLY = {"censoring_strata", "censoring_by_score"}
 _WEIGHTINGS_OF_OPTION = {
     "censoring_curve": ("uno", "peto"),
     "censoring_covariates": ("uno",),
@@ -46,6 +47,7 @@ class PairOptions(NamedTuple):
 
     def for_core(self, sample: Sample) -> CorePairs:
         if sample.options:
+            sample.refuse_options("a concordance is", sample.options - _AT_HORIZONS_ONLY)
             for keyword in filter(sample.options.__contains__, _WEIGHTINGS_OF_OPTION):
                 self.check_with(keyword)
         if not sample.basis.n:

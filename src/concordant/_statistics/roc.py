@@ -14,17 +14,18 @@ from .._input.options import RocOptions, Unpack, lists_options
 from .._results import Estimate, Fit, read_only
 from .._results.intervals import PROPORTION
 from .._sample import Axis, Prediction, Sample, read_predictions
+from .._sample.censoring import WAYS_OF_CENSORING, is_set
 from .._types import Array, Column, Value
 from .auc import Auc, at_only_horizon, auc_result
 from .heagerty import Heagerty
-from .horizons import Horizons, horizon_basis, require_one
+from .horizons import CoreHorizons, Horizons, horizon_basis, require_one
 from .roc_points import PointErrors, Roles
 from .roc_result import Levels, RocCurve
 
 RocMethod = Literal["ipcw", "km", "nne"]
 Window = Literal["rank", "distance"]
 
-_IPCW_ONLY = {"weights", "strata", "entry", "cause", "censoring_curve", "censoring_covariates"}
+_IPCW_ONLY = {"weights", "strata", "entry", "cause", *WAYS_OF_CENSORING}
 
 
 class Estimator(NamedTuple):
@@ -85,7 +86,7 @@ def _check(estimator: Estimator, call: Call, prepared: Sample | None) -> None:
     method, span, window = estimator
     choice(method, "method", ("ipcw", "km", "nne"))
     choice(window, "window", ("rank", "distance"))
-    given = {keyword for keyword in _IPCW_ONLY if call.options.get(keyword) is not None}
+    given = {keyword for keyword in _IPCW_ONLY if is_set(call.options, keyword)}
     if prepared is not None:
         given |= prepared.options & _IPCW_ONLY
     if call.options["influence"]:
@@ -127,7 +128,7 @@ def roc_curve(
         return layout.curve(table, auc, sizes.pick(0), heagerty)
 
     auc = at_only_horizon(auc_result(run(sample, area, inference)["auc"], sample, horizons))
-    within_strata = overall = _Ipcw(sample, horizons, order)
+    within_strata = overall = _Ipcw(sample, horizons, order, order)
     if sample.basis.has_several_strata:
         across = _core.SortedMarker(sample.core, values, marker.high_is_risk, False)
         overall = overall._replace(marker=across)
@@ -154,13 +155,18 @@ class _Ipcw(NamedTuple):
     sample: Sample
     horizons: Horizons
     marker: _core.SortedMarker
+    within_strata: _core.SortedMarker
     stratum: int | None = None
 
+    @property
+    def _for_core(self) -> CoreHorizons:
+        return self.horizons.grouped(self.sample, self.within_strata).for_core
+
     def table(self) -> "_core.RocTable":
-        return _core.roc_curve(self.sample.core, self.horizons.for_core, self.marker, self.stratum)
+        return _core.roc_curve(self.sample.core, self._for_core, self.marker, self.stratum)
 
     def __call__(self, cuts: Array) -> list[Fit]:
-        core, horizons, stratum = self.sample.core, self.horizons.for_core, self.stratum
+        core, horizons, stratum = self.sample.core, self._for_core, self.stratum
         request = Request(errors=True, by_stratum=stratum is not None)
         found = _core.accuracy(core, horizons, self.marker, stratum, cuts.tolist(), request)
         fits = [Fit(*each, scale=PROPORTION) for each in found]

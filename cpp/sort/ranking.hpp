@@ -1,0 +1,96 @@
+// Quantiles and equal groups of weighted rows that are already sorted.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/sum.hpp"
+#include "base/workers.hpp"
+
+namespace concordant {
+
+template <class Value>
+class Ranking {
+ public:
+  // The values may ascend or descend. `weights` is null if all are 1.
+  Ranking(std::span<const Value> values, const double* weights)
+      : values_(values), with_weight_(weights ? 0 : values.size()) {
+    if (!weights) return;
+    below_ = Buffer<double>(size() + 1);
+    below_[0] = 0;
+    Sum total;
+    for (std::size_t i = 0; i < size(); ++i) {
+      below_[i + 1] = (total += weights[i]).value();
+      if (weights[i] > 0 && (with_weight_++ == 0 || weights[i] < lightest_)) lightest_ = weights[i];
+    }
+  }
+
+  std::size_t size() const { return values_.size(); }
+  std::size_t rows_with_weight() const { return with_weight_; }
+  double total() const { return below(size()); }
+  double lightest() const { return lightest_; }
+  double weight(Range rows) const { return below(rows.end) - below(rows.begin); }
+
+  // The row at this share of the weight of `rows`, which must not be empty.
+  std::size_t row_at(double share, Range rows) const {
+    return std::clamp(row_holding(below(rows.begin) + share * weight(rows)), rows.begin,
+                      rows.end - 1);
+  }
+
+  // All rows with this one's value.
+  Range ties_of(std::size_t row) const {
+    const auto is_tied = [value = values_[row]](Value other) { return other == value; };
+    const auto first = values_.begin(), own = first + row;
+    return {
+        static_cast<std::size_t>(std::partition_point(first, own, std::not_fn(is_tied)) - first),
+        static_cast<std::size_t>(std::partition_point(own + 1, values_.end(), is_tied) - first)};
+  }
+
+  // At most `count` groups of about equal weight. Ties go together, to where their middle lies.
+  std::vector<Range> equal_groups(std::size_t count) const {
+    constexpr double kRounding = 1e-12;
+    std::vector<Range> groups;
+    std::size_t begin = 0;
+    for (std::size_t k = 1; k <= count && begin < size(); ++k) {
+      const double limit = total() * static_cast<double>(k) / static_cast<double>(count);
+      const Range ties = ties_of(row_holding(limit));
+      const bool goes_up = below(ties.begin) + weight(ties) / 2 >= limit * (1 - kRounding);
+      const std::size_t end = k == count ? size() : goes_up ? ties.begin : ties.end;
+      if (end > begin) groups.push_back({std::exchange(begin, end), end});
+    }
+    return groups;
+  }
+
+  // NumPy's default, with each row repeated as many times as it outweighs the lightest. It is
+  // interpolated between two values of value_at(row). Every row must weigh something.
+  template <class ValueAt>
+  double quantile(double level, Range rows, const ValueAt& value_at) const {
+    const double place = below(rows.begin) + level * (weight(rows) - lightest_);
+    const std::size_t row = std::clamp(row_holding(place), rows.begin, rows.end - 1);
+    const double onward = 1 - (below(row + 1) - place) / lightest_;
+    const double own = value_at(row);
+    return onward > 0 && row + 1 < rows.end ? own + onward * (value_at(row + 1) - own) : own;
+  }
+
+ private:
+  double below(std::size_t row) const {
+    return below_.data() ? below_[row] : static_cast<double>(row);
+  }
+
+  std::size_t row_holding(double place) const {
+    if (!below_.data()) return std::min(static_cast<std::size_t>(place), size() - 1);
+    const double* ends = below_.data() + 1;
+    return std::upper_bound(ends, ends + size() - 1, place) - ends;
+  }
+
+  std::span<const Value> values_;
+  Buffer<double> below_;  // The weight before each row, and then the total.
+  std::size_t with_weight_;
+  double lightest_ = 1;
+};
+
+}  // namespace concordant
