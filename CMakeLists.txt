@@ -27,8 +27,12 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/oracle.cpp
   cpp/bindings/sample.cpp
   cpp/bindings/sksurv.cpp
+  cpp/calibration/distances.cpp
+  cpp/calibration/net_benefit.cpp
   cpp/calibration/observed_risk.cpp
   cpp/calibration/pseudo_values.cpp
+  cpp/calibration/ranked_risks.cpp
+  cpp/calibration/risk_groups.cpp
   cpp/calibration/risk_regression.cpp
   cpp/censoring/groups.cpp
   cpp/censoring/model.cpp
@@ -86,6 +90,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/statistics/concordance.cpp
   cpp/statistics/curves.cpp
   cpp/statistics/groups.cpp
+  cpp/statistics/guide.cpp
   cpp/statistics/horizons.cpp
   cpp/statistics/pairs.cpp
   cpp/statistics/periods.cpp

@@ -107,10 +107,8 @@ def test_the_direction(name, options, data):
     assert_same(found, expected, 1e-9)
 
 
-# Efron's rule, which calibration's slope follows too, takes repeated events for tied ones.
-@cases(
-    lambda name, options: "weights" in options and name not in ("cox", "calibration", "validate")
-)
+# Efron's rule takes repeated events for tied ones.
+@cases(lambda name, options: "weights" in options and name != "cox")
 def test_whole_weights_are_repeated_rows(name, options, data):
     data = rows(data, data["weights"] > 0)
     repeated = rows(data, np.repeat(np.arange(len(data["time"])), data["weights"]))
@@ -187,9 +185,8 @@ def test_results_are_alike_and_survive_pickling(name, options, data):
 
     narrow, wide = (result.table(confidence_level=level) for level in (0.5, 0.99))
     assert len(pytest.importorskip("polars").DataFrame(dict(narrow))) > 0
-    if name != "net_benefit":
-        low = "sensitivity_low" if name == "time_roc" else "low"
-        assert np.nansum(narrow[low] - wide[low]) > 0
+    low = "sensitivity_low" if name == "time_roc" else "low"
+    assert np.nansum(narrow[low] - wide[low]) > 0
 
 
 # A ROC curve has a point for each row, and a Cox fit its linear predictor.

@@ -172,6 +172,7 @@ REWRITTEN_CALLS = {
     "few values": "cc.concordance(codes, flags, risk=codes)",
     "options": "cc.concordance(a, flags, risk=b, strata=codes, cluster=codes, weights=a)",
     "auc": "cc.time_roc(a, flags, risk=b, at=9)",
+    "validation": "cc.validate(x[:150_000] + 9, flags, risk=shares, at=9.5, thresholds=0.3)",
     "curve": "cc.kaplan_meier(a, flags)",
     "cpe": "cc.cpe(a, covariates=b, covariance=1)",
 }
@@ -183,7 +184,7 @@ def test_inputs_rewritten_during_a_call_never_crash_it(call):
     program = f"""
         import threading, time
         a, b = x[:150_000] + 9, x[-150_000:] + 9
-        flags, codes = a > 9.5, (10 * a).astype(int)
+        flags, codes, shares = a > 9.5, (10 * a).astype(int), a / 20
         values = [b * 10.0**power for power in (-5, 0, 9)] + [b.round(), b * 0, -b, b * np.nan]
         running = True
         def rewrite():
@@ -191,6 +192,7 @@ def test_inputs_rewritten_during_a_call_never_crash_it(call):
                 for step, each in enumerate(values):
                     a[:] = each
                     b[:] = values[step - 3]
+                    shares[:] = np.nan_to_num(each) % 1
                     codes[:] = (100 * x[:150_000]).astype(int) << 7 * step
                     flags.view(np.uint8)[::2] = 41 * step
         writer = threading.Thread(target=rewrite)

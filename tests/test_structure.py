@@ -107,8 +107,6 @@ CLOSE = DATA | {"time": np.ceil(8 * DATA["time"]) / 8 + 1e-12 * (DATA["z"] - 9)}
 def outcome_with(name, keyword, choice):
     """What a function gives without the option and with it, in one of the ways that it can run."""
     more = {"weighting": choice} if choice in WEIGHTINGS else {"method": choice} if choice else {}
-    if (name, keyword) == ("net_benefit", "cluster"):  # It has errors by the bootstrap alone.
-        more = {"n_resamples": 5, "rng": 0}
     if name == "Outcome":
 
         def call(data, options, **given):
@@ -120,6 +118,8 @@ def outcome_with(name, keyword, choice):
     other = {"timefix": True, "censoring_curve": CURVE, "n_resamples": 5, "influence": True}
     if keyword in other:
         results = call(data, (), **more), call(data, (), **more, **{keyword: other[keyword]})
+    elif keyword == "censoring_by_score":  # For some it is the default.
+        results = (call(data, (), **more, censoring_by_score=each) for each in (False, True))
     else:
         results = call(data, (), **more), call(data, (keyword,), **more)
     return [json.dumps(without_description(each.to_dict())) for each in results]

@@ -9,9 +9,9 @@
 
 namespace concordant {
 
-// Replaces each x <= 0 with exp(x), to about one unit in the last place. Results stop at
+// Replaces each x <= 700 with exp(x), to about one unit in the last place. Results stop at
 // exp(floor), and floor >= -700 keeps them clear of subnormal numbers, which are slow.
-CONCORDANT_INLINE void exp_nonpositive(double* values, std::size_t count, double floor = -700) {
+CONCORDANT_INLINE void exponentiate(double* values, std::size_t count, double floor = -700) {
   constexpr double kLog2E = 1.4426950408889634;
   constexpr double kLn2High = 0x1.62e42feep-1;  // Trailing zeros make its multiples exact.
   constexpr double kLn2Low = 0x1.a39ef35793c76p-33;

@@ -65,23 +65,41 @@ class Subset {
 void evaluate_observed_over_expected(const FollowedSample& sample, const Horizons& horizons,
                                      const double* risk, HorizonSizes* sizes,
                                      const RatioOutput& out, Workers& workers) {
-  const auto counts = [&](const StratumAtHorizon& stratum, Term* terms, Workers&) {
-    Term total{};
-    gather(risk, sample.order, [&](std::size_t p, double predicted) {
-      const RoleWeight weight = stratum.weights[p];
-      terms[p] = {weight.as_case(), (weight.as_case() + weight.as_control()) * predicted};
-      total += terms[p];
+  const Buffer<double> predicted(sample.size());
+  const auto counts = [&](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
+    return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
+      Term total{};
+      gather(risk, sample.order.subspan(chunk.begin, chunk.size()), [&](std::size_t i, double own) {
+        const std::size_t p = chunk.begin + i;
+        const RoleWeight weight = stratum.weights[p];
+        predicted[p] = own;
+        terms[p] = {weight.as_case(),
+                    (weight.as_case() + weight.as_control()) * (sample.has_entry() ? own : 1)};
+        total += terms[p];
+      });
+      return total;
     });
-    return total;
   };
   HorizonWork work;
   Term* terms = work.run(sample, horizons, 0, counts, true, sizes, out.totals, workers);
-  if (!sample.has_entry()) {
-    Sum expected;
-    gather(risk, sample.order, [&](std::size_t p, double predicted) {
-      expected += terms[p].denominator = sample.weight(p) * predicted;
-    });
-    out.totals->denominator = expected.value();
+  if (!sample.has_entry() && sizes->followed > 0) {
+    // Under a model of censoring the weights need not add up to the rows', so they are scaled to.
+    const bool needs_scaling = !sample.observation.from_sample;
+    const double seen = reciprocal(sizes->case_weight + sizes->control_weight);
+    const double incidence = sizes->incidence();
+    out.totals->denominator =
+        sum_over_chunks<Sum>({0, sample.size()}, workers, [&](Range chunk) {
+          Sum expected;
+          for (auto [p, end] = chunk; p < end; ++p) {
+            if (needs_scaling) {
+              const double gap = terms[p].numerator - incidence * terms[p].denominator;
+              terms[p].numerator = gap * seen * sizes->weight + incidence * sample.weight(p);
+            }
+            expected += terms[p].denominator = sample.weight(p) * predicted[p];
+          }
+          return expected;
+        }).value();
+    if (needs_scaling) out.totals->numerator = incidence * sizes->weight;
   }
   out.record(sample, 0, [terms](std::size_t p) { return terms[p]; }, workers);
 }

@@ -1,24 +1,45 @@
-// Fits 1 - exp(-exp(b'x + a)) to pseudo-values by least squares.
+// Fits the models of link.hpp to each row's outcome by the horizon.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "sample/sorted_sample.hpp"
+#include "calibration/ranked_risks.hpp"
 
 namespace concordant {
 
-// The intercept comes last.
-struct RiskRegression {
-  std::vector<double> coefficients;
-  std::vector<double> covariance;  // The sandwich.
+struct RiskFit {
+  LinkModel model;
+  Spread spread;
 };
 
-// `values` are by position, and centred covariates by row. Nothing if there is no single finite
-// fit.
-std::optional<RiskRegression> fit_risk_regression(const SortedSample& sample, const double* values,
-                                                  std::span<const double* const> covariates,
-                                                  Workers& workers);
+class RiskRegression {
+ public:
+  struct Point {
+    double link, weight, outcome;
+  };
+
+  // By the binomial likelihood of cases and controls, with the weights of their roles. `links` has
+  // one for each of these rows.
+  RiskRegression(const RankedRisks& rows, Range some, const double* links, Workers& workers);
+
+  // By least squares on pseudo-values, which are by position.
+  RiskRegression(const RankedRisks& rows, Range some, const double* links, const double* values,
+                 Workers& workers);
+
+  // With the sandwich covariance. Nothing if there is no single finite fit.
+  std::optional<RiskFit> fit(const Basis& basis, bool with_units, Workers& workers) const;
+
+ private:
+  void merge_neighbours(Workers& workers);
+
+  const RankedRisks& rows_;
+  bool is_binomial_;
+  bool has_both_ = true;  // Cases and controls.
+  bool is_separated_ =
+      false;  // Whether some link has the cases on one side, and the controls on the other.
+  std::array<double, 2> ends_;  // The least link and the greatest.
+  Buffer<Row> positions_;
+  Buffer<Point> points_;
+  std::vector<Point>
+      merged_;  // If those are many, means of neighbours, whose fit is a close start.
+};
 
 }  // namespace concordant

@@ -43,7 +43,7 @@ CONCORDANT_INLINE Run summarise_block(std::span<const double> values, const doub
   double decay[kBlock];
   decay[0] = 0;
   for (std::size_t i = 1; i < values.size(); ++i) decay[i] = values[i - 1] - values[i];
-  exp_nonpositive(decay, values.size());
+  exponentiate(decay, values.size());
 
   Run run{.first = values.front(), .last = values.back()};
   Vector to_last[kVectors] = {};
@@ -84,7 +84,7 @@ CONCORDANT_INLINE Run join_two(const Run& low, const Run& high) {
     const double power = -static_cast<double>(k + 1);
     for (std::size_t g = 0; g < 3; ++g) decay[g * kPowers + k] = power * gaps[g];
   }
-  exp_nonpositive(decay, 3 * kPowers);
+  exponentiate(decay, 3 * kPowers);
 
   Run run{.rows = low.rows + high.rows, .first = low.first, .last = high.last};
   double between = low.rows * high.rows;

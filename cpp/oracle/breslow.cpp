@@ -13,7 +13,7 @@ std::size_t breslow_steps(const SortedSample& sample, const double* predictor, d
     double* hazards = exposure.data() + chunk.begin;
     gather(predictor, sample.order.subspan(chunk.begin, chunk.size()),
            [=](std::size_t i, double value) { hazards[i] = value - highest; });
-    vectorised([&] { exp_nonpositive(hazards, chunk.size()); });
+    vectorised([&] { exponentiate(hazards, chunk.size()); });
   });
   double later = 0;
   for (std::size_t p = sample.size(); p-- > 0;) exposure[p] = later += exposure[p];

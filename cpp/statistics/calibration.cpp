@@ -1,27 +1,139 @@
 #include "statistics/calibration.hpp"
 
 #include "calibration/observed_risk.hpp"
-#include "calibration/pseudo_values.hpp"
+#include "statistics/guide.hpp"
 
 namespace concordant {
 namespace {
 
-RiskRegression on_pseudo_values(const AtHorizons& at, const SortedSample& fitted,
-                                std::span<const Covariate> covariates, Workers& workers) {
-  const Buffer<double> values(fitted.size());
-  fill_pseudo_values(at.sample, *at.horizons.passed, values.data());
-  const Buffer<double> centred(covariates.size() * fitted.rows);
-  std::vector<const double*> columns;
-  for (const Covariate& covariate : covariates) {
-    double* column = centred.data() + columns.size() * fitted.rows;
-    for (std::size_t row = 0; row < fitted.rows; ++row) {
-      column[row] = covariate.values[row] - covariate.centre;
-    }
-    columns.push_back(column);
+constexpr double kKnots[] = {0.1, 0.5, 0.9};
+constexpr std::size_t kFewValues = 5;  // So many need no model.
+constexpr std::size_t kGrid = 200;
+constexpr std::size_t kSketch = 128;
+constexpr std::size_t kBars = 50;
+constexpr double kNearlyAll = 0.995;
+
+// The first `most` runs of equal risks.
+std::vector<Range> find_levels(const RankedRisks& rows, Range some, std::size_t most) {
+  std::vector<Range> levels;
+  for (std::size_t first = some.begin; first < some.end && levels.size() < most;) {
+    const std::size_t end =
+        std::clamp(rows.first_above_risk(rows.risk(first)), first + 1, some.end);
+    levels.push_back({std::exchange(first, end), end});
   }
-  const auto fit = fit_risk_regression(fitted, values.data(), columns, workers);
-  if (!fit) throw Undefined(Undefined::Cause::kNoMaximum);
-  return *fit;
+  return levels;
+}
+
+// The predictions between 0 and 1, which alone can take part in a fit.
+struct Inner {
+  Inner(const RankedRisks& ranked, Workers& workers) {
+    rows.begin = ranked.first_above_risk(0);
+    rows.end = std::max(rows.begin, ranked.first_above_risk(std::nextafter(1.0, 0.0)));
+    levels = find_levels(ranked, rows, kGrid + 1);
+    links = Buffer<double>(rows.size());
+    for_each_chunk(rows, workers, [&](Range chunk) {
+      for_each_batch(chunk, [&](std::size_t begin, std::size_t size) {
+        double* own = &links[begin - rows.begin];
+        for (std::size_t i = 0; i < size; ++i) own[i] = ranked.risk(begin + i);
+        vectorised([=] { to_links(own, size); });
+      });
+    });
+  }
+
+  bool has_all_levels() const { return levels.size() <= kGrid; }
+
+  Range rows;
+  std::vector<Range> levels;
+  Buffer<double> links;
+};
+
+std::array<double, 3> place_knots(const RankedRisks& rows, const Inner& inner) {
+  std::array<double, 3> knots;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const auto link_at = [&](std::size_t i) { return inner.links[i - inner.rows.begin]; };
+    knots[k] = rows.ranking().quantile(kKnots[k], inner.rows, link_at);
+  }
+  if (knots[0] < knots[1] && knots[1] < knots[2]) return knots;
+  // Where most rows share a value, knots would coincide.
+  std::vector<double> distinct;
+  std::unique_copy(inner.links.span().begin(), inner.links.span().end(),
+                   std::back_inserter(distinct));
+  const Ranking<double> ranking(distinct, nullptr);
+  for (std::size_t k = 0; k < 3; ++k) {
+    knots[k] = ranking.quantile(kKnots[k], {0, distinct.size()},
+                                [&](std::size_t i) { return distinct[i]; });
+  }
+  return knots;
+}
+
+using FitModel = std::function<std::optional<RiskFit>(const Basis&, bool is_curve)>;
+
+void fit_models(const RankedRisks& rows, const Inner& inner, const FitModel& fit,
+                CalibrationFit& found) {
+  const std::array<double, 3> knots = place_knots(rows, inner);
+  const std::size_t values = inner.levels.size();
+  for (std::size_t a = 0; a < std::min<std::size_t>(values, 2); ++a) {
+    if (const auto line = fit({a + 1, knots}, false)) {
+      found.measures[a] = {static_cast<double>(a) + line->model.coefficients[a],
+                           std::sqrt(line->spread.covariance[a][a])};
+    }
+  }
+  if (values > 1) found.curve.fit = fit({std::min(values, kWidest), knots}, true);
+  if (found.curve.fit || values <= kFewValues) return;
+  found.curve.fit = fit({2, knots}, true);
+  found.lacks_spline = found.curve.fit.has_value();
+}
+
+std::vector<Level> sketch_of(const RankedRisks& rows, const Inner& inner) {
+  const Ranking<double>& ranking = rows.ranking();
+  std::vector<Level> sketch;
+  for (const Range each : inner.has_all_levels() ? inner.levels : ranking.equal_groups(kSketch)) {
+    const Range own{std::max(each.begin, inner.rows.begin), std::min(each.end, inner.rows.end)};
+    if (own.begin >= own.end) continue;
+    sketch.push_back({rows.risk(ranking.row_at(0.5, own)), ranking.weight(own) / ranking.total()});
+  }
+  return sketch;
+}
+
+// Fine both where predictions crowd and where they are sparse.
+std::vector<double> grid_of(const RankedRisks& rows, const Inner& inner) {
+  std::vector<double> grid{rows.risk(0), rows.risk(rows.size() - 1)};
+  if (inner.has_all_levels()) {
+    for (const Range level : inner.levels) grid.push_back(rows.risk(level.begin));
+  } else {
+    const double least = rows.risk(inner.rows.begin), most = rows.risk(inner.rows.end - 1);
+    for (std::size_t k = 0; k < kGrid / 2; ++k) {
+      const double share = static_cast<double>(k) / (kGrid / 2 - 1);
+      grid.push_back(std::lerp(least, most, share));
+      grid.push_back(rows.risk(rows.ranking().row_at(share, inner.rows)));
+    }
+  }
+  std::sort(grid.begin(), grid.end());
+  grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
+  return grid;
+}
+
+void describe_predictions(const RankedRisks& rows, const Inner& inner, CalibrationFit& found,
+                          Workers& workers) {
+  const Ranking<double>& ranking = rows.ranking();
+  found.n_certain = rows.size() - inner.rows.size();
+  for (std::size_t i = 0; i < inner.rows.begin; ++i) found.n_wrong += rows.role(i).as_case() > 0;
+  for (std::size_t i = inner.rows.end; i < rows.size(); ++i)
+    found.n_wrong += rows.role(i).as_control() > 0;
+
+  found.expected = 0;
+  for (const Range tenth : ranking.equal_groups(10)) {
+    const RiskGroup& group =
+        found.tenths.emplace_back(observe_group(rows, tenth, false, workers)).group;
+    found.expected += group.share * group.predicted;
+  }
+  found.grid = grid_of(rows, inner);
+  if (const double most = rows.risk(ranking.row_at(kNearlyAll, rows.all())); most > 0)
+    found.reach = most;
+  for (std::size_t bar = 1, first = 0; bar <= kBars; ++bar) {
+    const std::size_t end = rows.first_above_risk(found.reach * (static_cast<double>(bar) / kBars));
+    found.histogram.push_back(ranking.weight({std::exchange(first, end), end}) / ranking.total());
+  }
 }
 
 }  // namespace
@@ -39,37 +151,52 @@ void fit_observed_over_expected(const AtHorizons& at, const double* risk,
                   reciprocal(sizes.case_weight);
 }
 
-void fill_population_weights(const AtHorizons& at, double* weights, Workers& workers) {
-  const FollowedSample& sample = at.sample;
-  if (!sample.has_entry()) {
-    for (std::size_t p = 0; p < sample.size(); ++p) weights[sample.order[p]] = sample.weight(p);
-    return;
-  }
-  const Buffer<RoleWeight> roles(sample.size());
-  fill_role_weights(sample, at.horizons, 0, roles.data(), workers);
-  std::fill_n(weights, sample.rows, 0.0);
-  for (std::size_t p = 0; p < sample.size(); ++p) {
-    weights[sample.order[p]] += roles[p].as_case() + roles[p].as_control();
-  }
-}
-
-bool events_compete(const AtHorizons& at) {
-  return std::any_of(at.sample.marks, at.sample.marks + *at.horizons.passed, is_competing);
-}
-
-RiskRegression regress_outcome(const AtHorizons& at, const Sample& fitted,
-                               std::span<const Covariate> covariates, bool sandwich,
+CalibrationFit fit_calibration(const RisksAtHorizon& risks, const double* scores, double* by_unit,
                                Workers& workers) {
-  SortedSample sample = fitted.sorted(workers);
-  if (events_compete(at)) return on_pseudo_values(at, sample, covariates, workers);
+  const RankedRisks& rows = risks.rows;
+  const Inner inner(rows, workers);
+  const bool has_inner = inner.rows.size() > 0;
+  std::optional<Guide> guide;
+  std::optional<RiskRegression> weighted;
+  if (scores) {
+    guide.emplace(risks.sample, risks.at, rows, scores, risks.of_survival, inner.rows,
+                  inner.links.data(), workers);
+  } else if (has_inner) {
+    weighted.emplace(rows, inner.rows, inner.links.data(), workers);
+  }
+  const auto fit = [&](const Basis& basis, bool is_curve) {
+    return guide ? guide->fit(basis, is_curve, workers)
+                 : weighted->fit(basis, is_curve && by_unit, workers);
+  };
+  CalibrationFit found;
+  if (has_inner) fit_models(rows, inner, fit, found);
+  weighted.reset();
+  describe_predictions(rows, inner, found, workers);
 
-  std::vector<Mark> marks(sample.marks, sample.marks + sample.size());
-  for (Mark& mark : std::span(marks).subspan(*at.horizons.passed)) mark &= ~kEvent;
-  sample.marks = marks.data();
-  CoxModel model = fit_model(sample, fitted.other_ends(workers), covariates,
-                             {.efron = true, .sandwich = sandwich}, workers);
-  model.fit.coefficients.push_back(model.log_cumulative_hazard.back());
-  return {model.fit.coefficients, model.fit.covariance};
+  // Where no model is fitted, the rows that share a prediction speak for themselves.
+  ObservedCurve& curve = found.curve;
+  std::vector<Range> alone{{0, inner.rows.begin}, {inner.rows.end, rows.size()}};
+  if (curve.fit) {
+    curve.sketch = sketch_of(rows, inner);
+  } else if (inner.levels.size() <= kFewValues) {
+    alone.insert(alone.begin() + 1, inner.levels.begin(), inner.levels.end());
+  }
+  for (const Range each : alone) {
+    if (each.size() > 0) curve.points.push_back(observe_group(rows, each, by_unit, workers));
+  }
+  if (guide) {
+    guide->observe(curve.points, workers);
+    guide->observe(found.tenths, workers);
+  }
+  for (auto& [own, group, _] : curve.points) {
+    const bool is_certain = group.predicted == 0 || group.predicted == 1;
+    if (is_certain && std::isnan(group.observed))
+      group.observed = group.predicted;  // Not yet wrong.
+  }
+  const auto distances =
+      measure_distances(rows, curve, inner.rows, inner.links.data(), by_unit, workers);
+  std::copy(distances.begin(), distances.end(), found.measures.begin() + 2);
+  return found;
 }
 
 }  // namespace concordant

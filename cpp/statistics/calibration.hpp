@@ -1,8 +1,8 @@
-// What calibration rests on, for a sample with one stratum at one horizon.
+// Calibration, finished, for a sample with one stratum at one horizon.
 #pragma once
 
-#include "calibration/risk_regression.hpp"
-#include "statistics/horizons.hpp"
+#include "calibration/distances.hpp"
+#include "statistics/roc.hpp"
 
 namespace concordant {
 
@@ -10,17 +10,40 @@ namespace concordant {
 void fit_observed_over_expected(const AtHorizons& at, const double* risk,
                                 const FitOutput<HorizonCell>& out, Workers& workers);
 
-// Writes by row how much of the population it stands for. Those who entered late had to last until
-// then, so they are not a fair sample of it.
-void fill_population_weights(const AtHorizons& at, double* weights, Workers& workers);
+// One model's probabilities at one horizon. It keeps a reference to the sample.
+struct RisksAtHorizon {
+  RisksAtHorizon(const Sample& given, const HorizonTimes& times, const SortedMarker& marker,
+                 bool survival, Workers& workers)
+      : sample(given),
+        of_survival(survival),
+        at(given, times, workers),
+        rows(at.sample, at.horizons, marker.positions.data(), marker.values.data(), survival,
+             workers) {}
 
-bool events_compete(const AtHorizons& at);
+  const Sample& sample;
+  bool of_survival;
+  AtHorizons at;
+  RankedRisks rows;
+};
 
-// The outcome by the horizon, regressed on covariates among the rows of `fitted`: by Cox's model,
-// or where events compete by least squares on pseudo-values. Unless the covariance is a sandwich,
-// it lacks the intercept. Throws Undefined if there is no single finite fit.
-RiskRegression regress_outcome(const AtHorizons& at, const Sample& fitted,
-                               std::span<const Covariate> covariates, bool sandwich,
+struct CalibrationFit {
+  double expected = kNaN;
+  // The intercept, the slope, and then the distances.
+  std::array<Measured, 2 + kDistances> measures;
+  ObservedCurve curve;
+  bool lacks_spline = false;               // If only that term has no finite fit.
+  std::size_t n_certain = 0, n_wrong = 0;  // Predictions of 0 or 1.
+
+  // For pictures.
+  std::vector<double> grid;  // Ascending risks that span the predictions: all, if they are few.
+  std::vector<ObservedGroup> tenths;
+  double reach = 1;               // Nearly all predictions are up to this.
+  std::vector<double> histogram;  // Shares, from 0 to there.
+};
+
+// `scores`, by row, are given for the guides' recipe alone. `by_unit` is null, or distances by
+// units.
+CalibrationFit fit_calibration(const RisksAtHorizon& risks, const double* scores, double* by_unit,
                                Workers& workers);
 
 }  // namespace concordant

@@ -218,14 +218,37 @@ def brier(
 def observed_over_expected(
     sample: Sample, horizons: _Horizons, risk: Floats, request: _Request, /
 ) -> _Fit: ...
-def population_weights(sample: Sample, horizons: _Horizons, /) -> Floats | None: ...
 def group_risks(
     sample: Sample, horizons: _Horizons, score: Floats, above: Floats, up_to: Floats, /
 ) -> Array: ...
 def events_compete(sample: Sample, horizons: _Horizons, /) -> bool: ...
-def regress_outcome(
-    sample: Sample, horizons: _Horizons, fitted: Sample, covariates: _Covariates, sandwich: bool, /
-) -> tuple[Floats, Floats]: ...
+def calibration_design(links: Floats, width: int, knots: Sequence[float], /) -> Floats: ...
+
+LinkModel: TypeAlias = tuple[int, list[float], list[float], list[list[float]]]
+
+class Calibration:
+    measures: Array
+    by_unit: Floats | None
+    expected: float
+    model: LinkModel | None
+    sketch: Array
+    points: Array
+    lacks_spline: bool
+    n_certain: int
+    n_wrong: int
+    grid: Floats
+    tenths: Array
+    reach: float
+    histogram: Floats
+
+class RankedRisks:
+    def __init__(
+        self, sample: Sample, horizons: _Horizons, marker: SortedMarker, of_survival: bool, /
+    ) -> None: ...
+    def calibration(self, scores_for_guide: Floats | None, by_unit: bool, /) -> Calibration: ...
+    def net_benefit(self, cuts: Floats, odds: Floats, request: _Request, /) -> _Fit: ...
+    def quantiles(self, shares: Floats, /) -> Floats: ...
+    def positives(self, thresholds: Floats, /) -> Array: ...
 
 # models
 

@@ -9,6 +9,7 @@ from ._input import Call, on_one_axis, show_time
 from ._input.options import (
     CalibrationScoring,
     Data,
+    HorizonScoring,
     Options,
     OutcomeOptions,
     RocScoring,
@@ -169,10 +170,10 @@ class Outcome:
         risk: Columns = None,
         survival: Columns = None,
         at: Value,
-        **options: Unpack[Scoring],
+        **options: Unpack[HorizonScoring],
     ) -> AucOverTime:
         """The AUC at horizons."""
-        call = self._at_horizons(Scoring, options, risk, survival, at)
+        call = self._at_horizons(HorizonScoring, options, risk, survival, at)
         return estimate_auc(call, at, self._sample)
 
     @lists_options
@@ -182,18 +183,18 @@ class Outcome:
         risk: Columns = None,
         survival: Columns = None,
         at: Value,
-        **options: Unpack[Scoring],
+        **options: Unpack[HorizonScoring],
     ) -> Comparison[Estimate | AucOverTime]:
         """The paired test of AUCs."""
-        call = self._at_horizons(Scoring, options, risk, survival, at)
+        call = self._at_horizons(HorizonScoring, options, risk, survival, at)
         return estimate_auc_comparison(call, at, self._sample)
 
     @lists_options
     def time_roc(
         self,
         *,
-        risk: Column = None,
-        survival: Column = None,
+        risk: Columns = None,
+        survival: Columns = None,
         at: Value,
         method: RocMethod = "ipcw",
         span: float | None = None,
@@ -212,10 +213,10 @@ class Outcome:
         risk: Columns = None,
         survival: Columns = None,
         at: Value,
-        **options: Unpack[Scoring],
+        **options: Unpack[HorizonScoring],
     ) -> BrierOverTime:
         """The Brier score at horizons."""
-        call = self._at_horizons(Scoring, options, risk, survival, at)
+        call = self._at_horizons(HorizonScoring, options, risk, survival, at)
         return estimate_brier(call, at, self._sample)
 
     @lists_options
@@ -225,18 +226,18 @@ class Outcome:
         risk: Columns = None,
         survival: Columns = None,
         at: Value,
-        **options: Unpack[Scoring],
+        **options: Unpack[HorizonScoring],
     ) -> BrierComparison:
         """The paired test of Brier scores."""
-        call = self._at_horizons(Scoring, options, risk, survival, at)
+        call = self._at_horizons(HorizonScoring, options, risk, survival, at)
         return estimate_brier_comparison(call, at, self._sample)
 
     @lists_options
     def calibration(
         self,
         *,
-        risk: Column = None,
-        survival: Column = None,
+        risk: Columns = None,
+        survival: Columns = None,
         at: Value,
         **options: Unpack[CalibrationScoring],
     ) -> Calibration:
@@ -248,8 +249,8 @@ class Outcome:
     def net_benefit(
         self,
         *,
-        risk: Column = None,
-        survival: Column = None,
+        risk: Columns = None,
+        survival: Columns = None,
         at: Value,
         thresholds: Value = None,
         **options: Unpack[CalibrationScoring],

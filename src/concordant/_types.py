@@ -32,3 +32,4 @@ Seed: TypeAlias = (
 )
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Weighting: TypeAlias = Literal["harrell", "uno", "peto", "logrank"]
+CalibrationMethod: TypeAlias = Literal["weighted", "guide"]

@@ -168,9 +168,14 @@ def test_counts_points_and_hazard_ratios_print_readably():
 def test_a_large_validations_roc_curve_is_known_at_its_thresholds():
     time, status, score, _ = late_cohort(3000)
     arguments = {"time": time, "event": status > 0, "risk": -np.expm1(-np.exp(score)), "at": 1}
-    kept, whole = cc.validate(**arguments).roc["model"], cc.time_roc(**arguments)
-    assert kept.at_threshold(0.3) == whole.at_threshold(0.3)
-    assert kept.youden == whole.at_threshold(kept.youden.threshold)
+    kept, whole = (
+        cc.validate(**arguments).roc["model"],
+        cc.time_roc(**arguments, censoring_by_score=True),
+    )
+    for point in (kept.at_threshold(0.3), kept.youden):
+        same = whole.at_threshold(point.threshold)
+        for name in ("sensitivity", "specificity", "ppv", "npv"):
+            assert getattr(point, name) == pytest.approx(getattr(same, name), 1e-12)
     for ask in (lambda: kept.at_threshold(0.30001), kept.youden.table):
         with pytest.raises(ValueError, match="use time_roc"):
             ask()

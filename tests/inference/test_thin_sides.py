@@ -154,7 +154,7 @@ def test_a_risk_group_without_events_has_a_band():
     risk = np.repeat([0.01, 0.5], 20)
     curve = cc.calibration(np.r_[[2] * 30, [1] * 10], np.arange(40) >= 30, risk=risk, at=1.5).curve
     low, high = curve.confidence_interval()
-    assert (low[0], high[0]) == pytest.approx((0, 1.959964**2 / (19.5 + 1.959964**2)))
+    assert (low[0], high[0]) == pytest.approx((0, 1.959964**2 / (20 + 1.959964**2)))
 
 
 @pytest.mark.parametrize(("covariates", "slope", "truth"), [(10, 0, 0.5), (20, 0.3, 0.5822)])

@@ -40,6 +40,19 @@ calibration <- function() {
   c(observed(d) / mean(risk), coef(fit), sqrt(fit$var))
 }
 
+# The intercept and the slope, weighted by one censoring curve.
+weighted_calibration <- function() {
+  case <- d$event == 1 & d$month <= horizon
+  # Events leave before the censorings at their time.
+  followed <- survfit(Surv(month - 0.1 * event, 1 - event) ~ 1, d)
+  chance <- stepfun(followed$time, c(1, followed$surv))(pmin(d$month - 0.2, horizon))
+  rows <- data.frame(case, link = log(-log(1 - risk)), w = 1 / chance)[case | d$month > horizon, ]
+  fit <- function(formula) {
+    glm(formula, quasibinomial("cloglog"), rows, weights = w, epsilon = 1e-15, maxit = 200)
+  }
+  c(coef(fit(case ~ offset(link))), coef(fit(case ~ link))[2])
+}
+
 net_benefit <- function(threshold) {
   treated <- risk > threshold
   cases <- observed(d[treated, ])
@@ -67,7 +80,8 @@ values <- list(
     causes <- summary(survfit(Surv(month, factor(status)) ~ 1, d), times = c(4, 9))
     c(out, list(kaplan_meier = c(curve$surv, curve$std.err),
                 incidence = c(causes$pstate[, 2], causes$std.err[, 2]),
-                calibration = calibration(), net_benefit = sapply(c(0.3, 0.6), net_benefit)))
+                calibration = calibration(), weighted_calibration = weighted_calibration(),
+                net_benefit = sapply(c(0.3, 0.6), net_benefit)))
   },
   clinfun = function() list(cpe = clinfun::coxphCPE(fits$efron)[c(1, 3)]),
   pec = function() {

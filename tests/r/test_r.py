@@ -124,11 +124,17 @@ def test_cumulative_incidence():
 
 
 def test_calibration():
-    result = cc.calibration("month", "event", **PREDICTED)
+    result = cc.calibration("month", "event", censoring_by_score=False, **PREDICTED)
+    found = [result.intercept.estimate, result.slope.estimate]
+    assert found == pytest.approx(R["survival"]["weighted_calibration"], rel=1e-6)
+
+
+def test_the_guides_calibration():
+    result = cc.calibration("month", "event", method="guide", **PREDICTED)
     found = [result.ratio.estimate, result.slope.estimate, result.slope.std_error]
     assert found == pytest.approx(R["survival"]["calibration"], rel=1e-9)
 
 
 def test_net_benefit():
-    result = cc.net_benefit("month", "event", thresholds=[0.3, 0.6], **PREDICTED)
+    result = cc.net_benefit("month", "event", thresholds=[0.3, 0.6], method="guide", **PREDICTED)
     assert result.estimate == pytest.approx(R["survival"]["net_benefit"], rel=1e-10)

@@ -22,13 +22,31 @@ def test_it_matches_the_definition(steps, weighted):
     rng = np.random.default_rng(0)
     time, status, _, _ = late_cohort(150, steps=steps)
     risk, at, thresholds = rng.random(150).round(1), np.sort(time)[70], np.arange(8) / 10
-    weights = rng.uniform(0, 2, 150) * (np.arange(150) % 9 > 0) if weighted else None
-    result = cc.net_benefit(
-        time, status, risk=risk, at=at, thresholds=thresholds, weights=weights, cause=1
-    )
-    weights = weights if weighted else np.ones(150)
-    expected = [witness.net_benefit(time, status, risk, at, c, weights) for c in thresholds]
-    np.testing.assert_allclose(result.estimate, expected, atol=1e-12)
+    weights = rng.uniform(0, 2, 150) * (np.arange(150) % 9 > 0) if weighted else np.ones(150)
+    options = {"thresholds": thresholds, "weights": weights if weighted else None, "cause": 1}
+    result = cc.net_benefit(time, status, risk=risk, at=at, **options)
+    cases, controls = witness.roles(time, status, risk, at, weights)
+    total, odds = (cases + controls).sum(), thresholds / (1 - thresholds)
+    worth = (cases - np.outer(odds, controls)) * (risk > thresholds[:, None])
+    np.testing.assert_allclose(result.estimate, worth.sum(axis=1) / total, atol=1e-12)
+    terms = (worth - np.outer(result.estimate, cases + controls)) / total
+    np.testing.assert_allclose(result.std_error, np.linalg.norm(terms, axis=1), 0.01)
+
+
+def test_the_interval_allows_for_cases_not_seen():
+    """Of the three treated none is a case, which does not rule out that half are."""
+    time, risk = np.r_[[1] * 20, [5] * 980], np.r_[[0.02] * 997, [0.4] * 3]
+    result = cc.net_benefit(time, risk=risk, at=2, thresholds=0.1)
+    assert result.estimate[0] < 0
+    assert result.confidence_interval().high[0] > (1.5 - 1.5 / 9) / 1000
+
+
+def test_a_threshold_of_one_costs_only_itself():
+    arguments = {"risk": [0.9, 0.5, 0.4, 0.1], "at": 3}
+    result = cc.net_benefit([1, 4, 5, 6], thresholds=np.linspace(0, 1, 5), **arguments)
+    others = cc.net_benefit([1, 4, 5, 6], thresholds=result.thresholds[:4], **arguments)
+    np.testing.assert_array_equal(result.estimate, [*others.estimate, np.nan])
+    assert "infinite odds" in result.reasons[4]
 
 
 def test_a_typed_threshold_meets_an_equal_prediction():
@@ -41,12 +59,6 @@ def test_a_typed_threshold_meets_an_equal_prediction():
             np.testing.assert_allclose(result.treated, np.arange(9) / 9)
 
 
-def test_a_group_that_is_lost_before_the_horizon():
-    result = cc.net_benefit([1, 2, 5], [0, 1, 0], risk=[0.9, 0.5, 0.2], at=5, thresholds=[0.1, 0.6])
-    assert np.isnan(result.estimate).tolist() == [False, True]
-    assert "not under observation at 5" in result.reasons[1]
-
-
 def test_thresholds():
     assert cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1).thresholds[[0, -1]].tolist() == [
         0.01,
@@ -56,6 +68,6 @@ def test_thresholds():
         0.001,
         0.099,
     ]
-    for thresholds in (20, [0.1, 1], [-0.1], [], [np.nan]):
+    for thresholds in (20, [0.1, 1.1], [-0.1], [], [np.nan]):
         with pytest.raises(ValueError, match="thresholds must"):
             cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1, thresholds=thresholds)

@@ -1,5 +1,6 @@
 import json
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -31,11 +32,12 @@ def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
 
     both = options | {"risk": ["old", "new"], "data": data.dropna()}
     one = both | {"risk": "new", "at": 0.5}
+    horizon = both | {"at": 0.5, "censoring_by_score": "entry" not in options}
     singly = {
         "harrell": cc.compare("t", "s", tau=0.5, **both),
         "uno": cc.compare("t", "s", tau=0.5, weighting="uno", **both),
-        "auc": cc.compare_auc("t", "s", at=0.5, **both),
-        "brier": cc.compare_brier("t", "s", at=0.5, **both),
+        "auc": cc.compare_auc("t", "s", **horizon),
+        "brier": cc.compare_brier("t", "s", **horizon),
     }
     for name, comparison in singly.items():
         assert result.measures[name].differences().to_dict() == comparison.differences().to_dict()
@@ -46,8 +48,7 @@ def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
     table = result.table().to_dataframe().set_index(["model", "measure"]).loc["new"]
     for name, estimate in expected.items():
         assert table.estimate[name] == pytest.approx(estimate.estimate)
-        if estimate.std_error is not None:
-            assert table.low[name] == pytest.approx(estimate.confidence_interval().low)
+        assert table.low[name] == pytest.approx(estimate.confidence_interval().low)
     worth = cc.net_benefit("t", "s", thresholds=0.3, **one).estimate
     assert table.estimate["net_benefit_0.3"] == worth[0]
     assert "1 dropped" in repr(result)
@@ -55,14 +56,15 @@ def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["at"] == 0.5
 
 
-def test_a_bootstrap_fills_the_intervals_that_have_no_formula(data):
+def test_every_row_has_an_interval_with_or_without_a_bootstrap(data):
     options = {"at": 0.5, "cause": 1, "data": data, "thresholds": 0.3}
     plain = cc.validate("t", "s", risk=["old", "new"], **options)
     options |= {"n_resamples": 50, "rng": 0}
     result = cc.validate("t", "s", risk=["old", "new"], **options)
-    assert np.isnan(plain.table()["low"]).sum() == 8
-    assert np.isfinite(result.table()["low"]).all()
-    assert np.isfinite(result.differences()["pvalue"]).all()
+    for each in (plain, result):
+        gaps = each.differences()
+        assert np.isfinite([*each.table()["low"], *gaps["low"]]).all()
+        assert gaps["measure"][np.isnan(gaps["pvalue"])].tolist() == ["ici", "e50", "e90"]
     alone = cc.net_benefit("t", "s", risk="new", **options).std_error
     assert result.measures["net_benefit_0.3"].estimates["new"].std_error == pytest.approx(alone[0])
 
@@ -80,7 +82,7 @@ def test_one_model_and_a_prepared_outcome(data):
     result = cc.validate("t", "s", survival=1 - data.new, at=0.5, cause=1, data=data)
     prepared = cc.Outcome("t", "s", cause=1, data=data).validate(risk=data.new, at=0.5)
     assert repr(prepared) == repr(result)
-    assert result.thresholds[0] == round(result.calibration["model"].observed, 2)
+    assert not [name for name in result.measures if "benefit" in name]
     assert result.differences() == {}
 
 
@@ -90,4 +92,47 @@ def test_degenerate_models_are_ordinary(risk):
     table = result.table()
     undefined = set(table["measure"][np.isnan(table["estimate"])])
     assert undefined == set(result.calibration["model"].reasons)
-    assert undefined <= {"ratio", "slope"}
+    assert undefined <= {"ratio", "intercept", "slope"}
+
+
+def test_the_table_as_text(data):
+    data["twin"] = data.new * (1 + 1e-9)
+    result = cc.validate("t", "s", risk=["new", "twin"], at=0.5, cause=1, data=data)
+    cases = (data.s == 1) & (data.t <= 0.5)
+    controls = ~cases & ((data.s > 0) | (data.t >= 0.5))
+    assert f"{cases.sum()} cases, {controls.sum()} controls" in repr(result)
+    assert "censoring: " in repr(result)
+    assert "-0.000" not in repr(result)
+    cells = result.formatted().to_dataframe().set_index("measure")
+    assert list(cells) == ["new", "twin", "twin - new"]
+    assert cells.new["AUC"].startswith(f"{result['new']['auc']:.3f} (")
+    assert all(cell in repr(result) for cell in cells.to_numpy().flat)
+
+
+@pytest.mark.parametrize(
+    "name", ["time_auc", "time_roc", "brier", "calibration", "net_benefit", "validate"]
+)
+@pytest.mark.parametrize("prepared", [False, True])
+def test_whole_curves_with_a_grid(name, prepared):
+    time, status, score, _ = late_cohort(200)
+    grid = [0.25, 0.5, 1, 2]
+    curves, outcome = 1 - true_risk(score, grid), cc.Outcome(time, status > 0)
+    call = getattr(outcome, name) if prepared else partial(getattr(cc, name), time, status > 0)
+    for at in (0.5, 0.8):
+        expected = call(survival=curves[:, 1], at=at).table().to_dict()
+        assert call(survival=curves, grid=grid, at=at).table().to_dict() == expected
+    frame = pd.DataFrame(curves, columns=grid)
+    assert call(survival=frame, grid=grid, at=0.8).table().to_dict() == expected
+    for at in (0.1, 2.5):
+        with pytest.raises(ValueError, match="grid"):
+            call(survival=curves, grid=grid, at=at)
+
+
+@pytest.mark.parametrize("function", [cc.compare_auc, cc.compare_brier, cc.validate])
+def test_several_models_curves_with_a_grid(function):
+    time, status, score, _ = late_cohort(200)
+    grid = [0.25, 0.5, 1]
+    models = {"a": true_risk(score, grid), "b": true_risk(score.round(), grid)}
+    found = function(time, status > 0, risk=models, grid=grid, at=0.5)
+    columns = {name: each[:, 1] for name, each in models.items()}
+    assert found.to_dict() == function(time, status > 0, risk=columns, at=0.5).to_dict()

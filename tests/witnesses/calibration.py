@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import optimize
 
+from . import observation, roc
 from .curves import aalen_johansen
 
 
@@ -14,6 +15,28 @@ def spline(z, knots):
     a, b, c = knots
     first, middle, last = (np.maximum(z - knot, 0) ** 3 for knot in knots)
     return (first - middle * (c - a) / (c - b) + last * (b - a) / (c - b)) / (c - a) ** 2
+
+
+def roles(time, status, risk, t, weights):
+    """Each row's weight as a case and as a control, with censoring estimated by groups of risk."""
+    groups = observation.score_groups(time, status > 0, weights, risk, t)
+    chance = observation.from_sample(time, status > 0, weights, None, groups)
+    return roc.roles(time, status, t, weights, chance)
+
+
+def binomial(cases, controls, *covariates, offset=0):
+    """The fitted risks, and the coefficients with their sandwich errors."""
+    x = np.column_stack([*covariates, np.ones(len(cases))])
+
+    def scores(coef):
+        hazard = np.exp(x @ coef + offset)
+        return x * (cases * hazard / np.expm1(hazard) - controls * hazard)[:, None]
+
+    coef = optimize.root(lambda b: scores(b).sum(axis=0), np.zeros(x.shape[1]), tol=1e-13).x
+    steps = 1e-5 * np.eye(len(coef))
+    information = [(scores(coef - step) - scores(coef + step)).sum(axis=0) / 2e-5 for step in steps]
+    effects = scores(coef) @ np.linalg.inv(information)
+    return -np.expm1(-np.exp(x @ coef + offset)), coef, np.linalg.norm(effects, axis=0)
 
 
 def pseudo_values(time, status, t):

@@ -58,6 +58,14 @@ def horizon_columns(
     return HorizonColumns(keyed(columns, name), check_labels(labels, name, at, "at"))
 
 
+def are_models(given: Columns, name: str, *, has_grid: bool) -> bool:
+    """Named columns are models, unless they are a frame or a dict of one model's curves."""
+    named = named_columns(given, name)
+    if has_grid:
+        return isinstance(given, Mapping) and _as_times(list(named or ())) is None
+    return named is not None
+
+
 def refuse_models(
     given: Columns, labels: list[Label], name: str, at: Array, for_models: str
 ) -> None:

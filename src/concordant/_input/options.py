@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypedDict, TypeVar, cast
 
-from .._types import Column, Columns, Frame, NanPolicy, Seed, Value, Weighting
+from .._types import CalibrationMethod, Column, Columns, Frame, NanPolicy, Seed, Value, Weighting
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack as Unpack
@@ -76,6 +76,14 @@ class Pairing(TypedDict, total=False):
     tau: Value
 
 
+class Grid(TypedDict, total=False):
+    grid: Value
+
+
+class Recipe(TypedDict, total=False):
+    method: CalibrationMethod
+
+
 class StdError(TypedDict, total=False):
     std_error: bool
 
@@ -118,22 +126,27 @@ class OutcomeOptions(CensoringGroups, PairedOptions): ...
 class Scoring(StdError, Influence, Resampling, Data): ...
 
 
-class RocScoring(Influence, Resampling, Data): ...
+class HorizonScoring(Grid, Scoring): ...
 
 
-class CalibrationScoring(Resampling, Data): ...
+class RocScoring(Grid, Influence, Resampling, Data): ...
+
+
+class CalibrationScoring(Grid, Recipe, Resampling, Data): ...
 
 
 class ScreenScoring(StdError, Progress, Data): ...
 
 
-class HorizonOptions(FollowedOptions, Scoring): ...
+class HorizonOptions(FollowedOptions, HorizonScoring): ...
 
 
 class RocOptions(FollowedOptions, RocScoring): ...
 
 
-class CalibrationOptions(Cluster, IncidenceOptions, CalibrationScoring): ...
+class CalibrationOptions(
+    Cluster, Censoring, CensoringGroups, IncidenceOptions, CalibrationScoring
+): ...
 
 
 class ScreenOptions(PairedOptions, ScreenScoring): ...
@@ -142,7 +155,7 @@ class ScreenOptions(PairedOptions, ScreenScoring): ...
 class ConcordanceOptions(PairedOptions, Scoring): ...
 
 
-class Options(OutcomeOptions, Scoring):
+class Options(OutcomeOptions, HorizonScoring, Recipe):
     """It has all the keywords."""
 
 
@@ -152,6 +165,7 @@ DEFAULTS = cast(
     | Options(
         timefix=False,
         weighting="harrell",
+        method="weighted",
         std_error=True,
         influence=False,
         progress=True,

@@ -68,9 +68,9 @@ def read_thresholds(given: Value) -> Array:
         raise ValueError("thresholds must hold at least one risk, and no missing value")
     if values.dtype.kind != "f":
         values = finite_numbers(values, "thresholds")
-    if (outside := (values < 0) | (values >= 1)).any():
+    if (outside := (values < 0) | (values > 1)).any():
         raise ValueError(
-            "thresholds must be risks from 0 up to but not including 1, such as 0.2 for 20%, but "
+            "thresholds must be risks from 0 to 1, such as 0.2 for 20%, but "
             + first_cell(values, outside)
         )
     return values

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._input import listing
-from .._types import Floats, Label
+from .._types import Array, Floats, Label
 from .basis import Basis
 from .estimate import Estimate, Estimates, Reasons, Uncertain
 from .fit import Fit, Index
@@ -41,15 +41,15 @@ class _OfDifference(Uncertain):
 
     @property
     def pvalue(self) -> Numbers:
-        """Two-sided, for no difference; None without a standard error."""
-        if not self._fit.has_errors:
+        """Two-sided, for no difference; None without a standard error, and for ICI, E50 and E90."""
+        if not self._fit.has_errors or self._fit.scale.own is not None:
             return None
         pvalue = _core.pvalues_of_differences(self._fit.cells)
         return pvalue if pvalue.ndim else float(pvalue)
 
     def _columns(self, confidence_level: float) -> dict[str, Numbers]:
         columns = super()._columns(confidence_level)
-        return columns | {"pvalue": self.pvalue} if self._fit.has_errors else columns
+        return columns if (pvalue := self.pvalue) is None else columns | {"pvalue": pvalue}
 
 
 class Difference(_OfDifference, Estimate):
@@ -161,14 +161,38 @@ def _difference(one: Fit, other: Fit, variance: Floats | None) -> Fit:
         gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
     cells = one.with_values(gap, error).cells
     cells["counted_twice"] = np.minimum(cells["counted_twice"], other.cells["counted_twice"])
+    steps = [each.cells[name] for each in (one, other) for name in ("rise", "fall")]
+    cells["rise"] = cells["fall"] = np.max(steps, axis=0)
+    scale = one.scale.of_differences()
+    if one.scale.own is not None:
+        scale = scale._replace(own=partial(_from_own_intervals, one, other))
     return Fit(
         cells,
         by_row=_minus(one.by_row, other.by_row),
         has_errors=variance is not None,
-        scale=one.scale.of_differences(),
+        scale=scale,
         replicates=_minus(one.replicates, other.replicates),
         for_errors=one.for_errors,
     )
+
+
+def _from_own_intervals(one: Fit, other: Fit, gap: Array, level: float) -> tuple[float, float]:
+    """Zou and Donner's (2008), which keeps the lopsidedness of the two estimates' own intervals."""
+    first, second = one.field("std_error"), other.field("std_error")
+    shared = (first**2 + second**2 - float(gap["std_error"]) ** 2) / 2
+    correlation = np.clip(shared / (first * second), -1, 1) if first * second > 0 else 0
+
+    # The way that a curve departs is itself estimated, so only near twins keep their correlation.
+    correlation = min(correlation, correlation**5)
+
+    def reach(a: float, b: float) -> float:
+        return float(np.sqrt(np.maximum(a * a + b * b - 2 * correlation * a * b, 0)))
+
+    (below, above), (under, over) = (
+        [abs(end - each.field("estimate")) for end in each.interval(level)] for each in (one, other)
+    )
+    estimate = float(gap["estimate"])
+    return max(estimate - reach(below, over), -1.0), min(estimate + reach(above, under), 1.0)
 
 
 def _same_reasons(reasons: Reasons, fit: Fit, basis: Basis) -> Reasons:

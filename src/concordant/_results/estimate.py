@@ -12,7 +12,7 @@ from .._types import Array, Floats
 from .basis import Basis
 from .fit import Fit, new_cells
 from .intervals import Interval, Method, Numbers
-from .plain import Json, plain, read_only
+from .plain import Json, fixed, plain, read_only
 from .result import Number, Result
 from .strata import ByStratum, Stratified
 from .table import Table, table_of
@@ -139,13 +139,11 @@ class Estimate(Number, Uncertain):
         return self.estimate, self.std_error
 
     def _headline(self) -> str:
+        estimate = fixed(self.estimate, 4)
         if self.std_error is None:
-            return f"{self.estimate:.4f}"
-        low, high = self.confidence_interval()
-        return (
-            f"{self.estimate:.4f} (95% CI {low:.4f} to {high:.4f}, "
-            f"standard error {self.std_error:.2g})"
-        )
+            return estimate
+        low, high = (fixed(end, 4) for end in self.confidence_interval())
+        return f"{estimate} (95% CI {low} to {high}, standard error {self.std_error:.2g})"
 
     def __repr__(self) -> str:
         return self._headline()

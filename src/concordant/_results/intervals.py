@@ -1,7 +1,7 @@
 """Confidence intervals. Those of a statistic's cells are worked out in cpp/inference."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
@@ -52,6 +52,9 @@ class Scale(NamedTuple):
     rule: IntervalRule
     least: float = -math.inf
     most: float = math.inf
+    own: Callable[[Array, float], tuple[float, float]] | None = None
+    """From one cell and a level to its interval, where the standard error alone cannot give that.
+    Such a statistic has no p-value either."""
 
     def of_differences(self) -> "Scale":
         return Scale(IntervalRule.DIFFERENCE, self.least - self.most, self.most - self.least)
@@ -59,6 +62,8 @@ class Scale(NamedTuple):
     def interval(
         self, cells: Array, confidence_level: float, method: CurveMethod = "adjusted"
     ) -> Interval[Numbers]:
+        if self.own is not None and method == "adjusted":
+            return Interval(*self.own(cells, confidence_level))
         rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
         tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)
         return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))

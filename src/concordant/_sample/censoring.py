@@ -31,6 +31,10 @@ class CensoringModel(NamedTuple):
     """None leaves it to the statistic."""
 
     @property
+    def has_groups(self) -> bool:
+        return self.strata is not None or bool(self.by_score)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         if self.curve is not None:
             return (f"censoring: a supplied curve of {self.curve.n:,} rows, taken as known",)

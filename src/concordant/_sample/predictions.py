@@ -10,6 +10,7 @@ from .._input.horizon_columns import HorizonColumns, horizon_columns
 from .._input.matrices import keyed, model_columns
 from .._input.probabilities import checked_probabilities, is_clean_matrix
 from .._input.rows import Beside, describe_rows
+from .._input.survival_curves import curves_at
 from .._types import Array, Columns, Floats, Label
 from .reading import read_if_clean, read_sample
 from .sample import Sample
@@ -86,6 +87,7 @@ def read_predictions(
     """Several models by name; or one, if `for_models` names the function that takes several."""
     name, given, high_is_risk = call.prediction()
     read = Prediction.of_probabilities if probabilities else Prediction.of_scores
+    has_grid = call.options["grid"] is not None
     may_be_one_column = for_models and (not probabilities or (at is not None and len(at) == 1))
     if may_be_one_column and prepared is None and (clean := read_if_clean(call, given)):
         sample, column = clean
@@ -96,14 +98,16 @@ def read_predictions(
     in_place = {
         key: each
         for key, each in arguments.items()
-        if probabilities and at is not None and is_clean_matrix(each, len(at))
+        if probabilities and at is not None and not has_grid and is_clean_matrix(each, len(at))
     }
-    layouts = {
-        key: HorizonColumns({key: each[:, 0]})
-        if key in in_place
-        else _layout(each, key, at, probabilities, for_models)
-        for key, each in arguments.items()
-    }
+    layouts = {}
+    for key, each in arguments.items():
+        if key in in_place:
+            layouts[key] = HorizonColumns({key: each[:, 0]})
+        elif has_grid and at is not None:
+            layouts[key] = curves_at(each, key, at, call, for_models)
+        else:
+            layouts[key] = _layout(each, key, at, probabilities, for_models)
     columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
     sample, rows = read_sample(call, Beside(columns), prepared)
 
@@ -115,7 +119,7 @@ def read_predictions(
             ]
         else:
             models[label] = [read(rows, each, high_is_risk) for each in layout.columns]
-        sample = sample.noting(*layout.notes)
+        sample = sample.noting(*(note for note in layout.notes if note not in sample.basis.notes))
     if at is not None and {"entry", "cluster"} <= sample.options:
         _refuse_changing_scores(sample, models)
     return sample, models

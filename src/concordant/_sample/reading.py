@@ -28,7 +28,12 @@ from .timefix import with_close_times_merged
 
 _SHAPING = ("weights", "strata", "cluster", "cause")
 _OF_CENSORING, _OWN_CURVE = frozenset(WAYS_OF_CENSORING), CensoringModel()
-_LEAVE_THE_OUTCOME_AS_IT_IS = {*Pairing.__annotations__, *Scoring.__annotations__, "workers"}
+_LEAVE_THE_OUTCOME_AS_IT_IS = {
+    *Pairing.__annotations__,
+    *Scoring.__annotations__,
+    "method",
+    "workers",
+}
 
 
 def read_sample(

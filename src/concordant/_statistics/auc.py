@@ -1,6 +1,6 @@
 """The IPCW area under the ROC curve: over time, and between markers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
 from .._results import Comparison, Estimate, Fit
-from .._sample import Models, Prediction, Sample, read_predictions
-from .._types import Column, Columns, Value
+from .._sample import Prediction, Sample, read_predictions
+from .._types import Column, Columns, Label, Value
 from .auc_result import AucOverTime
 from .horizons import Horizons, describe_roles, horizon_basis, require_one
 
@@ -81,6 +81,8 @@ def time_auc(
         risk: One score, or a matrix or frame with a column for each horizon, in their order.
         at: One horizon or several. One without a case or a control is NaN, with its reason; if
             all are, that is an error.
+        grid: If the prediction is whole curves, subjects by times: the times of its columns. A
+            column holds from its time until the next, and a horizon must lie within the grid.
         strata: Cases meet the controls of their own stratum, and censoring is estimated there.
         censoring_curve: Use this `kaplan_meier(..., reverse=True)`, and treat it as known.
         censoring_strata: Labels, such as centres, within which censoring is estimated. Cases still
@@ -152,14 +154,15 @@ def estimate_auc_comparison(
 ) -> Comparison[Estimate | AucOverTime]:
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
     sample, models = read_predictions(call, prepared, at=times)
-    over_time = compare_aucs(sample, models, Horizons.of(sample, times), inference)
+    horizons = Horizons.of(sample, times)
+    statistics = {label: Auc(sample, horizons, markers) for label, markers in models.items()}
+    over_time = compare_aucs(sample, statistics, horizons, inference)
     return over_time if np.ndim(at) else compared_at_only_horizon(over_time)
 
 
 def compare_aucs(
-    sample: Sample, models: Models, horizons: Horizons, inference: Inference
+    sample: Sample, statistics: Mapping[Label, Auc], horizons: Horizons, inference: Inference
 ) -> Comparison[AucOverTime]:
-    statistics = {label: Auc(sample, horizons, markers) for label, markers in models.items()}
     fits, covariances = run_paired(sample, statistics, inference)
     results = {label: auc_result(each["auc"], sample, horizons) for label, each in fits.items()}
     basis = horizon_basis(sample)

@@ -8,16 +8,21 @@ from .. import _core
 from .._inference import Fits, Inference, Request, Statistic, run
 from .._input import Call
 from .._input.options import CalibrationOptions, Unpack, lists_options
-from .._results import Estimate, Fit, new_cells, without_formula
-from .._results.intervals import OBSERVED_OVER_EXPECTED, PROPORTION
-from .._sample import Prediction, Sample
-from .._types import Column, Value
-from .calibration_fit import NO_PSEUDO_VALUES, Population, fit_calibration, quantiles
-from .calibration_result import ERRORS, Calibration
-from .horizons import Horizons, horizon_basis, require_one
-from .single_horizon import group_risks, read_at_horizon
+from .._results import Estimate, Fit, counted, new_cells, read_only
+from .._results.intervals import OBSERVED_OVER_EXPECTED, PROPORTION, UNBOUNDED
+from .._sample import Sample
+from .._types import Array, Column, Columns, Value
+from .calibration_curve import CalibrationCurve, LinkFit
+from .calibration_distance import QUANTILES, DistanceInterval
+from .calibration_result import Calibration
+from .horizons import horizon_basis
+from .single_horizon import Risks, read_risks
 
-_BINS = 50
+_NO_PSEUDO_VALUES = 'method="guide" has no calibration with both entry and cause: leave it out'
+_NO_FIT = (
+    "no calibration model has a finite fit: the predictions between 0 and 1 do not vary, or they "
+    "separate cases from controls"
+)
 
 
 @lists_options
@@ -25,20 +30,26 @@ def calibration(
     time: Column,
     event: Column = None,
     *,
-    risk: Column = None,
-    survival: Column = None,
+    risk: Columns = None,
+    survival: Columns = None,
     at: Value,
     **options: Unpack[CalibrationOptions],
 ) -> Calibration:
-    """Observed against predicted risk at a horizon, for any model's probabilities (McLernon and
-    colleagues, 2023; with competing events, van Geloven and colleagues, 2022).
+    """Observed against predicted risk at a horizon, for any model's probabilities (Van Calster and
+    colleagues, 2019; Austin, Harrell and van Klaveren, 2020).
 
-    Options are as for `concordance`. `entry` does not go with competing events.
+    Other options are as for `time_auc`.
 
     Args:
         risk: Each subject's probability of the event by the horizon.
         survival: One minus that.
-        n_resamples: Take all standard errors from a bootstrap. ICI, E50 and E90 have no other.
+        method: "weighted" regresses the outcome by the horizon on the prediction, with weights for
+            censoring, and assumes nothing of the hazards. "guide" is the recipe of McLernon and
+            colleagues (2023), by a Cox model, or with competing events that of van Geloven and
+            colleagues (2022).
+        censoring_by_score: It is on unless there is `entry`, another option for censoring, or
+            "guide". False gives one censoring curve.
+        n_resamples: Take all standard errors from a bootstrap.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -52,19 +63,18 @@ def calibration(
 
 def estimate_calibration(call: Call, at: Value, prepared: Sample | None = None) -> Calibration:
     inference = Inference.of(call.options)
-    sample, horizons, models = read_at_horizon(call, at, prepared)
-    (model,) = models.values()
-    if "entry" in sample.options and _core.events_compete(sample.core, horizons.for_core):
-        raise ValueError(f"{NO_PSEUDO_VALUES}: use validate, which gives the other measures")
-    result = calibrate(sample, horizons, model)
-    return with_fits(result, run(sample, measures_of(result, sample, horizons, model), inference))
+    (risks,) = read_risks(call, at, prepared).values()
+    if _lacks_pseudo_values(risks):
+        raise ValueError(_NO_PSEUDO_VALUES)
+    result = calibrate(risks)
+    return with_fits(result, run(risks.sample, measures_of(result, risks), inference))
 
 
-def measures_of(own: Calibration, of: Sample, horizons: Horizons, model: Prediction) -> Statistic:
+def measures_of(own: Calibration, risks: Risks) -> Statistic:
     """The statistic behind a calibration, which it does not work out again."""
 
     def statistic(sample: Sample, _: Request) -> list[Fits]:
-        result = own if sample is of else calibrate(sample, horizons, model)
+        result = own if sample is risks.sample else calibrate(risks.within(sample))
         return [{name: each._fit for name, each in result.estimates.items()}]
 
     return statistic
@@ -78,37 +88,65 @@ def with_fits(result: Calibration, fits: Fits) -> Calibration:
     return replace(result, estimates=estimates)
 
 
-def calibrate(sample: Sample, horizons: Horizons, model: Prediction) -> Calibration:
-    risk = model.risk
-    found = _core.observed_over_expected(sample.core, horizons.for_core, risk, Request(errors=True))
-    ratio = Fit(*found, scale=OBSERVED_OVER_EXPECTED)
-    explain = horizons.diagnose(sample, ratio).without_pairs
-    require_one(ratio, explain(ratio, sample.basis))
-    ratio = ratio.pick(0)
+def calibrate(risks: Risks, by_unit: bool = False) -> Calibration:
+    """With `by_unit`, the distances keep their influences for pairing."""
+    sample, horizons, model = risks.sample, risks.horizons, risks.model
+    arrays = _core.observed_over_expected(sample.core, horizons.for_core, model.risk, Request(True))
+    ratio = Fit(*arrays, scale=OBSERVED_OVER_EXPECTED).pick(0)
+    cases, controls = ratio.field("case_weight"), ratio.field("control_weight")
+    found = risks.ranked.calibration(model.score if risks.by_guide else None, by_unit)
+    fit = None if found.model is None else LinkFit.of(found.model)
+    fits = {"ratio": ratio} | _fits(found, fit, ratio.cells)
 
-    population = Population(risk, _core.population_weights(sample.core, horizons.for_core))
-    population = population.without_weightless()
-    slope, curve, notes, reasons = fit_calibration(sample, horizons, risk, population, ratio.cells)
-    distance = np.abs(curve(population.risk) - population.risk)
-    mean = np.average(distance, weights=population.weights)
-    errors = mean, *quantiles(distance, population.weights, (0.5, 0.9))
-    fits = {"ratio": ratio, "slope": slope}
-    for name, value in zip(ERRORS, errors, strict=True):
-        cells = new_cells(value if np.isfinite(mean) else np.nan, like=ratio.cells)
-        fits[name] = without_formula(cells, PROPORTION)
-
-    basis = horizon_basis(sample).noting(*notes)
-    reasons = {"ratio": "every prediction is 0, so no event is expected"} | reasons
+    undefined = [name for name, each in fits.items() if np.isnan(each.cells["estimate"])]
+    reasons = dict.fromkeys(
+        undefined, _NO_PSEUDO_VALUES if _lacks_pseudo_values(risks) else _NO_FIT
+    )
+    if "ratio" in reasons:
+        reasons["ratio"] = "every prediction is 0, so no event is expected"
+    basis = horizon_basis(sample).noting(*_notes(found))
     return Calibration(
-        observed=group_risks(sample, horizons, risk, -np.inf, np.inf)["incidence"].item(),
-        expected=float(np.average(population.risk, weights=population.weights)),
-        curve=curve,
-        estimates={name: Estimate._of(basis, fit) for name, fit in fits.items()},
-        reasons={name: reasons[name] for name in fits if np.isnan(fits[name].cells["estimate"])},
+        observed=cases / (cases + controls),
+        expected=found.expected,
+        curve=CalibrationCurve(read_only(found.grid), sample.basis, fit, found.points, ratio.cells),
+        estimates={name: Estimate._of(basis, each) for name, each in fits.items()},
+        reasons=reasons,
         at=horizons.at[0],
         n_cases=ratio.field("n_cases"),
+        n_controls=ratio.field("n_controls"),
+        n_certain=found.n_certain,
+        n_certain_wrong=found.n_wrong,
         _basis=basis,
-        _histogram=np.histogram(
-            population.risk, _BINS, (0, risk.max() or 1), weights=population.weights
-        ),
+        _tenths=found.tenths,
+        _histogram=(found.histogram, np.linspace(0, found.reach, len(found.histogram) + 1)),
     )
+
+
+def _fits(found: "_core.Calibration", fit: LinkFit | None, sizes: Array) -> dict[str, Fit]:
+    """Their intervals rest on what the cell `sizes` does."""
+    cells = new_cells(found.measures["estimate"], found.measures["std_error"], like=sizes)
+    measures = Fit(cells, scale=UNBOUNDED, for_errors="pass n_resamples=")
+    fits = {"intercept": measures.pick(0), "slope": measures.pick(1)}
+    for index, (name, quantile) in enumerate(QUANTILES.items()):
+        drawn = float(found.measures["error_of_predictions"][2 + index])
+        ends = DistanceInterval(quantile, fit, found.sketch, found.points, drawn).ends
+        by_unit = None if found.by_unit is None else found.by_unit[index]
+        fits[name] = measures.pick(2 + index)._replace(
+            scale=PROPORTION._replace(own=ends), by_unit=by_unit
+        )
+    return fits
+
+
+def _notes(found: "_core.Calibration") -> list[str]:
+    notes = (
+        ["the curve lacks its spline term, which has no finite fit"] if found.lacks_spline else []
+    )
+    if found.n_certain:
+        rows = f"{counted(found.n_certain, 'row')}, of which {found.n_wrong:,} proved wrong"
+        notes.append(f"predictions of 0 or 1, which take no part in the fits: {rows}")
+    return notes
+
+
+def _lacks_pseudo_values(risks: Risks) -> bool:
+    has_entry = risks.by_guide and "entry" in risks.sample.options
+    return has_entry and _core.events_compete(risks.sample.core, risks.horizons.for_core)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._input import choice
 from .._results import Basis, Interval, Numbers, Result, Table, new_cells
 from .._results.intervals import UNBOUNDED, CurveMethod, as_interval, of_risk
@@ -22,37 +23,26 @@ def from_link(link: Numbers) -> Numbers:
         return -np.expm1(-np.exp(link))
 
 
-def basis(link: Floats, knots: Floats | None) -> list[Floats]:
-    """The link itself, and with three knots the term of a restricted cubic spline."""
-    if knots is None:
-        return [link]
-    a, b, c = knots
-    past = [np.maximum(link - knot, 0) for knot in knots]
-    first, middle, last = (each * each * each for each in past)
-    return [link, (first - (middle * (c - a) - last * (b - a)) / (c - b)) / (c - a) ** 2]
-
-
 class LinkFit(NamedTuple):
-    """The link of observed risk is coef @ (basis - centres, 1)."""
+    """As in cpp/calibration/link.hpp: the coefficients are 0 for perfect calibration."""
 
-    knots: Floats | None
-    centres: list[float]
+    knots: list[float]
     coef: Floats
     covariance: Floats
 
+    @classmethod
+    def of(cls, model: "_core.LinkModel") -> "LinkFit":
+        width, knots, coef, covariance = model
+        return cls(knots, np.array(coef)[:width], np.array(covariance)[:width, :width])
+
     def design(self, link: Floats) -> Floats:
-        columns = [x - mid for x, mid in zip(basis(link, self.knots), self.centres, strict=True)]
-        return np.array([*columns, np.ones(len(link))])
+        """Links by coefficients."""
+        return _core.calibration_design(link, len(self.coef), self.knots)[:, : len(self.coef)]
 
 
-class Point(NamedTuple):
-    """The incidence among the rows that share one prediction."""
-
-    predicted: float
-    observed: float
-    std_error: float
-    trials: tuple[float, float] = (np.nan, np.nan)
-    """What each end of its interval rests on."""
+def interval_of_groups(groups: Array, confidence_level: float) -> tuple[Floats, Floats]:
+    """For records as in cpp/calibration/risk_groups.hpp."""
+    return of_risk(groups["observed"], groups["trials"], groups["trials"], confidence_level)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,7 +57,8 @@ class CalibrationCurve(Result):
     predicted: Floats
     _basis: Basis
     _fit: LinkFit | None
-    _points: tuple[Point, ...]
+    _points: Array
+    """Groups of rows that share a prediction, and for which no fit speaks."""
     _sizes: Array
     """The cell whose effective sizes the band rests on."""
     _derived = ("observed",)
@@ -83,10 +74,11 @@ class CalibrationCurve(Result):
             raise ValueError("a calibration curve takes predicted risks from 0 to 1")
         flat, observed = risks.ravel(), np.full(risks.size, np.nan)
         if self._fit is not None:
+            link = to_link(flat)
             with np.errstate(invalid="ignore"):
-                observed = from_link(self._fit.coef @ self._fit.design(to_link(flat)))
+                observed = from_link(link + self._fit.design(link) @ self._fit.coef)
         for point in self._points:
-            observed[flat == point.predicted] = point.observed
+            observed[flat == point["predicted"]] = point["observed"]
         return observed.reshape(risks.shape) if risks.ndim else float(observed[0])
 
     def confidence_interval(
@@ -95,20 +87,18 @@ class CalibrationCurve(Result):
         """The pointwise band at each of `predicted`. "normal" is z standard errors either way, on
         the scale of log(-log(1 - risk))."""
         choice(method, "method", ("adjusted", "normal"))
-        error = np.full(len(self.predicted), np.nan)
+        error, points = np.full(len(self.predicted), np.nan), self._points
+        of_points = self.predicted.searchsorted(points["predicted"])
         with np.errstate(divide="ignore", invalid="ignore"):
             if self._fit is not None:
                 design = self._fit.design(to_link(self.predicted))
-                error = np.sqrt(np.sum(design * (self._fit.covariance @ design), axis=0))
-            for predicted, observed, std_error, _ in self._points:
-                slope = (observed - 1) * np.log1p(-observed)
-                error[self.predicted == predicted] = std_error / slope
+                error = np.sqrt(np.sum(design @ self._fit.covariance * design, axis=1))
+            slope = (points["observed"] - 1) * np.log1p(-points["observed"])
+            error[of_points] = points["std_error"] / slope
         cells = new_cells(to_link(self.observed), error, like=self._sizes)
         low, high = map(from_link, UNBOUNDED.interval(cells, confidence_level, method))
-        for point in self._points if method == "adjusted" else ():
-            if np.isfinite(point.std_error):
-                own = self.predicted == point.predicted
-                low[own], high[own] = of_risk(point.observed, *point.trials, confidence_level)
+        if method == "adjusted":
+            low[of_points], high[of_points] = interval_of_groups(points, confidence_level)
         return as_interval(low, high)
 
     def table(self, confidence_level: float = 0.95) -> Table:

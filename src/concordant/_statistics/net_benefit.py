@@ -1,30 +1,21 @@
 """Decision curves."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import (
-    Fit,
-    Reasons,
-    Table,
-    Uncertain,
-    new_cells,
-    read_only,
-    table_of,
-    without_formula,
-)
+from .._results import Fit, Numbers, Reasons, Table, Uncertain, read_only, table_of
 from .._results.intervals import UNBOUNDED
-from .._sample import Prediction, Sample
-from .._types import Array, Column, Floats, Value
-from .horizons import Horizons, horizon_basis, require_one
-from .single_horizon import group_risks, read_at_horizon
+from .._sample import Sample
+from .._types import Array, Column, Columns, Floats, Value
+from .horizons import horizon_basis
+from .single_horizon import Risks, read_risks
 
 _AT_MOST_ONE = UNBOUNDED._replace(most=1)
 
@@ -34,8 +25,8 @@ class NetBenefit(Uncertain):
     """The benefit of treating those whose predicted risk is above a threshold: true positives per
     subject, less false positives weighted by the threshold's odds.
 
-    At each threshold the estimate is 0 if no one is treated, and NaN if none of those is followed
-    to the horizon. It has a standard error only with `n_resamples`.
+    At each threshold the estimate is 0 if no one is treated. Its interval allows for cases and
+    controls among the treated that the study was too small to see.
 
     Attributes:
         thresholds: In the order asked.
@@ -59,14 +50,21 @@ class NetBenefit(Uncertain):
     @property
     def reasons(self) -> Reasons:
         """For each threshold None, or why its estimate is NaN."""
-        reason = "the threshold {:g} leaves a group that is not under observation at {}"
-        return tuple(
-            reason.format(threshold, show_time(self.at)) if np.isnan(value) else None
-            for threshold, value in zip(self.thresholds, self.estimate, strict=True)
-        )
+        thresholds, estimates = self.thresholds.tolist(), self.estimate.tolist()
+        return tuple(map(self._reason, thresholds, estimates))
+
+    def _reason(self, threshold: float, estimate: float) -> str | None:
+        if threshold == 1:
+            return "the threshold 1 has infinite odds, and so no net benefit"
+        if math.isnan(estimate):
+            return (
+                f"the threshold {threshold:g} leaves a group that is not under observation at "
+                f"{show_time(self.at)}"
+            )
+        return None
 
     def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each threshold, with its interval after a bootstrap."""
+        """A row for each threshold, with its interval."""
         others = {"treat_all": self.treat_all, "treated": self.treated}
         return table_of({"threshold": self.thresholds} | self._columns(confidence_level) | others)
 
@@ -81,23 +79,23 @@ def net_benefit(
     time: Column,
     event: Column = None,
     *,
-    risk: Column = None,
-    survival: Column = None,
+    risk: Columns = None,
+    survival: Columns = None,
     at: Value,
     thresholds: Value = None,
     **options: Unpack[CalibrationOptions],
 ) -> NetBenefit:
     """What acting on a model is worth, beside treating all and none (Vickers and colleagues, 2008).
 
-    The risk of those above a threshold is their own Kaplan-Meier or Aalen-Johansen estimate. Other
-    options are as for `concordance`.
+    Other options are as for `calibration`.
 
     Args:
         risk: Each subject's probability of the event by the horizon.
         survival: One minus that.
         thresholds: The risks above which one would treat. By default 0.01, 0.02, ... 0.99, or a
-            tenth of those, and so on, if no prediction is higher.
-        n_resamples: There are standard errors only with this bootstrap.
+            tenth of those, and so on, if 99% of the predictions are no higher.
+        method: "weighted" adds up the treated rows' weights for censoring. With "guide" their risk
+            is their own Kaplan-Meier or Aalen-Johansen estimate.
 
     Example:
         >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
@@ -113,60 +111,68 @@ def estimate_net_benefit(
     call: Call, at: Value, given: Value, prepared: Sample | None = None
 ) -> NetBenefit:
     inference = Inference.of(call.options)
-    sample, horizons, models = read_at_horizon(call, at, prepared)
-    (model,) = models.values()
-    thresholds = default_thresholds([model]) if given is None else read_thresholds(given)
-    return decision_curve(sample, horizons, model, thresholds, inference)
+    (risks,) = read_risks(call, at, prepared, needs_pairs=False).values()
+    thresholds = (
+        default_thresholds(nearly_highest(risks)) if given is None else read_thresholds(given)
+    )
+    return decision_curve(risks, thresholds, inference)
 
 
-def default_thresholds(models: Iterable[Prediction]) -> Floats:
-    highest = max(model.risk.max(initial=0) for model in models)
+def nearly_highest(risks: Risks) -> float:
+    return float(risks.ranked.quantiles(np.array([0.99]))[0])
+
+
+def default_thresholds(highest: float, step: int = 10) -> Floats:
+    """`step` is in thousandths of the power of ten that `highest` is up to."""
     decades = min(math.floor(-math.log10(highest)), 12) if highest > 0 else 0
-    return np.arange(1, 100) / 10.0 ** (decades + 2)
+    return np.arange(1, 100) * step / 10.0 ** (decades + 3)
 
 
-def decision_curve(
-    sample: Sample, horizons: Horizons, model: Prediction, thresholds: Array, inference: Inference
-) -> NetBenefit:
-    sizes = horizons.sizes(sample)
-    require_one(sizes, horizons.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
-    own, treated = benefits(sample, horizons, model, thresholds)
+def decision_curve(risks: Risks, thresholds: Array, inference: Inference) -> NetBenefit:
+    def statistic(sample: Sample, request: Request) -> list[Fits]:
+        return [{"benefit": benefits(risks.within(sample), thresholds, request)}]
 
-    def statistic(each: Sample, _: Request) -> list[Fits]:
-        fit = own if each is sample else benefits(each, horizons, model, thresholds)[0]
-        return [{"benefit": fit}]
-
-    fit = run(sample, statistic, inference)["benefit"]
-    incidence = group_risks(sample, horizons, model.score, -np.inf, np.inf)["incidence"]
+    fit = run(risks.sample, statistic, inference)["benefit"]
     return NetBenefit(
-        horizon_basis(sample),
+        horizon_basis(risks.sample),
         fit,
         thresholds=read_only(thresholds),
-        treat_all=read_only(_of_treating(incidence, thresholds)),
-        treated=read_only(treated),
-        at=horizons.at[0],
+        treat_all=fit.field("treat_all"),
+        treated=fit.field("treated"),
+        at=risks.horizons.at[0],
     )
 
 
-def benefits(
-    sample: Sample, horizons: Horizons, model: Prediction, thresholds: Array
-) -> tuple[Fit, Floats]:
-    """The net benefit at each threshold, and the share that is treated."""
-    score, cuts = model.score, model.cuts(thresholds)
-    above = group_risks(sample, horizons, score, cuts, np.inf)
-    if "entry" in sample.options:
+def benefits(risks: Risks, thresholds: Array, request: Request) -> Fit:
+    below_one = np.where(thresholds < 1, thresholds, 0).astype(float)
+    cuts, odds = risks.model.cuts(thresholds), below_one / (1 - below_one)
+    fit = Fit(*risks.ranked.net_benefit(cuts, odds, request), request.errors, _AT_MOST_ONE)
+    cells = fit.cells
+    if risks.by_guide:
+        cells["estimate"], cells["treated"] = _by_guide(risks, cuts, odds)
+    for name in ("estimate", "treat_all"):
+        cells[name][thresholds == 1] = np.nan
+    cells["std_error"][np.isnan(cells["estimate"])] = np.nan
+    return fit
+
+
+def _by_guide(risks: Risks, cuts: Floats, odds: Floats) -> tuple[Floats, Floats]:
+    """The net benefit and the share treated. The guides give no standard error, so that of the
+    weighted estimate serves, which tends to the same number."""
+    above = _group_risks(risks, cuts, np.inf)
+    if "entry" in risks.sample.options:
         # Each group's size at the start of time follows from its own survival until entry.
-        everyone = above["size"] + group_risks(sample, horizons, score, -np.inf, cuts)["size"]
+        everyone = above["size"] + _group_risks(risks, -np.inf, cuts)["size"]
     else:
-        everyone = group_risks(sample, horizons, score, -np.inf, np.inf)["size"]
+        everyone = _group_risks(risks, -np.inf, np.inf)["size"]
     treated = above["size"] / np.where(np.isfinite(everyone) & (everyone > 0), everyone, np.nan)
     is_known = (above["followed"] > 0) | (above["size"] == 0)
-    benefit = treated * _of_treating(above["incidence"], thresholds) + 0.0  # Never -0.
-    cells = new_cells(np.where(is_known, benefit, np.nan))
-    cells["clusters"] = sample.basis.n_clusters or math.inf
-    return without_formula(cells, _AT_MOST_ONE), treated
+    benefit = treated * (above["incidence"] - (1 - above["incidence"]) * odds) + 0.0  # Never -0.
+    return np.where(is_known, benefit, np.nan), treated
 
 
-def _of_treating(incidence: Floats, thresholds: Array) -> Floats:
-    odds = thresholds.astype(float) / (1 - thresholds.astype(float))
-    return np.asarray(incidence - (1 - incidence) * odds)
+def _group_risks(risks: Risks, above: Numbers, up_to: Numbers) -> Array:
+    """For each group of rows with above < score <= up_to: its size, incidence and follow-up."""
+    above, up_to = (np.array(each, float, ndmin=1) for each in np.broadcast_arrays(above, up_to))
+    core, horizons = risks.sample.core, risks.horizons.for_core
+    return _core.group_risks(core, horizons, risks.model.score, above, up_to)

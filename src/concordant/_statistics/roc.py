@@ -15,12 +15,12 @@ from .._results import Estimate, Fit, read_only
 from .._results.intervals import PROPORTION
 from .._sample import Axis, Prediction, Sample, read_predictions
 from .._sample.censoring import WAYS_OF_CENSORING, is_set
-from .._types import Array, Column, Value
+from .._types import Array, Column, Columns, Value
 from .auc import Auc, at_only_horizon, auc_result
 from .heagerty import Heagerty
 from .horizons import CoreHorizons, Horizons, horizon_basis, require_one
 from .roc_points import PointErrors, Roles
-from .roc_result import Levels, RocCurve
+from .roc_result import Levels, RocCurve, plain_horizon
 
 RocMethod = Literal["ipcw", "km", "nne"]
 Window = Literal["rank", "distance"]
@@ -39,8 +39,8 @@ def time_roc(
     time: Column,
     event: Column = None,
     *,
-    risk: Column = None,
-    survival: Column = None,
+    risk: Columns = None,
+    survival: Columns = None,
     at: Value,
     method: RocMethod = "ipcw",
     span: float | None = None,
@@ -192,14 +192,13 @@ class _Layout(NamedTuple):
             thresholds = _every_threshold(table.thresholds, levels)
         else:
             thresholds, shown = _grid(self.grid, levels)
-        is_number = isinstance(self.at, np.number) and self.at.dtype.kind != "m"
         cases, controls = sizes.field("effective_cases"), sizes.field("effective_controls")
         return RocCurve(
             thresholds=read_only(thresholds),
             sensitivity=read_only(table.sensitivity[shown]),
             specificity=read_only(table.specificity[shown]),
             auc=auc,
-            at=self.at.item() if is_number else self.at,
+            at=plain_horizon(self.at),
             method=self.method,
             n_cases=sizes.field("n_cases"),
             n_controls=sizes.field("n_controls"),

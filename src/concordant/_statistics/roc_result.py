@@ -1,7 +1,7 @@
 """A ROC curve."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,10 @@ from .._types import Array, Floats, Label, Value
 from .roc_points import MEASURES, OperatingPoint, PointErrors, Roles, accuracy, show_threshold
 
 _MOST_ROWS_BY_THRESHOLDS = 10**9
+
+
+def plain_horizon(at: Value) -> Value:
+    return at.item() if isinstance(at, np.number) and at.dtype.kind != "m" else at
 
 
 class Levels(NamedTuple):
@@ -143,11 +147,28 @@ class RocCurve(Number, Result):
             table[f"{measure}_low"], table[f"{measure}_high"] = ends
         return table
 
-    def _without_rows(self) -> "RocCurve":
-        """It is then known at its own thresholds alone."""
-        sensitivity, specificity = np.append(1, self.sensitivity), np.append(0, self.specificity)
-        levels = self._levels._replace(values=self.thresholds, are_all=False)
-        return replace(self, _levels=levels, _at_every_cut=(sensitivity, specificity), _errors=None)
+    @classmethod
+    def _at_thresholds(cls, thresholds: Floats, above: Array, auc: Estimate) -> "RocCurve":
+        """It keeps no rows. `above` has the weights above each threshold, and last those of all."""
+        assert auc._at is not None
+        cases, controls = above["cases"], above["controls"]
+        sensitivity, specificity = cases[:-1] / cases[-1], 1 - controls[:-1] / controls[-1]
+        sizes, share = auc._fit.field, cases[-1] / (cases[-1] + controls[-1])
+        return cls(
+            thresholds=read_only(thresholds),
+            sensitivity=read_only(sensitivity),
+            specificity=read_only(specificity),
+            auc=auc,
+            at=plain_horizon(auc._at[0]),
+            method="ipcw",
+            n_cases=sizes("n_cases"),
+            n_controls=sizes("n_controls"),
+            _basis=auc._basis,
+            _levels=Levels(thresholds, True, None, are_all=False),
+            _at_every_cut=(np.append(1, sensitivity), np.append(0, specificity)),
+            _roles=Roles(sizes("effective_cases"), sizes("effective_controls"), share),
+            _errors=None,
+        )
 
     def _in_stratum(self, stratum: int) -> "RocCurve":
         assert self._of_stratum is not None

@@ -1,31 +1,91 @@
-"""What calibration and net benefit share: one horizon, and one population."""
+"""What calibration and net benefit share: one horizon, one population and one set of weights."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._input import Call, time_point
-from .._results import Numbers
+from .._input import Call, choice, time_point
+from .._results import Fit
 from .._sample import Prediction, Sample, read_predictions
-from .._types import Array, Floats, Label, Value
-from .horizons import Horizons
+from .._sample.censoring import WAYS_OF_CENSORING
+from .._types import Label, Value
+from .horizons import Horizons, require_one
+
+_ONE_CURVE = "censoring: independent of the event and of the prediction"
+_GUIDE = "by the guides' recipe, which for one kind of event assumes proportional hazards"
 
 
-def read_at_horizon(
-    call: Call, at: Value, prepared: Sample | None, for_models: str | None = "validate"
-) -> tuple[Sample, Horizons, dict[Label, Prediction]]:
+class Risks(NamedTuple):
+    """One model's probabilities, sorted and weighted once for all that is measured at a horizon."""
+
+    sample: Sample
+    horizons: Horizons
+    """With the model's own groups, if censoring goes by score."""
+    model: Prediction
+    marker: _core.SortedMarker
+    ranked: _core.RankedRisks
+    sizes: Fit
+    """It counts the cases and controls."""
+    by_guide: bool
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        horizons: Horizons,
+        model: Prediction,
+        by_guide: bool,
+        marker: _core.SortedMarker | None = None,
+    ) -> "Risks":
+        sizes = horizons.sizes(sample)
+        require_one(sizes, horizons.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
+        marker = marker or _core.SortedMarker(sample.core, model.values, model.high_is_risk)
+        horizons = horizons.grouped(sample, marker)
+        ranked = _core.RankedRisks(sample.core, horizons.for_core, marker, not model.high_is_risk)
+        return cls(sample, horizons, model, marker, ranked, sizes, by_guide)
+
+    def within(self, sample: Sample) -> "Risks":
+        """For its own sample, or a resample of that."""
+        if sample is self.sample:
+            return self
+        horizons = self.horizons._replace(groups=None)
+        return Risks.of(sample, horizons, self.model, self.by_guide, self.marker)
+
+
+def read_risks(
+    call: Call,
+    at: Value,
+    prepared: Sample | None,
+    for_models: str | None = "validate",
+    *,
+    needs_pairs: bool = True,
+) -> dict[Label, Risks]:
+    choice(call.options["method"], "method", ("weighted", "guide"))
     times = np.array(time_point(at[0] if np.shape(at) == (1,) else at, "at"), ndmin=1)
     sample, models = read_predictions(
         call, prepared, at=times, probabilities=True, for_models=for_models
     )
-    sample.refuse_options(
-        "calibration and net benefit are", {"weights", "entry", "cause", "cluster"}
-    )
-    return sample, Horizons.of(sample, times), {label: each for label, (each,) in models.items()}
+    sample.refuse_options("calibration and net benefit are", sample.options - {"strata"})
+    by_guide = call.options["method"] == "guide"
+    sample, horizons = _with_censoring_stated(sample, by_guide), Horizons.of(sample, times)
+    if needs_pairs:
+        sizes = horizons.sizes(sample)
+        require_one(sizes, horizons.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
+    return {label: Risks.of(sample, horizons, each, by_guide) for label, (each,) in models.items()}
 
 
-def group_risks(
-    sample: Sample, horizons: Horizons, score: Floats, above: Numbers, up_to: Numbers
-) -> Array:
-    """For each group of rows with above < score <= up_to: its size, incidence and follow-up."""
-    above, up_to = (np.array(each, float, ndmin=1) for each in np.broadcast_arrays(above, up_to))
-    return _core.group_risks(sample.core, horizons.for_core, score, above, up_to)
+def _with_censoring_stated(sample: Sample, by_guide: bool) -> Sample:
+    """Unless the user has chosen otherwise, it goes by score."""
+    if chosen := sample.options.intersection(WAYS_OF_CENSORING):
+        if by_guide:
+            raise ValueError(
+                f'method="guide" has one censoring curve, and does not take {min(chosen)}: leave '
+                "one of them out"
+            )
+        return sample
+    if by_guide or "entry" in sample.options or sample.censoring.by_score is not None:
+        note = f"entry and {_ONE_CURVE}" if "entry" in sample.options else _ONE_CURVE
+        return sample.noting(note, _GUIDE) if by_guide else sample.noting(note)
+    censoring = sample.censoring._replace(by_score=True)
+    return sample._replace(censoring=censoring).noting(*censoring.notes)

@@ -1,29 +1,34 @@
 """A whole validation in one call."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from .._inference import Fits, Inference, Paired, Request, Statistic, run_paired
 from .._input import Call, show_time
-from .._input.matrices import named_columns
+from .._input.horizon_columns import are_models
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Comparison, Estimate, read_only
+from .._results import Basis, Comparison, Estimate, read_only
 from .._sample import Prediction, Sample
+from .._sample.censoring import WAYS_OF_CENSORING
 from .._types import Array, Column, Columns, Label, Value
-from .auc import compare_aucs, compared_at_only_horizon
+from .auc import Auc, compare_aucs, compared_at_only_horizon
 from .brier import Brier, brier_result
-from .calibration import calibrate, measures_of, with_fits
-from .calibration_result import ERRORS, Calibration
+from .calibration import calibrate, with_fits
+from .calibration_distance import QUANTILES
+from .calibration_result import Calibration
 from .concordance import compare_concordances
-from .horizons import Horizons, horizon_basis
-from .net_benefit import benefits, decision_curve, default_thresholds
+from .horizons import horizon_basis
+from .net_benefit import NetBenefit, benefits, decision_curve, default_thresholds, nearly_highest
 from .pairs import PairOptions
 from .roc import Estimator, roc_curve
 from .roc_result import RocCurve
-from .single_horizon import read_at_horizon
+from .single_horizon import Risks, read_risks
 from .validation_result import Validation, benefit_name
 
 _ROC_POINTS = 1000
+_UNO_APART = "Uno's C alone takes one censoring curve for all"
 _BY_FORMULA = Inference()
 
 
@@ -41,16 +46,15 @@ def validate(
     """Harrell's and Uno's C up to a horizon, and the AUC, Brier score, calibration and net benefit
     there, with paired differences (McLernon and colleagues, 2023).
 
-    Options are as for `concordance`. With `nan_policy="omit"`, a row that any model lacks is
-    dropped for all of them.
+    Options are as for `calibration`, whose weights for censoring serve all the measures at the
+    horizon. With `nan_policy="omit"`, a row that any model lacks is dropped for all of them.
 
     Args:
         risk: Each subject's probability of the event by the horizon; for several models, a dict or
             frame of them, or a list of column names in `data`.
         survival: One minus that.
-        thresholds: The risks at which the table gives the net benefit. By default the observed
-            risk, to two digits, where treating all is no better than treating none.
-        n_resamples: Adds intervals for ICI, E50, E90 and net benefit, which have no formula.
+        thresholds: The risks at which the table gives the net benefit; by default none.
+        n_resamples: Take the standard errors of ICI, E50, E90 and net benefit from a bootstrap.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -67,78 +71,91 @@ def estimate_validation(
     call: Call, at: Value, asked: Value, prepared: Sample | None = None
 ) -> Validation:
     inference = Inference.of(call.options)
+    thresholds = np.empty(0) if asked is None else read_thresholds(asked)
     name, given, _ = call.prediction()
-    for_models = "validate" if named_columns(given, name) is None else None
-    sample, horizons, models = read_at_horizon(call, at, prepared, for_models)
-    basis = horizon_basis(sample)
-    where = f"at {show_time(horizons.at[0])}, {basis.describe_size()}"
+    has_models = are_models(given, name, has_grid=call.options["grid"] is not None)
+    models = read_risks(call, at, prepared, None if has_models else "validate")
+    first = next(iter(models.values()))
+    sample, basis, horizon = first.sample, horizon_basis(first.sample), first.horizons.at[0]
+    where = f"at {show_time(horizon)}, {basis.describe_size()}"
 
-    calibrations = {label: calibrate(sample, horizons, model) for label, model in models.items()}
-    observed = next(iter(calibrations.values())).observed
-    thresholds = read_thresholds(min(float(f"{observed:.2g}"), 0.99) if asked is None else asked)
-    grid = np.union1d(default_thresholds(models.values()), thresholds)
-    curves = {
-        label: decision_curve(sample, horizons, model, grid, _BY_FORMULA)
-        for label, model in models.items()
-    }
-
-    measures = _discrimination(sample, horizons, models) | _accuracy(
-        sample, horizons, models, where
-    )
-    for measure in ("ratio", "slope"):
+    measures = _concordances(models) | _areas(models) | _accuracy(models, basis, where)
+    by_unit = len(models) > 1 and inference.bootstrap is None
+    calibrations = {label: calibrate(each, by_unit) for label, each in models.items()}
+    for measure in ("ratio", "intercept", "slope"):
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(basis, estimates, None, f"{measure} {where}")
     statistics = {
-        label: _without_formula(calibrations[label], sample, horizons, model, thresholds)
-        for label, model in models.items()
+        label: _distances_and_benefits(calibrations[label], each, thresholds)
+        for label, each in models.items()
     }
-    resampled = run_paired(sample, statistics, inference)
-    for measure in (*ERRORS, *map(benefit_name, thresholds)):
-        measures[measure] = _comparison(resampled, measure, sample, f"{measure} {where}")
+    paired = run_paired(sample, statistics, inference)
+    for measure in (*QUANTILES, *map(benefit_name, thresholds)):
+        measures[measure] = _comparison(paired, measure, basis, f"{measure} {where}")
 
-    notes = dict.fromkeys(basis.notes)
-    for label, each in calibrations.items():
-        reasons = curves[label].reasons
-        missing = [reasons[index] for index in grid.searchsorted(thresholds)]
-        remarks = [*each.notes, *each.reasons.values(), *filter(None, missing)]
-        notes |= {f"{label}: {remark}": None for remark in remarks if remark not in notes}
+    grid = np.union1d(_curve_thresholds(models), thresholds)
+    curves = {label: decision_curve(each, grid, _BY_FORMULA) for label, each in models.items()}
     return Validation(
         measures=measures,
         calibration={
-            label: with_fits(each, resampled.models[label]) for label, each in calibrations.items()
+            label: with_fits(each, paired.models[label]) for label, each in calibrations.items()
         },
         net_benefit=curves,
-        roc={label: _roc(sample, horizons, model, grid) for label, model in models.items()},
+        roc={label: _roc(each, measures["auc"][label], grid) for label, each in models.items()},
         thresholds=read_only(thresholds),
-        at=horizons.at[0],
-        _basis=basis._replace(notes=tuple(notes)),
+        at=horizon,
+        n_cases=first.sizes.field("n_cases").item(),
+        n_controls=first.sizes.field("n_controls").item(),
+        _basis=basis.noting(_UNO_APART) if sample.censoring.has_groups else basis,
+        _remarks=_remarks(basis, calibrations, curves, grid.searchsorted(thresholds)),
     )
 
 
-def _discrimination(
-    sample: Sample, horizons: Horizons, models: dict[Label, Prediction]
-) -> dict[str, Comparison[Estimate]]:
-    scores, tau = {label: [model] for label, model in models.items()}, horizons.at.reshape(())
+def _concordances(models: Mapping[Label, Risks]) -> dict[str, Comparison[Estimate]]:
+    first = next(iter(models.values()))
+    scores, tau = (
+        {label: [each.model] for label, each in models.items()},
+        first.horizons.at.reshape(()),
+    )
+    sample = _for_pairs(first.sample)
     return {
         "harrell": compare_concordances(sample, scores, PairOptions("harrell", tau), _BY_FORMULA),
         "uno": compare_concordances(sample, scores, PairOptions("uno", tau), _BY_FORMULA),
-        "auc": compared_at_only_horizon(compare_aucs(sample, scores, horizons, _BY_FORMULA)),
     }
+
+
+def _for_pairs(sample: Sample) -> Sample:
+    """Harrell's C has no weights for censoring, and Uno's has none that go by groups."""
+    unused = sample.censoring.notes if sample.censoring.has_groups else ()
+    notes = tuple(note for note in sample.basis.notes if note not in unused)
+    options = sample.options.difference(WAYS_OF_CENSORING)
+    return sample._replace(basis=sample.basis._replace(notes=notes), options=options)
+
+
+def _areas(models: Mapping[Label, Risks]) -> dict[str, Comparison[Estimate]]:
+    first = next(iter(models.values()))
+    statistics = {
+        label: Auc(each.sample, each.horizons, [each.model], already_sorted=each.marker)
+        for label, each in models.items()
+    }
+    over_time = compare_aucs(first.sample, statistics, first.horizons, _BY_FORMULA)
+    return {"auc": compared_at_only_horizon(over_time)}
 
 
 def _accuracy(
-    sample: Sample, horizons: Horizons, models: dict[Label, Prediction], where: str
+    models: Mapping[Label, Risks], basis: Basis, where: str
 ) -> dict[str, Comparison[Estimate]]:
+    first = next(iter(models.values()))
     statistics = {
-        label: Brier(horizons, [each], pairs_scaled=True) for label, each in models.items()
+        label: Brier(each.horizons, [each.model], pairs_scaled=True)
+        for label, each in models.items()
     }
-    fits, covariances = run_paired(sample, statistics, _BY_FORMULA)
+    fits, covariances = run_paired(first.sample, statistics, _BY_FORMULA)
     plain = {
-        label: brier_result(each, sample, horizons)._at_only_horizon()
+        label: brier_result(each, first.sample, first.horizons)._at_only_horizon()
         for label, each in fits.items()
     }
     scaled = {label: each.scaled for label, each in plain.items()}
-    basis = horizon_basis(sample)
     of_plain, of_scaled = covariances["score"].pick(0), covariances["scaled"].pick(0)
     return {
         "brier": Comparison(basis, dict(plain), of_plain, f"Brier score {where}"),
@@ -146,33 +163,53 @@ def _accuracy(
     }
 
 
-def _without_formula(
-    own: Calibration, of: Sample, horizons: Horizons, model: Prediction, thresholds: Array
-) -> Statistic:
-    """The measures whose standard errors only a bootstrap gives."""
-    calibration = measures_of(own, of, horizons, model)
-
+def _distances_and_benefits(own: Calibration, risks: Risks, thresholds: Array) -> Statistic:
     def statistic(sample: Sample, request: Request) -> list[Fits]:
-        (fits,) = calibration(sample, request)
-        worth, _ = benefits(sample, horizons, model, thresholds)
-        found: Fits = {name: fits[name] for name in ERRORS}
-        return [found | {benefit_name(each): worth.pick(i) for i, each in enumerate(thresholds)}]
+        within = risks.within(sample)
+        estimates = (own if within is risks else calibrate(within)).estimates
+        fits: Fits = {name: estimates[name]._fit for name in QUANTILES}
+        if not len(thresholds):
+            return [fits]
+        worth = benefits(within, thresholds, request)
+        return [fits | {benefit_name(each): worth.pick(i) for i, each in enumerate(thresholds)}]
 
     return statistic
 
 
-def _comparison(paired: Paired, measure: str, sample: Sample, heading: str) -> Comparison[Estimate]:
-    basis = horizon_basis(sample)
+def _comparison(paired: Paired, measure: str, basis: Basis, heading: str) -> Comparison[Estimate]:
     estimates = {label: Estimate._of(basis, fits[measure]) for label, fits in paired.models.items()}
     return Comparison(basis, estimates, paired.covariances.get(measure), heading)
 
 
-def _roc(sample: Sample, horizons: Horizons, model: Prediction, grid: Array) -> RocCurve:
+def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:
+    """The default ones, and finer ones where few of those would treat anyone."""
+    highest = max(map(nearly_highest, models.values()))
+    usual = default_thresholds(highest)
+    return usual if highest > usual[-1] / 3 else np.union1d(usual, default_thresholds(highest, 2))
+
+
+def _remarks(
+    basis: Basis,
+    calibrations: Mapping[Label, Calibration],
+    curves: Mapping[Label, NetBenefit],
+    named: Array,
+) -> tuple[str, ...]:
+    """What is particular to a model. `named` are places among the curves' thresholds."""
+    remarks: list[str] = []
+    for label, each in calibrations.items():
+        reasons = curves[label].reasons if len(named) else ()
+        own = [*each.notes, *each.reasons.values(), *(reasons[index] for index in named)]
+        remarks += [f"{label}: {remark}" for remark in own if remark and remark not in basis.notes]
+    return tuple(dict.fromkeys(remarks))
+
+
+def _roc(risks: Risks, area: Estimate, grid: Array) -> RocCurve:
     """For a large sample it keeps no rows, and so is known at some thresholds alone."""
-    risk = model.risk
-    marker = Prediction(risk, True, model.name, risk)
-    if len(risk) < _ROC_POINTS:
+    sample, horizons = risks.sample, risks.horizons._replace(groups=None)
+    if sample.basis.n < _ROC_POINTS:
+        risk = risks.model.risk
+        marker = Prediction(risk, True, risks.model.name, risk)
         return roc_curve(sample, marker, horizons, _BY_FORMULA, Estimator(), risk)
-    step = len(risk) // max(_ROC_POINTS - len(grid), 1) + 1
-    thresholds = np.append(np.sort(risk)[::step], grid)
-    return roc_curve(sample, marker, horizons, _BY_FORMULA, Estimator(), thresholds)._without_rows()
+    shares = np.linspace(0, 1, max(_ROC_POINTS - len(grid), 2))
+    thresholds = np.union1d(risks.ranked.quantiles(shares), grid)
+    return RocCurve._at_thresholds(thresholds, risks.ranked.positives(thresholds), area)

@@ -1,0 +1,169 @@
+#include "calibration/distances.hpp"
+
+#include <numeric>
+
+#include "sort/sort.hpp"
+
+namespace concordant {
+namespace {
+
+constexpr double kQuantiles[] = {0.5, 0.9};
+constexpr double kWindow = 0.05;  // A quantile moves with the rows within this share of it.
+
+struct Summary {
+  std::array<double, kDistances> estimates{kNaN, kNaN, kNaN};
+  std::array<double, 2> sparsities{};  // How fast each quantile grows with its level.
+};
+
+Summary summarise(const RankedRisks& rows, std::span<const double> distances, Workers& workers) {
+  const auto total = sum_over_chunks<double>(rows.all(), workers, [&](Range chunk) {
+    double sum = 0;
+    for (auto [i, end] = chunk; i < end; ++i) sum += rows.weight(i) * distances[i];
+    return sum;
+  });
+  if (std::isnan(total)) return {};
+
+  const Buffer<Row> order(rows.size());
+  const Buffer<Mark> marks(rows.size());
+  sort_rows(distances, {}, order.data(), marks.data(), workers);
+  Buffer<double> weights;
+  if (rows.weights()) {
+    weights = Buffer<double>(rows.size());
+    gather(rows.weights(), order.span(),
+           [&](std::size_t i, double weight) { weights[i] = weight; });
+  }
+  const Ranking<Row> ranking(order.span(), weights.data());
+  const auto quantile = [&](double level) {
+    return ranking.quantile(level, rows.all(), [&](std::size_t i) { return distances[order[i]]; });
+  };
+  const auto sparsity = [&](double level) {
+    return (quantile(level + kWindow) - quantile(level - kWindow)) / (2 * kWindow);
+  };
+  return {{total / ranking.total(), quantile(kQuantiles[0]), quantile(kQuantiles[1])},
+          {sparsity(kQuantiles[0]), sparsity(kQuantiles[1])}};
+}
+
+// Were the curve known, the distances would still vary with the predictions that a study draws.
+Spread spread_of_predictions(const RankedRisks& rows, const double* distances,
+                             const Summary& summary, bool with_units, Workers& workers) {
+  const auto part_of = [&, per_weight = 1 / rows.ranking().total()](std::size_t i) {
+    const double share = rows.weight(i) * per_weight;
+    RowPart part{rows.position(i), {share * (distances[i] - summary.estimates[0])}};
+    for (std::size_t q = 0; q < 2; ++q) {
+      const double excess = kQuantiles[q] - (distances[i] <= summary.estimates[q + 1]);
+      part.parts[q + 1] = share * excess * summary.sparsities[q];
+    }
+    return part;
+  };
+  static_assert(kDistances <= kWidest);
+  return rows.spread(rows.all(), kDistances, part_of, with_units, workers);
+}
+
+struct Gap {
+  double value;  // Observed less predicted.
+  double share;
+};
+
+// For each distance and each gap, how fast the one grows with the other.
+std::array<std::vector<double>, kDistances> slopes_in(const std::vector<Gap>& gaps) {
+  std::vector<std::size_t> order(gaps.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::abs(gaps[a].value) < std::abs(gaps[b].value);
+  });
+  std::array<std::vector<double>, kDistances> slopes;
+  slopes.fill(std::vector<double>(gaps.size()));
+  double below = 0;
+  for (const std::size_t j : order) {
+    const double sign = gaps[j].value < 0 ? -1 : 1, up_to = below + gaps[j].share;
+    slopes[0][j] = sign * gaps[j].share;
+    for (std::size_t q = 0; q < 2; ++q) {
+      const double within =
+          std::min(up_to, kQuantiles[q] + kWindow) - std::max(below, kQuantiles[q] - kWindow);
+      slopes[q + 1][j] = sign * std::max(within, 0.0) / (2 * kWindow);
+    }
+    below = up_to;
+  }
+  return slopes;
+}
+
+// The delta method. `slopes` has the curve's points first, and then its sketch.
+double propagate(const ObservedCurve& curve, const std::vector<double>& slopes,
+                 std::span<double> by_unit) {
+  std::fill(by_unit.begin(), by_unit.end(), 0.0);
+  const auto add_influence = [&](const Buffer<double>& influence, double factor) {
+    for (std::size_t unit = 0; unit < by_unit.size(); ++unit)
+      by_unit[unit] += factor * influence[unit];
+  };
+  auto slope = slopes.begin();
+  double variance = 0;
+  for (const ObservedGroup& point : curve.points) {
+    variance += std::pow(*slope * point.group.std_error, 2);
+    add_influence(point.by_unit, *slope++);
+  }
+  if (!curve.fit) return variance;
+  Coefficients gradient{};
+  for (const Level level : curve.sketch) {
+    const double link = to_link(level.predicted), fitted = curve.fit->model(link);
+    const double along_link = *slope++ * std::exp(fitted - std::exp(fitted));
+    const Coefficients x = curve.fit->model.basis(link);
+    for (std::size_t a = 0; a < kWidest; ++a) gradient[a] += along_link * x[a];
+  }
+  const Spread& spread = curve.fit->spread;
+  for (std::size_t a = 0; a < kWidest; ++a)
+    variance += gradient[a] * dot(spread.covariance[a], gradient);
+  for (std::size_t a = 0; a < spread.by_unit.size(); ++a)
+    add_influence(spread.by_unit[a], gradient[a]);
+  return variance;
+}
+
+}  // namespace
+
+std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
+                                                   const ObservedCurve& curve, Range inner,
+                                                   const double* links, double* by_unit,
+                                                   Workers& workers) {
+  const Buffer<double> distances(rows.size());
+  for_each_chunk(inner, workers, [&](Range chunk) {
+    if (!curve.fit)
+      return std::fill(distances.data() + chunk.begin, distances.data() + chunk.end, kNaN);
+    for_each_batch(chunk, [&](std::size_t begin, std::size_t size) {
+      vectorised([&rows, begin, size, own = links + (begin - inner.begin), to = &distances[begin],
+                  model = curve.fit->model] {
+        double observed[kBatch];
+        for (std::size_t i = 0; i < size; ++i) observed[i] = model(own[i]);
+        to_hazards(observed, size);
+        to_risks(observed, size);
+        for (std::size_t i = 0; i < size; ++i) to[i] = std::abs(observed[i] - rows.risk(begin + i));
+      });
+    });
+  });
+  std::vector<Gap> gaps;
+  for (const auto& [own, group, _] : curve.points) {
+    gaps.push_back({group.observed - group.predicted, group.share});
+    std::fill_n(distances.data() + own.begin, own.size(), std::abs(gaps.back().value));
+  }
+  for (const auto [predicted, share] : curve.sketch) {
+    gaps.push_back({from_link(curve.fit->model(to_link(predicted))) - predicted, share});
+  }
+
+  const Summary summary = summarise(rows, distances.span(), workers);
+  const std::size_t units = by_unit ? rows.sample().unit_count : 0;
+  std::array<Measured, kDistances> found;
+  if (std::isnan(summary.estimates[0])) {
+    std::fill_n(by_unit, kDistances * units, 0.0);
+    return found;
+  }
+  const auto slopes = slopes_in(gaps);
+  const Spread drawn = spread_of_predictions(rows, distances.data(), summary, by_unit, workers);
+  for (std::size_t d = 0; d < kDistances; ++d) {
+    const std::span<double> influence(by_unit + d * units, units);
+    const double of_curve = propagate(curve, slopes[d], influence);
+    for (std::size_t unit = 0; unit < units; ++unit) influence[unit] += drawn.by_unit[d][unit];
+    found[d] = {summary.estimates[d], std::sqrt(of_curve + drawn.covariance[d][d]),
+                std::sqrt(drawn.covariance[d][d])};
+  }
+  return found;
+}
+
+}  // namespace concordant

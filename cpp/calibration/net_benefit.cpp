@@ -1,0 +1,197 @@
+#include "calibration/net_benefit.hpp"
+
+#include <numeric>
+
+namespace concordant {
+namespace {
+
+std::vector<std::size_t> from_the_top(std::span<const std::size_t> firsts) {
+  std::vector<std::size_t> order(firsts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [=](std::size_t a, std::size_t b) { return firsts[a] > firsts[b]; });
+  return order;
+}
+
+struct Decision {
+  std::size_t first;  // Of the rows treated.
+  double odds;
+  RoleSizes treated;
+  Term totals;
+
+  double gain(RoleWeight role) const { return role.as_case() - odds * role.as_control(); }
+};
+
+InfluenceSums of_independent_rows(const Decision& decision, const RoleSizes& all) {
+  const auto& [first, odds, treated, totals] = decision;
+  const double benefit = totals.numerator / all.all(), size = all.all() * all.all();
+  const double squares = all.squared_cases + all.squared_controls;
+  const double untreated =
+      std::max(squares - treated.squared_cases - treated.squared_controls, 0.0);
+  const double gaps = treated.squared_cases * (1 - benefit) * (1 - benefit) +
+                      treated.squared_controls * (odds + benefit) * (odds + benefit) +
+                      untreated * benefit * benefit;
+  return {gaps / size, 1, squares / size};
+}
+
+// Rows join their units' sums as the threshold falls, so a threshold costs a pass over units alone.
+class Units {
+ public:
+  explicit Units(const RankedRisks& rows)
+      : rows_(rows), first_treated_(rows.size()), sums_(rows.sample().unit_count) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      of_row(i).weight += rows.role(i).as_case() + rows.role(i).as_control();
+    }
+  }
+
+  InfluenceSums influence(const Decision& decision, double* by_unit, Workers& workers) {
+    for (; first_treated_ > decision.first; --first_treated_) {
+      Unit& unit = of_row(first_treated_ - 1);
+      unit.cases += rows_.role(first_treated_ - 1).as_case();
+      unit.controls += rows_.role(first_treated_ - 1).as_control();
+    }
+    return sum_over_chunks<InfluenceSums>({0, sums_.size()}, workers, [&](Range chunk) {
+      const Linearised ratio(decision.totals);
+      InfluenceSums found;
+      for (auto [u, end] = chunk; u < end; ++u) {
+        const auto [cases, controls, weight] = sums_[u];
+        const double own = found.add({cases - decision.odds * controls, weight}, ratio);
+        if (by_unit) by_unit[u] = own;
+      }
+      return found;
+    });
+  }
+
+ private:
+  struct Unit {
+    double cases, controls;  // Those treated.
+    double weight;
+  };
+
+  Unit& of_row(std::size_t i) {
+    const Row* units = rows_.sample().units;
+    return sums_[units ? units[rows_.position(i)] : rows_.position(i)];
+  }
+
+  const RankedRisks& rows_;
+  std::size_t first_treated_;
+  std::vector<Unit> sums_;
+};
+
+// Each threshold has an effect of its own through the weights, which takes a pass in time order.
+class WithEntry {
+ public:
+  explicit WithEntry(const RankedRisks& rows)
+      : rows_(rows), roles_(rows.sample().size(), RoleWeight{0, 0}), ranks_(roles_.size()) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      roles_[rows.position(i)] = rows.role(i);
+      ranks_[rows.position(i)] = static_cast<Row>(i);
+    }
+  }
+
+  InfluenceSums influence(const Decision& decision, double* by_unit, Buffer<Term>& room,
+                          Workers& workers) const {
+    Term* terms = room.at_least(roles_.size());
+    for (std::size_t p = 0; p < roles_.size(); ++p) {
+      const RoleWeight role = roles_[p];
+      terms[p] = {decision.gain(role) * (ranks_[p] >= decision.first),
+                  role.as_case() + role.as_control()};
+    }
+    return rows_.influence(terms, decision.totals, by_unit, workers);
+  }
+
+ private:
+  const RankedRisks& rows_;
+  std::vector<RoleWeight> roles_;
+  std::vector<Row> ranks_;
+};
+
+std::vector<InfluenceSums> find_influence(const RankedRisks& rows,
+                                          const std::vector<Decision>& decisions,
+                                          std::span<const std::size_t> firsts, const RoleSizes& all,
+                                          double* by_unit, Workers& workers) {
+  const SortedSample& sample = rows.sample();
+  const auto own = [&](std::size_t k) {
+    return by_unit ? by_unit + k * sample.unit_count : nullptr;
+  };
+  std::vector<InfluenceSums> found(decisions.size());
+  if (sample.has_entry()) {
+    const WithEntry with_entry(rows);
+    PerWorker<Buffer<Term>> room(workers);
+    for_each_or_share(found.size(), 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
+      found[k] = with_entry.influence(decisions[k], own(k), room[worker], crew);
+    });
+  } else if (sample.units || by_unit) {
+    Units units(rows);
+    for (const std::size_t k : from_the_top(firsts))
+      found[k] = units.influence(decisions[k], own(k), workers);
+  } else {
+    for (std::size_t k = 0; k < found.size(); ++k)
+      found[k] = of_independent_rows(decisions[k], all);
+  }
+  return found;
+}
+
+// What one more case, and one more control, would weigh among the treated.
+std::array<double, 2> next_weights(const RoleSizes& treated, const RoleSizes& all) {
+  const auto typical = [](double squared, double total) { return squared * reciprocal(total); };
+  const double of_any = typical(all.squared_cases + all.squared_controls, all.all());
+  const double of_case = std::max(typical(treated.squared_cases, treated.cases),
+                                  typical(all.squared_cases, all.cases));
+  const double of_control = std::max(typical(treated.squared_controls, treated.controls),
+                                     typical(all.squared_controls, all.controls));
+  return {all.cases > 0 ? of_case : of_any, all.controls > 0 ? of_control : of_any};
+}
+
+}  // namespace
+
+std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std::size_t> firsts,
+                                   Workers& workers) {
+  // Sums restart at fixed rows, so that no threshold's rounding depends on the others.
+  constexpr std::size_t kBlock = 256;
+  std::vector<RoleSizes> from_block(rows.size() / kBlock + 2);
+  const auto up_to_next = [&](std::size_t first) {
+    Workers alone;
+    return rows.sizes({first, std::min((first / kBlock + 1) * kBlock, rows.size())}, alone);
+  };
+  for_each_chunk(rows.size(), workers, [&](Range chunk) {
+    for (std::size_t b = (chunk.begin + kBlock - 1) / kBlock; b * kBlock < chunk.end; ++b) {
+      from_block[b] = up_to_next(b * kBlock);
+    }
+  });
+  for (std::size_t b = from_block.size() - 1; b-- > 0;) from_block[b] += from_block[b + 1];
+  std::vector<RoleSizes> found;
+  for (const std::size_t first : firsts)
+    found.push_back(up_to_next(first) += from_block[first / kBlock + 1]);
+  found.push_back(from_block[0]);
+  return found;
+}
+
+void fit_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
+                     const FitOutput<BenefitCell>& out, Workers& workers) {
+  std::vector<std::size_t> firsts;
+  for (const double cut : std::span(cuts, out.count)) firsts.push_back(rows.first_above_score(cut));
+  const std::vector<RoleSizes> above = sizes_above(rows, firsts, workers);
+  const RoleSizes all = above.back();
+  std::vector<Decision> decisions;
+  for (std::size_t k = 0; k < out.count; ++k) {
+    decisions.push_back(
+        {firsts[k], odds[k], above[k], {above[k].cases - odds[k] * above[k].controls, all.all()}});
+  }
+  std::vector<InfluenceSums> influence(out.count);
+  if (out.with_errors)
+    influence = find_influence(rows, decisions, firsts, all, out.by_unit, workers);
+
+  const double size = effective_count(all.all(), all.squared_cases + all.squared_controls);
+  for (std::size_t k = 0; k < out.count; ++k) {
+    Cell cell = cell_of(decisions[k].totals.numerator / all.all(), influence[k], size,
+                        rows.sample().has_clusters);
+    const auto [of_case, of_control] = next_weights(above[k], all);
+    cell.size.rise = of_case / all.all();
+    cell.size.fall = odds[k] * of_control / all.all();
+    out.cells[k] = {cell, rows.ranking().weight({firsts[k], rows.size()}) / rows.ranking().total(),
+                    (all.cases - odds[k] * all.controls) / all.all()};
+  }
+}
+
+}  // namespace concordant

@@ -1,0 +1,111 @@
+// The rows that stand for the population at one horizon, from the lowest prediction to the highest.
+#pragma once
+
+#include <optional>
+
+#include "calibration/link.hpp"
+#include "horizon/roc.hpp"
+#include "sort/ranking.hpp"
+
+namespace concordant {
+
+// Sums of the weights of some rows' roles.
+struct RoleSizes {
+  double cases = 0, controls = 0, squared_cases = 0, squared_controls = 0;
+
+  double all() const { return cases + controls; }
+  RoleSizes& operator+=(const RoleSizes& other) {
+    cases += other.cases;
+    controls += other.controls;
+    squared_cases += other.squared_cases;
+    squared_controls += other.squared_controls;
+    return *this;
+  }
+};
+
+// How a few sums over rows vary together.
+struct Spread {
+  SquareMatrix covariance{};
+  std::vector<Buffer<double>> by_unit;  // Each sum's influences, if they were asked for.
+};
+
+// One row's part in those sums.
+struct RowPart {
+  Row position;
+  Coefficients parts;
+};
+
+class RankedRisks {
+ public:
+  // `values` are the probabilities in the marker's order. The sample has one stratum.
+  RankedRisks(const FollowedSample& sample, const Horizons& horizons, const Row* positions,
+              const std::uint64_t* values, bool of_survival, Workers& workers);
+
+  const FollowedSample& sample() const { return sample_; }
+  std::size_t size() const { return size_; }
+  Range all() const { return {0, size_}; }
+
+  // It rises with the risk, and has none of the rounding of 1 - survival.
+  double score(std::size_t row) const { return scores_[row]; }
+  double risk(std::size_t row) const { return origin_ + scores_[row]; }
+  RoleWeight role(std::size_t row) const { return roles_[row]; }
+  Row position(std::size_t row) const { return positions_[row]; }
+
+  // How much of the population a row stands for: its sampling weight. Those who entered late had to
+  // last until then and are no fair sample, so with entry it is the weight of its role.
+  double weight(std::size_t row) const { return weights_.data() ? weights_[row] : 1; }
+  const double* weights() const { return weights_.data(); }
+  const Ranking<double>& ranking() const { return *ranking_; }
+
+  // The first row whose risk, or score, is above this.
+  std::size_t first_above_risk(double limit) const;
+  std::size_t first_above_score(double limit) const;
+
+  RoleSizes sizes(Range rows, Workers& workers) const;
+
+  // Weights for censoring are held fixed, which errs a little on the safe side. With entry it would
+  // not, so their effect is added to `terms`, which are by position.
+  InfluenceSums influence(Term* terms, Term totals, double* by_unit, Workers& workers) const;
+
+  // part_of(i) is a RowPart with `width` numbers, for each i in `items`.
+  template <class PartOf>
+  Spread spread(Range items, std::size_t width, const PartOf& part_of, bool with_units,
+                Workers& workers) const {
+    if (sample_.units || with_units)
+      return spread_by_unit(items, width, part_of, with_units, workers);
+    const auto products = sum_over_chunks<Products>(items, workers, [&](Range chunk) {
+      Products sums;
+      for (std::size_t i = chunk.begin; i < chunk.end; ++i) sums.add(part_of(i).parts);
+      return sums;
+    });
+    return {products.matrix, {}};
+  }
+
+ private:
+  struct Products {
+    SquareMatrix matrix{};
+
+    void add(const Coefficients& parts) {
+      for (std::size_t a = 0; a < kWidest; ++a) {
+        for (std::size_t b = 0; b < kWidest; ++b) matrix[a][b] += parts[a] * parts[b];
+      }
+    }
+    Products& operator+=(const Products& other);
+  };
+
+  void drop_weightless();
+  Spread spread_by_unit(Range items, std::size_t width,
+                        const std::function<RowPart(std::size_t)>& part_of, bool with_units,
+                        Workers& workers) const;
+
+  const FollowedSample& sample_;
+  std::size_t survivors_;
+  std::size_t size_;
+  double origin_;
+  Buffer<double> scores_, weights_;
+  Buffer<RoleWeight> roles_;
+  Buffer<Row> positions_;
+  std::optional<Ranking<double>> ranking_;
+};
+
+}  // namespace concordant

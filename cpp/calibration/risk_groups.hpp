@@ -1,0 +1,25 @@
+// The risk observed among rows with similar or equal predictions.
+#pragma once
+
+#include "calibration/ranked_risks.hpp"
+
+namespace concordant {
+
+// Only doubles, so that a table of them is a plain array.
+struct RiskGroup {
+  double predicted;  // Their mean.
+  double share;      // Of the population.
+  double observed;   // NaN if none of them is a case or a control.
+  double std_error;
+  double trials;  // How many equal, independent rows would tell as much.
+};
+
+struct ObservedGroup {
+  Range rows;
+  RiskGroup group;
+  Buffer<double> by_unit;  // If it was asked for.
+};
+
+ObservedGroup observe_group(const RankedRisks& rows, Range some, bool with_units, Workers& workers);
+
+}  // namespace concordant
