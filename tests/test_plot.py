@@ -119,6 +119,15 @@ def test_pictures_of_a_validation(ax):
         middle.lines[0].get_ydata(), result.calibration["_true"].curve.observed
     )
     np.testing.assert_array_equal(right.lines[1].get_ydata(), result.net_benefit["$2$"].estimate)
+    assert [each.get_title("left") for each in figure.axes] == ["A", "B", "C"]
+    first = result.calibration["_true"]
+    assert legend(middle)[0] == f"_true: slope {first.slope:.2f}, O/E {first.ratio:.2f}"
+    groups = first.grouped()
+    np.testing.assert_array_equal(
+        middle.collections[1].get_offsets(), np.c_[groups["predicted"], groups["estimate"]]
+    )
+    for panel in figure.axes:
+        assert panel.lines[0].get_linestyle() != panel.lines[1].get_linestyle()
     figure.draw_without_rendering()
 
     scores = cc.brier(
@@ -154,3 +163,18 @@ def test_pictures_of_concordance_in_detail():
     for ax in (middle, right):
         shown = [(each.get_text(), each.get_parse_math()) for each in ax.get_yticklabels()]
         assert shown == [("$a$", False), ("_b", False)]
+
+
+def test_a_decision_curve_ends_where_the_predictions_do(ax):
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(0, 0.4, 2000)
+    cc.plot.net_benefit(cc.net_benefit(rng.exponential(1 / risk), risk=risk, at=1), ax=ax)
+    assert ax.get_xlim() == pytest.approx((0, 0.4))
+
+
+def test_roc_legends_name_methods_that_differ(ax):
+    arguments = {"risk": "age", "at": 30, "data": cc.Scenario().simulate(300, rng=0)}
+    cc.plot.roc(
+        [cc.time_roc("time", "event", method=m, **arguments) for m in ("ipcw", "km")], ax=ax
+    )
+    assert [text.split(":")[0] for text in legend(ax)] == ["t = 30, ipcw", "t = 30, km"]

@@ -24,7 +24,7 @@ def roc(
     curves: RocCurve | Iterable[RocCurve] | Mapping[Name, RocCurve], *, ax: Axes = None
 ) -> Axes:
     """One ROC curve, a list of them, or a dict of them by model. The legend gives each one's
-    horizon and AUC, with its 95% interval.
+    horizon, its method if they differ, and its AUC with the 95% interval.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -34,9 +34,11 @@ def roc(
     named = dict(enumerate(curves)) if is_list else curves  # type: ignore[arg-type]
     given = labelled(named, RocCurve, "curves", "cc.time_roc")
     ax = axes(ax)
+    methods_differ = len({curve.method for curve in given.values()}) > 1
     for model, curve in given.items():
         x, y = np.r_[1, 1 - curve.specificity, 0], np.r_[1, curve.sensitivity, 0]
-        label = f"t = {show_time(curve.at)}: AUC {curve.auc.estimate:.3f}"
+        method = f", {curve.method}" if methods_differ else ""
+        label = f"t = {show_time(curve.at)}{method}: AUC {curve.auc.estimate:.3f}"
         if curve.auc.std_error is not None:
             label += " ({:.3f} to {:.3f})".format(*curve.auc.confidence_interval())
         shown = visible(x, y)

@@ -13,7 +13,9 @@ from .._types import Array, Flags, Floats, Foreign, Label
 Axes: TypeAlias = Foreign
 _Result = TypeVar("_Result")
 
-REFERENCE = {"color": "0.6", "linestyle": "--", "linewidth": 1}
+REFERENCE = {"color": "0.6", "linestyle": "-", "linewidth": 0.8}
+_DASHES = ("-", "--", "-.", ":", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
+_MARKERS = "os^Dv<"
 _CELLS = 1000  # Across a picture; finer than the eye can tell.
 
 
@@ -65,7 +67,11 @@ def visible(*columns: Floats) -> Flags | slice:
 
 
 def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: object) -> Foreign:
-    (line,) = ax.plot(x, y, **style)
+    """Unless it is styled, each line on the axes has its own dashes, which print in grey too."""
+    number = sum(hasattr(each, "dashes") for each in ax.get_lines()) % len(_DASHES)
+    (line,) = ax.plot(x, y, **{"linestyle": _DASHES[number]} | style)
+    if "linestyle" not in style:
+        line.dashes, line.own_marker = _DASHES[number], _MARKERS[number]
     if label is not None:
         line.set_label(str(label))
         line.has_users_label = True
@@ -73,9 +79,14 @@ def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: object) -> F
 
 
 def draw_band(ax: Axes, line: Foreign, low: Floats, high: Floats, **style: object) -> None:
-    ax.fill_between(
-        line.get_xdata(), low, high, color=line.get_color(), alpha=0.2, linewidth=0, **style
-    )
+    """Its edges have the line's dashes, so that bands can be told apart where they overlap."""
+    colour = line.get_color()
+    style |= {"facecolor": (*to_rgb(colour), 0.1), "edgecolor": (*to_rgb(colour), 0.7)}
+    ax.fill_between(line.get_xdata(), low, high, linestyle=[line.dashes], linewidth=0.5, **style)
+
+
+def to_rgb(colour: object) -> Foreign:
+    return require("matplotlib.colors", "plot", "matplotlib").to_rgb(colour)
 
 
 def draw_over_time(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .._input import show_time
+from .._results.plain import fixed
 from .._statistics.brier_result import BrierOverTime
 from .._statistics.calibration_result import Calibration
 from .._statistics.net_benefit import NetBenefit
@@ -25,7 +26,8 @@ from ._drawing import (
 )
 
 _FEW_POINTS = 12
-_HISTOGRAM_HEIGHT = 0.12  # Of the axes.
+_STRIP = 0.06  # A histogram's height, as a share of the range of risks.
+_FEW_TREATED = 0.01
 
 
 def calibration(
@@ -34,7 +36,8 @@ def calibration(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """Observed against predicted risk with its band, above a histogram of the predictions.
+    """Observed against predicted risk: the curve with its band, and each tenth of the predictions
+    with its interval. Each model's histogram lies below, and the legend has its slope and ratio.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -43,27 +46,45 @@ def calibration(
         >>> ax = cc.plot.calibration(result)
     """
     given = labelled(results, Calibration, "results", "cc.calibration")
-    ax, reach = axes(ax), 0.0
-    for label, result in given.items():
-        x, y = result.curve.predicted, result.curve.observed
-        is_few = len(x) <= _FEW_POINTS
-        line = draw_line(ax, x, y, label, marker="o" if is_few else "")
-        if confidence_level is not None:
-            low, high = result.curve.confidence_interval(confidence_level)
-            if is_few:
-                ax.vlines(x, low, high, color=line.get_color(), linewidth=1)
-            else:
-                draw_band(ax, line, low, high)
-        counts, edges = result._histogram
-        heights = np.append(counts, 0) * (_HISTOGRAM_HEIGHT / counts.max())
-        style = {"step": "post", "color": line.get_color(), "alpha": 0.3, "linewidth": 0}
-        ax.fill_between(edges, heights, transform=ax.get_xaxis_transform(), **style)
-        reach = max(reach, np.nanmax([*x, *y]))
+    ax, reach = axes(ax), max(map(_reach, given.values()))
+    for number, (label, result) in enumerate(given.items(), 1):
+        slope, ratio = fixed(result.slope.estimate, 2), fixed(result.ratio.estimate, 2)
+        text = ("" if label is None else f"{label}: ") + f"slope {slope}, O/E {ratio}"
+        line = draw_line(ax, result.curve.predicted, result.curve.observed, text)
+        if confidence_level is not None and len(result.curve.predicted) > _FEW_POINTS:
+            draw_band(ax, line, *result.curve.confidence_interval(confidence_level))
+        _draw_groups(ax, result, line, confidence_level)
+        _draw_histogram(ax, result, line, -number * _STRIP * reach, 0.85 * _STRIP * reach)
         ax.set(xlabel=f"predicted risk by t = {show_time(result.at)}", ylabel="observed risk")
     ax.plot([0, 1], [0, 1], **REFERENCE)
-    limits = 0, min(1.1 * reach, 1)
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
-    return with_legend(ax, "upper left")
+    ax.set(xlim=(0, reach), ylim=(0, reach))
+    ax.set_yticks([tick for tick in ax.get_yticks() if tick <= reach])
+    ax.set(ylim=(-(len(given) + 0.2) * _STRIP * reach, reach), box_aspect=1)
+    return with_legend(ax, "upper left", fontsize="small")
+
+
+def _reach(result: Calibration) -> float:
+    """Past nearly all predictions, and past every group."""
+    (_, edges), groups = result._histogram, result.grouped()
+    return float(min(1.05 * np.nanmax([edges[-1], *groups["high"]]), 1))
+
+
+def _draw_groups(ax: Axes, result: Calibration, line: Foreign, level: float | None) -> None:
+    groups, colour = result.grouped(level or 0.95), line.get_color()
+    ax.scatter(groups["predicted"], groups["estimate"], 16, marker=line.own_marker, color=colour)
+    if level is not None:
+        ax.vlines(groups["predicted"], groups["low"], groups["high"], color=colour, linewidth=0.7)
+    line.set(marker=line.own_marker, markevery=[], markersize=4)  # For the legend alone.
+
+
+def _draw_histogram(
+    ax: Axes, result: Calibration, line: Foreign, base: float, height: float
+) -> None:
+    shares, edges = result._histogram
+    tops, colour = base + shares * (height / shares.max()), line.get_color()
+    ax.stairs(tops, edges, baseline=base, fill=True, color=colour, alpha=0.5, linewidth=0)
+    beside = {"transform": ax.get_yaxis_transform(), "clip_on": False, "marker": line.own_marker}
+    ax.scatter(-0.02, base + height / 2, 16, color=colour, **beside)
 
 
 def net_benefit(
@@ -72,7 +93,8 @@ def net_benefit(
     confidence_level: float | None = 0.95,
     ax: Axes = None,
 ) -> Axes:
-    """Decision curves beside treating all and none, with bands after a bootstrap.
+    """Decision curves with their bands, beside treating all and none. A long run of thresholds is
+    shown as far as some model treats 1% of the subjects.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -85,20 +107,26 @@ def net_benefit(
     for label, result in given.items():
         order = np.argsort(result.thresholds)
         x = result.thresholds[order]
-        marker = "o" if len(x) <= _FEW_POINTS else ""
-        line = draw_line(
-            ax, x, result.estimate[order], "model" if label is None else label, marker=marker
-        )
-        if result.std_error is not None and confidence_level is not None:
+        line = draw_line(ax, x, result.estimate[order], "model" if label is None else label)
+        if len(x) <= _FEW_POINTS:
+            line.set_marker(line.own_marker)
+        if confidence_level is not None:
             low, high = result.confidence_interval(confidence_level)
             draw_band(ax, line, low[order], high[order])
-    draw_line(ax, x, result.treat_all[order], "treat all", **REFERENCE)
-    draw_line(ax, x, result.treat_none, "treat none", color="0.2", linewidth=1)
+    draw_line(ax, x, result.treat_all[order], "treat all", **REFERENCE | {"linewidth": 1.5})
+    draw_line(ax, x, result.treat_none, "treat none", **REFERENCE | {"color": "black"})
     # Treating all plunges at high thresholds, which would flatten the rest.
     top = np.nanmax([each for r in given.values() for each in (*r.estimate, *r.treat_all)])
     top = top if top > 0 else 0.1
     ax.set(ylim=(-0.15 * top, 1.1 * top), xlabel="threshold risk", ylabel="net benefit")
-    return with_legend(ax, "upper right")
+    if len(x) > _FEW_POINTS:
+        ax.set_xlim(0, max(map(_last_that_matters, given.values())))
+    return with_legend(ax, "upper right", fontsize="small")
+
+
+def _last_that_matters(result: NetBenefit) -> float:
+    idle = result.thresholds[result.treated < _FEW_TREATED]
+    return float(idle.min(initial=result.thresholds.max()) or result.thresholds.max())
 
 
 def brier(
@@ -135,8 +163,13 @@ def validation(result: Validation, *, figure: Foreign = None) -> Foreign:
     expect(result, Validation, "result", "cc.validate")
     if figure is None:
         figure = pyplot().figure(figsize=(13, 4.4), layout="constrained")
-    left, middle, right = figure.subplots(1, 3)
-    roc(result.roc, ax=left).set_title("Discrimination")
-    calibration(result.calibration, ax=middle).set_title("Calibration")
-    net_benefit(result.net_benefit, ax=right).set(title="Decision curve", box_aspect=1)
+    left, middle, right = panels = figure.subplots(1, 3)
+    roc(result.roc, ax=left)
+    calibration(result.calibration, ax=middle)
+    net_benefit(result.net_benefit, ax=right).set_box_aspect(1)
+    right.set_xlim(0, max([right.get_xlim()[1], *(1.05 * result.thresholds).clip(max=1)]))
+    titles = {"A": "Discrimination", "B": "Calibration", "C": "Decision curve"}
+    for panel, (letter, title) in zip(panels, titles.items(), strict=True):
+        panel.set_title(title)
+        panel.set_title(letter, loc="left", fontweight="bold")
     return figure
