@@ -22,6 +22,7 @@ from . import (
     sizes,
     thin_sides,
     validation,
+    validity,
     workflows,
 )
 from .timing import Settings
@@ -40,6 +41,7 @@ SUITES = {
     "scale": scale.run,
     "coverage": coverage.run,
     "probabilities": coverage.of_probabilities,
+    "validity": validity.run,
     "thin": thin_sides.run,
     "screening": screening.run,
     "paired": coverage.paired_test,

@@ -170,10 +170,6 @@ def _truth(design: Design, name: str, horizon: float, size: int, rng: np.random.
     options = design.options({}) | {"data": rows, "event_codes": [1, 2]}
     if STATISTICS[name].depends_on_censoring:
         options = design.options(design.observed(rows, horizon, rng))
-    if name == "calibration slope":
-        # Among so many rows, some prediction that rounds to 1 is wrong, which leaves no slope.
-        uncertain = options["data"]["predicted"] < 1
-        options["data"] = {column: each[uncertain] for column, each in options["data"].items()}
     found = STATISTICS[name].estimate(options, horizon)
     return float(found[0] if isinstance(found, tuple) else found)
 
