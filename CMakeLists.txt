@@ -27,6 +27,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/oracle.cpp
   cpp/bindings/sample.cpp
   cpp/bindings/sksurv.cpp
+  cpp/calibration/distance_intervals.cpp
   cpp/calibration/distances.cpp
   cpp/calibration/net_benefit.cpp
   cpp/calibration/observed_risk.cpp
@@ -94,8 +95,10 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/statistics/horizons.cpp
   cpp/statistics/pairs.cpp
   cpp/statistics/periods.cpp
+  cpp/statistics/risks.cpp
   cpp/statistics/roc.cpp
   cpp/statistics/sample.cpp
+  cpp/statistics/screen.cpp
   cpp/statistics/tolerant.cpp
 )
 target_include_directories(_core PRIVATE cpp)

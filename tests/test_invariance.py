@@ -192,7 +192,10 @@ def test_results_are_alike_and_survive_pickling(name, options, data):
 # A ROC curve has a point for each row, and a Cox fit its linear predictor.
 @cases(lambda name, options: len(options) in (0, 4) and name not in ("time_roc", "cox"))
 def test_results_hold_no_rows(name, options):
-    assert len(pickle.dumps(compute(name, columns(30_000, True), options))) < 120_000
+    result = compute(name, columns(30_000, True), options)
+    assert len(pickle.dumps(result)) < 120_000 * (
+        1 + len(getattr(result, "by_stratum", None) or ())
+    )
 
 
 @cases(lambda _, options: "censoring_covariates" not in options and len(options) != 1)

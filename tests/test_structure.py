@@ -26,7 +26,7 @@ LAYERS = [
     {"_inference"},
     {"_models"},
     {"_statistics"},
-    {"_simulation", "_selection", "distributed"},
+    {"_pooling", "_simulation", "_selection", "distributed"},
     {"_outcome"},
     {"plot", "compat"},
 ]

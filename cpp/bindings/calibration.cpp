@@ -1,7 +1,8 @@
 #include "statistics/calibration.hpp"
 
+#include <cstring>
+
 #include "bindings/fits.hpp"
-#include "calibration/net_benefit.hpp"
 #include "calibration/observed_risk.hpp"
 #include "statistics/guide.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 HorizonTimes one_horizon(const Sample& sample, const HorizonArguments& horizons) {
   const HorizonTimes times = horizon_times(sample, horizons);
-  require(sample.strata() == 1 && times.first.size() == 1, "needs one stratum and one horizon");
+  require(times.first.size() == 1, "needs one horizon");
   return times;
 }
 
@@ -29,10 +30,15 @@ py::object group_risks(const HeldSample& sample, const HorizonArguments& horizon
   const auto lower = view<double>(above);
   const ScoreGroups groups{data<double>(score, sample.rows()), lower,
                            data<double>(up_to, lower.size())};
-  const Output<GroupRisk> risks(lower.size());
+  const Output<GroupRisk> risks(Shape{sample.strata(), lower.size()});
+  std::fill_n(risks.data, sample.strata() * lower.size(), GroupRisk{kNaN, kNaN, 0});
   sample.run([&](Workers& w) {
-    const AtHorizons at(sample, times, w);
-    fill_group_risks(at.sample, groups, *at.horizons.reached, *at.horizons.passed, risks.data, w);
+    for_each_alone(sample, w, [&](std::size_t s, const Sample& alone, Workers& team) {
+      const AtHorizons at(alone, times, team);
+      const std::vector<double> scores = own_rows(alone, groups.score);
+      fill_group_risks(at.sample, {scores.data(), groups.above, groups.up_to}, *at.horizons.reached,
+                       *at.horizons.passed, risks.data + s * lower.size(), team);
+    });
   });
   return risks.array;
 }
@@ -45,42 +51,54 @@ bool compete(const HeldSample& sample, const HorizonArguments& horizons) {
 
 std::unique_ptr<RisksAtHorizon> rank_risks(const HeldSample& sample,
                                            const HorizonArguments& horizons,
-                                           const SortedMarker& marker, bool of_survival) {
+                                           const SortedMarker& within, const SortedMarker& across,
+                                           bool of_survival, bool by_stratum) {
   const HorizonTimes times = one_horizon(sample, horizons);
-  require(marker.size() == sample.positions() && marker.kind == NumberKind::kFloat,
-          "not its probabilities");
+  for (const SortedMarker* marker : {&within, &across}) {
+    require(marker->size() == sample.positions() && marker->kind == NumberKind::kFloat,
+            "not its probabilities");
+  }
   auto risks = sample.run([&](Workers& w) {
-    return std::make_unique<RisksAtHorizon>(sample, times, marker, of_survival, w);
+    return std::make_unique<RisksAtHorizon>(sample, times, within, across, of_survival,
+                                            by_stratum && sample.has_strata(), w);
   });
-  require(risks->rows.size() > 0, "no row has any weight");
+  require(risks->rows().size() > 0, "no row has any weight");
   return risks;
 }
 
-py::object groups_of(const std::vector<ObservedGroup>& groups) {
-  const Output<RiskGroup> found(groups.size());
-  for (std::size_t g = 0; g < groups.size(); ++g) found.data[g] = groups[g].group;
-  return found.array;
-}
-
-py::object model_of(const std::optional<RiskFit>& fit) {
-  if (!fit) return py::none();
-  const auto& [basis, coefficients] = fit->model;
-  return py::make_tuple(basis.width(), basis.knots(), coefficients, fit->spread.covariance);
-}
-
-py::object calibration(const RisksAtHorizon& risks, py::handle scores, bool with_units) {
-  const double* for_guide = data<double>(scores, risks.sample.rows());
-  const Output<double> by_unit(Shape{kDistances, risks.sample.units()}, with_units && !for_guide);
-  const CalibrationFit found = without_gil(risks.sample.threads(), [&](Workers& w) {
-    return fit_calibration(risks, for_guide, by_unit.data, w);
+py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, Request request) {
+  const Sample& sample = risks.sample;
+  const double* for_guide = data<double>(scores, sample.rows());
+  const bool by_stratum = std::get<1>(request) && sample.has_strata();
+  const bool with_units = std::get<3>(request) && !for_guide;
+  const Output<CalibrationRecord> overall(Shape{}), strata(sample.strata(), by_stratum);
+  const Output<double> by_unit(Shape{kDistances, sample.units()}, with_units),
+      by_position(Shape{kDistances, sample.positions()},
+                  with_units && by_stratum && sample.strata() > 1);
+  without_gil(sample.threads(), [&](Workers& w) {
+    fit_calibration(risks, for_guide,
+                    {overall.data, 1, true, strata.data, by_unit.data, nullptr, by_position.data},
+                    w);
   });
-  return fields("measures"_a = py::array(found.measures.size(), found.measures.data()),
-                "by_unit"_a = by_unit.array, "expected"_a = found.expected,
-                "model"_a = model_of(found.curve.fit), "sketch"_a = copied(found.curve.sketch),
-                "points"_a = groups_of(found.curve.points), "lacks_spline"_a = found.lacks_spline,
-                "n_certain"_a = found.n_certain, "n_wrong"_a = found.n_wrong,
-                "grid"_a = copied(found.grid), "tenths"_a = groups_of(found.tenths),
-                "reach"_a = found.reach, "histogram"_a = copied(found.histogram));
+  return py::make_tuple(overall.array, strata.array, by_unit.array, by_position.array);
+}
+
+// Records by distances by ends. `of_points` is records by points by ends.
+py::object intervals_of_distances(py::handle given, py::handle of_points, py::handle limits,
+                                  double tail, double normal, unsigned threads) {
+  const auto records = view<CalibrationRecord>(given);
+  const double* student = data<double>(limits, records.size());
+  const double* ends = data<double>(of_points, records.size() * kMostPoints * 2);
+  const Output<double> found(Shape{records.size(), kDistances, 2});
+  const auto find = [&](std::size_t r, unsigned) {
+    std::array<Interval, kMostPoints> points;
+    std::memcpy(points.data(), ends + r * kMostPoints * 2, sizeof points);
+    const auto own = distance_intervals(records[r].curve, records[r].measures.data() + 2,
+                                        points.data(), {tail, normal, student[r]});
+    std::memcpy(found.data + r * kDistances * 2, own.data(), sizeof own);
+  };
+  without_gil(threads, [&](Workers& w) { w.for_each(records.size(), find); });
+  return found.array;
 }
 
 py::object design(py::handle links, std::size_t width, std::array<double, 3> knots) {
@@ -98,25 +116,30 @@ py::tuple net_benefit(const RisksAtHorizon& risks, py::handle cuts, py::handle o
   const double* prices = data<double>(odds, limits.size());
   const FitArrays<BenefitCell> arrays(risks.sample, request, limits.size());
   without_gil(risks.sample.threads(), [&](Workers& w) {
-    fit_net_benefit(risks.rows, limits.data(), prices, arrays.output(), w);
+    fit_net_benefit(risks, limits.data(), prices, arrays.output(), w);
   });
   return arrays.to_python();
 }
 
-py::object quantiles(const RisksAtHorizon& risks, py::handle shares) {
-  std::vector<double> found;
-  for (const double share : view<double>(shares)) {
-    found.push_back(risks.rows.risk(risks.rows.ranking().row_at(share, risks.rows.all())));
-  }
-  return copied(found);
+double quantile(const RisksAtHorizon& risks, double share) {
+  const RankedRisks& rows = risks.rows();
+  return rows.risk(rows.ranking().row_at(share, rows.all()));
 }
 
-py::object positives(const RisksAtHorizon& risks, py::handle thresholds) {
-  std::vector<std::size_t> firsts;
-  for (const double each : view<double>(thresholds))
-    firsts.push_back(risks.rows.first_above_risk(each));
-  return copied(without_gil(risks.sample.threads(),
-                            [&](Workers& w) { return sizes_above(risks.rows, firsts, w); }));
+// Those of the whole sample, or strata by points. Both the shares and the thresholds ascend.
+py::object roc_points(const RisksAtHorizon& risks, py::handle of_rows, py::handle of_risk,
+                      bool by_stratum) {
+  const auto shares = view<double>(of_rows), thresholds = view<double>(of_risk);
+  const std::size_t count = shares.size() + thresholds.size() + 1, strata = risks.sample.strata();
+  const Output<RocPoint> found(by_stratum ? Shape{strata, count} : Shape{count});
+  without_gil(risks.sample.threads(), [&](Workers& w) {
+    if (!by_stratum) return fill_roc_points(risks.rows(), shares, thresholds, found.data, w);
+    std::fill_n(found.data, strata * count, RocPoint{0, kNaN, kNaN});
+    risks.for_each_alone(w, [&](std::size_t s, const Sample&, const auto& rows, Workers& team) {
+      fill_roc_points(rows, shares, thresholds, found.data + s * count, team);
+    });
+  });
+  return found.array;
 }
 
 }  // namespace
@@ -126,15 +149,19 @@ void bind_calibration(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(RiskGroup, predicted, share, observed, std_error, trials);
   PYBIND11_NUMPY_DTYPE(Level, predicted, share);
   PYBIND11_NUMPY_DTYPE(Measured, estimate, std_error, error_of_predictions);
-  PYBIND11_NUMPY_DTYPE(RoleSizes, cases, controls, squared_cases, squared_controls);
+  PYBIND11_NUMPY_DTYPE(RocPoint, threshold, cases, controls);
+  PYBIND11_NUMPY_DTYPE(CurveRecord, width, knots, coefficients, covariance, sketch, points);
+  PYBIND11_NUMPY_DTYPE(CalibrationRecord, measures, expected, n_certain, n_wrong, lacks_spline,
+                       curve, grid_size, grid, tenths, reach, histogram);
   declare_record<BenefitCell>(
       {CONCORDANT_FIELD(BenefitCell, treated), CONCORDANT_FIELD(BenefitCell, treat_all)});
   py::class_<RisksAtHorizon>(m, "RankedRisks")
       .def(py::init(&rank_risks), py::keep_alive<1, 2>())
       .def("calibration", &calibration)
       .def("net_benefit", &net_benefit)
-      .def("quantiles", &quantiles)
-      .def("positives", &positives);
+      .def("quantile", &quantile)
+      .def("roc_points", &roc_points);
+  m.def("distance_intervals", &intervals_of_distances);
   m.def("observed_over_expected", &observed_over_expected);
   m.def("group_risks", &group_risks);
   m.def("events_compete", &compete);

@@ -2,9 +2,9 @@
 #include <cstring>
 
 #include "bindings/fits.hpp"
-#include "detail/screen.hpp"
 #include "statistics/groups.hpp"
 #include "statistics/periods.hpp"
+#include "statistics/screen.hpp"
 
 namespace concordant {
 namespace {
@@ -25,7 +25,6 @@ py::tuple periods(const HeldSample& sample, const PairArguments& pairs, py::hand
   const Column scores = column(score, sample.rows());
   const std::vector<Key> ends = keys(edges);
   require(ends.size() > 1, "a period needs two edges");
-  std::get<1>(request) = false;  // Strata are pooled.
   return fit<PeriodCell>(sample, request, ends.size() - 1, [&](const auto& out, Workers& workers) {
     fit_periods(sample, options, scores, high_is_risk, ends, out, workers);
   });
@@ -47,28 +46,34 @@ py::tuple groups(const HeldSample& sample, const PairArguments& pairs, const Ran
                  bool with_matrix, Request request) {
   require(ranked.ranks.span().size() == sample.positions(), "array sizes differ");
   const PairOptions options = pair_options(pairs);
-  const Records<GroupCell> matrix({ranked.count, ranked.count}, with_matrix);
-  const Records<Cell> gaps({ranked.count, ranked.count}, with_matrix);
-  std::get<1>(request) = false;  // Strata are pooled.
+  const Request of_cells{std::get<0>(request), std::get<1>(request), false, false};
+  const std::size_t cells = with_matrix ? ranked.count * ranked.count : 0;
+  const FitArrays<GroupCell> matrix(sample, of_cells, cells);
+  const FitArrays<Cell> gaps(sample, of_cells, cells);
   const py::tuple pooled = fit<GroupCell>(sample, request, 2, [&](const auto& out, Workers& w) {
-    fit_groups(sample, options, ranked, {out, matrix.data, gaps.data}, w);
+    GroupFitOutput all{out, {nullptr}, {nullptr}};
+    if (with_matrix) all = {out, matrix.output(), gaps.output()};
+    fit_groups(sample, options, ranked, all, w);
   });
-  return py::make_tuple(pooled, matrix.array, gaps.array);
+  return py::make_tuple(pooled, matrix.to_python(), gaps.to_python());
 }
 
 // `rows` has the matrix's row for each of the sample's, or is null if they are the same.
 template <class T>
-ScoreMatrix read_matrix(const py::array& matrix, const std::int64_t* rows, std::size_t count) {
+ScoreMatrix read_matrix(const py::array& matrix, const std::int64_t* rows,
+                        std::size_t size_of_all) {
   const auto load = [=, first = static_cast<const char*>(matrix.data()), down = matrix.strides(0),
-                     across = matrix.strides(1)](Range columns, Key* keys) {
+                     across = matrix.strides(1)](Range columns, std::span<const Row> some,
+                                                 Key* keys) {
+    const std::size_t count = some.empty() ? size_of_all : some.size();
     for_each_batch({0, count}, [&](std::size_t begin, std::size_t size) {
       for (std::size_t c = columns.begin; c < columns.end; ++c) {
         const char* column = first + static_cast<py::ssize_t>(c) * across;
         Key* to = keys + (c - columns.begin) * count;
         for (std::size_t r = begin; r < begin + size; ++r) {
           T value;
-          std::memcpy(&value, column + (rows ? rows[r] : static_cast<py::ssize_t>(r)) * down,
-                      sizeof value);
+          const auto row = static_cast<py::ssize_t>(some.empty() ? r : some[r]);
+          std::memcpy(&value, column + (rows ? rows[row] : row) * down, sizeof value);
           const auto number = static_cast<double>(value);
           to[r] = number == number ? to_key(number) : kMissingKey;
         }
@@ -79,9 +84,9 @@ ScoreMatrix read_matrix(const py::array& matrix, const std::int64_t* rows, std::
 }
 
 // Doubles hold every value of the types read here, but for 64-bit integers past 2**53.
-py::object screen(const HeldSample& sample, const PairArguments& pairs, const py::array& matrix,
-                  py::handle kept, bool high_is_risk, bool with_errors, bool can_shuffle,
-                  unsigned threads) {
+py::tuple screen(const HeldSample& sample, const PairArguments& pairs, const py::array& matrix,
+                 py::handle kept, bool high_is_risk, Request request, bool can_shuffle,
+                 unsigned threads) {
   const PairOptions options = pair_options(pairs);
   const std::size_t count = sample.rows();
   const std::int64_t* rows = data<std::int64_t>(kept, count);
@@ -98,13 +103,11 @@ py::object screen(const HeldSample& sample, const PairArguments& pairs, const py
   require(is_of(double{}) || is_of(float{}) || is_of(std::int64_t{}) || is_of(std::int32_t{}) ||
               is_of(std::int8_t{}) || is_of(std::uint8_t{}),
           "the core needs a matrix of another type");
-  const Records<ColumnCell> cells({read->columns});
+  const FitArrays<ColumnCell> arrays(sample, request, read->columns);
   without_gil(threads, [&](Workers& workers) {
-    const Pairs ruled(sample, options, workers);
-    screen_columns(ruled.sample, ruled.rule, *read, {high_is_risk, with_errors, can_shuffle},
-                   cells.data, workers);
+    fit_screen(sample, options, *read, high_is_risk, can_shuffle, arrays.output(), workers);
   });
-  return cells.array;
+  return arrays.to_python();
 }
 
 }  // namespace
@@ -121,7 +124,7 @@ void bind_detail(py::module_& m) {
   m.def("periods", &periods);
   m.def("groups", &groups);
   m.def("screen", &screen, "sample"_a, "pairs"_a, "matrix"_a, "kept"_a, "high_is_risk"_a,
-        "with_errors"_a, "can_shuffle"_a, "threads"_a);
+        "request"_a, "can_shuffle"_a, "threads"_a);
 }
 
 }  // namespace concordant

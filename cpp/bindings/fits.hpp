@@ -70,15 +70,20 @@ class FitArrays {
     };
     if (by_row) out_.by_row = influences(sample.rows(), by_row_);
     if (by_unit && errors) out_.by_unit = influences(sample.units(), by_unit_);
+    if (out_.by_unit && out_.strata && sample.strata() > 1)
+      out_.by_position = influences(sample.positions(), by_position_);
   }
 
   const FitOutput<Record>& output() const { return out_; }
-  py::tuple to_python() const { return py::make_tuple(cells_.array, strata_, by_row_, by_unit_); }
+  py::tuple to_python() const {
+    return py::make_tuple(cells_.array, strata_, by_row_, by_unit_, by_position_);
+  }
 
  private:
   Records<Record> cells_;
   FitOutput<Record> out_;
-  py::object strata_ = py::none(), by_row_ = py::none(), by_unit_ = py::none();
+  py::object strata_ = py::none(), by_row_ = py::none(), by_unit_ = py::none(),
+             by_position_ = py::none();
 };
 
 // Runs statistic(output, workers) without the GIL.

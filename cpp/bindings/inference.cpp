@@ -69,6 +69,18 @@ py::tuple covariance(const std::vector<py::array>& influences, unsigned threads)
   return py::make_tuple(matrix.array, of_difference.array);
 }
 
+py::tuple covariances(const HeldSample& sample, const std::vector<py::array>& influences) {
+  std::vector<const double*> vectors;
+  for (const py::array& each : influences)
+    vectors.push_back(data<double>(each, sample.positions()));
+  const Shape shape{sample.strata(), vectors.size(), vectors.size()};
+  const Output<double> matrix(shape), of_difference(shape);
+  sample.run([&](Workers& w) {
+    fill_covariances(vectors, sample.sorted(w), matrix.data, of_difference.data, w);
+  });
+  return py::make_tuple(matrix.array, of_difference.array);
+}
+
 }  // namespace
 
 py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
@@ -108,6 +120,7 @@ void bind_inference(py::module_& m) {
   m.def("intervals", &intervals);
   m.def("pvalues_of_differences", &pvalues);
   m.def("covariance", &covariance, "influences"_a, "threads"_a);
+  m.def("covariances_by_stratum", &covariances);
   m.def("noncentrality", &noncentrality, "statistic"_a, "freedom"_a, "chance_below"_a);
 
   // The tests compare these with SciPy's.

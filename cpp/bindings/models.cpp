@@ -5,34 +5,33 @@
 namespace concordant {
 namespace {
 
-py::object curve(const HeldSample& sample, std::string_view of) {
-  require(sample.strata() == 1, "a curve has one stratum");
+py::object curves(const HeldSample& sample, std::string_view of) {
   const CurveKind kind = of == "incidence"   ? CurveKind::kIncidence
                          : of == "censoring" ? CurveKind::kCensoring
                                              : CurveKind::kSurvival;
   // With entry, the variance follows each row from there to its exit.
   const Sample* source = &sample;
-  const std::size_t room = sample.run([&](Workers& w) {
+  const std::vector<std::size_t> firsts = sample.run([&](Workers& w) {
     if (!sample.has_entry()) source = &sample.table_or_rows(w);
-    return count_distinct({source->sorted(w).marks, source->sorted(w).size()});
+    return lay_out_curves(source->sorted(w));
   });
+  const std::size_t room = firsts.back();
+  const Output<CurveSummary> summaries(sample.strata());
   const Output<std::uint64_t> times(room), entry_times(sample.rows(), sample.has_entry());
   const Output<double> estimate(room), variance(room), at_risk(room), events(room), censored(room),
       event_free(room, kind == CurveKind::kIncidence), entered(sample.rows(), sample.has_entry());
   const CurveTable table{times.data,  estimate.data, variance.data,  at_risk.data,
                          events.data, censored.data, event_free.data};
-  const CurveSummary summary = sample.run([&](Workers& w) {
+  sample.run([&](Workers& w) {
     if (sample.has_entry()) fill_entries(sample, entry_times.data, entered.data, w);
-    return fit_curve(*source, kind, table, w);
+    fit_curves(*source, kind, firsts.data(), table, summaries.data, w);
   });
-  const py::slice steps = first(summary.steps);
   const NumberKind time_kind = sample.time_kind();
-  return fields("time"_a = as_numbers(times, time_kind)[steps],
-                "estimate"_a = estimate.array[steps], "variance"_a = variance.array[steps],
-                "at_risk"_a = at_risk.array[steps], "events"_a = events.array[steps],
-                "censored"_a = censored.array[steps],
-                "event_free"_a = (event_free.data ? event_free : estimate).array[steps],
-                "event_weight"_a = summary.event_weight,
+  return fields("strata"_a = summaries.array, "time"_a = as_numbers(times, time_kind),
+                "estimate"_a = estimate.array, "variance"_a = variance.array,
+                "at_risk"_a = at_risk.array, "events"_a = events.array,
+                "censored"_a = censored.array,
+                "event_free"_a = (event_free.data ? event_free : estimate).array,
                 "entry_times"_a = entered.data ? as_numbers(entry_times, time_kind) : py::none(),
                 "entered"_a = entered.array);
 }
@@ -71,7 +70,8 @@ py::object weights_by_row(const HeldSample& given) {
 }  // namespace
 
 void bind_models(py::module_& m) {
-  m.def("curve", &curve, "sample"_a, "of"_a);
+  PYBIND11_NUMPY_DTYPE(CurveSummary, first, steps, event_weight, is_emptied);
+  m.def("curves", &curves, "sample"_a, "of"_a);
   m.def("fit_cox", &cox, "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a);
   m.def("relative_weights", &weights_by_row);
 }

@@ -51,7 +51,9 @@ Held make_sample(py::object time, py::object event, py::object competing, py::ob
       columns, censoring_model(curve, covariates, groups, rows), threads);
   require(entry.is_none() || groups.is_none(), "groups take no entry");
   require(columns.event && stratum_count > 0 && sample->positions() <= kMaxRows, "not an outcome");
-  sample->columns = py::make_tuple(time, event, competing, entry, strata, clusters, weights);
+  sample->columns =
+      py::make_tuple(time, event, competing, entry, strata, stratum_count, clusters, cluster_count,
+                     weights, weight_exponent, curve, covariates, groups, threads);
   sample->curve = curve;
   sample->covariates = covariates;
   sample->groups = groups;
@@ -99,6 +101,15 @@ py::tuple arguments_of(const HeldSample& given) {
                         given.strata(), clusters.array, given.units(), weights.array,
                         given.weight_exponent(), given.curve, given.covariates, given.groups,
                         given.threads());
+}
+
+py::object without_strata(const HeldSample& given) {
+  require(given.has_strata(), "it has no strata");
+  py::list arguments(py::isinstance<py::tuple>(given.columns) ? given.columns
+                                                              : arguments_of(given));
+  arguments[4] = py::none();
+  arguments[5] = 1;
+  return py::type::of<HeldSample>()(*arguments);
 }
 
 py::object rows_by_stratum(const HeldSample& given) {
@@ -195,6 +206,12 @@ void bind_sample(py::module_& m) {
              const std::size_t size = sample.cast<const HeldSample&>().rows();
              return derived(sample, std::span(flags(rows, size), size));
            })
+      .def("leaving_out",
+           [](const py::object& sample, py::handle strata) {
+             const std::size_t size = sample.cast<const HeldSample&>().strata();
+             return derived(sample, Sample::LeftOut{{flags(strata, size), size}});
+           })
+      .def("without_strata", &without_strata)
       .def("with_curve",
            [](const py::object& sample, py::object curve) {
              Held changed = derived(sample, censoring_model(curve, py::none(), py::none(), 0));

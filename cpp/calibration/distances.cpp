@@ -7,7 +7,6 @@
 namespace concordant {
 namespace {
 
-constexpr double kQuantiles[] = {0.5, 0.9};
 constexpr double kWindow = 0.05;  // A quantile moves with the rows within this share of it.
 
 struct Summary {
@@ -39,8 +38,9 @@ Summary summarise(const RankedRisks& rows, std::span<const double> distances, Wo
   const auto sparsity = [&](double level) {
     return (quantile(level + kWindow) - quantile(level - kWindow)) / (2 * kWindow);
   };
-  return {{total / ranking.total(), quantile(kQuantiles[0]), quantile(kQuantiles[1])},
-          {sparsity(kQuantiles[0]), sparsity(kQuantiles[1])}};
+  return {
+      {total / ranking.total(), quantile(kDistanceQuantiles[0]), quantile(kDistanceQuantiles[1])},
+      {sparsity(kDistanceQuantiles[0]), sparsity(kDistanceQuantiles[1])}};
 }
 
 // Were the curve known, the distances would still vary with the predictions that a study draws.
@@ -50,7 +50,7 @@ Spread spread_of_predictions(const RankedRisks& rows, const double* distances,
     const double share = rows.weight(i) * per_weight;
     RowPart part{rows.position(i), {share * (distances[i] - summary.estimates[0])}};
     for (std::size_t q = 0; q < 2; ++q) {
-      const double excess = kQuantiles[q] - (distances[i] <= summary.estimates[q + 1]);
+      const double excess = kDistanceQuantiles[q] - (distances[i] <= summary.estimates[q + 1]);
       part.parts[q + 1] = share * excess * summary.sparsities[q];
     }
     return part;
@@ -78,8 +78,8 @@ std::array<std::vector<double>, kDistances> slopes_in(const std::vector<Gap>& ga
     const double sign = gaps[j].value < 0 ? -1 : 1, up_to = below + gaps[j].share;
     slopes[0][j] = sign * gaps[j].share;
     for (std::size_t q = 0; q < 2; ++q) {
-      const double within =
-          std::min(up_to, kQuantiles[q] + kWindow) - std::max(below, kQuantiles[q] - kWindow);
+      const double within = std::min(up_to, kDistanceQuantiles[q] + kWindow) -
+                            std::max(below, kDistanceQuantiles[q] - kWindow);
       slopes[q + 1][j] = sign * std::max(within, 0.0) / (2 * kWindow);
     }
     below = up_to;

@@ -19,7 +19,8 @@ struct ObservedCurve {
   std::vector<ObservedGroup> points;
 };
 
-inline constexpr std::size_t kDistances = 3;  // The mean, the median and the 90% quantile.
+inline constexpr double kDistanceQuantiles[] = {0.5, 0.9};
+inline constexpr std::size_t kDistances = 3;  // The mean, and those two.
 
 struct Measured {
   double estimate = kNaN, std_error = kNaN;

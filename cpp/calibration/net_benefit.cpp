@@ -148,7 +148,7 @@ std::array<double, 2> next_weights(const RoleSizes& treated, const RoleSizes& al
 std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std::size_t> firsts,
                                    Workers& workers) {
   // Sums restart at fixed rows, so that no threshold's rounding depends on the others.
-  constexpr std::size_t kBlock = 256;
+  constexpr std::size_t kBlock = 32;
   std::vector<RoleSizes> from_block(rows.size() / kBlock + 2);
   const auto up_to_next = [&](std::size_t first) {
     Workers alone;

@@ -8,8 +8,8 @@ namespace concordant {
 
 struct BenefitCell {
   Cell cell;
-  double treated;  // Their share of the population.
-  double treat_all;
+  double treated = kNaN;  // Their share of the population.
+  double treat_all = kNaN;
 };
 
 // The roles' weights from each of these rows on, and last those of all rows.

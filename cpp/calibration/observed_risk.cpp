@@ -82,25 +82,27 @@ void evaluate_observed_over_expected(const FollowedSample& sample, const Horizon
   };
   HorizonWork work;
   Term* terms = work.run(sample, horizons, 0, counts, true, sizes, out.totals, workers);
-  if (!sample.has_entry() && sizes->followed > 0) {
-    // Under a model of censoring the weights need not add up to the rows', so they are scaled to.
-    const bool needs_scaling = !sample.observation.from_sample;
-    const double seen = reciprocal(sizes->case_weight + sizes->control_weight);
-    const double incidence = sizes->incidence();
-    out.totals->denominator =
-        sum_over_chunks<Sum>({0, sample.size()}, workers, [&](Range chunk) {
-          Sum expected;
-          for (auto [p, end] = chunk; p < end; ++p) {
-            if (needs_scaling) {
-              const double gap = terms[p].numerator - incidence * terms[p].denominator;
-              terms[p].numerator = gap * seen * sizes->weight + incidence * sample.weight(p);
-            }
-            expected += terms[p].denominator = sample.weight(p) * predicted[p];
-          }
-          return expected;
-        }).value();
-    if (needs_scaling) out.totals->numerator = incidence * sizes->weight;
-  }
+  // Under a model of censoring the weights need not add up to the rows', so they are scaled to.
+  const bool needs_scaling = !sample.observation.from_sample;
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+    const HorizonSizes& own = sizes[s];
+    if (sample.has_entry() || own.followed == 0) return;
+    const double seen = reciprocal(own.case_weight + own.control_weight);
+    const double incidence = own.incidence();
+    const auto expect = [&](Range chunk) {
+      Sum expected;
+      for (auto [p, end] = chunk; p < end; ++p) {
+        if (needs_scaling) {
+          const double gap = terms[p].numerator - incidence * terms[p].denominator;
+          terms[p].numerator = gap * seen * own.weight + incidence * sample.weight(p);
+        }
+        expected += terms[p].denominator = sample.weight(p) * predicted[p];
+      }
+      return expected;
+    };
+    out.totals[s].denominator = sum_over_chunks<Sum>(stratum, team, expect).value();
+    if (needs_scaling) out.totals[s].numerator = incidence * own.weight;
+  });
   out.record(sample, 0, [terms](std::size_t p) { return terms[p]; }, workers);
 }
 

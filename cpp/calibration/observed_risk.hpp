@@ -1,4 +1,4 @@
-// The risk that was observed by one horizon, in a sample with one stratum.
+// The risk that was observed by one horizon.
 #pragma once
 
 #include "horizon/horizon.hpp"
@@ -26,7 +26,8 @@ struct ScoreGroups {
   const double* up_to;
 };
 
-// Positions from `reached` on are at the horizon or later, and from `passed` on later.
+// The sample has one stratum. Positions from `reached` on are at the horizon or later, and from
+// `passed` on later.
 void fill_group_risks(const SortedSample& sample, ScoreGroups groups, std::size_t reached,
                       std::size_t passed, GroupRisk* risks, Workers& workers);
 

@@ -4,33 +4,30 @@
 
 namespace concordant {
 
-RankedRisks::RankedRisks(const FollowedSample& sample, const Horizons& horizons,
-                         const Row* positions, const std::uint64_t* values, bool of_survival,
-                         Workers& workers)
+RankedRisks::RankedRisks(const SortedSample& sample, const RoleWeight* roles,
+                         std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers)
     : sample_(sample),
-      survivors_(
-          find_survivors(sample, sample.stratum(0), *horizons.reached, *horizons.passed).first),
+      survivors_(std::move(survivors)),
       size_(sample.size()),
-      origin_(of_survival),
+      origin_(risks.of_survival),
       scores_(size_),
       roles_(size_),
       positions_(size_) {
-  const Buffer<RoleWeight> by_position(size_);
-  fill_role_weights(sample, horizons, 0, by_position.data(), workers);
   if (sample.weights || sample.has_entry()) weights_ = Buffer<double>(size_);
   for_each_chunk(size_, workers, [&](Range chunk) {
-    const std::span<const Row> own(positions + chunk.begin, chunk.size());
-    std::copy(own.begin(), own.end(), positions_.data() + chunk.begin);
-    gather(by_position.data(), own,
+    const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
+    for (std::size_t i = 0; i < own.size(); ++i)
+      own[i] = risks.positions[chunk.begin + i] - risks.first_position;
+    gather(roles, own,
            [to = roles_.data() + chunk.begin](std::size_t i, RoleWeight role) { to[i] = role; });
     for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
       // Whatever the caller's array held by the time that it was sorted, these are probabilities.
-      const double value = std::bit_cast<double>(values[i]);
-      scores_[i] = (of_survival ? -1 : 1) * (value > 0 ? std::min(value, 1.0) : 0);
+      const double value = std::bit_cast<double>(risks.values[i]);
+      scores_[i] = (risks.of_survival ? -1 : 1) * (value > 0 ? std::min(value, 1.0) : 0);
     }
     for (std::size_t i = chunk.begin; weights_.data() && i < chunk.end; ++i) {
       weights_[i] = sample.has_entry() ? roles_[i].as_case() + roles_[i].as_control()
-                                       : sample.weights[positions[i]];
+                                       : sample.weights[positions_[i]];
     }
   });
   if (weights_.data()) drop_weightless();
@@ -72,7 +69,8 @@ RoleSizes RankedRisks::sizes(Range rows, Workers& workers) const {
 
 InfluenceSums RankedRisks::influence(Term* terms, Term totals, double* by_unit,
                                      Workers& workers) const {
-  if (sample_.has_entry()) add_censoring_effect(sample_, sample_.stratum(0), survivors_, terms);
+  for (std::size_t s = 0; sample_.has_entry() && s < sample_.strata(); ++s)
+    add_censoring_effect(sample_, sample_.stratum(s), survivors_[s], terms);
   const auto term_at = [terms](std::size_t p) { return terms[p]; };
   return sum_influence(sample_, {&totals, 1}, term_at, {.by_unit = by_unit}, workers);
 }

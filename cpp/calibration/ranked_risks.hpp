@@ -35,13 +35,21 @@ struct RowPart {
   Coefficients parts;
 };
 
+// Probabilities in the order of risk, with the positions that they belong to.
+struct SortedRisks {
+  const Row* positions;
+  const std::uint64_t* values;
+  bool of_survival;
+  Row first_position = 0;  // Where a stratum that is a sample of its own began in the whole.
+};
+
 class RankedRisks {
  public:
-  // `values` are the probabilities in the marker's order. The sample has one stratum.
-  RankedRisks(const FollowedSample& sample, const Horizons& horizons, const Row* positions,
-              const std::uint64_t* values, bool of_survival, Workers& workers);
+  // `roles` are by position. `survivors` has each stratum's first, as in Survivors.
+  RankedRisks(const SortedSample& sample, const RoleWeight* roles,
+              std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers);
 
-  const FollowedSample& sample() const { return sample_; }
+  const SortedSample& sample() const { return sample_; }
   std::size_t size() const { return size_; }
   Range all() const { return {0, size_}; }
 
@@ -98,8 +106,8 @@ class RankedRisks {
                         const std::function<RowPart(std::size_t)>& part_of, bool with_units,
                         Workers& workers) const;
 
-  const FollowedSample& sample_;
-  std::size_t survivors_;
+  SortedSample sample_;
+  std::vector<std::size_t> survivors_;
   std::size_t size_;
   double origin_;
   Buffer<double> scores_, weights_;

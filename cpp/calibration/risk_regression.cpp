@@ -16,8 +16,8 @@ constexpr int kMaxHalvings = 60;
 // so with many rows the covariance is taken before a larger one.
 constexpr double kSettled = 1e-8, kSettledForMany = 1e-5;
 constexpr double kExplained = 1e-10;  // A pivot this small, relative to its variance, is rounding.
-constexpr std::size_t kFewPoints = 8192;
-constexpr double kMergedWidth = 0.002;  // In links.
+constexpr std::size_t kFewPoints = 256, kManyPoints = 8192;
+constexpr double kMergedWidth = 0.05, kMergedWidthForMany = 0.002;  // In links.
 
 // Some points, by field. What lies past the last has no weight.
 struct Batch {
@@ -312,6 +312,7 @@ void RiskRegression::merge_neighbours(Workers& workers) {
   if (points_.span().size() <= kFewPoints) return;
   const std::vector<Range> chunks = split_rows(points_.span().size());
   std::vector<std::vector<Point>> parts(chunks.size());
+  const double width = points_.span().size() > kManyPoints ? kMergedWidthForMany : kMergedWidth;
   workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
     for (auto [i, end] = chunks[chunk]; i < end;) {
       const double first = points_[i].link;
@@ -319,7 +320,7 @@ void RiskRegression::merge_neighbours(Workers& workers) {
       do {
         const auto [link, weight, outcome] = points_[i];
         sums = {sums.link + weight * link, sums.weight + weight, sums.outcome + weight * outcome};
-      } while (++i < end && std::abs(points_[i].link - first) < kMergedWidth);
+      } while (++i < end && std::abs(points_[i].link - first) < width);
       parts[chunk].push_back({sums.link / sums.weight, sums.weight, sums.outcome / sums.weight});
     }
   });
@@ -334,7 +335,8 @@ std::optional<RiskFit> RiskRegression::fit(const Basis& basis, bool with_units,
   if (!merged_.empty()) {
     Newton rough(merged_, is_binomial_, basis, ends_, workers);
     found = rough.solve(rough.guess());
-    if (found) found = newton.solve(*found, is_binomial_ ? kSettledForMany : kSettled);
+    const bool are_many = is_binomial_ && points_.span().size() > kManyPoints;
+    if (found) found = newton.solve(*found, are_many ? kSettledForMany : kSettled);
   }
   if (!found) found = newton.solve(newton.guess());
   if (!found) return {};

@@ -55,6 +55,17 @@ ObservationWeights weights_from_covariates(const SortedSample& sample,
 
 }  // namespace
 
+ObservationWeights ObservationWeights::within(Range stratum) const {
+  const auto part = [=](const Buffer<double>& all) {
+    if (!all.data()) return Buffer<double>();
+    Buffer<double> own(stratum.size());
+    std::copy_n(all.data() + stratum.begin, stratum.size(), own.data());
+    return own;
+  };
+  return {part(inverse), part(hazard_before), part(hazard_ratio),
+          std::vector<Row>(!emptied.empty(), static_cast<Row>(stratum.size()))};
+}
+
 ObservationWeights weights_from_sample(const SortedSample& sample, TimeWeight kind,
                                        Workers& workers) {
   ObservationWeights weights;

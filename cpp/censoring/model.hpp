@@ -30,6 +30,7 @@ struct ObservationWeights {
   Observation view() const {
     return {inverse.data(), !emptied.empty(), hazard_before.data(), hazard_ratio.data()};
   }
+  ObservationWeights within(Range stratum) const;  // For a sample without entry.
 
   Buffer<double> inverse, hazard_before, hazard_ratio;
   std::vector<Row> emptied;  // If they come from the sample, each stratum's Emptying position.

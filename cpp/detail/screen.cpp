@@ -112,7 +112,7 @@ void screen_columns(const SortedSample& sample, const PairRule& rule, const Scor
   const auto score_block = [&](std::size_t block, Workers& team, unsigned worker) {
     const Range columns{block * width, std::min((block + 1) * width, matrix.columns)};
     Key* keys = scratch[worker].keys.at_least(width * sample.rows);
-    matrix.load(columns, keys);
+    matrix.load(columns, {}, keys);
     for (std::size_t c = columns.begin; c < columns.end; ++c, keys += sample.rows) {
       cells[c] =
           score_column(sample, rule, outcome, {keys, sample.rows}, request, scratch[worker], team);

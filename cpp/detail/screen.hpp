@@ -10,8 +10,8 @@ namespace concordant {
 
 struct ColumnCell {
   Cell cell;
-  double pvalue;
-  std::int64_t missing;  // Rows.
+  double pvalue = kNaN;
+  std::int64_t missing = 0;  // Rows.
 };
 
 struct ScreenRequest {
@@ -25,8 +25,9 @@ inline constexpr Key kMissingKey = 0;  // Below the key of every number that a m
 
 struct ScoreMatrix {
   std::size_t columns;
-  // Writes the keys of these columns one after another, each by the sample's rows.
-  std::function<void(Range columns, Key* keys)> load;
+  // Writes the keys of these columns one after another, each by these of the sample's rows, or
+  // if there are none, by all.
+  std::function<void(Range columns, std::span<const Row> rows, Key* keys)> load;
 };
 
 // A missing row weighs nothing in its column. That leaves a rule's weights for time as they were.

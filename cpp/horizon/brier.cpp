@@ -46,14 +46,27 @@ class Means {
     });
   }
 
-  void record(std::size_t cell, const Term* terms, const OwnLosses* all, Workers& workers) const {
+  // Only the strata that are followed count. The others' terms must be 0.
+  void record(std::size_t cell, const HorizonSizes* sizes, const Term* terms, const OwnLosses* all,
+              Workers& workers) const {
     const OwnParts* own = all ? all->at(cell) : nullptr;
+    std::vector<double> fewer_sizes;
+    std::vector<OwnParts> fewer_own;
     for (std::size_t s = 0; s < sample_.strata(); ++s) {
       const std::size_t at = cell * sample_.strata() + s;
-      out_.score.totals[at] = {out_.relative.totals[at].numerator, sizes_[s]};
-      out_.null.totals[at] = {out_.relative.totals[at].denominator, sizes_[s]};
+      out_.score.totals[at] = {out_.relative.totals[at].numerator, sizes_[s] * sizes[s].followed};
+      out_.null.totals[at] = {out_.relative.totals[at].denominator, sizes_[s] * sizes[s].followed};
+      if (sizes[s].followed > 0 || !out_.score.wants(cell)) continue;
+      if (fewer_sizes.empty()) {
+        fewer_sizes.assign(size_terms_.span().begin(), size_terms_.span().end());
+        if (own) fewer_own.assign(own, own + sample_.size());
+      }
+      const Range lost = sample_.stratum(s);
+      std::fill_n(fewer_sizes.begin() + lost.begin, lost.size(), 0);
+      if (own) std::fill_n(fewer_own.begin() + lost.begin, lost.size(), OwnParts{});
     }
-    const double* size = size_terms_.data();
+    if (!fewer_own.empty()) own = fewer_own.data();
+    const double* size = fewer_sizes.empty() ? size_terms_.data() : fewer_sizes.data();
     const auto of_score = [=](std::size_t p) { return Term{terms[p].numerator, size[p]}; };
     const auto of_null = [=](std::size_t p) { return Term{terms[p].denominator, size[p]}; };
     out_.score.record(sample_, cell, of_score, workers, own);
@@ -83,7 +96,8 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();
   const bool with_terms = out.score.wanted > 0;
-  const Buffer<Term> summed(out.score.wants(horizons.count) ? sample.size() : 0);
+  Buffer<Term> summed;
+  if (out.score.wants(horizons.count)) summed = Buffer<Term>(sample.size());
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
   const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
@@ -96,7 +110,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
       const std::size_t h = first + lane;
       terms[lane] = work[lane].run(sample, horizons, h, metric, with_terms, sizes + h * strata,
                                    out.relative.totals + h * strata, crew);
-      means.record(h, terms[lane], own, crew);
+      means.record(h, sizes + h * strata, terms[lane], own, crew);
     });
     for_each_chunk(summed.span().size(), workers, [&](Range chunk) {
       Term* sums = summed.data();
@@ -109,14 +123,18 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
     });
   }
 
+  std::vector<HorizonSizes> throughout(strata, {.followed = 1});
   for (std::size_t s = 0; s < strata; ++s) {
     Term total{};
     for (std::size_t h = 0; h < horizons.count; ++h) {
       total += out.relative.totals[h * strata + s] * shares[h];
+      throughout[s].followed *= sizes[h * strata + s].followed;
     }
-    out.relative.totals[horizons.count * strata + s] = total;
+    out.relative.totals[horizons.count * strata + s] = total * throughout[s].followed;
+    if (throughout[s].followed == 0 && summed.data())
+      std::fill_n(summed.data() + sample.bounds[s], sample.stratum(s).size(), Term{});
   }
-  means.record(horizons.count, summed.data(), own, workers);
+  means.record(horizons.count, throughout.data(), summed.data(), own, workers);
 }
 
 }  // namespace concordant

@@ -38,9 +38,9 @@ struct RatioOutput {
     const auto part = [cell](auto* table, std::size_t width) {
       return table ? table + cell * width : nullptr;
     };
-    const InfluenceOutput own{part(influence.by_stratum, sample.strata()),
-                              part(influence.by_unit, sample.unit_count),
-                              part(influence.by_row, sample.rows)};
+    const InfluenceOutput own{
+        part(influence.by_stratum, sample.strata()), part(influence.by_unit, sample.unit_count),
+        part(influence.by_row, sample.rows), part(influence.by_position, sample.size())};
     *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
                                      term_at, own, workers, own_parts);
   }

@@ -103,6 +103,7 @@ Weighing::Weighing(const FollowedSample& sample, const Horizons& horizons, std::
     : sample_(sample),
       reached_(horizons.reached + h * sample.strata()),
       passed_(horizons.passed + h * sample.strata()),
+      left_out_(horizons.left_out ? horizons.left_out + h * sample.strata() : nullptr),
       inverse_(horizons.inverse ? horizons.inverse + h : nullptr),
       groups_(horizons.groups ? horizons.groups(h, workers) : nullptr),
       room_(room),
@@ -141,6 +142,7 @@ HorizonSizes Weighing::weigh(std::size_t s, RoleWeight* weights, Workers& team) 
     survivors_[s] = survivors.first;
     sizes = weigh_rows(sample_, stratum, survivors, inverse_, weights, team);
   }
+  if (left_out_ && left_out_[s]) sizes.followed = 0;
   if (sizes.followed == 0)
     std::fill(weights + stratum.begin, weights + stratum.end, RoleWeight{0, 0});
   return sizes;
@@ -176,12 +178,15 @@ void Weighing::add_censoring_effect(std::size_t s, Term* terms, Workers& workers
   groups_->from_slots(stratum, by_slot, terms, workers);
 }
 
-void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
-                       RoleWeight* weights, Workers& workers) {
+std::vector<HorizonSizes> fill_role_weights(const FollowedSample& sample, const Horizons& horizons,
+                                            std::size_t h, RoleWeight* weights, Workers& workers) {
   Weighing::Room room;
   Weighing weighing(sample, horizons, h, false, room, workers);
-  for_each_stratum(sample, workers,
-                   [&](std::size_t s, Range, Workers& team) { weighing.weigh(s, weights, team); });
+  std::vector<HorizonSizes> sizes(sample.strata());
+  for_each_stratum(sample, workers, [&](std::size_t s, Range, Workers& team) {
+    sizes[s] = weighing.weigh(s, weights, team);
+  });
+  return sizes;
 }
 
 }  // namespace concordant

@@ -32,6 +32,8 @@ struct Horizons {
   const double* inverse = nullptr;  // If a censoring curve was supplied, 1 / G at each horizon.
   // If censoring is estimated within groups, it gives those of a horizon.
   std::function<SharedGroups(std::size_t horizon, Workers&)> groups;
+  // For each horizon and stratum, whether it is taken as not followed. Null if none is.
+  const Flag* left_out = nullptr;
 };
 
 struct FollowedSample : SortedSample {
@@ -122,14 +124,16 @@ class Weighing {
 
   const FollowedSample& sample_;
   const Row *reached_, *passed_;  // By stratum.
-  const double* inverse_;         // At the horizon, from a supplied curve.
+  const Flag* left_out_;
+  const double* inverse_;  // At the horizon, from a supplied curve.
   SharedGroups groups_;
   FollowedSample grouped_;
   Room& room_;
   std::vector<std::size_t> survivors_;  // The first, by stratum or by group.
 };
 
-void fill_role_weights(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
-                       RoleWeight* weights, Workers& workers);
+// Returns each stratum's sizes.
+std::vector<HorizonSizes> fill_role_weights(const FollowedSample& sample, const Horizons& horizons,
+                                            std::size_t h, RoleWeight* weights, Workers& workers);
 
 }  // namespace concordant

@@ -50,9 +50,10 @@ struct FitOutput {
   Record* cells;
   std::size_t count = 1;
   bool with_errors = false;
-  Record* strata = nullptr;   // Strata by cells.
-  double* by_unit = nullptr;  // Cells by independent units: influences, for covariances.
-  double* by_row = nullptr;   // Cells by rows.
+  Record* strata = nullptr;       // Strata by cells.
+  double* by_unit = nullptr;      // Cells by independent units: influences, for covariances.
+  double* by_row = nullptr;       // Cells by rows.
+  double* by_position = nullptr;  // Cells by positions: for covariances within several strata.
 
   bool needs_rows() const { return by_unit || by_row; }
   bool needs_influence() const { return with_errors || by_row; }

@@ -55,4 +55,14 @@ void fill_covariance(std::span<const double* const> influences, std::size_t unit
                     [&](std::size_t a, Workers& team, unsigned) { fill_line(a, team); });
 }
 
+void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
+                      double* covariance, double* of_difference, Workers& workers) {
+  const std::size_t size = influences.size() * influences.size();
+  for_each_stratum(sample, workers, [&](std::size_t s, Range positions, Workers& team) {
+    std::vector<const double*> own;
+    for (const double* each : influences) own.push_back(each + positions.begin);
+    fill_covariance(own, positions.size(), covariance + s * size, of_difference + s * size, team);
+  });
+}
+
 }  // namespace concordant

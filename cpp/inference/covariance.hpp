@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "base/workers.hpp"
+#include "sample/sorted_sample.hpp"
 
 namespace concordant {
 
@@ -11,5 +11,9 @@ namespace concordant {
 // variance of each difference. Taken from the covariance, that would cancel for near twins.
 void fill_covariance(std::span<const double* const> influences, std::size_t units,
                      double* covariance, double* of_difference, Workers& workers);
+
+// The same for each stratum, from influences by position. The matrices follow one another.
+void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
+                      double* covariance, double* of_difference, Workers& workers);
 
 }  // namespace concordant

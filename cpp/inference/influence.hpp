@@ -97,7 +97,9 @@ struct InfluenceSums {
 struct InfluenceOutput {
   InfluenceSums* by_stratum = nullptr;  // For each stratum's own ratio.
   double* by_unit = nullptr;            // In an order that all statistics of the sample share.
-  double* by_row = nullptr;             // A life table gives neither of these two.
+  double* by_row = nullptr;             // A life table gives none of these three.
+  // On each stratum's own ratio. A unit's is at one of its positions there, and the others have 0.
+  double* by_position = nullptr;
 };
 
 template <class TermAt>
@@ -129,8 +131,10 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
         const Term term = term_at(p);
         const double influence = sums.pooled.add(term, pooled);
-        if (out.by_stratum) sums.own.add(term, own);
         if (out.by_unit) out.by_unit[p] = influence;
+        if (!out.by_stratum) continue;
+        const double within = sums.own.add(term, own);
+        if (out.by_position) out.by_position[p] = within;
       }
       return sums;
     });
@@ -191,7 +195,8 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
     InfluenceSums of_units;
     for (std::size_t p = begin; p < end; ++p) {
       Term* unit = sums_of(p);
-      of_units.add(unit[1], own);
+      const double within = of_units.add(unit[1], own);
+      if (out.by_position) out.by_position[p] = within;
       unit[0] += std::exchange(unit[1], Term{});
     }
     out.by_stratum[s] = of_units;

@@ -142,6 +142,7 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
     case IntervalRule::kUnbounded:
       return of_unbounded(cell);
     case IntervalRule::kObservedOverExpected:
+      if (estimate == 0 && size.rise > 0) return {0, square(normal_) * size.rise};
       // Where few are left, part of what one of them stands for may have been missed as events.
       return of_ratio({estimate, std::hypot(error, estimate * size.heaviest / 4), size});
     case IntervalRule::kSkill: {

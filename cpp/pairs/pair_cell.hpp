@@ -62,7 +62,7 @@ class SmallStrata {
       : sets_(enclosed ? 1 : sets),
         pair_weight_(sets_ > 1 ? typical_pair_weight(sample, rule) : 0) {}
   SmallStrata(const SortedSample& sample, const PairRule& rule)
-      : SmallStrata(sample, rule, sample.strata(), sample.enclosed) {}
+      : SmallStrata(sample, rule, strata_that_count(sample, rule), sample.enclosed) {}
 
   double counted_twice(double net, double tied, double comparable, InfluenceSums influence) const {
     const double share = reciprocal(comparable);
@@ -81,6 +81,12 @@ class SmallStrata {
   }
 
  private:
+  static std::size_t strata_that_count(const SortedSample& sample, const PairRule& rule) {
+    std::size_t count = 0;
+    for (std::size_t s = 0; s < sample.strata(); ++s) count += rule.first[s] < rule.last[s];
+    return std::max<std::size_t>(count, 1);
+  }
+
   std::size_t sets_;
   double pair_weight_;
 };

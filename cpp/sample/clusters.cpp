@@ -1,5 +1,7 @@
 #include "sample/clusters.hpp"
 
+#include <utility>
+
 #include <algorithm>
 
 namespace concordant {
@@ -79,6 +81,24 @@ std::vector<Succession> find_successions(const SortedSample& sample) {
     }
   }
   if (overlapping > 0 && overlapping >= adjoining) found.clear();
+  return found;
+}
+
+NumberedInStrata number_within_strata(const SortedSample& sample, const Row* labels,
+                                      std::size_t count) {
+  NumberedInStrata found{Buffer<Row>(sample.size()), std::vector<Row>(sample.strata())};
+  const bool are_distinct = labels == sample.order.data() && !sample.has_entry();
+  std::vector<Row> after_last(are_distinct ? 0 : count);  // One past where each was last seen.
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const auto [begin, end] = sample.stratum(s);
+    Row next = 0;
+    for (std::size_t p = begin; p < end; ++p) {
+      const Row seen =
+          are_distinct ? 0 : std::exchange(after_last[labels[p]], static_cast<Row>(p + 1));
+      found.by_position[p] = seen > begin ? found.by_position[seen - 1] : next++;
+    }
+    found.counts[s] = next;
+  }
   return found;
 }
 

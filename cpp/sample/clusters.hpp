@@ -21,4 +21,14 @@ struct Succession {
 // cluster overlap in time, or if fewer overlap than begin just where another has ended.
 std::vector<Succession> find_successions(const SortedSample& sample);
 
+// Rows or clusters, numbered from 0 within each stratum as they first occur there.
+struct NumberedInStrata {
+  Buffer<Row> by_position;
+  std::vector<Row> counts;
+};
+
+// `labels` are by position, and below `count`.
+NumberedInStrata number_within_strata(const SortedSample& sample, const Row* labels,
+                                      std::size_t count);
+
 }  // namespace concordant

@@ -18,13 +18,16 @@ struct Effect {
 // enough to keep sums over them, weighted by their squared weights.
 class Jackknife {
  public:
-  Jackknife(const SortedSample& sample, const Row* other_end)
-      : sample_(sample), other_end_(other_end), drift_at_entry_(other_end ? sample.size() : 0) {
-    for (std::size_t p = 0; !other_end && p < sample.size(); ++p) at_risk_ += square(p);
+  Jackknife(const SortedSample& sample, Range stratum, const Row* other_end)
+      : sample_(sample),
+        first_(stratum.begin),
+        other_end_(other_end),
+        drift_at_entry_(other_end ? stratum.size() : 0) {
+    for (auto [p, end] = stratum; !other_end && p < end; ++p) at_risk_ += square(p);
   }
 
   void enter(std::size_t position) {
-    drift_at_entry_[position] = drift_;
+    drift_at_entry_[position - first_] = drift_;
     at_risk_ += square(position);
   }
 
@@ -37,7 +40,7 @@ class Jackknife {
 
   // The row takes a last step of its own.
   void leave(std::size_t position, Effect step) {
-    const Effect start = other_end_ ? drift_at_entry_[other_end_[position]] : Effect{};
+    const Effect start = other_end_ ? drift_at_entry_[other_end_[position] - first_] : Effect{};
     const double weight = square(position);
     const Effect own{weight * (drift_.a - start.a), weight * (drift_.b - start.b)};
     move(own, weight, step);
@@ -46,7 +49,10 @@ class Jackknife {
   }
 
   double of_log_survival() const { return std::max(bb_, 0.0); }
-  double of_incidence(double f) const { return std::max(aa_ - 2 * f * ab_ + f * f * bb_, 0.0); }
+  double of_incidence(double f) const {
+    const double squares = aa_ + f * f * bb_, variance = squares - 2 * f * ab_;
+    return variance > 0x1p-44 * squares ? variance : 0;  // Any less is rounding.
+  }
 
  private:
   double square(std::size_t position) const {
@@ -60,6 +66,7 @@ class Jackknife {
   }
 
   const SortedSample& sample_;
+  std::size_t first_;
   const Row* other_end_;
   std::vector<Effect> drift_at_entry_;
   Effect drift_;
@@ -145,12 +152,12 @@ auto aalen_johansen(const SortedSample& sample, Jackknife& jackknife) {
 }
 
 template <class Step>
-CurveEnd tabulate(const SortedSample& sample, const std::uint64_t* time, double weight_scale,
-                  CurveTable out, Step step) {
-  const Range all = sample.stratum(0);
-  Emptying emptying(all);
+CurveEnd tabulate(const SortedSample& sample, Range stratum, double weight_scale, CurveTable out,
+                  Step step) {
+  const std::uint64_t* time = sample.time;
+  Emptying emptying(stratum);
   std::size_t step_index = 0;
-  for_each_risk_set(sample, all, [&](const RiskSet& set) {
+  for_each_risk_set(sample, stratum, [&](const RiskSet& set) {
     const Point point = step(set);
     out.time[step_index] = time[set.positions.begin];
     out.estimate[step_index] = point.estimate;
@@ -178,12 +185,12 @@ std::size_t count_distinct(std::span<const Mark> marks) {
   return count;
 }
 
-CurveEnd fill_curve(const SortedSample& sample, const std::uint64_t* time, const Row* other_end,
-                    CurveKind kind, double weight_scale, CurveTable out) {
-  const auto run = [&](auto step) { return tabulate(sample, time, weight_scale, out, step); };
+CurveEnd fill_curve(const SortedSample& sample, Range stratum, const Row* other_end, CurveKind kind,
+                    double weight_scale, CurveTable out) {
+  const auto run = [&](auto step) { return tabulate(sample, stratum, weight_scale, out, step); };
   const bool reverse = kind == CurveKind::kCensoring;
   if (kind != CurveKind::kIncidence && !sample.has_own_weights()) return run(greenwood(reverse));
-  Jackknife jackknife(sample, other_end);
+  Jackknife jackknife(sample, stratum, other_end);
   if (kind == CurveKind::kIncidence) return run(aalen_johansen(sample, jackknife));
   return run(weighted_kaplan_meier(sample, jackknife, reverse));
 }

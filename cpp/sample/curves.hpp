@@ -1,4 +1,4 @@
-// Kaplan-Meier and Aalen-Johansen curves of a sample with one stratum.
+// Kaplan-Meier and Aalen-Johansen curves.
 #pragma once
 
 #include "sample/sorted_sample.hpp"
@@ -16,6 +16,16 @@ struct CurveTable {
   double* events;
   double* censored;
   double* event_free;  // Of any cause. Only an incidence curve has it, and others leave it null.
+
+  CurveTable from(std::size_t step) const {
+    return {time + step,
+            estimate + step,
+            variance + step,
+            at_risk + step,
+            events + step,
+            censored + step,
+            event_free ? event_free + step : nullptr};
+  }
 };
 
 struct CurveEnd {
@@ -25,9 +35,9 @@ struct CurveEnd {
 
 std::size_t count_distinct(std::span<const Mark> marks);
 
-// `time` and `other_end` are by position; the latter is null without entry. Weights are reported
+// `other_end` is by position, and null without entry. Weights are reported
 // multiplied by `weight_scale`.
-CurveEnd fill_curve(const SortedSample& sample, const std::uint64_t* time, const Row* other_end,
-                    CurveKind kind, double weight_scale, CurveTable out);
+CurveEnd fill_curve(const SortedSample& sample, Range stratum, const Row* other_end, CurveKind kind,
+                    double weight_scale, CurveTable out);
 
 }  // namespace concordant

@@ -39,7 +39,7 @@ void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions pred
   evaluate_brier(at.sample, at.horizons, predictions, shares, sizes.data(),
                  {score.output(), null.output(), relative.output()}, workers);
 
-  // The mean rests on the events of its last horizon, and is unknown if any horizon is.
+  // The mean rests on the events of its last horizon, and on the strata that are followed at all.
   const std::size_t last = at.latest;
   for (std::size_t s = 0; s < strata; ++s) {
     HorizonSizes& of_mean = sizes[count * strata + s] = sizes[last * strata + s];

@@ -7,10 +7,9 @@ namespace concordant {
 namespace {
 
 constexpr double kKnots[] = {0.1, 0.5, 0.9};
-constexpr std::size_t kFewValues = 5;  // So many need no model.
-constexpr std::size_t kGrid = 200;
+constexpr std::size_t kFewValues = kMostPoints - 2;  // So many need no model, beside 0 and 1.
+constexpr std::size_t kGrid = kMostLevels;
 constexpr std::size_t kSketch = 128;
-constexpr std::size_t kBars = 50;
 constexpr double kNearlyAll = 0.995;
 
 // The first `most` runs of equal risks.
@@ -69,7 +68,7 @@ std::array<double, 3> place_knots(const RankedRisks& rows, const Inner& inner) {
 using FitModel = std::function<std::optional<RiskFit>(const Basis&, bool is_curve)>;
 
 void fit_models(const RankedRisks& rows, const Inner& inner, const FitModel& fit,
-                CalibrationFit& found) {
+                ObservedCurve& curve, CalibrationRecord& found) {
   const std::array<double, 3> knots = place_knots(rows, inner);
   const std::size_t values = inner.levels.size();
   for (std::size_t a = 0; a < std::min<std::size_t>(values, 2); ++a) {
@@ -78,10 +77,10 @@ void fit_models(const RankedRisks& rows, const Inner& inner, const FitModel& fit
                            std::sqrt(line->spread.covariance[a][a])};
     }
   }
-  if (values > 1) found.curve.fit = fit({std::min(values, kWidest), knots}, true);
-  if (found.curve.fit || values <= kFewValues) return;
-  found.curve.fit = fit({2, knots}, true);
-  found.lacks_spline = found.curve.fit.has_value();
+  if (values > 1) curve.fit = fit({std::min(values, kWidest), knots}, true);
+  if (curve.fit || values <= kFewValues) return;
+  curve.fit = fit({2, knots}, true);
+  found.lacks_spline = curve.fit.has_value();
 }
 
 std::vector<Level> sketch_of(const RankedRisks& rows, const Inner& inner) {
@@ -113,54 +112,67 @@ std::vector<double> grid_of(const RankedRisks& rows, const Inner& inner) {
   return grid;
 }
 
-void describe_predictions(const RankedRisks& rows, const Inner& inner, CalibrationFit& found,
-                          Workers& workers) {
+void describe_predictions(const RankedRisks& rows, const Inner& inner, CalibrationRecord& found) {
   const Ranking<double>& ranking = rows.ranking();
   found.n_certain = rows.size() - inner.rows.size();
   for (std::size_t i = 0; i < inner.rows.begin; ++i) found.n_wrong += rows.role(i).as_case() > 0;
   for (std::size_t i = inner.rows.end; i < rows.size(); ++i)
     found.n_wrong += rows.role(i).as_control() > 0;
 
-  found.expected = 0;
-  for (const Range tenth : ranking.equal_groups(10)) {
-    const RiskGroup& group =
-        found.tenths.emplace_back(observe_group(rows, tenth, false, workers)).group;
-    found.expected += group.share * group.predicted;
-  }
-  found.grid = grid_of(rows, inner);
+  const std::vector<double> grid = grid_of(rows, inner);
+  found.grid_size = std::copy(grid.begin(), grid.end(), found.grid.begin()) - found.grid.begin();
   if (const double most = rows.risk(ranking.row_at(kNearlyAll, rows.all())); most > 0)
     found.reach = most;
-  for (std::size_t bar = 1, first = 0; bar <= kBars; ++bar) {
-    const std::size_t end = rows.first_above_risk(found.reach * (static_cast<double>(bar) / kBars));
-    found.histogram.push_back(ranking.weight({std::exchange(first, end), end}) / ranking.total());
+  const std::size_t bars = found.histogram.size();
+  for (std::size_t bar = 0, first = 0; bar < bars; ++bar) {
+    const double share = static_cast<double>(bar + 1) / static_cast<double>(bars);
+    const std::size_t end = rows.first_above_risk(found.reach * share);
+    found.histogram[bar] = ranking.weight({std::exchange(first, end), end}) / ranking.total();
   }
 }
 
-}  // namespace
-
-void fit_observed_over_expected(const AtHorizons& at, const double* risk,
-                                const FitOutput<HorizonCell>& out, Workers& workers) {
-  HorizonSizes sizes;
-  Ratios ratio(at, 1, out);
-  evaluate_observed_over_expected(at.sample, at.horizons, risk, &sizes, ratio.output(), workers);
-  ratio.finish(0, 0, &sizes, Pooling::kMean);
-  EffectiveSize& size = out.cells->cell.size;
-  size.events = out.cells->effective_cases;
-  // Here it is what one control stands for, as a share of the cases.
-  size.heaviest = sizes.squared_control_weight * reciprocal(sizes.control_weight) *
-                  reciprocal(sizes.case_weight);
+void observe_tenths(const RankedRisks& rows, const Guide* guide, CalibrationRecord& found,
+                    Workers& workers) {
+  std::vector<ObservedGroup> tenths;
+  for (const Range tenth : rows.ranking().equal_groups(found.tenths.size()))
+    tenths.push_back(observe_group(rows, tenth, false, workers));
+  if (guide) guide->observe(tenths, workers);
+  found.expected = 0;
+  for (std::size_t k = 0; k < tenths.size(); ++k) {
+    found.tenths[k] = tenths[k].group;
+    found.expected += found.tenths[k].share * found.tenths[k].predicted;
+  }
 }
 
-CalibrationFit fit_calibration(const RisksAtHorizon& risks, const double* scores, double* by_unit,
-                               Workers& workers) {
-  const RankedRisks& rows = risks.rows;
+// Where no model is fitted, the rows that share a prediction speak for themselves.
+void observe_points(const RankedRisks& rows, const Inner& inner, const Guide* guide,
+                    bool with_units, ObservedCurve& curve, Workers& workers) {
+  std::vector<Range> alone{{0, inner.rows.begin}, {inner.rows.end, rows.size()}};
+  if (!curve.fit && inner.levels.size() <= kFewValues)
+    alone.insert(alone.begin() + 1, inner.levels.begin(), inner.levels.end());
+  for (const Range each : alone) {
+    if (each.size() > 0) curve.points.push_back(observe_group(rows, each, with_units, workers));
+  }
+  if (guide) guide->observe(curve.points, workers);
+  for (auto& [own, group, _] : curve.points) {
+    const bool is_certain = group.predicted == 0 || group.predicted == 1;
+    if (is_certain && std::isnan(group.observed))
+      group.observed = group.predicted;  // Not yet wrong.
+  }
+}
+
+// `sample` has these rows. `scores` are by its rows, and null unless it is for the guides' recipe.
+CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
+                            const RankedRisks& rows, const double* scores, double* by_unit,
+                            Workers& workers) {
   const Inner inner(rows, workers);
   const bool has_inner = inner.rows.size() > 0;
+  std::optional<AtHorizons> at;
   std::optional<Guide> guide;
   std::optional<RiskRegression> weighted;
   if (scores) {
-    guide.emplace(risks.sample, risks.at, rows, scores, risks.of_survival, inner.rows,
-                  inner.links.data(), workers);
+    guide.emplace(sample, at.emplace(sample, risks.times, workers), rows, scores, risks.of_survival,
+                  inner.rows, inner.links.data(), workers);
   } else if (has_inner) {
     weighted.emplace(rows, inner.rows, inner.links.data(), workers);
   }
@@ -168,35 +180,65 @@ CalibrationFit fit_calibration(const RisksAtHorizon& risks, const double* scores
     return guide ? guide->fit(basis, is_curve, workers)
                  : weighted->fit(basis, is_curve && by_unit, workers);
   };
-  CalibrationFit found;
-  if (has_inner) fit_models(rows, inner, fit, found);
+  CalibrationRecord found;
+  ObservedCurve curve;
+  if (has_inner) fit_models(rows, inner, fit, curve, found);
   weighted.reset();
-  describe_predictions(rows, inner, found, workers);
-
-  // Where no model is fitted, the rows that share a prediction speak for themselves.
-  ObservedCurve& curve = found.curve;
-  std::vector<Range> alone{{0, inner.rows.begin}, {inner.rows.end, rows.size()}};
-  if (curve.fit) {
-    curve.sketch = sketch_of(rows, inner);
-  } else if (inner.levels.size() <= kFewValues) {
-    alone.insert(alone.begin() + 1, inner.levels.begin(), inner.levels.end());
-  }
-  for (const Range each : alone) {
-    if (each.size() > 0) curve.points.push_back(observe_group(rows, each, by_unit, workers));
-  }
-  if (guide) {
-    guide->observe(curve.points, workers);
-    guide->observe(found.tenths, workers);
-  }
-  for (auto& [own, group, _] : curve.points) {
-    const bool is_certain = group.predicted == 0 || group.predicted == 1;
-    if (is_certain && std::isnan(group.observed))
-      group.observed = group.predicted;  // Not yet wrong.
-  }
+  describe_predictions(rows, inner, found);
+  observe_tenths(rows, guide ? &*guide : nullptr, found, workers);
+  observe_points(rows, inner, guide ? &*guide : nullptr, by_unit, curve, workers);
+  if (curve.fit) curve.sketch = sketch_of(rows, inner);
+  found.curve = record_of(curve);
   const auto distances =
       measure_distances(rows, curve, inner.rows, inner.links.data(), by_unit, workers);
   std::copy(distances.begin(), distances.end(), found.measures.begin() + 2);
   return found;
+}
+
+// What the interval of observed over expected rests on.
+void finish_ratio(HorizonCell& own, const HorizonSizes& sizes, double expected) {
+  const double of_control = sizes.squared_control_weight * reciprocal(sizes.control_weight);
+  EffectiveSize& size = own.cell.size;
+  size.events = own.effective_cases;
+  size.heaviest = of_control * reciprocal(sizes.case_weight);  // As a share of the cases.
+  if (sizes.cases == 0) size.rise = of_control * reciprocal(expected);
+}
+
+}  // namespace
+
+void fit_observed_over_expected(const AtHorizons& at, const double* risk,
+                                const FitOutput<HorizonCell>& out, Workers& workers) {
+  std::vector<HorizonSizes> sizes(at.sample.strata());
+  Ratios ratio(at, 1, out);
+  const RatioOutput sums = ratio.output();
+  evaluate_observed_over_expected(at.sample, at.horizons, risk, sizes.data(), sums, workers);
+  ratio.finish(0, 0, sizes.data(), Pooling::kMean);
+  HorizonSizes followed;
+  double expected = 0;
+  for (std::size_t s = 0; s < sizes.size(); ++s) {
+    if (out.strata) finish_ratio(out.strata[s], sizes[s], sums.totals[s].denominator);
+    if (sizes[s].followed > 0) followed += sizes[s];
+    expected += sums.totals[s].denominator;
+  }
+  finish_ratio(*out.cells, followed, expected);
+}
+
+void fit_calibration(const RisksAtHorizon& risks, const double* scores,
+                     const FitOutput<CalibrationRecord>& out, Workers& workers) {
+  const Sample& whole = risks.sample;
+  *out.cells = calibrate(risks, whole, risks.rows(), whole.strata() == 1 ? scores : nullptr,
+                         out.by_unit, workers);
+  if (!out.strata) return;
+  blank_strata(out, whole);
+  if (out.by_position) std::fill_n(out.by_position, kDistances * whole.positions(), 0.0);
+  const auto fit_alone = [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
+                             Workers& team) {
+    const std::vector<double> own = scores ? own_rows(alone, scores) : std::vector<double>();
+    risks.with_influence(s, kDistances, out.by_position, [&](double* by_unit) {
+      out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, by_unit, team);
+    });
+  };
+  risks.for_each_alone(workers, fit_alone);
 }
 
 }  // namespace concordant

@@ -1,8 +1,8 @@
-// Calibration, finished, for a sample with one stratum at one horizon.
+// Calibration at one horizon, finished.
 #pragma once
 
-#include "calibration/distances.hpp"
-#include "statistics/roc.hpp"
+#include "calibration/distance_intervals.hpp"
+#include "statistics/risks.hpp"
 
 namespace concordant {
 
@@ -10,40 +10,26 @@ namespace concordant {
 void fit_observed_over_expected(const AtHorizons& at, const double* risk,
                                 const FitOutput<HorizonCell>& out, Workers& workers);
 
-// One model's probabilities at one horizon. It keeps a reference to the sample.
-struct RisksAtHorizon {
-  RisksAtHorizon(const Sample& given, const HorizonTimes& times, const SortedMarker& marker,
-                 bool survival, Workers& workers)
-      : sample(given),
-        of_survival(survival),
-        at(given, times, workers),
-        rows(at.sample, at.horizons, marker.positions.data(), marker.values.data(), survival,
-             workers) {}
-
-  const Sample& sample;
-  bool of_survival;
-  AtHorizons at;
-  RankedRisks rows;
-};
-
-struct CalibrationFit {
-  double expected = kNaN;
+// Plain numbers. Places that are not used are 0.
+struct CalibrationRecord {
   // The intercept, the slope, and then the distances.
   std::array<Measured, 2 + kDistances> measures;
-  ObservedCurve curve;
-  bool lacks_spline = false;               // If only that term has no finite fit.
-  std::size_t n_certain = 0, n_wrong = 0;  // Predictions of 0 or 1.
+  double expected = kNaN;
+  std::int64_t n_certain = 0, n_wrong = 0;  // Predictions of 0 or 1.
+  std::int64_t lacks_spline = 0;            // If only that term has no finite fit.
+  CurveRecord curve;
 
   // For pictures.
-  std::vector<double> grid;  // Ascending risks that span the predictions: all, if they are few.
-  std::vector<ObservedGroup> tenths;
-  double reach = 1;               // Nearly all predictions are up to this.
-  std::vector<double> histogram;  // Shares, from 0 to there.
+  std::int64_t grid_size = 0;
+  std::array<double, kMostLevels + 2> grid{};  // Risks that span the predictions: all, if few.
+  std::array<RiskGroup, 10> tenths{};
+  double reach = 1;                    // Nearly all predictions are up to this.
+  std::array<double, 50> histogram{};  // Shares, from 0 to there.
 };
 
-// `scores`, by row, are given for the guides' recipe alone. `by_unit` is null, or distances by
-// units.
-CalibrationFit fit_calibration(const RisksAtHorizon& risks, const double* scores, double* by_unit,
-                               Workers& workers);
+// The output has one cell, but influences for each of the distances. `scores`, by row, are given
+// for the guides' recipe alone, which across several strata has none.
+void fit_calibration(const RisksAtHorizon& risks, const double* scores,
+                     const FitOutput<CalibrationRecord>& out, Workers& workers);
 
 }  // namespace concordant

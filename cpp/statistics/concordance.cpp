@@ -151,7 +151,8 @@ class PairCounts {
     std::vector<InfluenceSums> own(out_.strata ? sample_.strata() : 0);
     InfluenceSums influence;
     if (sums_ && (!is_exact || out_.strata || out_.by_unit || out_.by_row)) {
-      const InfluenceOutput wanted{out_.strata ? own.data() : nullptr, out_.by_unit, out_.by_row};
+      const InfluenceOutput wanted{out_.strata ? own.data() : nullptr, out_.by_unit, out_.by_row,
+                                   out_.by_position};
       influence = sum_pair_influence(sample_, totals_.data(), sums_.comparable, sums_.net, wanted,
                                      workers_);
     }

@@ -10,41 +10,57 @@ namespace {
 
 // As weight meets it, among the events or else among all rows. In a case-cohort sample events weigh
 // far less than others.
-double mean_weight(const SortedSample& sample, bool of_events) {
+double mean_weight(const SortedSample& sample, Range stratum, bool of_events) {
   double total = 0, squared = 0;
-  for (std::size_t p = 0; p < sample.size(); ++p) {
+  for (auto [p, end] = stratum; p < end; ++p) {
     const double weight = sample.weights[p] * (!of_events || is_event(sample.marks[p]));
     total += weight;
     squared += weight * weight * sample.concentration(p);
   }
-  return total == 0 && of_events ? mean_weight(sample, false) : squared * reciprocal(total);
+  return total == 0 && of_events ? mean_weight(sample, stratum, false)
+                                 : squared * reciprocal(total);
 }
 
 }  // namespace
 
-CurveSummary fit_curve(const Sample& given, CurveKind kind, CurveTable out, Workers& workers) {
+std::vector<std::size_t> lay_out_curves(const SortedSample& sample) {
+  std::vector<std::size_t> firsts{0};
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    const Range own = sample.stratum(s);
+    firsts.push_back(firsts.back() + count_distinct({sample.marks + own.begin, own.size()}));
+  }
+  return firsts;
+}
+
+void fit_curves(const Sample& given, CurveKind kind, const std::size_t* firsts, CurveTable out,
+                CurveSummary* summaries, Workers& workers) {
   const SortedSample& sample = given.sorted(workers);
   const double scale = std::ldexp(1.0, given.weight_exponent());
   const bool needs_ends = sample.weights || kind == CurveKind::kIncidence;
   const Row* other_end = needs_ends ? given.other_ends(workers) : nullptr;
-  const CurveEnd end = fill_curve(sample, sample.time, other_end, kind, scale, out);
-  if (end.emptied < sample.size()) {
-    throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, end.emptied);
-  }
-  return {end.steps, sample.has_own_weights()
-                         ? scale * mean_weight(sample, kind != CurveKind::kCensoring)
-                         : 1};
+  for_each_stratum(sample, workers, [&](std::size_t s, Range own, Workers&) {
+    const CurveEnd end = fill_curve(sample, own, other_end, kind, scale, out.from(firsts[s]));
+    if (end.emptied < own.end && sample.strata() == 1)
+      throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, end.emptied);
+    const double weight = sample.has_own_weights()
+                              ? scale * mean_weight(sample, own, kind != CurveKind::kCensoring)
+                              : own.size() > 0;
+    summaries[s] = {static_cast<std::int64_t>(firsts[s]), static_cast<std::int64_t>(end.steps),
+                    weight, end.emptied < own.end};
+  });
 }
 
 void fill_entries(const Sample& given, std::uint64_t* time, double* entered, Workers& workers) {
   const SortedSample& sample = given.sorted(workers);
   const double scale = std::ldexp(1.0, given.weight_exponent());
-  double total = 0;
-  for (std::size_t p = 0; p < sample.size(); ++p) {
-    if (!is_entry(sample.marks[p])) continue;
-    total += sample.weight(p);
-    *time++ = sample.time[p];
-    *entered++ = scale * total;
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    double total = 0;
+    for (auto [p, end] = sample.stratum(s); p < end; ++p) {
+      if (!is_entry(sample.marks[p])) continue;
+      total += sample.weight(p);
+      *time++ = sample.time[p];
+      *entered++ = scale * total;
+    }
   }
 }
 

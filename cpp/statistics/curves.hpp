@@ -6,15 +6,22 @@
 
 namespace concordant {
 
+// One stratum's part of the table.
 struct CurveSummary {
-  std::size_t steps;
+  std::int64_t first, steps;
   double event_weight;  // What one more event would weigh; 0 if no row weighs anything.
+  bool is_emptied;      // Whether events empty the risk set before other rows enter.
 };
 
-// Throws Undefined if events empty the risk set before other rows enter.
-CurveSummary fit_curve(const Sample& sample, CurveKind kind, CurveTable out, Workers& workers);
+// For each stratum where its steps begin in the table, and then the room that all need.
+std::vector<std::size_t> lay_out_curves(const SortedSample& sample);
 
-// For each row in the order of entry: when it enters, and the weight that has entered with it.
+// Throws Undefined if the only stratum is emptied.
+void fit_curves(const Sample& sample, CurveKind kind, const std::size_t* firsts, CurveTable out,
+                CurveSummary* summaries, Workers& workers);
+
+// For each row in the order of stratum and entry: when it enters, and the weight that has entered
+// its stratum with it.
 void fill_entries(const Sample& sample, std::uint64_t* time, double* entered, Workers& workers);
 
 }  // namespace concordant

@@ -1,6 +1,7 @@
 #include "statistics/groups.hpp"
 
 #include "pairs/pair_cell.hpp"
+#include "statistics/strata.hpp"
 
 namespace concordant {
 namespace {
@@ -8,10 +9,11 @@ namespace {
 struct AllSums {
   AllSums(const Pairs& pairs, const RankedGroups& groups, const GroupFitOutput& out,
           Workers& workers)
-      : matrix(out.matrix ? groups.count * groups.count : 0) {
+      : matrix(out.matrix.cells ? groups.count * groups.count : 0) {
     fill_group_sums(pairs.sample, pairs.rule, groups.ranks.data(),
                     {groups.of_position.data(), groups.count, groups.enclosed.data()},
-                    {pooled, out.pooled.by_row, out.matrix ? matrix.data() : nullptr}, workers);
+                    {pooled, out.pooled.by_row, out.matrix.cells ? matrix.data() : nullptr},
+                    workers);
   }
 
   GroupSums pooled[2];
@@ -56,6 +58,14 @@ RankedGroups::RankedGroups(const SortedSample& sample, const Row* codes, std::si
   if (sample.has_clusters) enclosed = find_enclosed(sample, of_position.data(), count);
 }
 
+RankedGroups::RankedGroups(const SortedSample& stratum, const RankedGroups& whole,
+                           std::size_t begin)
+    : count(whole.count), of_position(stratum.size()), ranks(stratum.size()) {
+  std::copy_n(whole.of_position.data() + begin, stratum.size(), of_position.data());
+  std::copy_n(whole.ranks.data() + begin, stratum.size(), ranks.data());
+  if (stratum.has_clusters) enclosed = find_enclosed(stratum, of_position.data(), count);
+}
+
 void fit_groups(const Sample& given, PairOptions options, const RankedGroups& groups,
                 const GroupFitOutput& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
@@ -77,14 +87,28 @@ void fit_groups(const Sample& given, PairOptions options, const RankedGroups& gr
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
     const bool is_inside = at / groups.count == at % groups.count;
     const GroupSums& sums = (is_inside ? inside : across).matrix[at];
-    EffectiveSize& size = (out.matrix[at] = cell_of(sums, pairs, small_strata)).cell.size;
+    EffectiveSize& size = (out.matrix.cells[at] = cell_of(sums, pairs, small_strata)).cell.size;
     if (!is_inside && !sample.has_clusters) size.events = std::min(size.events, partners(sums));
   }
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
     const std::size_t mirror = at % groups.count * groups.count + at / groups.count;
-    out.gaps[at] =
-        gap_between(out.matrix[at].cell, out.matrix[mirror].cell, across.matrix[at].of_difference);
+    out.gaps.cells[at] = gap_between(out.matrix.cells[at].cell, out.matrix.cells[mirror].cell,
+                                     across.matrix[at].of_difference);
   }
+
+  if (!out.pooled.strata) return;
+  blank_strata(out.pooled, given);
+  blank_strata(out.matrix, given);
+  blank_strata(out.gaps, given);
+  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& team) {
+    const RankedGroups own(alone.sorted(team), groups, sample.bounds[s]);
+    GroupFitOutput part{part_of(out.pooled, s), {nullptr}, {nullptr}};
+    if (out.matrix.strata) {
+      part.matrix = part_of(out.matrix, s);
+      part.gaps = part_of(out.gaps, s);
+    }
+    fit_groups(alone, options, own, part, team);
+  });
 }
 
 }  // namespace concordant

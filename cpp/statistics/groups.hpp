@@ -12,6 +12,8 @@ struct RankedGroups {
   // `codes` and `score` are by row.
   RankedGroups(const SortedSample& sample, const Row* codes, std::size_t groups,
                const Column& score, bool high_is_risk, Workers& workers);
+  // Those of a stratum that begins at this position of the whole.
+  RankedGroups(const SortedSample& stratum, const RankedGroups& whole, std::size_t begin);
 
   std::size_t count;
   Buffer<Row> of_position;
@@ -26,8 +28,9 @@ struct GroupCell {
 
 struct GroupFitOutput {
   FitOutput<GroupCell> pooled;  // Two cells: within groups, and between them.
-  GroupCell* matrix;  // The event's group by the partner's. It may be null, with the next.
-  Cell* gaps;         // Each cell of the matrix minus its mirror image.
+  // The event's group by the partner's. Its cells may be null, with the next.
+  FitOutput<GroupCell> matrix;
+  FitOutput<Cell> gaps;  // Each cell of the matrix minus its mirror image.
 };
 
 void fit_groups(const Sample& sample, PairOptions options, const RankedGroups& groups,

@@ -18,7 +18,12 @@ Covariate covariate_of(const std::vector<double>& values) {
 }  // namespace
 
 bool events_compete(const AtHorizons& at) {
-  return std::any_of(at.sample.marks, at.sample.marks + *at.horizons.passed, is_competing);
+  const Mark* marks = at.sample.marks;
+  for (std::size_t s = 0; s < at.sample.strata(); ++s) {
+    if (std::any_of(marks + at.sample.bounds[s], marks + at.horizons.passed[s], is_competing))
+      return true;
+  }
+  return false;
 }
 
 Guide::Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows,

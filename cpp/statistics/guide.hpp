@@ -11,7 +11,8 @@ bool events_compete(const AtHorizons& at);
 
 class Guide {
  public:
-  // `scores` are by row, and `links` has one for each of the `inner` rows.
+  // The sample has one stratum. `scores` are by row, and `links` has one for each of the `inner`
+  // rows.
   Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows, const double* scores,
         bool of_survival, Range inner, const double* links, Workers& workers);
 

@@ -21,17 +21,18 @@ struct Pool {
   Pool(std::span<const HorizonSizes> sizes, std::span<const Term> of_strata, Pooling pooling) {
     const bool only_with_pairs =
         pooling != Pooling::kMean && std::any_of(sizes.begin(), sizes.end(), has_pairs);
-    bool any_lost = false;
+    is_followed = std::any_of(sizes.begin(), sizes.end(),
+                              [](const HorizonSizes& own) { return own.followed > 0; });
     for (std::size_t s = 0; s < sizes.size(); ++s) {
       const HorizonSizes& own = sizes[s];
-      totals += of_strata[s];
       all += own;
-      if (own.followed > 0) followed += own;
+      if (is_followed && own.followed == 0) continue;
+      totals += of_strata[s];
+      followed += own;
+      ++strata;
       if (has_pairs(own) || !only_with_pairs) counted += own;
-      any_lost |= own.rows > 0 && own.followed == 0;
       squared_pairs += own.followed * own.squared_case_weight * own.squared_control_weight;
     }
-    is_followed = all.rows > 0 && !any_lost;
   }
 
   // As a share of the smaller of cases and controls. Kaplan-Meier weights leave none.
@@ -42,13 +43,15 @@ struct Pool {
   }
 
   double heaviest() const {
-    const double one_case = all.squared_case_weight * reciprocal(all.case_weight);
-    const double one_control = all.squared_control_weight * reciprocal(all.control_weight);
-    return std::max(one_case, one_control) * reciprocal(all.case_weight + all.control_weight);
+    const HorizonSizes& own = followed;
+    const double one_case = own.squared_case_weight * reciprocal(own.case_weight);
+    const double one_control = own.squared_control_weight * reciprocal(own.control_weight);
+    return std::max(one_case, one_control) * reciprocal(own.case_weight + own.control_weight);
   }
 
   Term totals{};
-  HorizonSizes all, followed, counted;
+  HorizonSizes all, followed, counted;  // If no stratum is followed, these are alike.
+  std::size_t strata = 0;               // Those that are followed.
   double squared_pairs = 0;
   bool is_followed;
 };
@@ -68,8 +71,8 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
                             ? effective_count(influence.shares, influence.squared_shares)
                             : std::min(cases, controls);
   Cell cell = concordant::cell_of(estimate, influence, events, sample.has_clusters);
-  cell.std_error *= correction(pool.all.rows);
-  cell.size.rows = pool.all.rows;
+  cell.std_error *= correction(pool.followed.rows);
+  cell.size.rows = pool.followed.rows;
   cell.size.heaviest = pool.heaviest();
   if (sample.observation.hazard_ratio) cell.size.unaccounted = pool.unaccounted();
   return {cell,
@@ -77,8 +80,8 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
           static_cast<std::int64_t>(sizes.controls),
           cases,
           controls,
-          pool.all.case_weight,
-          pool.all.control_weight,
+          (is_mean ? pool.followed : pool.all).case_weight,
+          (is_mean ? pool.followed : pool.all).control_weight,
           pool.is_followed,
           is_obstructed};
 }
@@ -118,6 +121,12 @@ AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& 
     horizons.groups = [groups](std::size_t, Workers&) { return groups; };
     find_lost_groups(*groups, workers);
   }
+  if (sample.strata() == 1) return;
+  for (std::size_t cell = 0; cell < reached_.size(); ++cell) {
+    const std::size_t h = cell / sample.strata(), s = cell % sample.strata();
+    left_out_.push_back(given.is_left_out(s) || is_obstructed(h, s));
+  }
+  horizons.left_out = left_out_.data();
 }
 
 void AtHorizons::find_lost_groups(const CensoringGroups& groups, Workers& workers) {
@@ -166,7 +175,7 @@ Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonC
 RatioOutput Ratios::output() {
   if (!out_.needs_influence()) return {totals_.data()};
   const InfluenceOutput influence{by_stratum_.empty() ? nullptr : by_stratum_.data(), out_.by_unit,
-                                  out_.by_row};
+                                  out_.by_row, out_.by_position};
   return {totals_.data(), out_.count, pooled_.data(), influence};
 }
 
@@ -177,25 +186,31 @@ void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* 
   const Term* totals = totals_.data() + ratio * strata;
   bool any_obstructed = false;
   for (std::size_t s = 0; s < strata; ++s) {
-    const bool is_obstructed = at_.is_obstructed(horizon, s);
-    any_obstructed |= is_obstructed;
+    const bool has_obstacle = at_.is_obstructed(horizon, s);
+    any_obstructed |= has_obstacle;
     if (!out_.strata) continue;
     const InfluenceSums influence =
         by_stratum_.empty() ? pooled_[ratio] : by_stratum_[ratio * strata + s];
     out_.strata[s * out_.count + ratio] = cell_of(Pool({sizes + s, 1}, {totals + s, 1}, pooling),
-                                                  influence, is_obstructed, pooling, sample);
+                                                  influence, has_obstacle, pooling, sample);
+    if (out_.by_position) {
+      const Range own = sample.stratum(s);
+      scale(out_.by_position + ratio * sample.size() + own.begin, own.size(),
+            correction(sizes[s].rows));
+    }
   }
 
   const Pool pool({sizes, strata}, {totals, strata}, pooling);
+  const bool is_obstructed = any_obstructed && (strata == 1 || !pool.is_followed);
   Cell& cell =
-      (out_.cells[ratio] = cell_of(pool, pooled_[ratio], any_obstructed, pooling, sample)).cell;
+      (out_.cells[ratio] = cell_of(pool, pooled_[ratio], is_obstructed, pooling, sample)).cell;
   if (pooling == Pooling::kPairs && !sample.enclosed) {
     const double share = reciprocal(pool.totals.denominator);
     cell.size.counted_twice =
         typically_counted_twice(pool.squared_pairs * share * share, pooled_[ratio].squared_shares,
-                                kCorrelationInAuc, strata);
+                                kCorrelationInAuc, std::max<std::size_t>(pool.strata, 1));
   }
-  const double factor = correction(pool.all.rows);
+  const double factor = correction(pool.followed.rows);
   if (out_.by_unit) scale(out_.by_unit + ratio * sample.unit_count, sample.unit_count, factor);
   if (out_.by_row)
     scale(out_.by_row + ratio * sample.rows, sample.rows,

@@ -25,7 +25,7 @@ struct HorizonCell {
   std::int64_t n_cases, n_controls;
   double effective_cases, effective_controls;
   double case_weight, control_weight;
-  bool is_followed;    // Whether it is known who is free of events there.
+  bool is_followed;    // Whether it is known who is free of events there, in some stratum.
   bool is_obstructed;  // Whether rows cannot be weighted up to there.
 };
 
@@ -53,6 +53,7 @@ class AtHorizons {
   void find_lost_groups(const CensoringGroups& groups, Workers& workers);
 
   std::vector<Row> reached_, passed_;
+  std::vector<Flag> left_out_;
   std::span<const Row> emptied_;
   std::map<std::size_t, Undefined> lost_;  // By horizon and stratum.
 };
@@ -61,7 +62,7 @@ class AtHorizons {
 enum class Pooling {
   kPairs,  // Of a case and a control. A stratum without any adds nothing.
   kShare,  // The same for a share of rows.
-  kMean,   // Over all rows, so every stratum must be followed to the horizon.
+  kMean,   // Over all rows of the strata that are followed to the horizon.
 };
 
 // Holds a ratio's sums while they are found, and makes cells of them.

@@ -20,15 +20,24 @@ std::vector<LastEvent> last_events(const SortedSample& sample, const Row* last, 
   return found;
 }
 
-void refuse_events_without_weight(const SortedSample& sample, const Row* last,
+// A stratum whose risk set empties too soon is left out, unless no other has an event to count.
+void settle_events_without_weight(const SortedSample& sample, Row* last,
                                   const ObservationWeights& weights, Workers& workers) {
   const std::vector<LastEvent> events = last_events(sample, last, workers);
+  std::optional<Undefined> fault;
+  bool any_left = false;
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Row position = events[s].position;
-    if (position == sample.bounds[s + 1] || weights.inverse[position] > 0) continue;
+    if (position == sample.bounds[s + 1]) continue;
+    if (weights.inverse[position] > 0) {
+      any_left = true;
+      continue;
+    }
     if (weights.emptied.empty()) throw undefined_at(Undefined::Cause::kPastCurve, sample, position);
-    throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, weights.emptied[s]);
+    if (!fault) fault = undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, weights.emptied[s]);
+    last[s] = sample.bounds[s];
   }
+  if (fault && !any_left) throw *fault;
 }
 
 }  // namespace
@@ -37,8 +46,9 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
     : sample(given.sorted(workers)), last_(sample.bounds.begin() + 1, sample.bounds.end()) {
   const bool is_logrank = options.weighting == Weighting::kLogRank;
   weight_exponent = given.weight_exponent() * (is_logrank ? 1 : 2);
-  for (std::size_t s = 0; options.tau != PairOptions().tau && s < sample.strata(); ++s) {
-    last_[s] = first_after(sample, s, options.tau);
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    if (options.tau != PairOptions().tau) last_[s] = first_after(sample, s, options.tau);
+    if (given.is_left_out(s)) last_[s] = sample.bounds[s];
   }
   rule = {.first = sample.bounds.data(),
           .last = last_.data(),
@@ -47,7 +57,7 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
   if (options.weighting != Weighting::kHarrell) {
     const ObservationWeights& weights = time_weights(given, options.weighting, workers);
     if (given.has_entry() || given.has_supplied_curve())
-      refuse_events_without_weight(sample, rule.last, weights, workers);
+      settle_events_without_weight(sample, last_.data(), weights, workers);
     if (options.weighting == Weighting::kUno) {
       rule.uno = weights.view();
     } else {

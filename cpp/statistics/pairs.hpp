@@ -17,8 +17,8 @@ struct PairOptions {
 
 class Pairs {
  public:
-  // Throws Undefined if an event that counts has no weight. `enclosed` takes the place of the
-  // sample's own, for the pairs within groups.
+  // Throws Undefined if an event that counts has no weight, in the only stratum with any.
+  // `enclosed` takes the place of the sample's own, for the pairs within groups.
   Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed = nullptr);
   Pairs(const Pairs&) = delete;
 

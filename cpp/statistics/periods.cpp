@@ -2,6 +2,7 @@
 
 #include "pairs/pair_influence.hpp"
 #include "pairs/sample_pairs.hpp"
+#include "statistics/strata.hpp"
 
 namespace concordant {
 namespace {
@@ -35,24 +36,46 @@ void one_by_one(const Pairs& pairs, const Column& score, bool high_is_risk,
   }
 }
 
+bool needs_one_by_one(const Pairs& pairs, const FitOutput<PeriodCell>& out) {
+  return pairs.rule.uno.hazard_ratio || pairs.rule.has_competing || out.by_row ||
+         (pairs.sample.has_clusters && out.with_errors);
+}
+
+// It takes the ranks, or if they are null, the score.
+void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, bool high_is_risk,
+                  const Rank* ranks, std::span<const Key> edges, const FitOutput<PeriodCell>& out,
+                  Workers& workers) {
+  const SortedSample& sample = pairs.sample;
+  const PeriodFinisher finish{{sample, pairs.rule}, sample.has_clusters, pairs.weight_exponent};
+  if (ranks) {
+    return fill_period_table(sample, given.other_ends(workers), pairs.rule, ranks,
+                             {sample, sample.times(), edges}, finish, out.cells, workers);
+  }
+  const auto run = pairs.rule.in_whole_numbers(sample) ? one_by_one<std::int32_t, std::int64_t>
+                                                       : one_by_one<double, double>;
+  run(pairs, score, high_is_risk, edges, finish, out, workers);
+}
+
 }  // namespace
 
 void fit_periods(const Sample& given, PairOptions options, const Column& score, bool high_is_risk,
                  std::span<const Key> edges, const FitOutput<PeriodCell>& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
-  const SortedSample& sample = pairs.sample;
-  const PairRule& rule = pairs.rule;
-  const PeriodFinisher finish{{sample, rule}, sample.has_clusters, pairs.weight_exponent};
-  if (rule.uno.hazard_ratio || rule.has_competing || out.by_row ||
-      (sample.has_clusters && out.with_errors)) {
-    const auto run = rule.in_whole_numbers(sample) ? one_by_one<std::int32_t, std::int64_t>
-                                                   : one_by_one<double, double>;
-    return run(pairs, score, high_is_risk, edges, finish, out, workers);
+  Buffer<Rank> ranks;
+  if (!needs_one_by_one(pairs, out)) {
+    ranks = Buffer<Rank>(pairs.sample.size());
+    find_ranks(pairs.sample, score, high_is_risk, ranks.data(), workers);
   }
-  const Buffer<Rank> ranks(sample.size());
-  find_ranks(sample, score, high_is_risk, ranks.data(), workers);
-  fill_period_table(sample, given.other_ends(workers), rule, ranks.data(),
-                    {sample, sample.times(), edges}, finish, out.cells, workers);
+  fill_periods(given, pairs, score, high_is_risk, ranks.data(), edges, out, workers);
+  if (!out.strata) return;
+  blank_strata(out, given);
+  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& team) {
+    std::vector<Key> keys(ranks.data() ? 0 : alone.rows());
+    score.gather(alone.rows_in_whole().first(keys.size()), keys.data());
+    const Rank* own = ranks.data() ? ranks.data() + pairs.sample.bounds[s] : nullptr;
+    fill_periods(alone, Pairs(alone, options, team), std::span<const Key>(keys), high_is_risk, own,
+                 edges, part_of(out, s), team);
+  });
 }
 
 }  // namespace concordant

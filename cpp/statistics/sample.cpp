@@ -38,6 +38,50 @@ Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> cen
     : Sample(original.columns_, std::move(censoring), original.threads_) {
   original_ = &original;
   has_weights_ = original.has_weights_;
+  left_out_ = original.left_out_;
+}
+
+Sample::Sample(const Sample& original, LeftOut left_out) : Sample(original, original.censoring_) {
+  left_out_.assign(left_out.strata.begin(), left_out.strata.end());
+}
+
+Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
+    : Sample(whole.columns_, whole.has_censoring_strata() ? nullptr : whole.censoring_, 1) {
+  const Sorted& all = whole.sort(workers);
+  const Range own = all.view.stratum(stratum);
+  const NumberedInStrata& numbers = all.order->rows_in_strata.get(
+      [&] { return number_within_strata(all.view, all.view.order.data(), whole.rows()); });
+  const auto order = std::make_shared<Order>();
+  order->bounds = {0, static_cast<Row>(own.size())};
+  SortedSample view{.order = numbers.by_position.span().subspan(own.begin, own.size()),
+                    .marks = all.view.marks + own.begin,
+                    .bounds = order->bounds,
+                    .weights = all.view.weights ? all.view.weights + own.begin : nullptr,
+                    .rows = numbers.counts[stratum],
+                    .time = all.view.time + own.begin,
+                    .time_kind = all.view.time_kind,
+                    .units = has_entry() ? numbers.by_position.data() + own.begin : nullptr,
+                    .unit_count = numbers.counts[stratum],
+                    .has_clusters = has_clusters()};
+  if (has_clusters()) {
+    const NumberedInStrata& clusters = all.order->clusters_in_strata.get(
+        [&] { return number_within_strata(all.view, all.view.units, whole.units()); });
+    view.units = clusters.by_position.data() + own.begin;
+    view.unit_count = columns_.cluster_count = clusters.counts[stratum];
+  }
+  rows_in_whole_.resize(view.rows);
+  for (std::size_t p = 0; p < own.size(); ++p)
+    rows_in_whole_[view.order[p]] = all.view.order[own.begin + p];
+
+  // Being sorted already, it asks of its columns only their size and which there are.
+  columns_.time = Column::of_bits({view.time, view.rows}, view.time_kind);
+  columns_.strata = nullptr;
+  columns_.stratum_count = 1;
+  has_weights_ = whole.has_weights_;
+  sorted_.get([&] { return Sorted{order, {}, view}; });
+  codes_.get([] { return nullptr; });
+  if (censoring_ && !censoring_->covariates.empty())
+    modelled_weights_.get([&] { return whole.observation(workers).within(own); });
 }
 
 Sample::Sample(const Sample& original, std::span<const Row> drawn)

@@ -21,7 +21,7 @@ class Sample {
   Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringModel> censoring,
          unsigned threads);
 
-  // These three keep a reference to the original.
+  // The others keep a reference to the original.
   //
   // The same rows with each cluster, or each row if there are none, taken as often as it is drawn.
   Sample(const Sample& original, std::span<const Row> drawn);
@@ -29,6 +29,15 @@ class Sample {
   Sample(const Sample& original, std::span<const Flag> rows);
   // The same rows under another model of censoring.
   Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring);
+  // The same rows, of which the flagged strata count in no statistic.
+  struct LeftOut {
+    std::span<const Flag> strata;
+  };
+  Sample(const Sample& original, LeftOut left_out);
+
+  // The rows of one stratum, which must have some. A Cox model for censoring stays that of all
+  // strata, and censoring strata are not kept.
+  Sample(const Sample& whole, std::size_t stratum, Workers& workers);
 
   // A life table of the original's rows.
   Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers);
@@ -38,6 +47,7 @@ class Sample {
   std::size_t strata() const { return columns_.stratum_count; }
   std::size_t units() const { return columns_.clusters ? columns_.cluster_count : rows(); }
   bool has_strata() const { return columns_.strata; }
+  bool is_left_out(std::size_t stratum) const { return !left_out_.empty() && left_out_[stratum]; }
   bool has_competing() const { return columns_.competing; }
   bool has_entry() const { return columns_.entry.has_value(); }
   bool has_weights() const { return has_weights_; }
@@ -49,6 +59,9 @@ class Sample {
   bool has_clusters() const { return columns_.clusters; }
   NumberKind time_kind() const { return columns_.time.kind(); }
   unsigned threads() const { return threads_; }
+
+  // For a sample of one stratum, which of the whole's rows each of its own is.
+  std::span<const Row> rows_in_whole() const { return rows_in_whole_; }
 
   // The caller's columns, if there is nothing but time and event and no one has needed them sorted.
   const OutcomeColumns* unsorted() const;
@@ -86,6 +99,7 @@ class Sample {
     Buffer<Flag> enclosed;
     Lazy<Buffer<Row>> other_ends;
     Lazy<std::vector<Succession>> successions;
+    Lazy<NumberedInStrata> rows_in_strata, clusters_in_strata;
   };
   struct Sorted {
     std::shared_ptr<const Order> order;
@@ -107,6 +121,8 @@ class Sample {
   const Sample* original_ = nullptr;
   std::vector<Row> factors_;  // Of the original's weights; empty if they stay as they are.
   bool are_factors_by_cluster_ = false;
+  std::vector<Flag> left_out_;
+  std::vector<Row> rows_in_whole_;
 
   Lazy<std::shared_ptr<const TimeCodes>> codes_;
   Lazy<std::unique_ptr<const Sample>> table_;

@@ -6,6 +6,7 @@ from ._models.cox import CoxFit, cox
 from ._models.cpe import CPEResult, cpe
 from ._models.curves import cumulative_incidence, kaplan_meier
 from ._outcome import Outcome
+from ._pooling import Pooled, PooledComparison, PooledEstimates, PooledValidation, pool
 from ._results import (
     ByStratum,
     Comparison,
@@ -72,6 +73,10 @@ __all__ = [
     "OperatingPoint",
     "Outcome",
     "PeriodConcordance",
+    "Pooled",
+    "PooledComparison",
+    "PooledEstimates",
+    "PooledValidation",
     "RocCurve",
     "Scenario",
     "Screening",
@@ -98,6 +103,7 @@ __all__ = [
     "net_benefit",
     "oracle_concordance",
     "plot",
+    "pool",
     "scorer",
     "screen",
     "sweep",

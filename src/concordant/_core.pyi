@@ -14,7 +14,7 @@ _Curve: TypeAlias = tuple[Array, Floats]
 _Pairs: TypeAlias = tuple[str, Array | None]
 _Horizons: TypeAlias = tuple[Array, Array, Floats | None, ScoreGroups | None]
 _Request: TypeAlias = tuple[bool, bool, bool, bool]
-_Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None]
+_Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None, Floats | None]
 
 MAX_ROWS: int
 
@@ -61,6 +61,8 @@ class Sample:
     ) -> None: ...
     def resampled(self, drawn: Codes, /) -> Sample: ...
     def among(self, rows: Flags, /) -> Sample: ...
+    def leaving_out(self, strata: Flags, /) -> Sample: ...
+    def without_strata(self) -> Sample: ...
     def with_curve(self, curve: _Curve | None, /) -> Sample: ...
     def release_columns(self) -> None: ...
     def rows_by_stratum(self) -> Array: ...
@@ -104,6 +106,9 @@ def intervals(
 ) -> tuple[Value, Value]: ...
 def pvalues_of_differences(cells: Array, /) -> Floats: ...
 def covariance(influences: Sequence[Floats], threads: int) -> tuple[Floats, Floats]: ...
+def covariances_by_stratum(
+    sample: Sample, influences: Sequence[Floats], /
+) -> tuple[Floats, Floats]: ...
 def noncentrality(statistic: float, freedom: float, chance_below: float) -> float: ...
 def student_two_tails(t: Floats, freedom: Floats) -> Floats: ...
 def student_limit(tails: float, freedom: Floats, normal: float) -> Floats: ...
@@ -144,17 +149,17 @@ def periods(
 ) -> _Fit: ...
 def groups(
     sample: Sample, pairs: _Pairs, ranked: RankedGroups, with_matrix: bool, request: _Request, /
-) -> tuple[_Fit, Array | None, Array | None]: ...
+) -> tuple[_Fit, _Fit, _Fit]: ...
 def screen(
     sample: Sample,
     pairs: _Pairs,
     matrix: Array,
     kept: Array | None,
     high_is_risk: bool,
-    with_errors: bool,
+    request: _Request,
     can_shuffle: bool,
     threads: int,
-) -> Array: ...
+) -> _Fit: ...
 
 # horizons
 
@@ -223,36 +228,32 @@ def group_risks(
 ) -> Array: ...
 def events_compete(sample: Sample, horizons: _Horizons, /) -> bool: ...
 def calibration_design(links: Floats, width: int, knots: Sequence[float], /) -> Floats: ...
-
-LinkModel: TypeAlias = tuple[int, list[float], list[float], list[list[float]]]
-
-class Calibration:
-    measures: Array
-    by_unit: Floats | None
-    expected: float
-    model: LinkModel | None
-    sketch: Array
-    points: Array
-    lacks_spline: bool
-    n_certain: int
-    n_wrong: int
-    grid: Floats
-    tenths: Array
-    reach: float
-    histogram: Floats
+def distance_intervals(
+    records: Array, of_points: Floats, limits: Floats, tail: float, normal: float, threads: int, /
+) -> Floats: ...
 
 class RankedRisks:
     def __init__(
-        self, sample: Sample, horizons: _Horizons, marker: SortedMarker, of_survival: bool, /
+        self,
+        sample: Sample,
+        horizons: _Horizons,
+        within: SortedMarker,
+        across: SortedMarker,
+        of_survival: bool,
+        by_stratum: bool,
+        /,
     ) -> None: ...
-    def calibration(self, scores_for_guide: Floats | None, by_unit: bool, /) -> Calibration: ...
+    def calibration(
+        self, scores_for_guide: Floats | None, request: _Request, /
+    ) -> tuple[Array, Array | None, Floats | None, Floats | None]: ...
     def net_benefit(self, cuts: Floats, odds: Floats, request: _Request, /) -> _Fit: ...
-    def quantiles(self, shares: Floats, /) -> Floats: ...
-    def positives(self, thresholds: Floats, /) -> Array: ...
+    def quantile(self, share: float, /) -> float: ...
+    def roc_points(self, shares: Floats, thresholds: Floats, by_stratum: bool, /) -> Array: ...
 
 # models
 
 class CurveTable:
+    strata: Array
     time: Array
     estimate: Floats
     variance: Floats
@@ -260,7 +261,6 @@ class CurveTable:
     events: Floats
     censored: Floats
     event_free: Floats
-    event_weight: float
     entry_times: Array | None
     entered: Floats | None
 
@@ -271,7 +271,7 @@ class CoxModel:
     event_times: Array
     log_cumulative_hazard: Floats
 
-def curve(sample: Sample, of: str) -> CurveTable: ...
+def curves(sample: Sample, of: str) -> CurveTable: ...
 def fit_cox(sample: Sample, covariates: _Covariates, efron: bool, sandwich: bool) -> CoxModel: ...
 def relative_weights(sample: Sample, /) -> Floats | None: ...
 

@@ -17,6 +17,10 @@ class NoComparablePairsError(UndefinedError):
     __module__ = "concordant"
 
 
+class TooManyCellsError(ValueError):
+    """A table by stratum would pass the limit."""
+
+
 class UnusableHazardError(ValueError):
     """The user's function gives no hazard that can be integrated as far as was needed."""
 

@@ -48,6 +48,8 @@ from ._statistics.validate import estimate_validation
 from ._statistics.validation_result import Validation
 from ._types import Column, Columns, Value
 
+_OF_CURVES = ("weights", "strata", "entry")
+
 
 class Outcome:
     """An outcome prepared for scoring many predictions, under any options of `concordance`.
@@ -284,11 +286,11 @@ class Outcome:
 
     def kaplan_meier(self, *, reverse: bool = False) -> KaplanMeier:
         """The curve of survival, or of censoring."""
-        return kaplan_meier_of(self._with_only("kaplan_meier", "weights", "entry"), reverse)
+        return kaplan_meier_of(self._with_only("kaplan_meier", *_OF_CURVES), reverse)
 
     def cumulative_incidence(self) -> CumulativeIncidence:
         """The curve of its cause."""
-        return incidence_of(self._with_only("cumulative_incidence", "weights", "entry", "cause"))
+        return incidence_of(self._with_only("cumulative_incidence", *_OF_CURVES, "cause"))
 
     @lists_options
     def cox(

@@ -123,3 +123,38 @@ def test_peers_for_entry_and_incidence():
     )
     with pytest.raises(ValueError, match="not defined with entry"):
         cc.kaplan_meier(time, status > 0, entry=entry, reverse=True)
+
+
+def test_the_median_by_hand():
+    assert cc.kaplan_meier([1, 2, 3, 4, 5]).median() == 3
+    assert cc.kaplan_meier([1, 2, 4, 8]).median() == 3  # The curve rests at a half from 2 to 4.
+    assert cc.cumulative_incidence([1, 2, 3, 4, 5], [1, 2, 1, 1, 0], cause=1).median() == 4
+    assert cc.kaplan_meier(np.array([12, 36, 60], "m8[h]")).median() == 1.5
+    never = cc.kaplan_meier([1, 2, 3, 4], [1, 0, 0, 0]).median()
+    assert np.isnan(never.estimate)
+    assert never.confidence_interval().high == np.inf
+    assert "does not reach a half" in repr(never)
+
+
+@pytest.mark.parametrize("n", [20, 200])
+def test_the_medians_interval_covers(n):
+    def covers(seed):
+        time, end = np.random.default_rng(seed).exponential([1, 2], (n, 2)).T
+        low, high = (
+            cc.kaplan_meier(np.minimum(time, end), time <= end).median().confidence_interval()
+        )
+        return low <= np.log(2) <= high
+
+    assert 0.93 <= np.mean(list(map(covers, range(500)))) <= 0.985
+
+
+def test_a_table_at_chosen_times():
+    curve = cc.kaplan_meier([1, 2, 3, 4, 1, 9], [1, 1, 0, 0, 1, 1], strata=list("aaaabb"))
+    own = curve.by_stratum["a"].table(at=[0.5, 3, 5]).to_dict()
+    assert (own["at_risk"], own["events"], own["censored"]) == ([4, 2, 0], [0, 2, 0], [0, 1, 1])
+    assert own["estimate"] == [1, 0.5, None]
+    assert curve.by_stratum.table(at=[5, 10]).to_dict()["estimate"] == [None, None, 0.5, 0]
+    assert curve.table(at=3)["estimate"] == pytest.approx([0.5])
+    assert curve.median().by_stratum.table()["estimate"].tolist() == [3, 5]
+    prepared = cc.Outcome([1, 2, 3, 4, 1, 9], [1, 1, 0, 0, 1, 1], strata=list("aaaabb"))
+    assert prepared.kaplan_meier().to_dict() == curve.to_dict()

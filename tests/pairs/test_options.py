@@ -1,6 +1,7 @@
 import datetime as dt
 import itertools
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -75,8 +76,11 @@ def test_every_combination_matches_the_definition_or_is_refused(weighting):
             continue
 
         if weighting in ("uno", "peto") and is_emptied(time, event, competing, plain):
-            with pytest.raises(ValueError, match="sends survival to 0"):
-                cc.concordance(time, status, risk=risk, **given)
+            try:
+                own = cc.concordance(time, status, risk=risk, **given).by_stratum.table()["reason"]
+            except ValueError as error:
+                own = [str(error)]
+            assert re.search("sends survival to 0|that can be weighted", " ".join(own))
             # With a row in each stratum that outlasts all others, no risk set empties.
             time[:3], event[:3], competing[:3], status[:3] = 99, False, False, 0
             columns["entry"][:3], columns["strata"][:3], columns["weights"][:3] = -9, (0, 1, 4), 1

@@ -1,6 +1,6 @@
 # Writes the synthetic cohort and R's values for it, one file for each package:
 #
-#     Rscript tests/r/regenerate.R survival clinfun pec survivalROC riskRegression
+#     Rscript tests/r/regenerate.R survival clinfun pec survivalROC riskRegression metafor mice
 #
 # Name any of them; they need not all be installed together.
 suppressMessages(library(survival))
@@ -59,7 +59,31 @@ net_benefit <- function(threshold) {
   mean(treated) * (cases - (1 - cases) * threshold / (1 - threshold))
 }
 
+# Each site's C on the logit scale, with its variance. The sites' scores are unlike on purpose.
+by_site <- function(noise) {
+  sapply(1:3, function(own) {
+    rows <- d[d$site == own, ]
+    fit <- concordancefit(Surv(rows$time, rows$event), rows$x + noise * (own - 1) * rows$weight,
+                          reverse = TRUE, timefix = FALSE)
+    c(qlogis(fit$concordance), fit$var / (fit$concordance * (1 - fit$concordance))^2)
+  })
+}
+
 values <- list(
+  metafor = function() {
+    lapply(c(alike = 0, unlike = 3), function(noise) {
+      sites <- by_site(noise)
+      fit <- metafor::rma(sites[1, ], sites[2, ], method = "REML", test = "knha",
+                          control = list(threshold = 1e-12, maxiter = 1000))
+      new <- predict(fit, transf = plogis, pi.type = "Riley")
+      c(new$pred, new$ci.lb, new$ci.ub, new$pi.lb, new$pi.ub, fit$tau2)
+    })
+  },
+  mice = function() {
+    sites <- by_site(3)
+    fit <- mice::pool.scalar(sites[1, ], sites[2, ])
+    list(unlike = c(plogis(fit$qbar + c(0, -1, 1) * qt(0.975, fit$df) * sqrt(fit$t)), fit$b))
+  },
   survival = function() {
     weightings <- c(harrell = "n", uno = "n/G2", peto = "S", logrank = "I")
     out <- list()
@@ -79,6 +103,7 @@ values <- list(
     curve <- summary(survfit(Surv(month, event) ~ 1, d, weights = weight, robust = TRUE), times = 9)
     causes <- summary(survfit(Surv(month, factor(status)) ~ 1, d), times = c(4, 9))
     c(out, list(kaplan_meier = c(curve$surv, curve$std.err),
+                median = summary(survfit(Surv(month, event) ~ site, d))$table[, c("median", "0.95LCL", "0.95UCL")],
                 incidence = c(causes$pstate[, 2], causes$std.err[, 2]),
                 calibration = calibration(), weighted_calibration = weighted_calibration(),
                 net_benefit = sapply(c(0.3, 0.6), net_benefit)))
@@ -118,7 +143,7 @@ values <- list(
 
 for (package in commandArgs(trailingOnly = TRUE)) {
   found <- values[[package]]()
-  numbers <- sapply(found, function(each) paste(sprintf("%.17g", each), collapse = ", "))
+  numbers <- sapply(found, function(each) paste(sub("NA", "NaN", sprintf("%.17g", each)), collapse = ", "))
   lines <- c(sprintf('"version": "%s"', packageVersion(package)),
              sprintf('"%s": [%s]', trimws(names(found)), numbers))
   writeLines(c("{", paste0("  ", lines, collapse = ",\n"), "}"), file.path(here, paste0(package, ".json")))

@@ -138,3 +138,32 @@ def test_the_guides_calibration():
 def test_net_benefit():
     result = cc.net_benefit("month", "event", thresholds=[0.3, 0.6], method="guide", **PREDICTED)
     assert result.estimate == pytest.approx(R["survival"]["net_benefit"], rel=1e-10)
+
+
+def test_medians():
+    strata = cc.kaplan_meier("month", "event", strata="site", data=DATA).median().by_stratum
+    found = [
+        (each.estimate, *each.confidence_interval(method="normal")) for each in strata.values()
+    ]
+    expected = np.nan_to_num(R["survival"]["median"], nan=np.inf)
+    assert np.ravel(found, "F").tolist() == expected.tolist()
+
+
+def by_site(noise):
+    score = DATA.x + noise * (DATA.site - 1) * DATA.weight
+    return cc.concordance("time", "event", risk=score, strata="site", data=DATA).by_stratum
+
+
+@pytest.mark.parametrize(("name", "noise"), [("alike", 0), ("unlike", 3)])
+def test_random_effects(name, noise):
+    pooled = cc.pool(by_site(noise))
+    ends = *pooled.confidence_interval(), *pooled.prediction_interval()
+    assert [pooled.estimate, *ends, pooled.between_variance] == pytest.approx(
+        R["metafor"][name], 1e-8
+    )
+
+
+def test_rubins_rules():
+    pooled = cc.pool(by_site(3), across="imputations")
+    found = [pooled.estimate, *pooled.confidence_interval(), pooled.between_variance]
+    assert found == pytest.approx(R["mice"]["unlike"], 1e-8)

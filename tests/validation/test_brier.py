@@ -153,7 +153,9 @@ def test_horizons_outside_follow_up():
         cc.brier(time, event, risk=[0.1] * 4, at=5)
     assert float(cc.brier(time, risk=[0.9] * 4, at=5)) == pytest.approx(0.01)
     lost = cc.brier(time, [1, 0, 1, 1], risk=np.full((4, 2), 0.5), at=[1, 3], strata=[0, 0, 1, 1])
-    assert "in stratum 0" in lost.reasons[1]
+    assert lost.by_stratum[0].reasons == (None, "no one is followed to the horizon")
+    assert lost.estimate.tolist() == [0.25, 0.25]
+    assert "within 1 to 2 of 2 strata" in repr(lost)
     assert lost.by_stratum[1].estimate.tolist() == [0.25, 0.25]
 
 

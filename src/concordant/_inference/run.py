@@ -40,6 +40,9 @@ class Inference(NamedTuple):
     request: Request = Request(errors=True, by_stratum=True)
     bootstrap: Bootstrap | None = None
 
+    def overall_only(self) -> "Inference":
+        return self._replace(request=self.request._replace(by_stratum=False))
+
     @classmethod
     def of(cls, options: Options) -> "Inference":
         if options["n_resamples"] is None and options["rng"] is None:

@@ -1,11 +1,13 @@
 """Columns that name groups: strata and clusters."""
 
+import numbers
+import re
 import unicodedata
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 
 import numpy as np
 
-from .._types import Array, Column, Columns, Value
+from .._types import Array, Column, Columns, Label, Value
 from .call import Call
 from .categories import Coded, read_coded
 from .containers import either
@@ -15,21 +17,29 @@ from .matrices import keyed, named_columns
 from .tables import column_names, listing, look_up, names_in, no_column_error
 from .text import tidy_text
 
+_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*)?")
+
 
 def label_columns(given: Columns, name: str, call: Call) -> dict[str, Column]:
-    """Labels may be spread over several columns: a frame, a list of names in `data`, or tuples."""
+    """Under the names that errors show."""
+    keys = label_keys(given, name, call)
+    return {name: given} if keys is None else keyed(keys, name)
+
+
+def label_keys(given: Columns, name: str, call: Call) -> dict[Label, Column] | None:
+    """For labels that are spread over columns: a frame, a list of names in `data`, or tuples."""
     if type(given) is np.ndarray and given.dtype.names is None:
-        return {name: given}
+        return None
     if column_names(given) is not None:
-        return keyed(named_columns(given, name) or {}, name)
+        return named_columns(given, name) or {}
     if (levels := library_of(given).levels(given)) is not None:
-        return {f"{name}[{i}]": level for i, level in enumerate(levels)}
+        return dict(enumerate(levels))
     if isinstance(given, list | tuple) and given:
         if _are_column_names(given, name, call):
-            return keyed({each: each for each in given}, name)
+            return {each: each for each in given}
         if all(isinstance(each, tuple) and len(each) == len(given[0]) > 1 for each in given):
-            return {f"{name}[{i}]": part for i, part in enumerate(zip(*given, strict=True))}
-    return {name: given}
+            return dict(enumerate(zip(*given, strict=True)))
+    return None
 
 
 def _are_column_names(given: list[Value] | tuple[Value, ...], name: str, call: Call) -> bool:
@@ -55,7 +65,7 @@ def _are_column_names(given: list[Value] | tuple[Value, ...], name: str, call: C
 
 def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
     """Unlike identifiers, categories that differ only in spelling are probably typing slips."""
-    parts = {name: _tidied(coded, name) for name, coded in columns.items()}
+    parts = {name: _tidied(coded, name, _numbers_first) for name, coded in columns.items()}
     for name, coded in parts.items():
         seen: dict[Value, str] = {}
         for label in coded.levels if coded.levels.dtype == object else ():
@@ -65,6 +75,13 @@ def read_strata(columns: Mapping[str, Coded], workers: int | None) -> Coded:
                     "alike if they are one category, or use codes if they are two"
                 )
     return _crossed(list(parts.values()), workers)
+
+
+def _numbers_first(label: Value) -> tuple[bool, Value, str]:
+    """Numbers sort as numbers, also where a file has left them as text."""
+    if isinstance(label, numbers.Real) or (isinstance(label, str) and _NUMBER.fullmatch(label)):
+        return False, float(label) if isinstance(label, str) else label, str(label)
+    return True, label, ""
 
 
 def _spelling(label: str) -> str:
@@ -107,7 +124,7 @@ def python_labels(levels: Array) -> list[Value]:
     return list(levels.tolist())
 
 
-def _tidied(coded: Coded, name: str) -> Coded:
+def _tidied(coded: Coded, name: str, order: Callable[[Value], Value] | None = None) -> Coded:
     """Labels come out sorted, text takes one form, and "1" joins 1."""
     if coded.levels.dtype != object:
         return coded
@@ -115,7 +132,7 @@ def _tidied(coded: Coded, name: str) -> Coded:
     if others := [level for level in tidy if not isinstance(level, str)]:
         tidy = _with_text_joined(tidy, others, name)
     try:
-        labels = sorted(set(tidy))
+        labels = sorted(set(tidy), key=order)
     except TypeError:
         labels = sorted(set(tidy), key=repr)
     levels = np.fromiter(labels, object, len(labels))

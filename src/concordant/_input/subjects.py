@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Codes, Column, Flags, Floats, Value
+from .._types import Array, Codes, Column, Flags, Floats, Label, Value
 from .call import Call
 from .categories import Coded, read_coded
 from .events import EventCoding, plain_flags, status_labels
-from .labels import label_columns, read_clusters, read_strata
+from .labels import label_columns, label_keys, read_clusters, read_strata
+from .matrices import keyed
 from .numbers import ordered, sampling_weights
 from .rows import Beside, RowReader, Rows, describe_rows
 from .times import entries_on_axis, show_time
@@ -37,6 +38,8 @@ class Subjects(NamedTuple):
     """Weights are used divided by 2**this, so that their products neither overflow nor vanish."""
     entry: Array | None
     strata: Groups | None
+    stratum_keys: tuple[Label, ...]
+    """The names of the strata's columns, if they have any."""
     cluster: Groups | None
     censoring_strata: Groups | None
     """Crossed with the strata, if there are any."""
@@ -60,9 +63,10 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         reader.add_numbers(weights_name, options["weights"])
     if options["entry"] is not None:
         reader.add_numbers("entry", options["entry"])
-    strata, clusters, of_censoring = {}, {}, {}
+    strata, clusters, of_censoring, keys = {}, {}, {}, None
     if options["strata"] is not None:
-        strata = label_columns(options["strata"], "strata", call)
+        keys = label_keys(options["strata"], "strata", call)
+        strata = {"strata": options["strata"]} if keys is None else keyed(keys, "strata")
     if options["cluster"] is not None:
         clusters = label_columns(options["cluster"], "cluster", call)
     if options["censoring_strata"] is not None:
@@ -104,6 +108,7 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         weight_exponent=exponent,
         entry=entry,
         strata=groups_of(rows, strata, options["workers"]) if strata else None,
+        stratum_keys=tuple(keys or ()),
         cluster=_clusters(rows, clusters, weights, options["workers"]) if clusters else None,
         censoring_strata=groups_of(rows, of_censoring, options["workers"])
         if of_censoring

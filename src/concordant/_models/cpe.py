@@ -56,7 +56,7 @@ def cpe_fit(estimate: float, std_error: float | None, events: int) -> Fit:
     return Fit(
         cells,
         has_errors=std_error is not None,
-        scale=PROPORTION._replace(least=0.5),
+        scale=PROPORTION._replace(least=0.5, name="CPE"),
         for_errors="pass covariates= and covariance= to cpe",
     )
 

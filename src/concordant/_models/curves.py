@@ -2,32 +2,37 @@
 
 from typing import Literal
 
+import numpy as np
+
 from .. import _core
 from .._errors import UndefinedError
 from .._input import Call
-from .._input.options import IncidenceOptions, ModelOptions, Unpack, lists_options
+from .._input.options import CurveOptions, IncidenceOptions, Unpack, lists_options
 from .._input.rows import Beside
-from .._results.curves import CumulativeIncidence, KaplanMeier, Steps
+from .._results.curves import CumulativeIncidence, KaplanMeier, Steps, StepsOfStrata
 from .._sample import Sample, read_sample
 from .._types import Column
+
+_Kind = Literal["survival", "censoring", "incidence"]
 
 
 @lists_options
 def kaplan_meier(
-    time: Column, event: Column = None, *, reverse: bool = False, **options: Unpack[ModelOptions]
+    time: Column, event: Column = None, *, reverse: bool = False, **options: Unpack[CurveOptions]
 ) -> KaplanMeier:
     """The chance of being free of the event (Kaplan and Meier, 1958).
 
     Args:
         reverse: Estimate the chance of being uncensored instead. At a shared time, events leave
             the risk set first, so this differs from flipping the event flag.
+        strata: Labels. `.by_stratum` has each one's curve, and the result is that of all rows.
 
     Example:
         >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
         >>> cc.kaplan_meier(time, event)([1, 3]).round(3).tolist()
         [0.75, 0.5]
     """
-    call = Call(ModelOptions, options, time, event)
+    call = Call(CurveOptions, options, time, event)
     if reverse and call.options["entry"] is not None:
         raise _reversed_with_entry()
     sample, _ = read_sample(call, Beside())
@@ -37,8 +42,8 @@ def kaplan_meier(
 def kaplan_meier_of(sample: Sample, reverse: bool) -> KaplanMeier:
     if reverse and "entry" in sample.options:
         raise _reversed_with_entry()
-    steps = _steps(sample, "censoring" if reverse else "survival")
-    return KaplanMeier(sample.basis, steps, bool(reverse))
+    steps, strata = _curves(sample, "censoring" if reverse else "survival")
+    return KaplanMeier(sample.basis, steps, bool(reverse), _strata=strata)
 
 
 def _reversed_with_entry() -> ValueError:
@@ -65,27 +70,36 @@ def cumulative_incidence(
 
 
 def incidence_of(sample: Sample) -> CumulativeIncidence:
-    return CumulativeIncidence(sample.basis, _steps(sample, "incidence"), sample.cause)
+    steps, strata = _curves(sample, "incidence")
+    return CumulativeIncidence(sample.basis, steps, sample.cause, _strata=strata)
 
 
-def _steps(sample: Sample, of: Literal["survival", "censoring", "incidence"]) -> Steps:
+def _curves(sample: Sample, of: _Kind) -> tuple[Steps, StepsOfStrata | None]:
+    """That of all the rows, and those of the strata."""
+    pooled = _steps(sample.without_strata(), of) if sample.basis.n else None
+    if pooled is None or pooled.lack(0):
+        raise UndefinedError("a curve needs at least one row, with a weight above zero")
+    return pooled.of(0), None if sample.basis.strata is None else _steps(sample, of)
+
+
+def _steps(sample: Sample, of: _Kind) -> StepsOfStrata:
     try:
-        curve = _core.curve(sample.core, of) if sample.basis.n else None
+        curves = _core.curves(sample.core, of)
     except _core.Undefined as fault:
         raise sample.explain(fault) from None
-    if curve is None or not curve.event_weight:
-        raise UndefinedError("a curve needs at least one row, with a weight above zero")
     entered = None
-    if curve.entry_times is not None and curve.entered is not None:
-        entered = sample.axis.restore(curve.entry_times), curve.entered
-    return Steps(
-        time=sample.axis.restore(curve.time),
-        at_risk=curve.at_risk,
-        events=curve.events,
-        censored=curve.censored,
-        values=curve.estimate,
-        variance=curve.variance,
-        event_free=curve.event_free,
-        event_weight=curve.event_weight,
+    if curves.entry_times is not None and curves.entered is not None:
+        entered = sample.axis.restore(curves.entry_times), curves.entered
+    steps = Steps(
+        time=sample.axis.restore(curves.time),
+        at_risk=curves.at_risk,
+        events=curves.events,
+        censored=curves.censored,
+        values=curves.estimate,
+        variance=curves.variance,
+        event_free=curves.event_free,
+        event_weight=np.nan,
         entered=entered,
     )
+    rows = [sample.basis.n] if sample.basis.strata is None else sample.basis.strata.n
+    return StepsOfStrata(steps, curves.strata, np.append(0, np.cumsum(rows)))

@@ -2,15 +2,25 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from .._errors import TooManyCellsError
 from .._input.labels import python_labels
-from .._types import Array
+from .._types import Array, Label
+from .fit import Fit
 from .plain import counted
+
+MOST_CELLS = 5_000_000
 
 
 class Strata(NamedTuple):
     labels: Array
+    keys: tuple[Label, ...]
+    """If there are several, each label is a tuple with a value for each."""
     n: Array
     n_dropped: Array
+    used: Array | None = None
+    """For each of a result's cells, how many it rests on."""
 
 
 class Basis(NamedTuple):
@@ -19,6 +29,8 @@ class Basis(NamedTuple):
     n_clusters: int | None = None
     notes: tuple[str, ...] = ()
     strata: Strata | None = None
+    at: Array | None = None
+    """The horizons, for a statistic that has any."""
 
     @property
     def has_several_strata(self) -> bool:
@@ -27,9 +39,25 @@ class Basis(NamedTuple):
     def noting(self, *notes: str) -> "Basis":
         return self._replace(notes=self.notes + notes) if notes else self
 
+    def resting_on(self, fit: Fit) -> "Basis":
+        if self.strata is None or fit.strata is None:
+            return self
+        return self._replace(strata=self.strata._replace(used=fit.count_strata()))
+
+    def has_room_for(self, cells: int) -> bool:
+        """In a table with so many for each stratum."""
+        return self.strata is None or cells == 1 or len(self.strata.labels) * cells <= MOST_CELLS
+
+    def require_room_for(self, cells: int, of_what: str) -> None:
+        if self.strata is not None and not self.has_room_for(cells):
+            raise TooManyCellsError(
+                f"a table of strata by {of_what} takes at most {MOST_CELLS:,} cells; got "
+                f"{len(self.strata.labels):,} by {cells:,}: ask for fewer of either at a time"
+            )
+
     def in_stratum(self, stratum: int) -> "Basis":
         assert self.strata is not None
-        return Basis(int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum]))
+        return Basis(int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum]), at=self.at)
 
     def name_stratum(self, stratum: int) -> str:
         """For messages: where something happened, if there are strata."""
@@ -48,5 +76,15 @@ class Basis(NamedTuple):
         if self.n_clusters is not None:
             parts.append(counted(self.n_clusters, "cluster"))
         if self.strata is not None:
-            parts.append(f"within {counted(len(self.strata.labels), 'stratum', 'strata')}")
+            parts.append(f"within {_describe_strata(self.strata)}")
         return ", ".join(parts)
+
+
+def _describe_strata(strata: Strata) -> str:
+    every = counted(len(strata.labels), "stratum", "strata")
+    if strata.used is None or not strata.used.any():
+        return every
+    fewest, most = np.min(strata.used[strata.used > 0]), np.max(strata.used)
+    if fewest == len(strata.labels):
+        return every
+    return f"{fewest:,} of {every}" if fewest == most else f"{fewest:,} to {most:,} of {every}"

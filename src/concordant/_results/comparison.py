@@ -1,25 +1,28 @@
 """Several models scored on the same subjects."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from operator import methodcaller
+from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from .. import _core
 from .._input import listing
-from .._types import Array, Floats, Label
+from .._types import Array, Floats, Label, Value
 from .basis import Basis
 from .estimate import Estimate, Estimates, Reasons, Uncertain
-from .fit import Fit, Index
-from .intervals import Numbers
+from .fit import Fit, Index, with_values
+from .intervals import CurveMethod, Interval, Numbers, as_interval
 from .plain import Json, read_only
 from .result import Result
-from .table import Table, labelled, stacked
+from .table import Table, Tabulate, labelled, stacked
 
 _Estimate = TypeVar("_Estimate", bound=Uncertain, covariant=True)
+_Self = TypeVar("_Self", bound="Comparison[Uncertain]")
 
 MOST_SHOWN_DIFFERENCES = 6
 _ROUNDING = 1e-14
@@ -31,9 +34,15 @@ class Covariance(NamedTuple):
     matrix: Floats
     of_difference: Floats
     """Taken from the matrix, a difference's variance would cancel for near twins."""
+    strata: tuple[Floats, Floats] | None = None
+    """The same two, with strata in front."""
 
     def pick(self, index: Index) -> "Covariance":
-        return Covariance(self.matrix[index], self.of_difference[index])
+        own = self.strata and (self.strata[0][:, index], self.strata[1][:, index])
+        return Covariance(self.matrix[index], self.of_difference[index], own)
+
+    def in_stratum(self, stratum: int) -> "Covariance | None":
+        return self.strata and Covariance(self.strata[0][stratum], self.strata[1][stratum])
 
 
 class _OfDifference(Uncertain):
@@ -55,8 +64,12 @@ class _OfDifference(Uncertain):
 class Difference(_OfDifference, Estimate):
     """One model's estimate minus another's, with the standard error of that paired difference."""
 
-    def __repr__(self) -> str:
-        return self._headline() + ("" if self.pvalue is None else f", p = {self.pvalue:.2g}")
+    def _headline(self) -> str:
+        return super()._headline() + describe_test(self.pvalue)
+
+
+def describe_test(pvalue: float | None) -> str:
+    return "" if pvalue is None or math.isnan(pvalue) else f", p = {pvalue:.2g}"
 
 
 class Differences(_OfDifference, Estimates):
@@ -100,35 +113,57 @@ class Comparison(Result, Generic[_Estimate]):
         for model in (first, second):
             if model not in self.estimates:
                 raise ValueError(self._no_model(model))
-        one, variance = self.estimates[first], None
-        if self._covariance is not None:
-            models = list(self.estimates)
-            variance = self._covariance.of_difference[
-                ..., models.index(first), models.index(second)
-            ]
-        fit = _difference(one._fit, self.estimates[second]._fit, variance)
-        if isinstance(one, Estimates):
-            return Differences(self._basis, fit, one.at, partial(_same_reasons, one.reasons))
-        return Difference._of(self._basis, fit)
+        return self._difference(first, second)
 
     def table(self, confidence_level: float = 0.95) -> Table:
         """A row for each model, or for each model and horizon."""
-        models = self.estimates.items()
-        return stacked(
-            [labelled(each.table(confidence_level), model=name) for name, each in models]
-        )
+        return self._stack(methodcaller("table", confidence_level))
 
     def differences(self, confidence_level: float = 0.95) -> Table:
         """A row for each later model minus each earlier one, with its p-value."""
-        tables = [
-            labelled(self.difference(new, old).table(confidence_level), model=new, minus=old)
-            for old, new in combinations(self.estimates, 2)
-        ]
-        return stacked(tables)
+        return self._stack_differences(methodcaller("table", confidence_level))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `differences()`."""
         return super().to_dict() | {"differences": self.differences().to_dict()}
+
+    def _difference(self, first: Label, second: Label) -> Difference | Differences:
+        one, models = self.estimates[first], list(self.estimates)
+        pair = ..., models.index(first), models.index(second)
+        name = f"{first} - {second}: {one._name}"
+        fit = _difference(one._fit, self.estimates[second]._fit, self._covariance, pair, name)
+        basis = self._basis.resting_on(fit)
+        if isinstance(one, Estimates):
+            return Differences(basis, fit, one.at, partial(_same_reasons, one.reasons))
+        return Difference._of(basis, fit)
+
+    def _stack(self, tabulate: Tabulate) -> Table:
+        models = self.estimates.items()
+        return stacked([labelled(tabulate(each), model=name) for name, each in models])
+
+    def _stack_differences(self, tabulate: Tabulate) -> Table:
+        tables = [
+            labelled(tabulate(self.difference(new, old)), model=new, minus=old)
+            for old, new in combinations(self.estimates, 2)
+        ]
+        return stacked(tables)
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        return self._stack(methodcaller("_table_by_stratum", confidence_level))
+
+    def _differences_by_stratum(self, confidence_level: float) -> Table:
+        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level))
+
+    def _in_stratum(self: _Self, stratum: int) -> _Self:
+        estimates = {name: each._in_stratum(stratum) for name, each in self.estimates.items()}
+        first = next(iter(estimates.values()))
+        return replace(
+            self,
+            _basis=first._basis,
+            estimates=estimates,
+            _covariance=self._covariance and self._covariance.in_stratum(stratum),
+            _heading=f"{first._statistic}, {first._basis.describe()}",
+        )
 
     def _no_model(self, model: Label) -> str:
         return f"there is no model {model!r}; the models are {listing(self.estimates)}"
@@ -145,29 +180,28 @@ class Comparison(Result, Generic[_Estimate]):
         if not lines:
             tables = [self.table(), self.differences()] if pairs else [self.table()]
             return "\n".join([self._heading, *map(repr, tables), *footer])
-        lines += [(f"{new} - {old}", repr(self.difference(new, old))) for old, new in pairs]
+        for old, new in pairs:
+            lines.append((f"{new} - {old}", cast(Estimate, self.difference(new, old))._headline()))
         width = max(len(name) for name, _ in lines)
         body = [f"{name:<{width}}  {text}" for name, text in lines]
         return "\n".join([self._heading, *body, *footer])
 
 
-def _difference(one: Fit, other: Fit, variance: Floats | None) -> Fit:
-    gap, error = one.cells["estimate"] - other.cells["estimate"], np.array(np.nan)
-    if variance is not None:
-        is_unknown = np.isnan(one.cells["std_error"] + other.cells["std_error"])
-        error = np.where(is_unknown, np.nan, np.sqrt(variance))
-        # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
-        is_noise = np.maximum(np.abs(gap), error) < _ROUNDING
-        gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
-    cells = one.with_values(gap, error).cells
-    cells["counted_twice"] = np.minimum(cells["counted_twice"], other.cells["counted_twice"])
-    steps = [each.cells[name] for each in (one, other) for name in ("rise", "fall")]
-    cells["rise"] = cells["fall"] = np.max(steps, axis=0)
-    scale = one.scale.of_differences()
+def _difference(one: Fit, other: Fit, covariance: Covariance | None, pair: Value, name: str) -> Fit:
+    """`pair` is their place in the covariance."""
+    variance = None if covariance is None else covariance.of_difference[pair]
+    strata = None
+    if one.strata is not None and other.strata is not None:
+        if covariance is None:
+            strata = _gaps(one.strata, other.strata, None)
+        elif covariance.strata is not None:
+            strata = _gaps(one.strata, other.strata, covariance.strata[1][pair])
+    scale = one.scale.of_differences(name)
     if one.scale.own is not None:
-        scale = scale._replace(own=partial(_from_own_intervals, one, other))
+        scale = scale._replace(own=_JoinedIntervals(one, other))
     return Fit(
-        cells,
+        _gaps(one.cells, other.cells, variance),
+        strata,
         by_row=_minus(one.by_row, other.by_row),
         has_errors=variance is not None,
         scale=scale,
@@ -176,23 +210,46 @@ def _difference(one: Fit, other: Fit, variance: Floats | None) -> Fit:
     )
 
 
-def _from_own_intervals(one: Fit, other: Fit, gap: Array, level: float) -> tuple[float, float]:
+def _gaps(one: Array, other: Array, variance: Floats | None) -> Array:
+    gap, error = one["estimate"] - other["estimate"], np.array(np.nan)
+    if variance is not None:
+        error = np.where(np.isnan(one["std_error"] + other["std_error"]), np.nan, np.sqrt(variance))
+        # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
+        is_noise = np.maximum(np.abs(gap), error) < _ROUNDING
+        gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
+    cells = with_values(one, gap, error)
+    cells["counted_twice"] = np.minimum(one["counted_twice"], other["counted_twice"])
+    steps = [each[name] for each in (one, other) for name in ("rise", "fall")]
+    cells["rise"] = cells["fall"] = np.max(steps, axis=0)
+    return cells
+
+
+class _JoinedIntervals(NamedTuple):
     """Zou and Donner's (2008), which keeps the lopsidedness of the two estimates' own intervals."""
-    first, second = one.field("std_error"), other.field("std_error")
-    shared = (first**2 + second**2 - float(gap["std_error"]) ** 2) / 2
-    correlation = np.clip(shared / (first * second), -1, 1) if first * second > 0 else 0
 
-    # The way that a curve departs is itself estimated, so only near twins keep their correlation.
-    correlation = min(correlation, correlation**5)
+    one: Fit
+    other: Fit
 
-    def reach(a: float, b: float) -> float:
-        return float(np.sqrt(np.maximum(a * a + b * b - 2 * correlation * a * b, 0)))
+    def ends(self, gaps: Array, level: float, method: CurveMethod) -> Interval[Numbers] | None:
+        if method != "adjusted":
+            return None
+        first, second = self.one.cells["std_error"], self.other.cells["std_error"]
+        shared = (first**2 + second**2 - gaps["std_error"] ** 2) / 2
+        correlation = np.clip(shared / np.where(first * second > 0, first * second, np.inf), -1, 1)
+        # The way that a curve departs is itself estimated, so only near twins stay correlated.
+        correlation = np.minimum(correlation, correlation**5)
 
-    (below, above), (under, over) = (
-        [abs(end - each.field("estimate")) for end in each.interval(level)] for each in (one, other)
-    )
-    estimate = float(gap["estimate"])
-    return max(estimate - reach(below, over), -1.0), min(estimate + reach(above, under), 1.0)
+        def reach(a: Numbers, b: Numbers) -> Numbers:
+            return np.sqrt(np.maximum(a * a + b * b - 2 * correlation * a * b, 0))
+
+        (below, above), (under, over) = (
+            [abs(end - each.cells["estimate"]) for end in each.interval(level)] for each in self
+        )
+        low, high = gaps["estimate"] - reach(below, over), gaps["estimate"] + reach(above, under)
+        return as_interval(np.maximum(low, -1), np.minimum(high, 1))
+
+    def in_strata(self, strata: int | slice) -> "_JoinedIntervals":
+        return _JoinedIntervals(self.one.in_strata(strata), self.other.in_strata(strata))
 
 
 def _same_reasons(reasons: Reasons, fit: Fit, basis: Basis) -> Reasons:

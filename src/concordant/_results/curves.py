@@ -1,7 +1,7 @@
 """Kaplan-Meier and incidence curves, as step functions."""
 
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,10 +9,15 @@ from .. import _core
 from .._input import choice, on_one_axis, show_time, time_points
 from .._types import Array, Floats, Value
 from .basis import Basis
+from .estimate import Estimate
 from .intervals import CurveMethod, Interval, Numbers, as_interval, of_risk, on_log_scale
+from .median import Halfway, median_of
 from .plain import read_only
 from .result import Result
+from .strata import one_by_one
 from .table import Table
+
+_Self = TypeVar("_Self", bound="Curve")
 
 _NO_ONE = 1e-12
 
@@ -46,12 +51,39 @@ class Steps(NamedTuple):
     """The times of entry, and the weight that has entered up to each."""
 
 
+class StepsOfStrata(NamedTuple):
+    every: Steps
+    """One stratum after another."""
+    parts: Array
+    """As in cpp/statistics/curves.hpp."""
+    entries: Array
+    """Where each stratum's begin, and then their number."""
+
+    def of(self, stratum: int) -> Steps:
+        first, count, event_weight, _ = self.parts[stratum].tolist()
+        columns = self.every._asdict()
+        entered, own = columns.pop("entered"), slice(*self.entries[stratum : stratum + 2])
+        del columns["event_weight"]
+        return Steps(
+            **{name: each[first : first + count] for name, each in columns.items()},
+            event_weight=event_weight,
+            entered=entered and (entered[0][own], entered[1][own]),
+        )
+
+    def lack(self, stratum: int) -> str:
+        """Why it has no curve, if so."""
+        if self.parts["is_emptied"][stratum]:
+            return "events empty the risk set before other rows enter"
+        return "" if self.parts["event_weight"][stratum] else "no row is left"
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Curve(Result):
     """What `KaplanMeier` and `CumulativeIncidence` share."""
 
     _basis: Basis
     _steps: Steps
+    _strata: StepsOfStrata | None = field(default=None, kw_only=True)
 
     _start: ClassVar[float]
     _derived: ClassVar[tuple[str, ...]] = ("time", "at_risk", "events", "censored")
@@ -135,19 +167,66 @@ class Curve(Result):
             count = np.maximum(count - (by_then - by_now), 0)
         return count if count.ndim else float(count)
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each time, with its interval."""
-        low, high = self.confidence_interval(self.time, confidence_level)
-        return Table(
-            time=self.time,
-            at_risk=self.at_risk,
-            events=self.events,
-            censored=self.censored,
-            estimate=self._steps.values,
-            std_error=self.std_error(self.time),
-            low=low,
-            high=high,
+    def median(self) -> Estimate:
+        """The first time at which the curve passes a half, as in R; NaN if it never does. Its
+        interval has the times at which the band holds a half, and may reach to infinity."""
+        of_strata = None
+        if self.by_stratum is not None:
+            of_strata = [self._in_stratum(each)._halfway() for each in range(len(self.by_stratum))]
+        return median_of(self._basis, self._halfway(), of_strata)
+
+    def table(self, confidence_level: float = 0.95, *, at: Value = None) -> Table:
+        """A row for each time, with its interval. With `at`, a row for each of those times, with
+        the events and censorings since the one before; NaN past the end of follow-up."""
+        if at is None:
+            time, at_risk, events, censored = self.time, self.at_risk, self.events, self.censored
+        else:
+            time = np.unique(time_points(at, "at"))
+            at_risk = self.number_at_risk(time)
+            events, censored = (
+                np.diff(step_function(self.time, each.cumsum(), 0, time, "at"), prepend=0)
+                for each in (self.events, self.censored)
+            )
+        low, high = self.confidence_interval(time, confidence_level)
+        found = {
+            "estimate": self(time),
+            "std_error": self.std_error(time),
+            "low": low,
+            "high": high,
+        }
+        is_lost = np.less(*on_one_axis(self.time[-1:], time, "at")) & (
+            self._steps.event_free[-1] > 0
         )
+        sizes = Table(time=time, at_risk=at_risk, events=events, censored=censored)
+        return Table(
+            sizes | {name: np.where(is_lost, np.nan, each) for name, each in found.items()}
+        )
+
+    def _halfway(self) -> Halfway:
+        return Halfway(self.time, self._steps.values, not self._start, self.confidence_interval)
+
+    def _in_stratum(self: _Self, stratum: int) -> _Self:
+        assert self._strata is not None
+        basis = self._basis.in_stratum(stratum)
+        if not (lack := self._strata.lack(stratum)):
+            return replace(self, _basis=basis, _steps=self._strata.of(stratum), _strata=None)
+        none, unknown = np.zeros(1), np.full(1, np.nan)
+        steps = Steps(self.time[:1], none, none, none, unknown, unknown, unknown, 1, None)
+        return replace(self, _basis=basis.noting(lack), _steps=steps, _strata=None)
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        return self._table_by_stratum_at(confidence_level, None)
+
+    def _table_by_stratum_at(self, confidence_level: float, at: Value) -> Table:
+        def table(stratum: int) -> Table:
+            own = self._in_stratum(stratum)
+            found = own.table(confidence_level, at=at)
+            texts = np.array(["", *(own.notes or ["no one is followed so long"])], object)
+            return Table(found, reason=texts[1 * np.isnan(found["estimate"])])
+
+        assert self._strata is not None
+        self._basis.require_room_for(np.size(at), "times")
+        return one_by_one(len(self._strata.parts), table)
 
     def _error_of_log(self, t: Value) -> Numbers:
         return step_function(self.time, self._steps.variance, 0.0, t, "t") ** 0.5

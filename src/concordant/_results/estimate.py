@@ -1,20 +1,23 @@
 """One estimate with its uncertainty, or one for each of several horizons."""
 
 import copy
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import ClassVar, TypeAlias, TypeVar, cast
+from typing import ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 
+from .._errors import TooManyCellsError
+from .._input import show_time
 from .._types import Array, Floats
-from .basis import Basis
+from .basis import MOST_CELLS, Basis
 from .fit import Fit, new_cells
 from .intervals import Interval, Method, Numbers
 from .plain import Json, fixed, plain, read_only
+from .reasons import explain_cells
 from .result import Number, Result
-from .strata import ByStratum, Stratified
+from .strata import strata_table
 from .table import Table, table_of
 
 _Self = TypeVar("_Self", bound="Uncertain")
@@ -30,13 +33,7 @@ class Uncertain(Result):
     _basis: Basis
     _fit: Fit
 
-    _derived: ClassVar[tuple[str, ...]] = (
-        "estimate",
-        "std_error",
-        "influence",
-        "by_stratum",
-        "replicates",
-    )
+    _derived: ClassVar[tuple[str, ...]] = ("estimate", "std_error", "influence", "replicates")
 
     @property
     def estimate(self) -> Numbers:
@@ -62,14 +59,6 @@ class Uncertain(Result):
             return None
         return read_only(found[np.isfinite(found)] if found.ndim == 1 else found.view())
 
-    @cached_property
-    def by_stratum(self: _Self) -> ByStratum[_Self] | None:
-        """With strata, each one's own result."""
-        if self._basis.strata is None or self._fit.strata is None:
-            return None
-        twin = self._changed(self._basis, lambda fit: fit)  # Itself would make a cycle.
-        return ByStratum(self._basis.strata, cast(Stratified[_Self], twin))
-
     def confidence_interval(
         self, confidence_level: float = 0.95, method: Method = "adjusted"
     ) -> Interval[Numbers]:
@@ -79,11 +68,25 @@ class Uncertain(Result):
 
     def table(self, confidence_level: float = 0.95) -> Table:
         """A row for each estimate, with its interval if it has a standard error."""
-        return table_of(self._columns(confidence_level))
+        return table_of(self._keys() | self._columns(confidence_level))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the 95% interval as `low` and `high`."""
         return dict(plain(self._columns(0.95))) | super().to_dict()
+
+    @property
+    def _name(self) -> str:
+        return self._fit.scale.name
+
+    @property
+    def _statistic(self) -> str:
+        """What it estimates."""
+        at = self._basis.at
+        return self._name if at is None else f"{self._name} at {', '.join(map(show_time, at))}"
+
+    def _keys(self) -> dict[str, Array]:
+        """The columns that tell its cells apart."""
+        return {}
 
     def _columns(self, confidence_level: float) -> dict[str, Numbers]:
         if not self._fit.has_errors:
@@ -101,11 +104,34 @@ class Uncertain(Result):
         return other
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
-        return self._changed(self._basis.in_stratum(stratum), lambda fit: fit.in_strata(stratum))
+        own = self._in_strata(self._basis.in_stratum(stratum), stratum)
+        reasons = explain_cells(own._fit.cells, np.array(own.n), self._lack())
+        vars(own)["_basis"] = own._basis.noting(*dict.fromkeys(filter(None, reasons.flat)))
+        return own
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        every = self._changed(self._basis, lambda fit: fit.in_strata(slice(None)))
-        return every._columns(confidence_level)
+    def _in_strata(self: _Self, basis: Basis, strata: int | slice) -> _Self:
+        if self._fit.strata is None:
+            raise TooManyCellsError(
+                f"a table by stratum takes at most {MOST_CELLS:,} cells, and this one would have "
+                "more: ask for fewer strata, periods, groups, columns or models at a time"
+            )
+        return self._changed(basis, lambda fit: fit.in_strata(strata))
+
+    def _lack(self) -> str:
+        """Why a stratum has no estimate, if its cell does not tell."""
+        return "no comparable pair" if self._fit.scale.of_pairs else "no finite estimate"
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        assert self._basis.strata is not None
+        every, n = self._in_strata(self._basis, slice(None)), self._basis.strata.n
+        cells = every._fit.cells
+        reasons = explain_cells(cells, n.reshape(-1, *[1] * (cells.ndim - 1)), self._lack())
+        columns = self._keys() | every._columns(confidence_level) | every._stratum_columns()
+        return strata_table(len(n), columns | {"reason": reasons})
+
+    def _stratum_columns(self) -> dict[str, Array]:
+        """What a table by stratum has besides."""
+        return {}
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -125,12 +151,12 @@ class Estimate(Number, Uncertain):
         vars(result).update(_basis=basis, _fit=fit, _at=at)
         return result
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        columns, strata = super()._columns_by_stratum(confidence_level), self._fit.strata
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        table, strata = super()._table_by_stratum(confidence_level), self._fit.strata
         if self._at is None or strata is None:
-            return columns
+            return table
         roles = {"n_cases": strata["n_cases"], "n_controls": strata["n_controls"]}
-        return {"at": np.broadcast_to(self._at, len(strata))} | columns | roles
+        return Table({"at": np.broadcast_to(self._at, len(strata))} | table | roles)
 
     def _number(self) -> float:
         return float(self._fit.cells["estimate"])
@@ -140,13 +166,14 @@ class Estimate(Number, Uncertain):
 
     def _headline(self) -> str:
         estimate = fixed(self.estimate, 4)
-        if self.std_error is None:
+        if self.std_error is None or math.isnan(self.estimate):
             return estimate
         low, high = (fixed(end, 4) for end in self.confidence_interval())
         return f"{estimate} (95% CI {low} to {high}, standard error {self.std_error:.2g})"
 
     def __repr__(self) -> str:
-        return self._headline()
+        reasons = self.notes if math.isnan(self.estimate) else ()
+        return ": ".join([self._headline(), *reasons[-1:]])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -170,14 +197,18 @@ class Estimates(Number, Uncertain):
 
     def table(self, confidence_level: float = 0.95) -> Table:
         """A row for each horizon, with its interval if there are standard errors."""
-        table = table_of({"at": self.at} | self._columns(confidence_level))
+        table = super().table(confidence_level)
         if any(reasons := self.reasons):
             table["reason"] = np.array([reason or "" for reason in reasons], object)
         return table
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        columns = super()._columns_by_stratum(confidence_level)
-        return {"at": np.broadcast_to(self.at, columns["estimate"].shape)} | columns
+    def _keys(self) -> dict[str, Array]:
+        return {"at": self.at}
+
+    def _in_strata(self: _Self, basis: Basis, strata: int | slice) -> _Self:
+        own = Uncertain._in_strata(self, basis, strata)
+        vars(own)["_explain"] = _explain_stratum
+        return own
 
     def _number(self) -> float | None:
         return float(self.estimate[0]) if len(self.at) == 1 else None
@@ -185,3 +216,8 @@ class Estimates(Number, Uncertain):
     def __repr__(self) -> str:
         table = Table(at=self.at, **self._columns(0.95))
         return "\n".join([repr(table), *dict.fromkeys(filter(None, self.reasons))])
+
+
+def _explain_stratum(fit: Fit, basis: Basis) -> Reasons:
+    reasons = explain_cells(fit.cells, np.array(basis.n), "no finite estimate")
+    return tuple(reason or None for reason in reasons)

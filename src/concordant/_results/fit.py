@@ -25,6 +25,8 @@ class Fit(NamedTuple):
     """Cells by rows: each row's influence."""
     by_unit: Floats | None = None
     """Cells by clusters, or by rows in the core's order: the influence, for covariances."""
+    by_position: Floats | None = None
+    """The same for covariances within several strata."""
     has_errors: bool = True
     scale: Scale = RANKING
     replicates: Floats | None = None
@@ -45,17 +47,33 @@ class Fit(NamedTuple):
             strata=None if self.strata is None else self.strata[(every, *chosen)],
             by_row=None if self.by_row is None else self.by_row[chosen],
             by_unit=None if self.by_unit is None else self.by_unit[chosen],
+            by_position=None if self.by_position is None else self.by_position[chosen],
             replicates=None if self.replicates is None else self.replicates[(every, *chosen)],
         )
 
     def in_strata(self, strata: int | slice) -> "Fit":
         assert self.strata is not None
-        return Fit(self.strata[strata, ...], has_errors=self.has_errors, scale=self.scale)
+        own = self.scale.own and self.scale.own.in_strata(strata)
+        return Fit(
+            self.strata[strata, ...], has_errors=self.has_errors, scale=self.scale._replace(own=own)
+        )
+
+    def count_strata(self) -> Array:
+        """That each cell rests on. A stratum adds its rows to a mean even without an estimate."""
+        assert self.strata is not None
+        is_used = np.isfinite(self.strata["estimate"])
+        if not self.scale.of_pairs and "is_followed" in (self.strata.dtype.names or ()):
+            is_used |= self.strata["is_followed"]
+        return np.asarray(is_used.sum(axis=0))
+
+    def without_influence(self) -> "Fit":
+        return self._replace(by_unit=None, by_position=None)
+
+    def named(self, statistic: str) -> "Fit":
+        return self._replace(scale=self.scale._replace(name=statistic))
 
     def with_values(self, estimate: Numbers, std_error: Numbers) -> "Fit":
-        cells = self.cells.copy()
-        cells["estimate"], cells["std_error"] = estimate, std_error
-        return self._replace(cells=cells)
+        return self._replace(cells=with_values(self.cells, estimate, std_error))
 
     def interval(self, confidence_level: float, method: Method = "adjusted") -> Interval[Numbers]:
         choice(method, "method", ("adjusted", "normal", "percentile"))
@@ -76,6 +94,12 @@ def new_cells(estimate: Numbers, std_error: Numbers = np.nan, like: Array | None
         for name in _SIZES:
             cells[name] = like[name]
     return cells
+
+
+def with_values(cells: Array, estimate: Numbers, std_error: Numbers) -> Array:
+    changed = cells.copy()
+    changed["estimate"], changed["std_error"] = estimate, std_error
+    return changed
 
 
 def without_formula(cells: Array, scale: Scale, for_errors: str = "pass n_resamples=") -> Fit:

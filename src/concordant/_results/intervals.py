@@ -1,17 +1,17 @@
 """Confidence intervals. Those of a statistic's cells are worked out in cpp/inference."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from .. import _core
 from .._core import IntervalRule
 from .._types import Array, Floats, Value
-from .result import Record
+from .plain import Record
 
 _Ends = TypeVar("_Ends")
 
@@ -46,35 +46,52 @@ def normal_limit(confidence_level: float) -> float:
     return -NormalDist().inv_cdf(tail_share(confidence_level))
 
 
+class OwnInterval(Protocol):
+    """For a statistic whose standard error alone cannot give its interval. It has no p-value."""
+
+    def ends(self, cells: Array, level: float, method: CurveMethod) -> Interval[Numbers] | None:
+        """None leaves that method to the standard error."""
+
+    def in_strata(self, strata: int | slice) -> "OwnInterval": ...
+
+
 class Scale(NamedTuple):
     """A kind of statistic: the rule for its interval, and the values it can take."""
 
     rule: IntervalRule
     least: float = -math.inf
     most: float = math.inf
-    own: Callable[[Array, float], tuple[float, float]] | None = None
-    """From one cell and a level to its interval, where the standard error alone cannot give that.
-    Such a statistic has no p-value either."""
+    name: str = ""
+    of_pairs: bool = False
+    is_raised_by_noise: bool = False
+    own: OwnInterval | None = None
 
-    def of_differences(self) -> "Scale":
-        return Scale(IntervalRule.DIFFERENCE, self.least - self.most, self.most - self.least)
+    def of_differences(self, name: str) -> "Scale":
+        reach = self.most - self.least
+        return self._replace(
+            rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, own=None
+        )
 
     def interval(
         self, cells: Array, confidence_level: float, method: CurveMethod = "adjusted"
     ) -> Interval[Numbers]:
-        if self.own is not None and method == "adjusted":
-            return Interval(*self.own(cells, confidence_level))
+        if self.own is not None and (ends := self.own.ends(cells, confidence_level, method)):
+            return ends
         rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
         tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)
         return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
 
 
-RANKING = Scale(IntervalRule.RANKING, 0, 1)
+RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True)
+AREA = RANKING._replace(name="AUC")
 PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1)
-MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1)
-OBSERVED_OVER_EXPECTED = Scale(IntervalRule.OBSERVED_OVER_EXPECTED, least=0)
-SKILL = Scale(IntervalRule.SKILL, most=1)
+MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1, "Brier score")
+OBSERVED_OVER_EXPECTED = Scale(
+    IntervalRule.OBSERVED_OVER_EXPECTED, least=0, name="Observed / expected"
+)
+SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score")
 UNBOUNDED = Scale(IntervalRule.UNBOUNDED)
+DISTANCE = Scale(IntervalRule.UNBOUNDED, 0, 1, is_raised_by_noise=True)
 
 
 def percentile(replicates: Floats | None, confidence_level: float) -> Interval[Numbers]:

@@ -1,42 +1,31 @@
 """What every result has in common."""
 
-import dataclasses
+import copy
 import math
 import numbers
-from typing import ClassVar
-
-import numpy as np
+from functools import cached_property
+from typing import ClassVar, TypeVar, cast
 
 from .basis import Basis
-from .plain import Json, plain, read_only
+from .plain import Record
+from .strata import ByStratum, Stratified
 from .table import Table
 
-
-class Record:
-    """The base of the frozen dataclasses that users are given."""
-
-    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[object]]]
-    _derived: ClassVar[tuple[str, ...]] = ()
-    """The properties that this class adds to `to_dict`."""
-
-    def to_dict(self) -> dict[str, Json]:
-        """The result as plain values, ready for `json.dumps`. NaN becomes None."""
-        names = [each.name for each in dataclasses.fields(self) if not each.name.startswith("_")]
-        for kind in reversed(type(self).__mro__):
-            names += vars(kind).get("_derived", ())
-        return {name: plain(getattr(self, name)) for name in names}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        """Unpickled arrays would be writeable."""
-        for name, value in state.items():
-            vars(self)[name] = read_only(value) if isinstance(value, np.ndarray) else value
+_Self = TypeVar("_Self", bound="Sized")
 
 
 class Sized:
     """What a statistic rests on."""
 
     _basis: Basis
-    _derived: ClassVar[tuple[str, ...]] = ("n", "n_dropped", "n_clusters", "notes")
+    _derived: ClassVar[tuple[str, ...]] = (
+        "n",
+        "n_dropped",
+        "n_clusters",
+        "n_strata",
+        "notes",
+        "by_stratum",
+    )
 
     @property
     def n(self) -> int:
@@ -57,6 +46,28 @@ class Sized:
     def notes(self) -> tuple[str, ...]:
         """What else it rests on, as printed."""
         return self._basis.notes
+
+    @property
+    def n_strata(self) -> int | None:
+        """How many strata it rests on, where it rests on most; None without strata."""
+        if (strata := self._basis.strata) is None:
+            return None
+        return len(strata.labels) if strata.used is None else int(strata.used.max())
+
+    @cached_property
+    def by_stratum(self: _Self) -> ByStratum[_Self] | None:
+        """With strata, each one's own result."""
+        if self._basis.strata is None:
+            return None
+        twin = copy.copy(self)  # Itself would make a cycle.
+        return ByStratum(self._basis.strata, cast(Stratified[_Self], twin))
+
+    def _in_stratum(self: _Self, stratum: int) -> _Self:
+        raise NotImplementedError
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        """Its column "stratum" has their numbers."""
+        raise NotImplementedError
 
 
 class Result(Sized, Record):

@@ -1,7 +1,8 @@
 """Tabular results that need no data-frame library."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class Table(dict[str, Array]):
         return list(zip(*map(_cells, self.values()), strict=True))
 
 
+Tabulate: TypeAlias = Callable[[object], Table]
+"""Gives a result's table, overall or by stratum."""
+
+
 def table_of(columns: Mapping[str, Array]) -> Table:
     """The arrays are broadcast to one shape, and each is laid out in a row."""
     arrays = np.broadcast_arrays(*columns.values())
@@ -51,9 +56,8 @@ def table_of(columns: Mapping[str, Array]) -> Table:
 def labelled(table: Table, **labels: Label) -> Table:
     """With a column in front for each label, the same in all rows."""
     size = len(table["estimate"])
-    return Table(
-        {name: np.fromiter([each] * size, object) for name, each in labels.items()} | table
-    )
+    columns = {name: np.fromiter([each], object).repeat(size) for name, each in labels.items()}
+    return Table(columns | table)
 
 
 def stacked(tables: list[Table]) -> Table:
@@ -64,7 +68,9 @@ def stacked(tables: list[Table]) -> Table:
         blank = np.array("", object) if is_text else np.array(np.nan)
         sizes = (len(next(iter(each.values()))) for each in tables)
         pairs = zip(tables, sizes, strict=True)
-        return np.concatenate([each.get(name, np.full(size, blank)) for each, size in pairs])
+        return np.concatenate(
+            [each[name] if name in each else np.full(size, blank) for each, size in pairs]
+        )
 
     names = dict.fromkeys(name for each in tables for name in each)
     return Table({name: column(name) for name in names})

@@ -67,6 +67,11 @@ def check_censoring_options(options: Options) -> None:
         )
     if curve is not None and not curve.reverse:
         raise ValueError("censoring_curve is a survival curve: fit it with reverse=True")
+    if curve is not None and curve.n_strata is not None:
+        raise ValueError(
+            "censoring_curve has strata, but serves all rows as one: fit it without them, or leave "
+            "it out to estimate censoring within each stratum"
+        )
     if len(given := [name for name in (*WAYS_OF_CENSORING, "entry") if is_set(options, name)]) > 1:
         raise ValueError(f"{given[0]} is not defined with {given[1]}: leave one of them out")
 

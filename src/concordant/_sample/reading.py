@@ -140,6 +140,6 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
     if strata is not None and rows.n:
         used = core.rows_by_stratum()
         dropped = np.zeros_like(used) if strata.n_dropped is None else strata.n_dropped
-        sizes = Strata(strata.labels, used, dropped)
+        sizes = Strata(strata.labels, subjects.stratum_keys, used, dropped)
     basis = Basis(rows.n, rows.n_dropped, n_clusters, subjects.notes + censoring.notes, sizes)
     return Sample(core, axis, basis, rows, frozenset(options), censoring, subjects.cause)

@@ -37,6 +37,16 @@ class Sample(NamedTuple):
         """With no weight on the other rows."""
         return self._replace(core=self.core.among(rows))
 
+    def leaving_out(self, strata: Flags) -> "Sample":
+        """In which these strata count for nothing."""
+        return self._replace(core=self.core.leaving_out(strata)) if strata.any() else self
+
+    def without_strata(self) -> "Sample":
+        if self.basis.strata is None:
+            return self
+        basis, options = self.basis._replace(strata=None), self.options - {"strata"}
+        return self._replace(core=self.core.without_strata(), basis=basis, options=options)
+
     def with_own_censoring(self) -> "Sample":
         return self._replace(core=self.core.with_curve(None), censoring=CensoringModel())
 

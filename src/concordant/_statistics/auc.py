@@ -10,6 +10,7 @@ from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
 from .._results import Comparison, Estimate, Fit
+from .._results.intervals import AREA
 from .._sample import Prediction, Sample, read_predictions
 from .._types import Column, Columns, Label, Value
 from .auc_result import AucOverTime
@@ -48,7 +49,7 @@ class Auc:
         if found is None:
             order = self.sorted_marker(index)
             found = _core.auc(sample.core, horizons.grouped(sample, order).for_core, order, request)
-        return Fit(*found, request.errors)
+        return Fit(*found, request.errors, AREA)
 
     def sorted_marker(self, index: int) -> _core.SortedMarker:
         marker = self._markers[index]
@@ -114,7 +115,7 @@ def auc_result(fit: Fit, sample: Sample, horizons: Horizons) -> AucOverTime:
     if sample.censoring.curve is not None and len(horizons.at) > 1:
         # The mean over horizons follows these subjects' own incidence, not another cohort's.
         incidence = horizons._replace(inverse=None).sizes(sample.with_own_censoring())
-    return AucOverTime(horizon_basis(sample), fit, horizons.at, explain, incidence)
+    return AucOverTime(horizon_basis(sample, horizons, fit), fit, horizons.at, explain, incidence)
 
 
 def at_only_horizon(areas: AucOverTime) -> Estimate:
@@ -165,7 +166,7 @@ def compare_aucs(
 ) -> Comparison[AucOverTime]:
     fits, covariances = run_paired(sample, statistics, inference)
     results = {label: auc_result(each["auc"], sample, horizons) for label, each in fits.items()}
-    basis = horizon_basis(sample)
+    basis = next(iter(results.values()))._basis
     return Comparison(basis, results, covariances.get("auc"), f"AUC, {basis.describe()}")
 
 

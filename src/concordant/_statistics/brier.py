@@ -9,14 +9,14 @@ from .._inference import Fits, Inference, Request, run, run_paired
 from .._input import Call, show_time, with_unit
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
-from .._results import Comparison, Fit
+from .._results import Comparison, Fit, Numbers
 from .._results.intervals import MEAN_LOSS, SKILL
 from .._sample import Prediction, Sample, read_predictions
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .brier_result import BrierComparison, BrierOverTime, BrierScore
 from .horizons import Horizons, horizon_basis, require_one
 
-_SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS, "scaled": SKILL}
+_SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score"), "scaled": SKILL}
 _PAIRED_AT_ONCE = 4  # Horizons whose influences are held together. They fill one vector.
 
 
@@ -32,20 +32,29 @@ class Brier:
         if count <= _PAIRED_AT_ONCE or not request.by_unit:
             yield self._fit(sample, request, slice(None), has_integral)
             return
-        of_integral = np.zeros(sample.basis.n_clusters or sample.basis.n)
+        parts = [
+            slice(start, start + _PAIRED_AT_ONCE) for start in range(0, count, _PAIRED_AT_ONCE)
+        ]
+        of_integral: dict[str, Numbers] = {}
 
-        def part(some: slice) -> Fits:
+        def part(sample: Sample, some: slice) -> Fits:
             fits = self._fit(sample, request, some, with_integral=False)
-            if (by_unit := fits["score"].by_unit) is not None:
-                of_integral[:] += np.einsum("h,hu", self._shares[some], by_unit)
+            for name in ("by_unit", "by_position"):
+                if (influence := getattr(fits["score"], name)) is not None:
+                    own = np.einsum("h,hu", self._shares[some], influence)[None]
+                    of_integral[name] = of_integral.get(name, 0) + own
             return fits
 
-        for start in range(0, count, _PAIRED_AT_ONCE):
-            yield part(slice(start, start + _PAIRED_AT_ONCE))
-        if has_integral:
-            whole = self._fit(sample, request._replace(by_unit=False), slice(None), has_integral)
-            fits = {name: fit.pick(slice(count, None)) for name, fit in whole.items()}
-            yield fits | {"score": fits["score"]._replace(by_unit=of_integral[None])}
+        yield from (part(sample, some) for some in parts)
+        if not has_integral:
+            return
+        whole = self._fit(sample, request._replace(by_unit=False), slice(None), has_integral)
+        fits = {name: fit.pick(slice(count, None)) for name, fit in whole.items()}
+        if (strata := fits["score"].strata) is not None and not strata["is_followed"].all():
+            of_integral.clear()  # It rests on fewer strata than the early horizons do.
+            for some in parts:
+                part(sample.leaving_out(~strata["is_followed"][:, 0]), some)
+        yield fits | {"score": fits["score"]._replace(**of_integral)}
 
     def _fit(self, sample: Sample, request: Request, some: slice, with_integral: bool) -> Fits:
         of_null = Request(request.errors, request.by_stratum)
@@ -99,7 +108,7 @@ def brier(
         at: One horizon or several. One past the end of follow-up is NaN, with its reason; if all
             are, that is an error.
         strata: Censoring and the null model are estimated within each. The score is the mean over
-            all their rows.
+            the rows of those that are followed to the horizon.
 
     Example:
         >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
@@ -123,11 +132,17 @@ def brier_result(fits: Fits, sample: Sample, horizons: Horizons) -> BrierOverTim
     score, null, scaled = measures = [fits[name] for name in _SCALES]
     if len(score.cells) > count:
         score, null, scaled = (each.pick(slice(count)) for each in measures)
-        integrals = [each.pick(count) for each in measures]
+        integrals = [each.pick(count).named(f"{each.scale.name}, integrated") for each in measures]
     explain = horizons.diagnose(sample, score).unfollowed
     require_one(score, explain(score, sample.basis))
     return BrierOverTime(
-        horizon_basis(sample), score, horizons.at, explain, null, scaled, *integrals
+        horizon_basis(sample, horizons, score),
+        score,
+        horizons.at,
+        explain,
+        null,
+        scaled,
+        *integrals,
     )
 
 
@@ -168,7 +183,7 @@ def estimate_brier_comparison(
     statistics = {label: Brier(horizons, model) for label, model in models.items()}
     fits, covariances = run_paired(sample, statistics, inference)
     results = {label: brier_result(each, sample, horizons) for label, each in fits.items()}
-    basis, covariance = horizon_basis(sample), covariances.get("score")
+    basis, covariance = next(iter(results.values()))._basis, covariances.get("score")
 
     if not np.ndim(at):
         heading = f"Brier score at {show_time(times[0])}, {basis.describe()}"
@@ -178,7 +193,12 @@ def estimate_brier_comparison(
     integrated = None
     integrals = {label: mean for label, each in results.items() if (mean := each.integrated)}
     if integrals:
-        integrated = Comparison(basis, integrals, covariance and covariance.pick(-1), "Integrated")
+        integrated = Comparison(
+            next(iter(integrals.values()))._basis,
+            integrals,
+            covariance and covariance.pick(-1),
+            "Integrated",
+        )
     pointwise = covariance and covariance.pick(slice(len(times)))
     heading = f"Brier score, {basis.describe()}"
     return BrierComparison(basis, dict(results), pointwise, heading, integrated)

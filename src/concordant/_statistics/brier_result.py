@@ -1,6 +1,6 @@
 """What the Brier score's functions return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -28,10 +28,8 @@ class BrierScore(Estimate):
         """1 - score / null: 1 is perfect, and 0 no better than that."""
         return Estimate._of(self._basis, self._scaled)
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        null, scaled = (each.in_strata(slice(None)) for each in (self._null, self._scaled))
-        others = {"null": null.cells["estimate"], "scaled": scaled.cells["estimate"]}
-        return super()._columns_by_stratum(confidence_level) | others
+    def _stratum_columns(self) -> dict[str, Array]:
+        return {"null": self._null.cells["estimate"], "scaled": self._scaled.cells["estimate"]}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,7 +60,7 @@ class BrierOverTime(Estimates):
         horizon."""
         if self._integrated and self._integrated_null and self._integrated_scaled:
             others = self._integrated_null, self._integrated_scaled
-            return BrierScore(self._basis, self._integrated, *others)
+            return BrierScore(self._basis.resting_on(self._integrated), self._integrated, *others)
         return None
 
     def _at_only_horizon(self) -> BrierScore:
@@ -96,6 +94,10 @@ class BrierComparison(Comparison[BrierScore | BrierOverTime]):
     """
 
     integrated: Comparison[BrierScore] | None
+
+    def _in_stratum(self, stratum: int) -> "BrierComparison":
+        integrated = self.integrated and self.integrated._in_stratum(stratum)
+        return replace(super()._in_stratum(stratum), integrated=integrated)
 
     def __repr__(self) -> str:
         return super().__repr__() + ("" if self.integrated is None else f"\n{self.integrated}")

@@ -8,13 +8,14 @@ from .. import _core
 from .._inference import Fits, Inference, Request, Statistic, run
 from .._input import Call
 from .._input.options import CalibrationOptions, Unpack, lists_options
-from .._results import Estimate, Fit, counted, new_cells, read_only
-from .._results.intervals import OBSERVED_OVER_EXPECTED, PROPORTION, UNBOUNDED
+from .._results import Estimate, Fit
+from .._results.fit import with_values
+from .._results.intervals import DISTANCE, OBSERVED_OVER_EXPECTED, UNBOUNDED
 from .._sample import Sample
 from .._types import Array, Column, Columns, Value
-from .calibration_curve import CalibrationCurve, LinkFit
-from .calibration_distance import QUANTILES, DistanceInterval
-from .calibration_result import Calibration
+from .calibration_curve import CalibrationCurve
+from .calibration_distance import DISTANCES, DistanceInterval, Distances
+from .calibration_result import Calibration, describe_record
 from .horizons import horizon_basis
 from .single_horizon import Risks, read_risks
 
@@ -49,6 +50,8 @@ def calibration(
             colleagues (2022).
         censoring_by_score: It is on unless there is `entry`, another option for censoring, or
             "guide". False gives one censoring curve.
+        strata: Censoring is estimated within each, and the overall result takes together the rows
+            of those that are followed to the horizon.
         n_resamples: Take all standard errors from a bootstrap.
 
     Example:
@@ -66,15 +69,15 @@ def estimate_calibration(call: Call, at: Value, prepared: Sample | None = None) 
     (risks,) = read_risks(call, at, prepared).values()
     if _lacks_pseudo_values(risks):
         raise ValueError(_NO_PSEUDO_VALUES)
-    result = calibrate(risks)
+    result = calibrate(risks, inference.request)
     return with_fits(result, run(risks.sample, measures_of(result, risks), inference))
 
 
 def measures_of(own: Calibration, risks: Risks) -> Statistic:
     """The statistic behind a calibration, which it does not work out again."""
 
-    def statistic(sample: Sample, _: Request) -> list[Fits]:
-        result = own if sample is risks.sample else calibrate(risks.within(sample))
+    def statistic(sample: Sample, request: Request) -> list[Fits]:
+        result = own if sample is risks.sample else calibrate(risks.within(sample), request)
         return [{name: each._fit for name, each in result.estimates.items()}]
 
     return statistic
@@ -88,63 +91,50 @@ def with_fits(result: Calibration, fits: Fits) -> Calibration:
     return replace(result, estimates=estimates)
 
 
-def calibrate(risks: Risks, by_unit: bool = False) -> Calibration:
-    """With `by_unit`, the distances keep their influences for pairing."""
+def calibrate(risks: Risks, request: Request) -> Calibration:
+    """If `by_unit` is asked for, the distances keep their influences for pairing."""
     sample, horizons, model = risks.sample, risks.horizons, risks.model
-    arrays = _core.observed_over_expected(sample.core, horizons.for_core, model.risk, Request(True))
+    of_ratio = Request(True, request.by_stratum)
+    arrays = _core.observed_over_expected(sample.core, horizons.for_core, model.risk, of_ratio)
     ratio = Fit(*arrays, scale=OBSERVED_OVER_EXPECTED).pick(0)
-    cases, controls = ratio.field("case_weight"), ratio.field("control_weight")
-    found = risks.ranked.calibration(model.score if risks.by_guide else None, by_unit)
-    fit = None if found.model is None else LinkFit.of(found.model)
-    fits = {"ratio": ratio} | _fits(found, fit, ratio.cells)
-
-    undefined = [name for name, each in fits.items() if np.isnan(each.cells["estimate"])]
-    reasons = dict.fromkeys(
-        undefined, _NO_PSEUDO_VALUES if _lacks_pseudo_values(risks) else _NO_FIT
+    record, strata, *influences = risks.ranked.calibration(
+        model.score if risks.by_guide else None, request
     )
-    if "ratio" in reasons:
-        reasons["ratio"] = "every prediction is 0, so no event is expected"
-    basis = horizon_basis(sample).noting(*_notes(found))
-    return Calibration(
-        observed=cases / (cases + controls),
-        expected=found.expected,
-        curve=CalibrationCurve(read_only(found.grid), sample.basis, fit, found.points, ratio.cells),
-        estimates={name: Estimate._of(basis, each) for name, each in fits.items()},
-        reasons=reasons,
-        at=horizons.at[0],
-        n_cases=ratio.field("n_cases"),
-        n_controls=ratio.field("n_controls"),
-        n_certain=found.n_certain,
-        n_certain_wrong=found.n_wrong,
-        _basis=basis,
-        _tenths=found.tenths,
-        _histogram=(found.histogram, np.linspace(0, found.reach, len(found.histogram) + 1)),
+    measures = Fit(
+        _cells(record, ratio.cells),
+        None if strata is None or ratio.strata is None else _cells(strata, ratio.strata),
+        scale=UNBOUNDED,
+        for_errors="pass n_resamples=",
     )
-
-
-def _fits(found: "_core.Calibration", fit: LinkFit | None, sizes: Array) -> dict[str, Fit]:
-    """Their intervals rest on what the cell `sizes` does."""
-    cells = new_cells(found.measures["estimate"], found.measures["std_error"], like=sizes)
-    measures = Fit(cells, scale=UNBOUNDED, for_errors="pass n_resamples=")
-    fits = {"intercept": measures.pick(0), "slope": measures.pick(1)}
-    for index, (name, quantile) in enumerate(QUANTILES.items()):
-        drawn = float(found.measures["error_of_predictions"][2 + index])
-        ends = DistanceInterval(quantile, fit, found.sketch, found.points, drawn).ends
-        by_unit = None if found.by_unit is None else found.by_unit[index]
-        fits[name] = measures.pick(2 + index)._replace(
-            scale=PROPORTION._replace(own=ends), by_unit=by_unit
+    fits = {
+        "ratio": ratio,
+        "intercept": measures.pick(0).named("Calibration intercept"),
+        "slope": measures.pick(1).named("Calibration slope"),
+    }
+    distances = Distances(record, strata, sample.core.threads)
+    for place, (name, title) in enumerate(DISTANCES.items()):
+        scale = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
+        by_unit, by_position = (None if each is None else each[place] for each in influences)
+        fits[name] = measures.pick(2 + place)._replace(
+            scale=scale, by_unit=by_unit, by_position=by_position
         )
-    return fits
-
-
-def _notes(found: "_core.Calibration") -> list[str]:
-    notes = (
-        ["the curve lacks its spline term, which has no finite fit"] if found.lacks_spline else []
+    basis = horizon_basis(sample, horizons, ratio).noting(*describe_record(record))
+    return Calibration(
+        curve=CalibrationCurve(basis, record, strata, ratio),
+        estimates={name: Estimate._of(basis, each) for name, each in fits.items()},
+        at=horizons.at[0],
+        _basis=basis,
+        _no_fit=_NO_PSEUDO_VALUES if _lacks_pseudo_values(risks) else _NO_FIT,
     )
-    if found.n_certain:
-        rows = f"{counted(found.n_certain, 'row')}, of which {found.n_wrong:,} proved wrong"
-        notes.append(f"predictions of 0 or 1, which take no part in the fits: {rows}")
-    return notes
+
+
+def _cells(records: Array, sizes: Array) -> Array:
+    """Their intervals rest on what those of `sizes` do."""
+    measures = records["measures"]
+    cells = np.broadcast_to(sizes[..., None], measures.shape)
+    found = with_values(cells, measures["estimate"], measures["std_error"])
+    found["rise"] = 0
+    return found
 
 
 def _lacks_pseudo_values(risks: Risks) -> bool:

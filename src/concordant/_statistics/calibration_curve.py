@@ -7,8 +7,9 @@ import numpy as np
 
 from .. import _core
 from .._input import choice
-from .._results import Basis, Interval, Numbers, Result, Table, new_cells
+from .._results import Basis, Fit, Interval, Numbers, Result, Table, new_cells, read_only
 from .._results.intervals import UNBOUNDED, CurveMethod, as_interval, of_risk
+from .._results.strata import one_by_one
 from .._types import Array, Floats
 
 
@@ -31,13 +32,19 @@ class LinkFit(NamedTuple):
     covariance: Floats
 
     @classmethod
-    def of(cls, model: "_core.LinkModel") -> "LinkFit":
-        width, knots, coef, covariance = model
-        return cls(knots, np.array(coef)[:width], np.array(covariance)[:width, :width])
+    def of(cls, curve: Array) -> "LinkFit | None":
+        if not (width := int(curve["width"])):
+            return None
+        covariance = curve["covariance"][:width, :width]
+        return cls(curve["knots"].tolist(), curve["coefficients"][:width], covariance)
 
     def design(self, link: Floats) -> Floats:
         """Links by coefficients."""
         return _core.calibration_design(link, len(self.coef), self.knots)[:, : len(self.coef)]
+
+
+def in_use(groups: Array) -> Array:
+    return np.asarray(groups[groups["share"] > 0])
 
 
 def interval_of_groups(groups: Array, confidence_level: float) -> tuple[Floats, Floats]:
@@ -49,19 +56,21 @@ def interval_of_groups(groups: Array, confidence_level: float) -> tuple[Floats, 
 class CalibrationCurve(Result):
     """Observed against predicted risk. Call it with one predicted risk or several.
 
-    Attributes:
-        predicted: Ascending risks that span the predictions: all of them if they are few.
-        observed: The curve at each; NaN if it has no fit.
+    It is NaN if it has no fit.
     """
 
-    predicted: Floats
     _basis: Basis
-    _fit: LinkFit | None
-    _points: Array
-    """Groups of rows that share a prediction, and for which no fit speaks."""
-    _sizes: Array
-    """The cell whose effective sizes the band rests on."""
-    _derived = ("observed",)
+    _record: Array
+    """As in cpp/statistics/calibration.hpp."""
+    _strata: Array | None
+    _sizes: Fit
+    """The effective sizes that the band rests on."""
+    _derived = ("predicted", "observed")
+
+    @property
+    def predicted(self) -> Floats:
+        """Ascending risks that span the predictions: all of them if they are few."""
+        return read_only(self._record["grid"][: self._record["grid_size"]])
 
     @property
     def observed(self) -> Floats:
@@ -95,7 +104,7 @@ class CalibrationCurve(Result):
                 error = np.sqrt(np.sum(design @ self._fit.covariance * design, axis=1))
             slope = (points["observed"] - 1) * np.log1p(-points["observed"])
             error[of_points] = points["std_error"] / slope
-        cells = new_cells(to_link(self.observed), error, like=self._sizes)
+        cells = new_cells(to_link(self.observed), error, like=self._sizes.cells)
         low, high = map(from_link, UNBOUNDED.interval(cells, confidence_level, method))
         if method == "adjusted":
             low[of_points], high[of_points] = interval_of_groups(points, confidence_level)
@@ -105,6 +114,24 @@ class CalibrationCurve(Result):
         """A row for each of `predicted`, with the band."""
         low, high = self.confidence_interval(confidence_level)
         return Table(predicted=self.predicted, estimate=self.observed, low=low, high=high)
+
+    @property
+    def _fit(self) -> LinkFit | None:
+        return LinkFit.of(self._record["curve"])
+
+    @property
+    def _points(self) -> Array:
+        """Groups of rows that share a prediction, and for which no fit speaks."""
+        return in_use(self._record["curve"]["points"])
+
+    def _in_stratum(self, stratum: int) -> "CalibrationCurve":
+        assert self._strata is not None
+        basis, sizes = self._basis.in_stratum(stratum), self._sizes.in_strata(stratum)
+        return CalibrationCurve(basis, self._strata[stratum, ...], None, sizes)
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        assert self._strata is not None
+        return one_by_one(len(self._strata), lambda s: self._in_stratum(s).table(confidence_level))
 
     def __repr__(self) -> str:
         return repr(self.table())

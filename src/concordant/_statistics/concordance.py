@@ -89,7 +89,7 @@ def concordance_result(
     fit = fits["concordance"]
     if math.isnan(fit.cells["estimate"]):
         raise pairs.no_pairs(sample)
-    return ConcordanceResult(pairs.basis(sample), fit, pairs, sample.cause, name)
+    return ConcordanceResult(pairs.basis(sample).resting_on(fit), fit, pairs, sample.cause, name)
 
 
 @lists_options

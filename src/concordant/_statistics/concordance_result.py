@@ -21,7 +21,7 @@ class ConcordanceResult(Estimate):
 
     _pairs: PairOptions
     _cause: Value
-    _name: str | None
+    _title: str | None
     """Of the statistic, if its options alone do not tell it."""
 
     _derived = (*_COUNTS, "n_events", "n_events_to_tau", "statistic", "somers_d")
@@ -35,7 +35,7 @@ class ConcordanceResult(Estimate):
         name: str | None = None,
     ) -> None:
         # A frozen dataclass sets its fields one by one, which is slow beside a small call.
-        fields = {"_basis": basis, "_fit": fit, "_pairs": pairs, "_cause": cause, "_name": name}
+        fields = {"_basis": basis, "_fit": fit, "_pairs": pairs, "_cause": cause, "_title": name}
         object.__setattr__(self, "__dict__", fields)
 
     @property
@@ -76,7 +76,7 @@ class ConcordanceResult(Estimate):
     @property
     def statistic(self) -> str:
         """The name of what was computed."""
-        return self._pairs.title(self._cause, self._name)
+        return self._pairs.title(self._cause, self._title)
 
     @property
     def somers_d(self) -> float:
@@ -90,14 +90,15 @@ class ConcordanceResult(Estimate):
         sizes = self.n, self.n_dropped, self.n_events, self.n_events_to_tau
         return super()._identity(), *map(self._count, _COUNTS), sizes
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        strata, cells = self._basis.strata, self._fit.strata
-        assert strata is not None
-        assert cells is not None
-        columns = super()._columns_by_stratum(confidence_level)
-        columns |= {"n": strata.n, "n_events": cells["n_events"], "n_dropped": strata.n_dropped}
+    @property
+    def _name(self) -> str:
+        return self.statistic
+
+    def _stratum_columns(self) -> dict[str, Array]:
+        assert self._basis.strata is not None
+        columns = {"n": self._basis.strata.n, "n_events": self._fit.cells["n_events"]}
         if self._pairs.tau is not None:
-            columns["n_events_to_tau"] = cells["n_events_to_tau"]
+            columns["n_events_to_tau"] = self._fit.cells["n_events_to_tau"]
         return columns
 
     def _describe(self) -> str:

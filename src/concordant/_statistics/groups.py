@@ -55,26 +55,38 @@ def estimate_groups(call: Call, given: Columns, prepared: Sample | None = None) 
     count = len(groups.labels)
     ranked = _core.RankedGroups(sample.core, groups.of_row, count, score, high_is_risk)
 
+    title, has_matrix = pairs.title(sample.cause), count <= MOST_GROUPS
+    if not sample.basis.has_room_for(count**2 if has_matrix else count):
+        inference = inference.overall_only()
+
     def statistic(sample: Sample, request: Request) -> list[Fits]:
-        pooled, matrix, gaps = _core.groups(
-            sample.core, for_core, ranked, count <= MOST_GROUPS, request
-        )
+        pooled, matrix, gaps = _core.groups(sample.core, for_core, ranked, has_matrix, request)
         fits: Fits = {"pooled": Fit(*pooled, request.errors)}
-        if matrix is not None and gaps is not None:
-            fits["matrix"] = Fit(matrix, has_errors=request.errors)
-            fits["gaps"] = Fit(gaps, has_errors=request.errors, scale=RANKING.of_differences())
+        if has_matrix:
+            of_gaps = RANKING.of_differences(f"{title}, less its mirror image")
+            fits["matrix"] = _square(Fit(*matrix, request.errors).named(f"{title} by group"), count)
+            fits["gaps"] = _square(Fit(*gaps, request.errors, of_gaps), count)
         return [fits]
 
     fits = run(sample, statistic, inference)
     if not fits["pooled"].cells["pairs"].any():
         raise pairs.no_pairs(sample)
     basis = pairs.basis(sample)
+    within, between = (
+        fits["pooled"].pick(index).named(f"{title} {where} groups")
+        for index, where in enumerate(("within", "between"))
+    )
     return GroupConcordance(
         labels=tuple(python_labels(groups.labels)),
-        within=Estimate._of(basis, fits["pooled"].pick(0)),
-        between=Estimate._of(basis, fits["pooled"].pick(1)),
-        _basis=basis,
+        within=Estimate._of(basis.resting_on(within), within),
+        between=Estimate._of(basis.resting_on(between), between),
+        _basis=basis.resting_on(fits["pooled"]),
         _matrix=fits.get("matrix"),
         _gaps=fits.get("gaps"),
-        _title=pairs.title(sample.cause),
+        _title=title,
     )
+
+
+def _square(fit: Fit, count: int) -> Fit:
+    strata = None if fit.strata is None else fit.strata.reshape(-1, count, count)
+    return fit._replace(cells=fit.cells.reshape(count, count), strata=strata)

@@ -1,6 +1,7 @@
 """What `concordance_by_group` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import methodcaller
 
 import numpy as np
 
@@ -20,13 +21,25 @@ from .._results import (
     counted,
     labelled,
     stacked,
-    table_of,
 )
 from .._results.plain import Json
-from .._types import Label
+from .._results.table import Tabulate
+from .._types import Array, Label
 
 MOST_GROUPS = 100
 _MOST_SHOWN = 8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class _Matrix(Uncertain):
+    _labels: tuple[Label, ...]
+
+    def _keys(self) -> dict[str, Array]:
+        labels = np.fromiter(self._labels, object, len(self._labels))
+        return {"event": labels[:, None], "partner": labels}
+
+    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+        return super()._columns(confidence_level) | {"pairs": self._fit.field("pairs")}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -83,19 +96,11 @@ class GroupConcordance(Result):
 
     def table(self, confidence_level: float = 0.95) -> Table:
         """A row for each cell, with its interval if there are standard errors."""
-        labels = np.fromiter(self.labels, object, len(self.labels))
-        groups = {"event": labels[:, None], "partner": labels}
-        return table_of(groups | self._cells._columns(confidence_level) | {"pairs": self.pairs})
+        return self._cells.table(confidence_level)
 
     def differences(self, confidence_level: float = 0.95) -> Table:
         """A row for each two groups, with the p-value of (event, partner) against its mirror."""
-        self._require(self._gaps)
-        tables = [
-            labelled(self.difference(one, other).table(confidence_level), event=one, partner=other)
-            for index, one in enumerate(self.labels)
-            for other in self.labels[:index]
-        ]
-        return stacked(tables)
+        return self._stack_differences(methodcaller("table", confidence_level))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `table()` as "cells"."""
@@ -104,7 +109,40 @@ class GroupConcordance(Result):
 
     @property
     def _cells(self) -> Uncertain:
-        return Uncertain(self._basis, self._require(self._matrix))
+        return _Matrix(self._basis, self._require(self._matrix), self.labels)
+
+    def _stack_differences(self, tabulate: Tabulate) -> Table:
+        self._require(self._gaps)
+        tables = [
+            labelled(tabulate(self.difference(one, other)), event=one, partner=other)
+            for index, one in enumerate(self.labels)
+            for other in self.labels[:index]
+        ]
+        return stacked(tables)
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        if self._matrix is not None:
+            return self._cells._table_by_stratum(confidence_level)
+        both = {"within": self.within, "between": self.between}
+        return stacked(
+            [
+                labelled(each._table_by_stratum(confidence_level), pairs=k)
+                for k, each in both.items()
+            ]
+        )
+
+    def _differences_by_stratum(self, confidence_level: float) -> Table:
+        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level))
+
+    def _in_stratum(self, stratum: int) -> "GroupConcordance":
+        return replace(
+            self,
+            within=self.within._in_stratum(stratum),
+            between=self.between._in_stratum(stratum),
+            _basis=self._basis.in_stratum(stratum),
+            _matrix=self._matrix and self._matrix.in_strata(stratum),
+            _gaps=self._gaps and self._gaps.in_strata(stratum),
+        )
 
     def _require(self, fit: Fit | None) -> Fit:
         if fit is None:

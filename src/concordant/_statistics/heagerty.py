@@ -8,7 +8,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._results import Fit, Numbers, new_cells, without_formula
-from .._results.intervals import PROPORTION, RANKING, Scale
+from .._results.intervals import AREA, PROPORTION, Scale
 from .._sample import Sample
 from .._types import Array
 from .horizons import Horizons
@@ -41,7 +41,7 @@ class Heagerty(NamedTuple):
             area = (own if sample is self.sample else self.curve(sample)).auc
             if self.estimator != "bayes":  # Only that curve can truly leave the unit square.
                 area = min(area, 1.0)
-            return [{"auc": self._fit(area, min(self.cases, self.controls), RANKING)}]
+            return [{"auc": self._fit(area, min(self.cases, self.controls), AREA)}]
 
         return run(self.sample, statistic, self.inference)["auc"]
 

@@ -31,6 +31,7 @@ class Horizons(NamedTuple):
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
         if not sample.basis.n:
             raise NoComparablePairsError("no horizon has a case: there are no rows")
+        sample.basis.require_room_for(len(at), "horizons")
         first, last = sample.axis.locate(read_only(at), name)
         if (curve := sample.censoring.curve) is None:
             return cls(at, name, first, last)
@@ -86,7 +87,7 @@ class Horizons(NamedTuple):
 
 
 class Diagnosis(NamedTuple):
-    """What a result needs, without the rows, to say why it or one of its strata is NaN."""
+    """What a result needs, without the rows, to say why it is NaN."""
 
     at: Array
     name: str
@@ -108,17 +109,11 @@ class Diagnosis(NamedTuple):
 
     def unfollowed(self, fit: Fit, basis: Basis) -> Reasons:
         """Where it is unknown who is free of events."""
-        reasons: dict[int, str] = {}
-        for index in _where(~fit.cells["is_followed"]):
-            where = ""
-            if fit.strata is not None and basis.has_several_strata:
-                strata = fit.strata[:, index]
-                is_lost = ~strata["is_followed"] & (strata["rows"] > 0)
-                where = basis.name_stratum(int(is_lost.argmax()))
-            reasons[index] = (
-                f"no one{where} is under observation at {self._horizon(index)}: choose a horizon "
-                "within follow-up"
-            )
+        reasons = {
+            index: f"no one is under observation at {self._horizon(index)}: choose a horizon "
+            "within follow-up"
+            for index in _where(~fit.cells["is_followed"])
+        }
         return self._unless_obstructed(fit, reasons)
 
     def _horizon(self, index: int) -> str:
@@ -159,14 +154,14 @@ def _usable_range(sample: Sample, name: str) -> str:
     )
 
 
-def horizon_basis(sample: Sample) -> Basis:
+def horizon_basis(sample: Sample, horizons: Horizons, fit: Fit) -> Basis:
     notes = sample.basis.notes
     if sample.cause is not None:
         notes = (f"cases: cause {sample.cause}", *notes)
     zero, _ = sample.axis.locate(np.zeros(1, sample.axis.dtype), "time")
     if negative := sample.core.rows_before(zero):
         notes += (f"negative times: {counted(negative, 'row')}",)
-    return sample.basis._replace(notes=notes)
+    return sample.basis._replace(notes=notes, at=horizons.at).resting_on(fit)
 
 
 def describe_roles(fit: Fit) -> list[str]:

@@ -10,14 +10,16 @@ from .._inference import Fits, Inference, Request, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Fit, Numbers, Reasons, Table, Uncertain, read_only, table_of
+from .._results import Fit, Numbers, Reasons, Table, Uncertain, read_only
 from .._results.intervals import UNBOUNDED
 from .._sample import Sample
 from .._types import Array, Column, Columns, Floats, Value
 from .horizons import horizon_basis
 from .single_horizon import Risks, read_risks
 
-_AT_MOST_ONE = UNBOUNDED._replace(most=1)
+_AT_MOST_ONE = UNBOUNDED._replace(most=1, name="Net benefit")
+_INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
+_NO_ONE_FOLLOWED = "no one is followed to the horizon"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,17 +32,23 @@ class NetBenefit(Uncertain):
 
     Attributes:
         thresholds: In the order asked.
-        treat_all: The net benefit of treating everyone.
-        treated: The share of subjects above each threshold.
         at: The horizon.
     """
 
     thresholds: Array
-    treat_all: Floats
-    treated: Floats
     at: Value
 
-    _derived = ("treat_none", "reasons")
+    _derived = ("treat_all", "treated", "treat_none", "reasons")
+
+    @property
+    def treat_all(self) -> Numbers:
+        """The net benefit of treating everyone."""
+        return self._fit.field("treat_all")
+
+    @property
+    def treated(self) -> Numbers:
+        """The share of subjects above each threshold."""
+        return self._fit.field("treated")
 
     @property
     def treat_none(self) -> Floats:
@@ -55,7 +63,9 @@ class NetBenefit(Uncertain):
 
     def _reason(self, threshold: float, estimate: float) -> str | None:
         if threshold == 1:
-            return "the threshold 1 has infinite odds, and so no net benefit"
+            return _INFINITE_ODDS
+        if np.isnan(self.treated).all():
+            return _NO_ONE_FOLLOWED
         if math.isnan(estimate):
             return (
                 f"the threshold {threshold:g} leaves a group that is not under observation at "
@@ -63,10 +73,20 @@ class NetBenefit(Uncertain):
             )
         return None
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each threshold, with its interval."""
+    def _keys(self) -> dict[str, Array]:
+        return {"threshold": self.thresholds}
+
+    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
         others = {"treat_all": self.treat_all, "treated": self.treated}
-        return table_of({"threshold": self.thresholds} | self._columns(confidence_level) | others)
+        return super()._columns(confidence_level) | others
+
+    def _lack(self) -> str:
+        return _NO_ONE_FOLLOWED
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        table = super()._table_by_stratum(confidence_level)
+        table["reason"][table["threshold"] == 1] = _INFINITE_ODDS
+        return table
 
     def __repr__(self) -> str:
         heading = f"Net benefit at {show_time(self.at)}; {self._basis.describe()}"
@@ -119,7 +139,7 @@ def estimate_net_benefit(
 
 
 def nearly_highest(risks: Risks) -> float:
-    return float(risks.ranked.quantiles(np.array([0.99]))[0])
+    return risks.ranked.quantile(0.99)
 
 
 def default_thresholds(highest: float, step: int = 10) -> Floats:
@@ -132,33 +152,33 @@ def decision_curve(risks: Risks, thresholds: Array, inference: Inference) -> Net
     def statistic(sample: Sample, request: Request) -> list[Fits]:
         return [{"benefit": benefits(risks.within(sample), thresholds, request)}]
 
+    risks.sample.basis.require_room_for(len(thresholds), "thresholds")
     fit = run(risks.sample, statistic, inference)["benefit"]
-    return NetBenefit(
-        horizon_basis(risks.sample),
-        fit,
-        thresholds=read_only(thresholds),
-        treat_all=fit.field("treat_all"),
-        treated=fit.field("treated"),
-        at=risks.horizons.at[0],
-    )
+    basis = horizon_basis(risks.sample, risks.horizons, fit)
+    return NetBenefit(basis, fit, read_only(thresholds), risks.horizons.at[0])
 
 
 def benefits(risks: Risks, thresholds: Array, request: Request) -> Fit:
     below_one = np.where(thresholds < 1, thresholds, 0).astype(float)
     cuts, odds = risks.model.cuts(thresholds), below_one / (1 - below_one)
     fit = Fit(*risks.ranked.net_benefit(cuts, odds, request), request.errors, _AT_MOST_ONE)
-    cells = fit.cells
+    tables = [each for each in (fit.cells[None], fit.strata) if each is not None]
     if risks.by_guide:
-        cells["estimate"], cells["treated"] = _by_guide(risks, cuts, odds)
-    for name in ("estimate", "treat_all"):
-        cells[name][thresholds == 1] = np.nan
-    cells["std_error"][np.isnan(cells["estimate"])] = np.nan
+        found = _by_guide(risks, cuts, odds)
+        for cells in tables[1:] if risks.sample.basis.has_several_strata else tables:
+            cells["estimate"], cells["treated"] = np.where(
+                np.isnan(cells["treated"]), np.nan, found
+            )
+    for cells in tables:
+        for name in ("estimate", "treat_all"):
+            cells[name][:, thresholds == 1] = np.nan
+        cells["std_error"][np.isnan(cells["estimate"])] = np.nan
     return fit
 
 
 def _by_guide(risks: Risks, cuts: Floats, odds: Floats) -> tuple[Floats, Floats]:
-    """The net benefit and the share treated. The guides give no standard error, so that of the
-    weighted estimate serves, which tends to the same number."""
+    """By stratum, the net benefit and the share treated. The guides give no standard error, so
+    that of the weighted estimate serves, which tends to the same number."""
     above = _group_risks(risks, cuts, np.inf)
     if "entry" in risks.sample.options:
         # Each group's size at the start of time follows from its own survival until entry.
@@ -172,7 +192,7 @@ def _by_guide(risks: Risks, cuts: Floats, odds: Floats) -> tuple[Floats, Floats]
 
 
 def _group_risks(risks: Risks, above: Numbers, up_to: Numbers) -> Array:
-    """For each group of rows with above < score <= up_to: its size, incidence and follow-up."""
+    """By stratum, each group with above < score <= up_to: its size, incidence and follow-up."""
     above, up_to = (np.array(each, float, ndmin=1) for each in np.broadcast_arrays(above, up_to))
     core, horizons = risks.sample.core, risks.horizons.for_core
     return _core.group_risks(core, horizons, risks.model.score, above, up_to)

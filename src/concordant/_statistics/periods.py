@@ -9,7 +9,7 @@ from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, time_points, whole_number
 from .._input.options import ConcordanceOptions, Unpack, lists_options
-from .._results import Fit, Numbers, Table, Uncertain, read_only, table_of
+from .._results import Fit, Numbers, Uncertain, read_only
 from .._sample import Sample, read_score
 from .._types import Array, Column, Value
 from .pairs import PairOptions
@@ -29,7 +29,6 @@ class PeriodConcordance(Uncertain):
     """
 
     edges: Array
-    _title: str
 
     _derived = ("pairs", "n_events")
 
@@ -43,14 +42,14 @@ class PeriodConcordance(Uncertain):
         """In each period."""
         return self._fit.field("n_events")
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each period, with its interval if there are standard errors."""
-        ends = {"start": self.edges[:-1], "end": self.edges[1:]}
-        sizes = {"pairs": self.pairs, "n_events": self.n_events}
-        return table_of(ends | self._columns(confidence_level) | sizes)
+    def _keys(self) -> dict[str, Array]:
+        return {"start": self.edges[:-1], "end": self.edges[1:]}
+
+    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+        return super()._columns(confidence_level) | {"pairs": self.pairs, "n_events": self.n_events}
 
     def __repr__(self) -> str:
-        return f"{self._title} by period; {self._basis.describe()}\n{self.table()}"
+        return f"{self._name}; {self._basis.describe()}\n{self.table()}"
 
 
 @lists_options
@@ -67,7 +66,7 @@ def concordance_by_period(
     a period for each event time, it estimates Heagerty and Zheng's (2005) incident/dynamic AUC, by
     ranks alone and not through a Cox model as they do.
 
-    Events outside the edges count in no period, and serve as partners. Strata are pooled.
+    Events outside the edges count in no period, and serve as partners.
 
     Args:
         edges: Ascending times, or the number of periods, which then hold about equally many events.
@@ -88,6 +87,8 @@ def estimate_periods(call: Call, given: Value, prepared: Sample | None = None) -
     for_core = pairs.for_core(sample)
     edges = _read_edges(given, sample, pairs)
     _refuse_too_many(len(edges) - 1, sample, inference.request)
+    if not sample.basis.has_room_for(len(edges) - 1):
+        inference = inference.overall_only()
     _, ends = sample.axis.locate(edges, "edges")
 
     def statistic(sample: Sample, request: Request) -> list[Fits]:
@@ -99,7 +100,8 @@ def estimate_periods(call: Call, given: Value, prepared: Sample | None = None) -
         error = pairs.no_pairs(sample)
         has_events = sample.basis.n > 1 and sample.core.count_events().total
         raise NoComparablePairsError(f"{error} between the edges") if has_events else error
-    return PeriodConcordance(pairs.basis(sample), fit, read_only(edges), pairs.title(sample.cause))
+    fit = fit.named(f"{pairs.title(sample.cause)} by period")
+    return PeriodConcordance(pairs.basis(sample).resting_on(fit), fit, read_only(edges))
 
 
 def _refuse_too_many(periods: int, sample: Sample, request: Request) -> None:

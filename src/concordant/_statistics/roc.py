@@ -124,7 +124,7 @@ def roc_curve(
         sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
         heagerty = Heagerty(sample, horizons, order, kind, span, inference, cases, controls)
         table = heagerty.curve(sample)
-        auc = Estimate._of(horizon_basis(sample), heagerty.area(table))
+        auc = Estimate._of(horizon_basis(sample, horizons, sizes), heagerty.area(table))
         return layout.curve(table, auc, sizes.pick(0), heagerty)
 
     auc = at_only_horizon(auc_result(run(sample, area, inference)["auc"], sample, horizons))
@@ -167,7 +167,7 @@ class _Ipcw(NamedTuple):
 
     def __call__(self, cuts: Array) -> list[Fit]:
         core, horizons, stratum = self.sample.core, self._for_core, self.stratum
-        request = Request(errors=True, by_stratum=stratum is not None)
+        request = Request(errors=True, by_stratum=True)
         found = _core.accuracy(core, horizons, self.marker, stratum, cuts.tolist(), request)
         fits = [Fit(*each, scale=PROPORTION) for each in found]
         return fits if stratum is None else [fit.in_strata(stratum) for fit in fits]

@@ -1,5 +1,6 @@
 """Points on a ROC curve, with their uncertainty."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
@@ -9,6 +10,7 @@ import numpy as np
 from .._input import choice
 from .._results import Basis, Fit, Interval, Method, Numbers, Result, Table, table_of
 from .._results.intervals import of_risk
+from .._results.reasons import explain_cells
 from .._types import Array, Floats, Value
 
 Measure = Literal["sensitivity", "specificity", "ppv", "npv"]
@@ -24,9 +26,9 @@ class PointErrors(Protocol):
 class Roles(NamedTuple):
     """The counts are effective ones."""
 
-    cases: float
-    controls: float
-    share_of_cases: float
+    cases: Numbers
+    controls: Numbers
+    share_of_cases: Numbers
 
 
 def accuracy(
@@ -66,6 +68,7 @@ class OperatingPoint(Result):
     _roles: Roles = field(default=Roles(np.nan, np.nan, np.nan), compare=False)
     _cuts: Array | None = field(default=None, compare=False)
     _errors: PointErrors | None = field(default=None, compare=False)
+    _of_stratum: "Callable[[int], OperatingPoint] | None" = field(default=None, compare=False)
 
     def std_error(self, measure: Measure) -> Numbers:
         """Of "sensitivity", "specificity", "ppv" or "npv"; None for a "km" or "nne" curve
@@ -86,6 +89,31 @@ class OperatingPoint(Result):
         columns = {name: np.column_stack([part[name] for part in parts]) for name in parts[0]}
         thresholds = np.ravel(self.threshold)[:, None]
         return table_of({"threshold": thresholds, "measure": np.array(MEASURES, object)} | columns)
+
+    def _in_stratum(self, stratum: int) -> "OperatingPoint":
+        assert self._of_stratum is not None
+        return self._of_stratum(stratum)
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        """Every stratum's points are taken as further thresholds of one curve."""
+        assert self._basis.strata is not None
+        n, count = self._basis.strata.n, np.size(self.threshold)
+        self._basis.require_room_for(count, "thresholds")
+        every = [fit.in_strata(slice(None)) for fit in self._fits.values()]
+        fits = [fit._replace(cells=fit.cells.flatten()) for fit in every]
+        cells = fits[0].cells
+        with np.errstate(invalid="ignore"):
+            share = cells["case_weight"] / (cells["case_weight"] + cells["control_weight"])
+        points = OperatingPoint(
+            np.tile(np.ravel(self.threshold), len(n)),
+            **{str(name): fit.field("estimate") for name, fit in zip(MEASURES, fits, strict=True)},
+            _roles=Roles(cells["effective_cases"], cells["effective_controls"], share),
+            _cuts=self._cuts,
+            _errors=lambda cuts: fits,
+        )
+        reasons = [explain_cells(fit.cells, n.repeat(count), "no one is called so") for fit in fits]
+        strata = np.arange(len(n)).repeat(count * len(MEASURES))
+        return Table(points.table(confidence_level), stratum=strata, reason=np.ravel(reasons, "F"))
 
     def _columns(self, measure: Measure, confidence_level: float) -> dict[str, Array]:
         fit = self._fit(measure)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .._input import listing, on_one_axis, show_time, time_points
-from .._results import Basis, ByStratum, Estimate, Number, Result, Table, counted, read_only
+from .._results import Basis, Estimate, Number, Result, Table, counted, read_only
 from .._types import Array, Floats, Label, Value
 from .roc_points import MEASURES, OperatingPoint, PointErrors, Roles, accuracy, show_threshold
 
@@ -91,13 +92,6 @@ class RocCurve(Number, Result):
     _errors: PointErrors | None
     _of_stratum: "Callable[[int], RocCurve] | None" = None
 
-    _derived = ("by_stratum",)
-
-    @property
-    def by_stratum(self) -> "ByStratum[RocCurve] | None":
-        """With strata, each one's own curve."""
-        return None if self._basis.strata is None else ByStratum(self._basis.strata, self)
-
     @property
     def influence(self) -> Floats | None:
         """If requested, each input row's effect on the area."""
@@ -121,6 +115,7 @@ class RocCurve(Number, Result):
             _roles=self._roles,
             _cuts=cuts,
             _errors=self._errors,
+            _of_stratum=self._of_stratum and partial(_point_of, self._of_stratum, given),
         )
 
     @property
@@ -148,11 +143,13 @@ class RocCurve(Number, Result):
         return table
 
     @classmethod
-    def _at_thresholds(cls, thresholds: Floats, above: Array, auc: Estimate) -> "RocCurve":
-        """It keeps no rows. `above` has the weights above each threshold, and last those of all."""
+    def _at_thresholds(cls, points: Array, strata: Array | None, auc: Estimate) -> "RocCurve":
+        """It keeps no rows. The points are as in cpp/statistics/risks.hpp."""
         assert auc._at is not None
-        cases, controls = above["cases"], above["controls"]
-        sensitivity, specificity = cases[:-1] / cases[-1], 1 - controls[:-1] / controls[-1]
+        thresholds, firsts = np.unique(points["threshold"][:-1], return_index=True)
+        cases, controls = (points[name][[*firsts, -1]] for name in ("cases", "controls"))
+        with np.errstate(invalid="ignore"):
+            sensitivity, specificity = cases[:-1] / cases[-1], 1 - controls[:-1] / controls[-1]
         sizes, share = auc._fit.field, cases[-1] / (cases[-1] + controls[-1])
         return cls(
             thresholds=read_only(thresholds),
@@ -168,14 +165,15 @@ class RocCurve(Number, Result):
             _at_every_cut=(np.append(1, sensitivity), np.append(0, specificity)),
             _roles=Roles(sizes("effective_cases"), sizes("effective_controls"), share),
             _errors=None,
+            _of_stratum=None if strata is None else partial(_kept_curve, strata, auc),
         )
 
     def _in_stratum(self, stratum: int) -> "RocCurve":
         assert self._of_stratum is not None
         return self._of_stratum(stratum)
 
-    def _columns_by_stratum(self, confidence_level: float) -> dict[str, Array]:
-        return self.auc._columns_by_stratum(confidence_level)
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        return self.auc._table_by_stratum(confidence_level)
 
     def _number(self) -> float:
         return float(self.auc)
@@ -190,3 +188,13 @@ class RocCurve(Number, Result):
             f"{best.sensitivity:.3f}, specificity {best.specificity:.3f}",
         ]
         return "\n".join(lines)
+
+
+def _kept_curve(strata: Array, auc: Estimate, stratum: int) -> RocCurve:
+    return RocCurve._at_thresholds(strata[stratum], None, auc._in_stratum(stratum))
+
+
+def _point_of(
+    curve_of: Callable[[int], RocCurve], threshold: Array, stratum: int
+) -> OperatingPoint:
+    return curve_of(stratum).at_threshold(threshold if threshold.ndim else threshold.item())

@@ -1,6 +1,7 @@
 """Many scores, each on its own."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .._input.options import ScreenOptions, Unpack, lists_options
 from .._input.rows import Beside, describe_rows, missing_error
 from .._input.wide import WideScores
 from .._progress import tracked
-from .._results import Fit, Table, Uncertain, table_of
+from .._results import Fit, Numbers, Table, Uncertain
 from .._results.result import Sized
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns
@@ -21,20 +22,38 @@ from .pairs import PairOptions
 _RULE_OUT_SHUFFLING = {"weights", "entry", "cluster", "censoring_covariates"}
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class _Scores(Uncertain):
+    _names: Array
+
+    def _keys(self) -> dict[str, Array]:
+        return {"name": self._names}
+
+    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+        cells, columns = self._fit.cells, super()._columns(confidence_level)
+        if self._fit.has_errors:
+            columns["pvalue"] = cells["pvalue"]
+        strata = self._basis.strata
+        n = self.n if strata is None or cells.ndim == 1 else strata.n[:, None]
+        return columns | {"n": n - cells["missing"]}
+
+
 class Screening(Sized, Table):
     """The `Table` that `screen` returns. Its column "n" has the rows that each score uses."""
 
-    def __init__(self, names: Array, scores: Uncertain) -> None:
-        self._names, self._scores, self._basis = names, scores, scores._basis
+    def __init__(self, scores: _Scores) -> None:
+        self._scores, self._basis = scores, scores._basis
         super().__init__(self.table())
 
     def table(self, confidence_level: float = 0.95) -> Table:
         """The same columns, with intervals at this level."""
-        fit = self._scores._fit
-        columns = {"name": self._names} | self._scores._columns(confidence_level)
-        if fit.has_errors:
-            columns["pvalue"] = fit.cells["pvalue"]
-        return table_of(columns | {"n": self.n - fit.cells["missing"]})
+        return self._scores.table(confidence_level)
+
+    def _in_stratum(self, stratum: int) -> "Screening":
+        return Screening(self._scores._in_stratum(stratum))
+
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        return self._scores._table_by_stratum(confidence_level)
 
 
 @lists_options
@@ -82,23 +101,24 @@ def estimate_screening(call: Call, prepared: Sample | None = None) -> Screening:
         raise pairs.no_pairs(sample)
     kept = None if rows.kept is None else np.flatnonzero(rows.kept).astype(np.int64)
 
-    def score(sample: Sample, block: Array, request: Request) -> Array:
-        return _core.screen(
+    def score(sample: Sample, block: Array, request: Request) -> Fit:
+        found = _core.screen(
             sample=sample.core,
             pairs=for_core,
             matrix=block,
             kept=kept,
             high_is_risk=high_is_risk,
-            with_errors=request.errors,
+            request=request,
             can_shuffle=not sample.options & _RULE_OUT_SHUFFLING,
             threads=thread_count(call.options["workers"], block.size),
         )
+        return Fit(*found, request.errors)
 
     def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
         done = 0
         for block in scores.blocks(rows):
-            cells = score(sample, block, request)
-            with_gaps = np.flatnonzero(cells["missing"]).tolist()
+            fit = score(sample, block, request)
+            with_gaps = np.flatnonzero(fit.cells["missing"]).tolist()
             if with_gaps and call.options["nan_policy"] == "raise":
                 where = describe_rows(np.isnan(rows.keep(block[:, with_gaps[0]])), rows.kept)
                 raise missing_error(scores.key(done + with_gaps[0]), where, True)
@@ -106,10 +126,16 @@ def estimate_screening(call: Call, prepared: Sample | None = None) -> Screening:
             reweighted = with_gaps if pairs.weighting != "harrell" else []
             for column in tracked(reweighted, "columns", call.options["progress"]):
                 if (present := ~np.isnan(rows.keep(block[:, column]))).any():
-                    (cells[column],) = score(sample.among(present), block[:, [column]], request)
-            done += len(cells)
-            yield {"scores": Fit(cells, has_errors=request.errors)}
+                    own = score(sample.among(present), block[:, [column]], request).pick(0)
+                    fit.cells[column] = own.cells
+                    if fit.strata is not None:
+                        fit.strata[:, column] = own.strata
+            done += len(fit.cells)
+            yield {"scores": fit}
 
-    fit = run(sample, statistic, Inference.of(call.options))["scores"]
+    inference = Inference.of(call.options)
+    if not sample.basis.has_room_for(len(scores.names)):
+        inference = inference.overall_only()
+    fit = run(sample, statistic, inference)["scores"]
     names = np.fromiter(scores.names, object, len(scores.names))
-    return Screening(names, Uncertain(pairs.basis(sample), fit))
+    return Screening(_Scores(pairs.basis(sample).resting_on(fit), fit, names))

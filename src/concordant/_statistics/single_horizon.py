@@ -1,5 +1,6 @@
-"""What calibration and net benefit share: one horizon, one population and one set of weights."""
+"""What calibration and net benefit share: one horizon and one set of weights."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from .horizons import Horizons, require_one
 
 _ONE_CURVE = "censoring: independent of the event and of the prediction"
 _GUIDE = "by the guides' recipe, which for one kind of event assumes proportional hazards"
+_ACROSS_STRATA = "across strata the guides have no recipe, so there it is weighted"
+_POINTS = 100
 
 
 class Risks(NamedTuple):
@@ -23,7 +26,8 @@ class Risks(NamedTuple):
     horizons: Horizons
     """With the model's own groups, if censoring goes by score."""
     model: Prediction
-    marker: _core.SortedMarker
+    markers: tuple[_core.SortedMarker, _core.SortedMarker]
+    """Sorted within strata, and across them."""
     ranked: _core.RankedRisks
     sizes: Fit
     """It counts the cases and controls."""
@@ -36,21 +40,30 @@ class Risks(NamedTuple):
         horizons: Horizons,
         model: Prediction,
         by_guide: bool,
-        marker: _core.SortedMarker | None = None,
+        sizes: Fit,
+        markers: tuple[_core.SortedMarker, _core.SortedMarker] | None = None,
     ) -> "Risks":
-        sizes = horizons.sizes(sample)
+        """`markers` are given for a resample, whose strata are not kept."""
         require_one(sizes, horizons.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
-        marker = marker or _core.SortedMarker(sample.core, model.values, model.high_is_risk)
-        horizons = horizons.grouped(sample, marker)
-        ranked = _core.RankedRisks(sample.core, horizons.for_core, marker, not model.high_is_risk)
-        return cls(sample, horizons, model, marker, ranked, sizes, by_guide)
+        sort = partial(_core.SortedMarker, sample.core, model.values, model.high_is_risk)
+        if by_stratum := markers is None:
+            within = sort()
+            markers = within, sort(False) if sample.basis.has_several_strata else within
+        assert markers is not None
+        horizons = horizons.grouped(sample, markers[0])
+        ranked = _core.RankedRisks(
+            sample.core, horizons.for_core, *markers, not model.high_is_risk, by_stratum
+        )
+        return cls(sample, horizons, model, markers, ranked, sizes, by_guide)
 
     def within(self, sample: Sample) -> "Risks":
         """For its own sample, or a resample of that."""
         if sample is self.sample:
             return self
         horizons = self.horizons._replace(groups=None)
-        return Risks.of(sample, horizons, self.model, self.by_guide, self.marker)
+        return Risks.of(
+            sample, horizons, self.model, self.by_guide, horizons.sizes(sample), self.markers
+        )
 
 
 def read_risks(
@@ -66,13 +79,17 @@ def read_risks(
     sample, models = read_predictions(
         call, prepared, at=times, probabilities=True, for_models=for_models
     )
-    sample.refuse_options("calibration and net benefit are", sample.options - {"strata"})
+    sample.basis.require_room_for(_POINTS, "points of a curve")
     by_guide = call.options["method"] == "guide"
     sample, horizons = _with_censoring_stated(sample, by_guide), Horizons.of(sample, times)
+    sizes = horizons.sizes(sample)
     if needs_pairs:
-        sizes = horizons.sizes(sample)
-        require_one(sizes, horizons.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
-    return {label: Risks.of(sample, horizons, each, by_guide) for label, (each,) in models.items()}
+        pooled = sample.basis._replace(strata=None)
+        require_one(sizes, horizons.diagnose(sample, sizes).without_pairs(sizes, pooled))
+    return {
+        label: Risks.of(sample, horizons, each, by_guide, sizes)
+        for label, (each,) in models.items()
+    }
 
 
 def _with_censoring_stated(sample: Sample, by_guide: bool) -> Sample:
@@ -86,6 +103,9 @@ def _with_censoring_stated(sample: Sample, by_guide: bool) -> Sample:
         return sample
     if by_guide or "entry" in sample.options or sample.censoring.by_score is not None:
         note = f"entry and {_ONE_CURVE}" if "entry" in sample.options else _ONE_CURVE
-        return sample.noting(note, _GUIDE) if by_guide else sample.noting(note)
+        if not by_guide:
+            return sample.noting(note)
+        sample = sample.noting(note, _GUIDE)
+        return sample.noting(_ACROSS_STRATA) if sample.basis.has_several_strata else sample
     censoring = sample.censoring._replace(by_score=True)
     return sample._replace(censoring=censoring).noting(*censoring.notes)

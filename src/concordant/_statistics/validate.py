@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .._inference import Fits, Inference, Paired, Request, Statistic, run_paired
+from .._inference import Fits, Inference, Paired, Request, Statistic, needs_influence, run_paired
 from .._input import Call, show_time
 from .._input.horizon_columns import are_models
 from .._input.options import CalibrationOptions, Unpack, lists_options
@@ -16,18 +16,19 @@ from .._types import Array, Column, Columns, Label, Value
 from .auc import Auc, compare_aucs, compared_at_only_horizon
 from .brier import Brier, brier_result
 from .calibration import calibrate, with_fits
-from .calibration_distance import QUANTILES
+from .calibration_distance import DISTANCES
 from .calibration_result import Calibration
 from .concordance import compare_concordances
 from .horizons import horizon_basis
-from .net_benefit import NetBenefit, benefits, decision_curve, default_thresholds, nearly_highest
+from .net_benefit import benefits, decision_curve, default_thresholds, nearly_highest
 from .pairs import PairOptions
 from .roc import Estimator, roc_curve
 from .roc_result import RocCurve
 from .single_horizon import Risks, read_risks
-from .validation_result import Validation, benefit_name
+from .validation_result import Validation, benefit_name, benefit_title, titles_of
 
 _ROC_POINTS = 1000
+_ROC_POINTS_OF_STRATA = 100_000  # Between them, besides the decision curve's.
 _UNO_APART = "Uno's C alone takes one censoring curve for all"
 _BY_FORMULA = Inference()
 
@@ -76,12 +77,15 @@ def estimate_validation(
     has_models = are_models(given, name, has_grid=call.options["grid"] is not None)
     models = read_risks(call, at, prepared, None if has_models else "validate")
     first = next(iter(models.values()))
-    sample, basis, horizon = first.sample, horizon_basis(first.sample), first.horizons.at[0]
+    sample, horizon = first.sample, first.horizons.at[0]
+    by_unit = needs_influence(sample, len(models), inference)
+    request = inference.request._replace(by_unit=by_unit)
+    calibrations = {label: calibrate(each, request) for label, each in models.items()}
+    sizes = next(iter(calibrations.values())).ratio._fit
+    basis = horizon_basis(sample, first.horizons, sizes)
     where = f"at {show_time(horizon)}, {basis.describe_size()}"
 
     measures = _concordances(models) | _areas(models) | _accuracy(models, basis, where)
-    by_unit = len(models) > 1 and inference.bootstrap is None
-    calibrations = {label: calibrate(each, by_unit) for label, each in models.items()}
     for measure in ("ratio", "intercept", "slope"):
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(basis, estimates, None, f"{measure} {where}")
@@ -90,7 +94,7 @@ def estimate_validation(
         for label, each in models.items()
     }
     paired = run_paired(sample, statistics, inference)
-    for measure in (*QUANTILES, *map(benefit_name, thresholds)):
+    for measure in (*DISTANCES, *map(benefit_name, thresholds)):
         measures[measure] = _comparison(paired, measure, basis, f"{measure} {where}")
 
     grid = np.union1d(_curve_thresholds(models), thresholds)
@@ -104,10 +108,8 @@ def estimate_validation(
         roc={label: _roc(each, measures["auc"][label], grid) for label, each in models.items()},
         thresholds=read_only(thresholds),
         at=horizon,
-        n_cases=first.sizes.field("n_cases").item(),
-        n_controls=first.sizes.field("n_controls").item(),
+        _titles=titles_of(measures),
         _basis=basis.noting(_UNO_APART) if sample.censoring.has_groups else basis,
-        _remarks=_remarks(basis, calibrations, curves, grid.searchsorted(thresholds)),
     )
 
 
@@ -118,6 +120,8 @@ def _concordances(models: Mapping[Label, Risks]) -> dict[str, Comparison[Estimat
         first.horizons.at.reshape(()),
     )
     sample = _for_pairs(first.sample)
+    if (strata := first.sizes.strata) is not None:
+        sample = sample.leaving_out(~strata["is_followed"][:, 0])
     return {
         "harrell": compare_concordances(sample, scores, PairOptions("harrell", tau), _BY_FORMULA),
         "uno": compare_concordances(sample, scores, PairOptions("uno", tau), _BY_FORMULA),
@@ -135,7 +139,7 @@ def _for_pairs(sample: Sample) -> Sample:
 def _areas(models: Mapping[Label, Risks]) -> dict[str, Comparison[Estimate]]:
     first = next(iter(models.values()))
     statistics = {
-        label: Auc(each.sample, each.horizons, [each.model], already_sorted=each.marker)
+        label: Auc(each.sample, each.horizons, [each.model], already_sorted=each.markers[0])
         for label, each in models.items()
     }
     over_time = compare_aucs(first.sample, statistics, first.horizons, _BY_FORMULA)
@@ -166,12 +170,14 @@ def _accuracy(
 def _distances_and_benefits(own: Calibration, risks: Risks, thresholds: Array) -> Statistic:
     def statistic(sample: Sample, request: Request) -> list[Fits]:
         within = risks.within(sample)
-        estimates = (own if within is risks else calibrate(within)).estimates
-        fits: Fits = {name: estimates[name]._fit for name in QUANTILES}
+        estimates = (own if within is risks else calibrate(within, request)).estimates
+        fits: Fits = {name: estimates[name]._fit for name in DISTANCES}
         if not len(thresholds):
             return [fits]
         worth = benefits(within, thresholds, request)
-        return [fits | {benefit_name(each): worth.pick(i) for i, each in enumerate(thresholds)}]
+        for index, each in enumerate(thresholds):
+            fits[benefit_name(each)] = worth.pick(index).named(benefit_title(each))
+        return [fits]
 
     return statistic
 
@@ -188,21 +194,6 @@ def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:
     return usual if highest > usual[-1] / 3 else np.union1d(usual, default_thresholds(highest, 2))
 
 
-def _remarks(
-    basis: Basis,
-    calibrations: Mapping[Label, Calibration],
-    curves: Mapping[Label, NetBenefit],
-    named: Array,
-) -> tuple[str, ...]:
-    """What is particular to a model. `named` are places among the curves' thresholds."""
-    remarks: list[str] = []
-    for label, each in calibrations.items():
-        reasons = curves[label].reasons if len(named) else ()
-        own = [*each.notes, *each.reasons.values(), *(reasons[index] for index in named)]
-        remarks += [f"{label}: {remark}" for remark in own if remark and remark not in basis.notes]
-    return tuple(dict.fromkeys(remarks))
-
-
 def _roc(risks: Risks, area: Estimate, grid: Array) -> RocCurve:
     """For a large sample it keeps no rows, and so is known at some thresholds alone."""
     sample, horizons = risks.sample, risks.horizons._replace(groups=None)
@@ -210,6 +201,10 @@ def _roc(risks: Risks, area: Estimate, grid: Array) -> RocCurve:
         risk = risks.model.risk
         marker = Prediction(risk, True, risks.model.name, risk)
         return roc_curve(sample, marker, horizons, _BY_FORMULA, Estimator(), risk)
-    shares = np.linspace(0, 1, max(_ROC_POINTS - len(grid), 2))
-    thresholds = np.union1d(risks.ranked.quantiles(shares), grid)
-    return RocCurve._at_thresholds(thresholds, risks.ranked.positives(thresholds), area)
+    count, strata = max(_ROC_POINTS - len(grid), 2), None
+    thresholds = grid.astype(float)
+    if sample.basis.strata is not None:
+        own = min(count, max(_ROC_POINTS_OF_STRATA // len(sample.basis.strata.labels), 2))
+        strata = risks.ranked.roc_points(np.linspace(0, 1, own), thresholds, True)
+    points = risks.ranked.roc_points(np.linspace(0, 1, count), thresholds, False)
+    return RocCurve._at_thresholds(points, strata, area)

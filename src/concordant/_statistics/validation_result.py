@@ -1,54 +1,55 @@
 """What `validate` returns."""
 
-import math
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from operator import methodcaller
 
 import numpy as np
 
-from .._input import listing, show_time
-from .._results import (
-    Basis,
-    Comparison,
-    Estimate,
-    Result,
-    Table,
-    Uncertain,
-    counted,
-    labelled,
-    stacked,
-)
-from .._results.comparison import MOST_SHOWN_DIFFERENCES
-from .._results.plain import fixed
+from .._input import show_time
+from .._results import Comparison, Estimate, Table, counted
+from .._results.reasons import explain_cells
 from .._types import Array, Label, Value
 from .calibration_result import Calibration
 from .concordance_result import ConcordanceResult
+from .measure_table import MeasureTable
 from .net_benefit import NetBenefit
 from .roc_result import RocCurve
 
-_TITLES = {
-    "harrell": "Harrell's C",
-    "uno": "Uno's C",
-    "auc": "AUC",
-    "brier": "Brier score",
-    "scaled_brier": "Scaled Brier score",
-    "ratio": "Observed / expected",
-    "intercept": "Calibration intercept",
-    "slope": "Calibration slope",
-    "ici": "ICI",
-    "e50": "E50",
-    "e90": "E90",
-}
-# The best value of these is 1 or 0, so their difference does not tell which model is better.
-_WITHOUT_DIFFERENCE = ("ratio", "intercept", "slope")
+_TITLES = {"harrell": "Harrell's C", "uno": "Uno's C"}
+_WITH_CAUSE = {"harrell": "Wolbers' C", "uno": "Wolbers' C (Uno weights)"}
+_BY_STRATUM = (
+    "stratum",
+    "measure",
+    "model",
+    "minus",
+    "estimate",
+    "std_error",
+    "low",
+    "high",
+    "pvalue",
+)
 
 
 def benefit_name(threshold: float) -> str:
     return f"net_benefit_{threshold:.6g}"
 
 
+def benefit_title(threshold: float) -> str:
+    return f"Net benefit at {100 * threshold:.6g}%"
+
+
+def titles_of(measures: Mapping[str, Comparison[Estimate]]) -> dict[str, str]:
+    def title(name: str, first: Estimate) -> str:
+        if isinstance(first, ConcordanceResult):
+            return (_TITLES if first._cause is None else _WITH_CAUSE)[name]
+        return first._name
+
+    return {name: title(name, each[next(iter(each))]) for name, each in measures.items()}
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Validation(Result):
+class Validation(MeasureTable):
     """Discrimination, accuracy, calibration and net benefit at one horizon.
     `validation[name]` is one model's estimates, by measure.
 
@@ -63,113 +64,70 @@ class Validation(Result):
             intervals for its points.
         thresholds: Those at which `measures` has the net benefit.
         at: The horizon.
-        n_cases: Those with the event by the horizon.
-        n_controls: Those known to be without it.
     """
 
-    measures: dict[str, Comparison[Estimate]]
     calibration: dict[Label, Calibration]
     net_benefit: dict[Label, NetBenefit]
     roc: dict[Label, RocCurve]
-    thresholds: Array
-    at: Value
-    n_cases: int
-    n_controls: int
-    _basis: Basis
-    _remarks: tuple[str, ...]
+
+    _derived = ("n_cases", "n_controls")
+
+    @property
+    def n_cases(self) -> int:
+        """Those with the event by the horizon."""
+        return self._first.n_cases
+
+    @property
+    def n_controls(self) -> int:
+        """Those known to be without it."""
+        return self._first.n_controls
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What else it rests on, and then what is particular to a model, as printed."""
-        return self._basis.notes + self._remarks
+        return self._basis.notes + self._remarks()
 
-    def __getitem__(self, model: Label) -> dict[str, Estimate]:
-        return {name: comparison[model] for name, comparison in self.measures.items()}
+    @property
+    def _first(self) -> Calibration:
+        return next(iter(self.calibration.values()))
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each measure and model."""
-        tables = {name: each.table(confidence_level) for name, each in self.measures.items()}
-        return stacked([labelled(table, measure=name) for name, table in tables.items()])
+    def _remarks(self) -> tuple[str, ...]:
+        remarks: list[str] = []
+        for label, each in self.calibration.items():
+            curve = self.net_benefit[label]
+            reasons = curve.reasons if len(self.thresholds) else ()
+            named = (reasons[index] for index in curve.thresholds.searchsorted(self.thresholds))
+            own = [*each.notes, *each.reasons.values(), *named]
+            remarks += [
+                f"{label}: {text}" for text in own if text and text not in self._basis.notes
+            ]
+        return tuple(dict.fromkeys(remarks))
 
-    def differences(self, confidence_level: float = 0.95) -> Table:
-        """A row for each measure and each later model minus each earlier one. ICI, E50 and E90
-        have no p-value."""
-        if len(self.calibration) == 1:
-            return Table()
-        tables = [
-            labelled(comparison.differences(confidence_level), measure=name)
-            for name, comparison in self.measures.items()
-            if name not in _WITHOUT_DIFFERENCE
-        ]
-        return stacked(tables)
+    def _in_stratum(self, stratum: int) -> "Validation":
+        parts: dict[str, Value] = {
+            field: {key: each._in_stratum(stratum) for key, each in getattr(self, field).items()}
+            for field in ("measures", "calibration", "net_benefit", "roc")
+        }
+        return replace(self, _basis=parts["measures"]["auc"]._basis, **parts)
 
-    def formatted(self, confidence_level: float = 0.95) -> Table:
-        """The printed table as text, for a paper or a spreadsheet: a row for each measure, and a
-        column for each model and each difference."""
-        columns = self._text_columns(confidence_level, list(combinations(self.calibration, 2)))
-        names = ["measure", *(heading for heading, *_ in columns[1:])]
-        if len(set(names)) < len(names):
-            raise ValueError(f"the columns {listing(names)} are not distinct: rename the models")
-        cells = (np.array(column[1:], object) for column in columns)
-        return Table(zip(names, cells, strict=True))
+    def _table_by_stratum(self, confidence_level: float) -> Table:
+        return self._with_sizes(self._stack(methodcaller("_table_by_stratum", confidence_level)))
+
+    def _differences_by_stratum(self, confidence_level: float) -> Table:
+        table = self._stack_differences(methodcaller("_differences_by_stratum", confidence_level))
+        return self._with_sizes(table) if table else table
+
+    def _with_sizes(self, table: Table) -> Table:
+        """In place of the columns that only some measures have."""
+        cells, strata = self._first.ratio._fit.strata, table["stratum"]
+        assert cells is not None
+        assert self._basis.strata is not None
+        lost = explain_cells(cells, self._basis.strata.n, "")[strata]
+        columns: dict[str, Array] = {name: table[name] for name in _BY_STRATUM if name in table}
+        columns |= {name: cells[name][strata] for name in ("n_cases", "n_controls")}
+        return Table(columns, reason=np.where(cells["is_followed"][strata], table["reason"], lost))
 
     def __repr__(self) -> str:
         roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
         heading = f"Validation at {show_time(self.at)}, with 95% intervals; "
-        lines = [heading + self._basis.describe(*roles)]
-
-        pairs = list(combinations(self.calibration, 2))
-        shown = pairs if len(pairs) <= MOST_SHOWN_DIFFERENCES else []
-        titles, *columns = self._text_columns(0.95, shown)
-        models, gaps = columns[: len(self.calibration)], columns[len(self.calibration) :]
-        if len(gaps) > 1:  # Side by side they would be too wide.
-            lines += [*_aligned([titles, *models]), "", *_aligned([titles, *gaps])]
-        else:
-            lines += _aligned([titles, *columns])
-        if pairs and not shown:
-            lines.append(f"differences() has all {len(pairs):,} differences")
-        return "\n".join([*lines, *self._remarks])
-
-    def _text_columns(self, level: float, pairs: list[tuple[Label, Label]]) -> list[list[str]]:
-        """Each begins with its heading."""
-        columns = [["", *map(self._title, self.measures)]]
-        for model in self.calibration:
-            cells = [_cell(each[model], each, level) for each in self.measures.values()]
-            columns.append([str(model), *cells])
-        for old, new in pairs:
-            cells = [
-                "" if name in _WITHOUT_DIFFERENCE else _cell(each.difference(new, old), each, level)
-                for name, each in self.measures.items()
-            ]
-            columns.append([f"{new} - {old}", *cells])
-        return columns
-
-    def _title(self, name: str) -> str:
-        if name not in _TITLES:
-            threshold = next(each for each in self.thresholds if benefit_name(each) == name)
-            return f"Net benefit at {100 * threshold:.6g}%"
-        first = next(iter(self.measures[name].estimates.values()))
-        if isinstance(first, ConcordanceResult) and first._cause is not None:
-            return "Wolbers' C (Uno weights)" if name == "uno" else "Wolbers' C"
-        return _TITLES[name]
-
-
-def _aligned(columns: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in columns]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
-
-
-def _decimals(comparison: Comparison[Estimate]) -> int:
-    """Three, or as many more as rare events need."""
-    sizes = [abs(each.estimate) for each in comparison.estimates.values()]
-    sizes += [each.std_error or 0 for each in comparison.estimates.values()]
-    largest = max(filter(math.isfinite, sizes), default=0) or 1
-    return min(max(3, 1 - math.floor(math.log10(largest))), 6)
-
-
-def _cell(result: Uncertain, among: Comparison[Estimate], level: float) -> str:
-    digits = _decimals(among)
-    if result.std_error is None or math.isnan(result.std_error):
-        return fixed(result.estimate, digits)
-    low, high = (fixed(end, digits) for end in result.confidence_interval(level))
-    return f"{fixed(result.estimate, digits)} ({low} to {high})"
+        return "\n".join([heading + self._basis.describe(*roles), *self._lines(), *self._remarks()])

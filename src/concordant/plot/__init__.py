@@ -2,8 +2,9 @@
 `validation`, which makes a figure."""
 
 from ._curves import cumulative_incidence, kaplan_meier
-from ._detail import concordance_by_group, concordance_by_period, forest
+from ._detail import concordance_by_group, concordance_by_period
 from ._discrimination import auc, roc
+from ._forest import forest
 from ._simulation import cohort, sweep
 from ._validation import brier, calibration, net_benefit, validation
 

@@ -22,12 +22,12 @@ def kaplan_meier(
 ) -> Axes:
     """One curve, or a dict of labelled ones, with pointwise bands unless the level is None.
 
-    The numbers at risk stand below the axis, at its ticks.
+    A curve with strata is drawn by stratum. The numbers at risk stand below the axis, at its ticks.
 
     Example:
         >>> ax = cc.plot.kaplan_meier(cc.kaplan_meier([1, 2, 3, 4], [1, 1, 0, 1]))
     """
-    given = labelled(curves, KaplanMeier, "curves", "cc.kaplan_meier")
+    given = labelled(_by_stratum(curves), KaplanMeier, "curves", "cc.kaplan_meier")
     ax = _draw(axes(ax), given, confidence_level, at_risk, censoring_marks)
     is_reverse = next(iter(given.values())).reverse
     ax.set(ylabel="still followed" if is_reverse else "survival", ylim=(0, 1.02))
@@ -48,10 +48,14 @@ def cumulative_incidence(
         >>> curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
         >>> ax = cc.plot.cumulative_incidence(curve)
     """
-    given = labelled(curves, CumulativeIncidence, "curves", "cc.cumulative_incidence")
+    given = labelled(_by_stratum(curves), CumulativeIncidence, "curves", "cc.cumulative_incidence")
     ax = _draw(axes(ax), given, confidence_level, at_risk, censoring_marks)
     ax.set(ylabel="cumulative incidence", ylim=(0, None))
     return with_legend(ax)
+
+
+def _by_stratum(curves: object) -> object:
+    return curves.by_stratum or curves if isinstance(curves, Curve) else curves
 
 
 def _draw(

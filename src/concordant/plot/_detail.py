@@ -4,11 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .._input.tables import column_names
-from .._results import Estimate, Table
 from .._statistics.groups_result import GroupConcordance
 from .._statistics.periods import PeriodConcordance
-from .._types import Frame, Name
+from .._types import Name
 from ._drawing import (
     REFERENCE,
     Axes,
@@ -23,7 +21,6 @@ from ._drawing import (
 
 _MOST_PERIODS = 2000
 _MOST_WRITTEN = 10  # Groups whose cells have room for a number.
-_MOST_ROWS = 100
 
 
 def concordance_by_period(
@@ -81,40 +78,4 @@ def concordance_by_group(result: GroupConcordance, *, ax: Axes = None) -> Axes:
         if not is_crowded and np.isfinite(value):
             colour = "white" if abs(value - overall) > 0.6 * reach else "black"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=colour)
-    return ax
-
-
-def forest(table: Frame, *, reference: float | None = None, ax: Axes = None) -> Axes:
-    """Estimates with their intervals, from a table or anything that has `.table()`, such as
-    `by_stratum`. The columns before "estimate" label the rows.
-
-    Args:
-        reference: Where to draw a vertical line.
-
-    Example:
-        >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
-        >>> older = cohort.age > 60
-        >>> result = cc.concordance("time", "event", risk="age", strata=older, data=cohort)
-        >>> ax = cc.plot.forest(result.by_stratum, reference=0.5)
-    """
-    has_rows = callable(getattr(table, "table", None)) and not isinstance(table, Estimate)
-    given = table.table() if has_rows else table
-    names = column_names(given) or []
-    if "estimate" not in names:
-        raise TypeError(f"table must come from a result's .table(); got {type(table).__name__}")
-    estimates = np.asarray(given["estimate"], float)
-    if len(estimates) > _MOST_ROWS:
-        raise ValueError(f"a forest plot takes at most {_MOST_ROWS} rows; got {len(estimates):,}")
-    ax, rows = axes(ax), np.arange(len(estimates))
-    (line,) = ax.plot(estimates, rows, "s", markersize=5)
-    if {"low", "high"} <= set(names):
-        ends = (np.asarray(given[name], float) for name in ("low", "high"))
-        ax.hlines(rows, *ends, color=line.get_color())
-    if reference is not None:
-        ax.axvline(reference, **REFERENCE)
-    keys = names[: names.index("estimate")]
-    labels = Table({str(key): np.asarray(given[key]) for key in keys}).cells()
-    ax.set_yticks(rows, [", ".join(each) for each in labels] or rows.astype(str), parse_math=False)
-    ax.set_ylabel(", ".join(map(str, keys)), parse_math=False)
-    ax.set(xlabel="estimate", ylim=(len(rows) - 0.5, -0.5))
     return ax

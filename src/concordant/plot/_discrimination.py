@@ -62,7 +62,7 @@ def auc(
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
         >>> ax = cc.plot.auc(cc.time_auc("time", "event", risk="age", at=[10, 20, 40], data=cohort))
     """
-    given = labelled(results, AucOverTime, "results", "cc.time_auc")
+    given = labelled(results, AucOverTime, "results", "cc.time_auc", pooled=True)
     ax = axes(ax)
     for label, result in given.items():
         draw_over_time(ax, result, label, confidence_level)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._extras import require
 from .._input import with_unit
+from .._pooling import PooledEstimates
 from .._results import Comparison, Estimates
 from .._types import Array, Flags, Floats, Foreign, Label
 
@@ -16,6 +17,7 @@ _Result = TypeVar("_Result")
 REFERENCE = {"color": "0.6", "linestyle": "-", "linewidth": 0.8}
 _DASHES = ("-", "--", "-.", ":", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dv<"
+_MOST_LINES = 100
 _CELLS = 1000  # Across a picture; finer than the eye can tell.
 
 
@@ -36,15 +38,20 @@ def expect(given: object, kind: type, name: str, source: str) -> None:
         raise TypeError(f"{name} must come from {source}; got {type(given).__name__}")
 
 
-def labelled(given: Foreign, kind: type[_Result], name: str, source: str) -> dict[Label, _Result]:
+def labelled(
+    given: Foreign, kind: type[_Result], name: str, source: str, pooled: bool = False
+) -> dict[Label, _Result]:
     """One result under the label None, or those of a mapping or a comparison under their own."""
     given = given.estimates if isinstance(given, Comparison) else given
     results: dict[Label, _Result]
     results = dict(given) if isinstance(given, Mapping) else {None: given}
+    if len(results) > _MOST_LINES:
+        raise ValueError(f"a picture takes at most {_MOST_LINES} results; got {len(results):,}")
     if not results:
         raise ValueError(f"{name} is empty")
     for each in results.values():
-        expect(each, kind, name, f"{source}, or be a dict of such results")
+        if not (pooled and isinstance(each, PooledEstimates) and "at" in each._keys()):
+            expect(each, kind, name, f"{source}, or be a dict of such results")
     return results
 
 

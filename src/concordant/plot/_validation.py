@@ -1,10 +1,15 @@
 """Pictures of how good predicted probabilities are."""
 
+import itertools
 from collections.abc import Mapping
+from string import ascii_uppercase
+from typing import cast
 
 import numpy as np
 
 from .._input import show_time
+from .._pooling import Pooled, PooledValidation
+from .._results import ByStratum
 from .._results.plain import fixed
 from .._statistics.brier_result import BrierOverTime
 from .._statistics.calibration_result import Calibration
@@ -24,6 +29,7 @@ from ._drawing import (
     pyplot,
     with_legend,
 )
+from ._forest import forest
 
 _FEW_POINTS = 12
 _STRIP = 0.06  # A histogram's height, as a share of the range of risks.
@@ -46,7 +52,10 @@ def calibration(
         >>> ax = cc.plot.calibration(result)
     """
     given = labelled(results, Calibration, "results", "cc.calibration")
-    ax, reach = axes(ax), max(map(_reach, given.values()))
+    ax, reach = (
+        axes(ax),
+        max((_reach(each) for each in given.values() if each.curve.predicted.size), default=1),
+    )
     for number, (label, result) in enumerate(given.items(), 1):
         slope, ratio = fixed(result.slope.estimate, 2), fixed(result.ratio.estimate, 2)
         text = ("" if label is None else f"{label}: ") + f"slope {slope}, O/E {ratio}"
@@ -81,7 +90,7 @@ def _draw_histogram(
     ax: Axes, result: Calibration, line: Foreign, base: float, height: float
 ) -> None:
     shares, edges = result._histogram
-    tops, colour = base + shares * (height / shares.max()), line.get_color()
+    tops, colour = base + shares * (height / (shares.max() or 1)), line.get_color()
     ax.stairs(tops, edges, baseline=base, fill=True, color=colour, alpha=0.5, linewidth=0)
     beside = {"transform": ax.get_yaxis_transform(), "clip_on": False, "marker": line.own_marker}
     ax.scatter(-0.02, base + height / 2, 16, color=colour, **beside)
@@ -113,10 +122,15 @@ def net_benefit(
         if confidence_level is not None:
             low, high = result.confidence_interval(confidence_level)
             draw_band(ax, line, low[order], high[order])
-    draw_line(ax, x, result.treat_all[order], "treat all", **REFERENCE | {"linewidth": 1.5})
+        if isinstance(results, ByStratum):  # Each has its own incidence.
+            ax.plot(x, result.treat_all[order], color=line.get_color(), linewidth=0.7)
+    treat_all = (
+        np.full(len(x), np.nan) if isinstance(results, ByStratum) else result.treat_all[order]
+    )
+    draw_line(ax, x, treat_all, "treat all", **REFERENCE | {"linewidth": 1.5})
     draw_line(ax, x, result.treat_none, "treat none", **REFERENCE | {"color": "black"})
     # Treating all plunges at high thresholds, which would flatten the rest.
-    top = np.nanmax([each for r in given.values() for each in (*r.estimate, *r.treat_all)])
+    top = np.nanmax([0, *(each for r in given.values() for each in (*r.estimate, *r.treat_all))])
     top = top if top > 0 else 0.1
     ax.set(ylim=(-0.15 * top, 1.1 * top), xlabel="threshold risk", ylabel="net benefit")
     if len(x) > _FEW_POINTS:
@@ -142,17 +156,19 @@ def brier(
         >>> survival = cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
         >>> ax = cc.plot.brier(cc.brier("time", "event", survival=survival, at=20, data=cohort))
     """
-    given = labelled(results, BrierOverTime, "results", "cc.brier")
+    given = labelled(results, BrierOverTime, "results", "cc.brier", pooled=True)
     ax = axes(ax)
     for label, result in given.items():
         draw_over_time(ax, result, "model" if label is None else label, confidence_level)
-    draw_over_time(ax, result.null, "null model", None, marker="", **REFERENCE)
+    if isinstance(result, BrierOverTime):
+        draw_over_time(ax, result.null, "null model", None, marker="", **REFERENCE)
     ax.set(ylabel="Brier score", ylim=(0, None))
     return with_legend(ax)
 
 
-def validation(result: Validation, *, figure: Foreign = None) -> Foreign:
-    """ROC, calibration and decision curves side by side, in a new figure or the one given.
+def validation(result: Validation | PooledValidation, *, figure: Foreign = None) -> Foreign:
+    """ROC, calibration and decision curves side by side, in a new figure or the one given. For a
+    pooled validation, each model's forest plots of the AUC, observed / expected and the slope.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -160,6 +176,8 @@ def validation(result: Validation, *, figure: Foreign = None) -> Foreign:
         >>> result = cc.validate("time", "event", survival=survival, at=20, data=cohort)
         >>> figure = cc.plot.validation(result)
     """
+    if isinstance(result, PooledValidation):
+        return _forests(result, figure)
     expect(result, Validation, "result", "cc.validate")
     if figure is None:
         figure = pyplot().figure(figsize=(13, 4.4), layout="constrained")
@@ -171,5 +189,21 @@ def validation(result: Validation, *, figure: Foreign = None) -> Foreign:
     titles = {"A": "Discrimination", "B": "Calibration", "C": "Decision curve"}
     for panel, (letter, title) in zip(panels, titles.items(), strict=True):
         panel.set_title(title)
+        panel.set_title(letter, loc="left", fontweight="bold")
+    return figure
+
+
+def _forests(result: PooledValidation, figure: Foreign) -> Foreign:
+    references = {"auc": None, "ratio": 1, "slope": 1}
+    measures, models = [name for name in references if name in result.measures], result._models
+    if figure is None:
+        studies = len(cast(Pooled, result[models[0]]["ratio"])._parts)
+        size = 6.5 * len(measures), len(models) * (2 + 0.22 * min(studies, 100))
+        figure = pyplot().figure(figsize=size, layout="constrained")
+    panels = figure.subplots(len(models), len(measures), squeeze=False)
+    for letter, (row, column) in zip(itertools.cycle(ascii_uppercase), np.ndindex(panels.shape)):
+        model, name = models[row], measures[column]
+        panel = forest(result[model][name], reference=references[name], ax=panels[row, column])
+        panel.set_title(str(model) if len(models) > 1 else "", parse_math=False)
         panel.set_title(letter, loc="left", fontweight="bold")
     return figure

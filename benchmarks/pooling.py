@@ -1,0 +1,78 @@
+"""How often pooled intervals hold the truth."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+import concordant as cc
+
+from .timing import Settings, header, row
+
+STUDIES = 600
+# Centres, their mean size, and the hazard at a score of 0. The horizon is 1.
+SETTINGS = [
+    (3, 500, 0.4),
+    (5, 500, 0.4),
+    (20, 500, 0.4),
+    (20, 60, 0.4),
+    (20, 2000, 0.005),
+    (100, 200, 0.1),
+]
+MEASURES = {"harrell": "C", "auc": "AUC", "ratio": "O / E", "slope": "slope"}
+LINKS = {"harrell": special.logit, "auc": special.logit, "ratio": np.log, "slope": np.asarray}
+SPREAD = 0.2  # Of the centres' slopes, and of their log hazards.
+
+
+def _validate(
+    slope: np.ndarray, shift: np.ndarray, sizes: np.ndarray, rate: float, rng: np.random.Generator
+) -> cc.Validation:
+    centre = np.repeat(np.arange(len(sizes)), sizes)
+    x = 0.8 * rng.normal(size=len(centre))
+    time = rng.exponential(np.exp(-slope[centre] * x - shift[centre]) / rate)
+    end, risk = rng.uniform(0, 3, len(x)), -np.expm1(-rate * np.exp(x))
+    return cc.validate(np.minimum(time, end), time <= end, risk=risk, at=1, strata=centre)
+
+
+def _truths(rate: float, size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """On the scale of pooling, each measure as a quadratic in a centre's two deviations."""
+    grid = np.array([(a, b) for a in (-2, 0, 2) for b in (-2, 0, 2)]).T
+    result = _validate(1 + SPREAD * grid[0], SPREAD * grid[1], np.full(9, size), rate, rng)
+    table = result.by_stratum.table()
+    return {
+        name: np.linalg.lstsq(_terms(*grid), link(table["estimate"][table["measure"] == name]))[0]
+        for name, link in LINKS.items()
+    }
+
+
+def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones_like(a), a, b, a * b, a * a, b * b])
+
+
+def run(settings: Settings) -> Iterator[str]:
+    yield header(
+        "centres",
+        "cases in each",
+        *(f"{title}: {of}" for title in MEASURES.values() for of in ("mean", "new")),
+    )
+    for centres, size, rate in SETTINGS:
+        rng, held, cases = np.random.default_rng(0), [], []
+        truths = _truths(rate, int(min(500_000, max(settings.max_rows, 5000))), rng)
+        for _ in range(settings.scaled(STUDIES)):
+            a, b = rng.normal(size=(2, centres))
+            sizes = (size * rng.uniform(0.3, 1.7, centres)).astype(int)
+            result = _validate(1 + SPREAD * a, SPREAD * b, sizes, rate, rng)
+            new = _terms(*rng.normal(size=(2, 200)))
+            for name, link in LINKS.items():
+                pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
+                for ends, value in (
+                    (pooled.confidence_interval(), truth @ [1, 0, 0, 0, 1, 1]),
+                    (pooled.prediction_interval(), new @ truth),
+                ):
+                    with np.errstate(divide="ignore"):
+                        held.append(np.mean((link(ends.low) <= value) & (value <= link(ends.high))))
+            cases.append(result.n_cases / centres)
+        shares = np.reshape(held, (len(cases), -1)).mean(axis=0)
+        yield row(
+            str(centres), f"{np.mean(cases):.0f}", *(f"{100 * share:.0f}" for share in shares)
+        )

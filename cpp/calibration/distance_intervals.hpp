@@ -1,0 +1,39 @@
+// The intervals of ICI, E50 and E90.
+//
+// They are sizes of a fitted curve's departure from the diagonal, which noise can only raise. So an
+// interval is the range of that size over the curves that the data do not rule out.
+#pragma once
+
+#include "calibration/distances.hpp"
+#include "inference/intervals.hpp"
+
+namespace concordant {
+
+inline constexpr std::size_t kMostLevels = 200;
+inline constexpr std::size_t kMostPoints = 7;
+
+// An ObservedCurve as plain numbers. Places that are not used have no share.
+struct CurveRecord {
+  std::int64_t width = 0;  // Of its model; 0 without one.
+  std::array<double, 3> knots{};
+  Coefficients coefficients{};
+  SquareMatrix covariance{};
+  std::array<Level, kMostLevels> sketch{};
+  std::array<RiskGroup, kMostPoints> points{};
+};
+
+CurveRecord record_of(const ObservedCurve& curve);
+
+struct Confidence {
+  double tail;     // The chance of missing on one side.
+  double normal;   // The normal limit for that.
+  double student;  // This curve's own limit.
+};
+
+// `of_points` has the interval of each point's observed risk.
+std::array<Interval, kDistances> distance_intervals(const CurveRecord& curve,
+                                                    const Measured* distances,
+                                                    const Interval* of_points,
+                                                    Confidence confidence);
+
+}  // namespace concordant

@@ -1,0 +1,126 @@
+"""Measures by models, as a validation shows them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+from operator import methodcaller
+from typing import TypeAlias
+
+import numpy as np
+
+from .._input import listing
+from .._results import Basis, Comparison, Estimate, Interval, Numbers, Result, Table, Uncertain
+from .._results.comparison import MOST_SHOWN_DIFFERENCES
+from .._results.plain import fixed
+from .._results.table import Tabulate, labelled, stacked
+from .._types import Array, Label, Value
+
+# The best value of these is 1 or 0, so their difference does not tell which model is better.
+_WITHOUT_DIFFERENCE = ("ratio", "intercept", "slope")
+
+Ends: TypeAlias = Callable[[Uncertain, float], Interval[Numbers]]
+
+
+def _confidence(result: Uncertain, level: float) -> Interval[Numbers]:
+    return result.confidence_interval(level)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class MeasureTable(Result):
+    """What a validation shares with a pooled one."""
+
+    measures: dict[str, Comparison[Estimate]]
+    thresholds: Array
+    at: Value
+    _basis: Basis
+    _titles: dict[str, str]
+
+    def __getitem__(self, model: Label) -> dict[str, Estimate]:
+        return {name: comparison[model] for name, comparison in self.measures.items()}
+
+    def table(self, confidence_level: float = 0.95) -> Table:
+        """A row for each measure and model."""
+        return self._stack(methodcaller("table", confidence_level))
+
+    def differences(self, confidence_level: float = 0.95) -> Table:
+        """A row for each measure and each later model minus each earlier one. ICI, E50 and E90
+        have no p-value."""
+        return self._stack_differences(methodcaller("differences", confidence_level))
+
+    def formatted(self, confidence_level: float = 0.95) -> Table:
+        """The printed table as text, for a paper or a spreadsheet: a row for each measure, and a
+        column for each model and each difference."""
+        columns = self._text_columns(confidence_level, list(combinations(self._models, 2)))
+        names = ["measure", *(heading for heading, *_ in columns[1:])]
+        if len(set(names)) < len(names):
+            raise ValueError(f"the columns {listing(names)} are not distinct: rename the models")
+        cells = (np.array(column[1:], object) for column in columns)
+        return Table(zip(names, cells, strict=True))
+
+    @property
+    def _models(self) -> list[Label]:
+        return list(next(iter(self.measures.values())))
+
+    def _stack(self, tabulate: Tabulate) -> Table:
+        measures = self.measures.items()
+        return stacked([labelled(tabulate(each), measure=name) for name, each in measures])
+
+    def _stack_differences(self, tabulate: Tabulate) -> Table:
+        if len(self._models) == 1:
+            return Table()
+        paired = (name for name in self.measures if name not in _WITHOUT_DIFFERENCE)
+        return stacked([labelled(tabulate(self.measures[name]), measure=name) for name in paired])
+
+    def _lines(self, ends: Ends = _confidence) -> list[str]:
+        lines = []
+        pairs = list(combinations(self._models, 2))
+        shown = pairs if len(pairs) <= MOST_SHOWN_DIFFERENCES else []
+        titles, *columns = self._text_columns(0.95, shown, ends)
+        models, gaps = columns[: len(self._models)], columns[len(self._models) :]
+        if len(gaps) > 1:  # Side by side they would be too wide.
+            lines += [*_aligned([titles, *models]), "", *_aligned([titles, *gaps])]
+        else:
+            lines += _aligned([titles, *columns])
+        if pairs and not shown:
+            lines.append(f"differences() has all {len(pairs):,} differences")
+        return lines
+
+    def _text_columns(
+        self, level: float, pairs: list[tuple[Label, Label]], ends: Ends = _confidence
+    ) -> list[list[str]]:
+        """Each begins with its heading."""
+        columns = [["", *self._titles.values()]]
+        for model in self._models:
+            cells = [_cell(each[model], each, level, ends) for each in self.measures.values()]
+            columns.append([str(model), *cells])
+        for old, new in pairs:
+            cells = [
+                ""
+                if name in _WITHOUT_DIFFERENCE
+                else _cell(each.difference(new, old), each, level, ends)
+                for name, each in self.measures.items()
+            ]
+            columns.append([f"{new} - {old}", *cells])
+        return columns
+
+
+def _aligned(columns: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in columns]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
+
+
+def _decimals(comparison: Comparison[Estimate]) -> int:
+    """Three, or as many more as rare events need."""
+    sizes = [abs(each.estimate) for each in comparison.estimates.values()]
+    sizes += [each.std_error or 0 for each in comparison.estimates.values()]
+    largest = max(filter(math.isfinite, sizes), default=0) or 1
+    return min(max(3, 1 - math.floor(math.log10(largest))), 6)
+
+
+def _cell(result: Uncertain, among: Comparison[Estimate], level: float, ends: Ends) -> str:
+    digits = _decimals(among)
+    if result.std_error is None or math.isnan(result.std_error):
+        return fixed(result.estimate, digits)
+    low, high = (fixed(end, digits) for end in ends(result, level))
+    return f"{fixed(result.estimate, digits)} ({low} to {high})"
