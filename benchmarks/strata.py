@@ -13,7 +13,7 @@ from .timing import Call, Settings, header, race, row
 KINDS = ("continuous", "registry", "loans")
 
 
-def _calls(kind: str, n: int) -> dict[str, partial]:
+def calls_on(kind: str, n: int) -> dict[str, partial]:
     time, event, score = standard(n) if kind == "continuous" else real(kind, n)
     steps, rate = REAL.get(kind, (2, 2))
     rng, at = np.random.default_rng(1), steps / 2
@@ -44,7 +44,7 @@ def run(settings: Settings) -> Iterator[str]:
     yield header("call", *(f"{kind}{more}" for kind in KINDS for more in ("", ", with table")))
     n = settings.rows(1e6)
     strata = np.random.default_rng(2).integers(max(n // 1000, 2), size=n)
-    kinds = [_calls(kind, n) for kind in KINDS]
+    kinds = [calls_on(kind, n) for kind in KINDS]
     for name in kinds[0]:
         cells = []
         for calls in kinds:

@@ -10,10 +10,14 @@ namespace {
 
 constexpr std::size_t kRunWidth = sizeof(Run) / (sizeof(double));
 
-py::object cpe_run(py::handle scores, unsigned threads) {
+// With counts, the scores must ascend strictly.
+py::object cpe_run(py::handle scores, py::handle counts, unsigned threads) {
   const auto values = view<double>(scores);
+  const double* copies = data<double>(counts, values.size());
   require(values.size() <= kMaxRows, "too many rows");
-  const Run run = without_gil(threads, [&](Workers& w) { return summarise_scores(values, w); });
+  const Run run = without_gil(threads, [&](Workers& w) {
+    return copies ? summarise(values, copies) : summarise_scores(values, w);
+  });
   return py::array_t<double>(kRunWidth, reinterpret_cast<const double*>(&run));
 }
 
@@ -24,9 +28,11 @@ py::object cpe_join(py::handle runs) {
   return fields("untied_sum"_a = run.untied_sum, "untied_pairs"_a = run.untied_pairs);
 }
 
-py::object cpe_pairwise(py::handle scores, unsigned threads) {
+py::object cpe_pairwise(py::handle scores, py::handle counts, unsigned threads) {
   const auto values = view<double>(scores);
-  const auto sum = without_gil(threads, [&](Workers& w) { return sum_pairwise(values, w); });
+  const double* copies = data<double>(counts, values.size());
+  const auto sum =
+      without_gil(threads, [&](Workers& w) { return sum_pairwise(values, copies, w); });
   return fields("untied_sum"_a = sum.untied.value(), "untied_pairs"_a = sum.untied_pairs);
 }
 
@@ -48,9 +54,10 @@ py::object cpe_smoothed_sums(py::handle values, py::handle counts, double bandwi
 
 void bind_cpe(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(SmoothedSums, excess, squared, slope);
-  m.def("cpe_run", &cpe_run, py::kw_only(), "scores"_a, "threads"_a);
+  m.def("cpe_run", &cpe_run, py::kw_only(), "scores"_a, "counts"_a = py::none(), "threads"_a);
   m.def("cpe_join", &cpe_join, py::kw_only(), "runs"_a);
-  m.def("cpe_pairwise", &cpe_pairwise, py::kw_only(), "scores"_a, "threads"_a);
+  m.def("cpe_pairwise", &cpe_pairwise, py::kw_only(), "scores"_a, "counts"_a = py::none(),
+        "threads"_a);
   m.def("cpe_smoothed_sums", &cpe_smoothed_sums, py::kw_only(), "values"_a, "counts"_a,
         "bandwidth"_a, "pairwise"_a, "threads"_a);
 }

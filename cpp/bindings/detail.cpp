@@ -9,14 +9,16 @@
 namespace concordant {
 namespace {
 
-py::object event_times(const HeldSample& sample, py::handle tau) {
+py::tuple event_times(const HeldSample& sample, py::handle tau) {
   const PairOptions options{.tau = limit_of(tau)};
   const Output<std::uint64_t> found(sample.rows() + 1);
+  const Output<double> copies(sample.rows() + 1, sample.has_counts());
   const std::size_t count = sample.run([&](Workers& workers) {
     const Pairs pairs(sample, options, workers);
-    return list_event_times(pairs.sample, pairs.rule.last, pairs.sample.time, found.data);
+    return list_event_times(pairs.sample, pairs.rule.last, found.data, copies.data);
   });
-  return as_numbers(found, sample.time_kind())[first(count)];
+  return py::make_tuple(as_numbers(found, sample.time_kind())[first(count)],
+                        copies.data ? py::object(copies.array[first(count)]) : py::none());
 }
 
 py::tuple periods(const HeldSample& sample, const PairArguments& pairs, py::handle score,

@@ -70,7 +70,7 @@ py::object weights_by_row(const HeldSample& given) {
 }  // namespace
 
 void bind_models(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(CurveSummary, first, steps, event_weight, is_emptied);
+  PYBIND11_NUMPY_DTYPE(CurveSummary, first, steps, first_entry, entries, event_weight, is_emptied);
   m.def("curves", &curves, "sample"_a, "of"_a);
   m.def("fit_cox", &cox, "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a);
   m.def("relative_weights", &weights_by_row);

@@ -33,7 +33,8 @@ std::shared_ptr<const CensoringModel> censoring_model(py::handle curve, py::hand
 Held make_sample(py::object time, py::object event, py::object competing, py::object entry,
                  py::object strata, std::size_t stratum_count, py::object clusters,
                  std::size_t cluster_count, py::object weights, int weight_exponent,
-                 py::object curve, py::object covariates, py::object groups, unsigned threads) {
+                 py::object curve, py::object covariates, py::object groups, py::object counts,
+                 unsigned threads) {
   const Column times = column(time);
   const std::size_t rows = times.size();
   const OutcomeColumns columns{
@@ -46,14 +47,15 @@ Held make_sample(py::object time, py::object event, py::object competing, py::ob
       .clusters = data<Row>(clusters, rows),
       .cluster_count = cluster_count,
       .weights = data<double>(weights, rows),
-      .weight_exponent = weight_exponent};
+      .weight_exponent = weight_exponent,
+      .counts = data<double>(counts, rows)};
   auto sample = std::make_unique<HeldSample>(
       columns, censoring_model(curve, covariates, groups, rows), threads);
   require(entry.is_none() || groups.is_none(), "groups take no entry");
   require(columns.event && stratum_count > 0 && sample->positions() <= kMaxRows, "not an outcome");
   sample->columns =
       py::make_tuple(time, event, competing, entry, strata, stratum_count, clusters, cluster_count,
-                     weights, weight_exponent, curve, covariates, groups, threads);
+                     weights, weight_exponent, curve, covariates, groups, counts, threads);
   sample->curve = curve;
   sample->covariates = covariates;
   sample->groups = groups;
@@ -79,7 +81,8 @@ py::tuple arguments_of(const HeldSample& given) {
   const Output<std::uint64_t> time(rows), entry(rows, given.has_entry());
   const Output<bool> event(rows), competing(rows, given.has_competing());
   const Output<Row> strata(rows, given.has_strata()), clusters(rows, given.has_clusters());
-  const Output<double> weights(rows, given.has_weights());
+  const Output<double> weights(rows, given.has_sampling_weights()),
+      counts(rows, given.has_counts());
   given.run([&](Workers& workers) {
     const SortedSample& sample = given.sorted(workers);
     for (std::size_t p = 0, s = 0; p < sample.size(); ++p) {
@@ -92,7 +95,10 @@ py::tuple arguments_of(const HeldSample& given) {
       if (competing.data) competing.data[row] = is_competing(mark);
       if (strata.data) strata.data[row] = static_cast<Row>(s);
       if (clusters.data) clusters.data[row] = sample.units[p];
-      if (weights.data) weights.data[row] = std::ldexp(sample.weights[p], given.weight_exponent());
+      if (counts.data) counts.data[row] = sample.counts[p];
+      if (weights.data)
+        weights.data[row] =
+            std::ldexp(sample.weights[p] / sample.copies(p), given.weight_exponent());
     }
   });
   const NumberKind kind = given.time_kind();
@@ -100,7 +106,7 @@ py::tuple arguments_of(const HeldSample& given) {
                         entry.data ? as_numbers(entry, kind) : py::none(), strata.array,
                         given.strata(), clusters.array, given.units(), weights.array,
                         given.weight_exponent(), given.curve, given.covariates, given.groups,
-                        given.threads());
+                        counts.array, given.threads());
 }
 
 py::object without_strata(const HeldSample& given) {
@@ -191,16 +197,21 @@ void bind_sample(py::module_& m) {
       .def(py::init(&make_sample), "time"_a, "event"_a, "competing"_a = none, "entry"_a = none,
            "strata"_a = none, "stratum_count"_a = 1, "clusters"_a = none, "cluster_count"_a = 0,
            "weights"_a = none, "weight_exponent"_a = 0, "curve"_a = none, "covariates"_a = none,
-           "groups"_a = none, "threads"_a = 1)
+           "groups"_a = none, "counts"_a = none, "threads"_a = 1)
       .def("__reduce__",
            [](const HeldSample& sample) {
              return py::make_tuple(py::type::of<HeldSample>(), arguments_of(sample));
            })
       .def_property_readonly("threads", &HeldSample::threads)
-      .def_property_readonly("has_weights", &HeldSample::has_weights)
       .def_property_readonly("has_competing", &HeldSample::has_competing)
       .def("resampled", [](const py::object& sample,
                            py::handle drawn) { return derived(sample, view<Row>(drawn)); })
+      .def("recounted",
+           [](const py::object& sample, py::handle counts) {
+             const auto& given = sample.cast<const HeldSample&>();
+             require(given.has_counts(), "it has no counts");
+             return derived(sample, std::span(data<double>(counts, given.rows()), given.rows()));
+           })
       .def("among",
            [](const py::object& sample, py::handle rows) {
              const std::size_t size = sample.cast<const HeldSample&>().rows();

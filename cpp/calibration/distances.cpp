@@ -25,13 +25,8 @@ Summary summarise(const RankedRisks& rows, std::span<const double> distances, Wo
   const Buffer<Row> order(rows.size());
   const Buffer<Mark> marks(rows.size());
   sort_rows(distances, {}, order.data(), marks.data(), workers);
-  Buffer<double> weights;
-  if (rows.weights()) {
-    weights = Buffer<double>(rows.size());
-    gather(rows.weights(), order.span(),
-           [&](std::size_t i, double weight) { weights[i] = weight; });
-  }
-  const Ranking<Row> ranking(order.span(), weights.data());
+  const RankedWeights sizes(rows.weights(), rows.counts(), order.span());
+  const Ranking<Row> ranking(order.span(), sizes.weights(), sizes.counts());
   const auto quantile = [&](double level) {
     return ranking.quantile(level, rows.all(), [&](std::size_t i) { return distances[order[i]]; });
   };
@@ -48,7 +43,7 @@ Spread spread_of_predictions(const RankedRisks& rows, const double* distances,
                              const Summary& summary, bool with_units, Workers& workers) {
   const auto part_of = [&, per_weight = 1 / rows.ranking().total()](std::size_t i) {
     const double share = rows.weight(i) * per_weight;
-    RowPart part{rows.position(i), {share * (distances[i] - summary.estimates[0])}};
+    RowPart part{rows.position(i), rows.copies(i), {share * (distances[i] - summary.estimates[0])}};
     for (std::size_t q = 0; q < 2; ++q) {
       const double excess = kDistanceQuantiles[q] - (distances[i] <= summary.estimates[q + 1]);
       part.parts[q + 1] = share * excess * summary.sparsities[q];

@@ -55,8 +55,10 @@ class Units {
       InfluenceSums found;
       for (auto [u, end] = chunk; u < end; ++u) {
         const auto [cases, controls, weight] = sums_[u];
-        const double own = found.add({cases - decision.odds * controls, weight}, ratio);
-        if (by_unit) by_unit[u] = own;
+        // Without clusters, a unit is a position.
+        const double each = rows_.sample().unit_concentration(u);
+        const double own = found.add({cases - decision.odds * controls, weight}, ratio, each);
+        if (by_unit) by_unit[u] = own * std::sqrt(each);
       }
       return found;
     });

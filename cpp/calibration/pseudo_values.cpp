@@ -30,7 +30,7 @@ void fill_pseudo_values(const SortedSample& sample, std::size_t passed, double* 
   double size = 0, lost = std::numeric_limits<double>::infinity();
   for (std::size_t p = 0; p < sample.size(); ++p) {
     size += sample.weight(p);
-    if (sample.weight(p) > 0) lost = std::min(lost, sample.weight(p));
+    if (sample.weight(p) > 0) lost = std::min(lost, sample.weight(p) * sample.concentration(p));
   }
   std::vector<Step> steps;
   for_each_risk_set(sample, sample.stratum(0), [&](const RiskSet& set) {

@@ -14,6 +14,9 @@ RankedRisks::RankedRisks(const SortedSample& sample, const RoleWeight* roles,
       roles_(size_),
       positions_(size_) {
   if (sample.weights || sample.has_entry()) weights_ = Buffer<double>(size_);
+  if (sample.counts && (sample.has_sampling_weights() || sample.has_entry()))
+    own_counts_ = Buffer<double>(size_);
+  if (sample.counts) counts_ = (own_counts_.data() ? own_counts_ : weights_).data();
   for_each_chunk(size_, workers, [&](Range chunk) {
     const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
     for (std::size_t i = 0; i < own.size(); ++i)
@@ -28,10 +31,11 @@ RankedRisks::RankedRisks(const SortedSample& sample, const RoleWeight* roles,
     for (std::size_t i = chunk.begin; weights_.data() && i < chunk.end; ++i) {
       weights_[i] = sample.has_entry() ? roles_[i].as_case() + roles_[i].as_control()
                                        : sample.weights[positions_[i]];
+      if (own_counts_.data()) own_counts_[i] = sample.counts[positions_[i]];
     }
   });
   if (weights_.data()) drop_weightless();
-  ranking_.emplace(scores_.span().first(size_), weights_.data());
+  ranking_.emplace(scores_.span().first(size_), weights_.data(), counts_);
 }
 
 void RankedRisks::drop_weightless() {
@@ -41,6 +45,7 @@ void RankedRisks::drop_weightless() {
     roles_[kept] = roles_[i];
     positions_[kept] = positions_[i];
     weights_[kept] = weights_[i];
+    if (counts_) counts_[kept] = counts_[i];
     kept += weights_[i] > 0;
   }
   size_ = kept;
@@ -57,14 +62,16 @@ std::size_t RankedRisks::first_above_score(double limit) const {
 }
 
 RoleSizes RankedRisks::sizes(Range rows, Workers& workers) const {
-  return sum_over_chunks<RoleSizes>(rows, workers, [roles = roles_.data()](Range chunk) {
-    RoleSizes sums;
-    for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
-      const double as_case = roles[i].as_case(), as_control = roles[i].as_control();
-      sums += {as_case, as_control, as_case * as_case, as_control * as_control};
-    }
-    return sums;
-  });
+  return sum_over_chunks<RoleSizes>(
+      rows, workers, [roles = roles_.data(), counts = counts_](Range chunk) {
+        RoleSizes sums;
+        for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
+          const double as_case = roles[i].as_case(), as_control = roles[i].as_control();
+          const double each = counts ? 1 / counts[i] : 1;
+          sums += {as_case, as_control, as_case * as_case * each, as_control * as_control * each};
+        }
+        return sums;
+      });
 }
 
 InfluenceSums RankedRisks::influence(Term* terms, Term totals, double* by_unit,

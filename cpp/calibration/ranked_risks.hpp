@@ -32,6 +32,7 @@ struct Spread {
 // One row's part in those sums.
 struct RowPart {
   Row position;
+  double copies;
   Coefficients parts;
 };
 
@@ -63,6 +64,8 @@ class RankedRisks {
   // last until then and are no fair sample, so with entry it is the weight of its role.
   double weight(std::size_t row) const { return weights_.data() ? weights_[row] : 1; }
   const double* weights() const { return weights_.data(); }
+  double copies(std::size_t row) const { return counts_ ? counts_[row] : 1; }
+  const double* counts() const { return counts_; }
   const Ranking<double>& ranking() const { return *ranking_; }
 
   // The first row whose risk, or score, is above this.
@@ -83,7 +86,10 @@ class RankedRisks {
       return spread_by_unit(items, width, part_of, with_units, workers);
     const auto products = sum_over_chunks<Products>(items, workers, [&](Range chunk) {
       Products sums;
-      for (std::size_t i = chunk.begin; i < chunk.end; ++i) sums.add(part_of(i).parts);
+      for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
+        const RowPart part = part_of(i);
+        sums.add(part.parts, counts_ ? 1 / part.copies : 1);
+      }
       return sums;
     });
     return {products.matrix, {}};
@@ -93,9 +99,10 @@ class RankedRisks {
   struct Products {
     SquareMatrix matrix{};
 
-    void add(const Coefficients& parts) {
+    void add(const Coefficients& parts, double concentration = 1) {
       for (std::size_t a = 0; a < kWidest; ++a) {
-        for (std::size_t b = 0; b < kWidest; ++b) matrix[a][b] += parts[a] * parts[b];
+        for (std::size_t b = 0; b < kWidest; ++b)
+          matrix[a][b] += parts[a] * concentration * parts[b];
       }
     }
     Products& operator+=(const Products& other);
@@ -110,7 +117,8 @@ class RankedRisks {
   std::vector<std::size_t> survivors_;
   std::size_t size_;
   double origin_;
-  Buffer<double> scores_, weights_;
+  Buffer<double> scores_, weights_, own_counts_;
+  double* counts_ = nullptr;  // One of those last two, or null.
   Buffer<RoleWeight> roles_;
   Buffer<Row> positions_;
   std::optional<Ranking<double>> ranking_;

@@ -19,7 +19,9 @@ ObservedGroup observe_group(const RankedRisks& rows, Range some, bool with_units
   const double of_control = sizes.cases * reciprocal(sizes.all()) * reciprocal(sizes.all());
   const auto part_of = [&](std::size_t i) {
     const RoleWeight role = rows.role(i);
-    return RowPart{rows.position(i), {role.as_case() * of_case - role.as_control() * of_control}};
+    return RowPart{rows.position(i),
+                   rows.copies(i),
+                   {role.as_case() * of_case - role.as_control() * of_control}};
   };
   Spread spread = rows.spread(some, 1, part_of, with_units, workers);
   const double variance = spread.covariance[0][0];

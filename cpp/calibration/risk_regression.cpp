@@ -268,7 +268,7 @@ RiskRegression::RiskRegression(const RankedRisks& rows, Range some, const double
   }
   const std::size_t first_case = next[0][1];
   Point* points = (points_ = Buffer<Point>(size)).data();
-  positions_ = Buffer<Row>(size);
+  rows_of_points_ = Buffer<Row>(size);
   workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
     auto slots = next[chunk];
     for_each_batch(chunks[chunk], [&](std::size_t begin, std::size_t count) {
@@ -282,7 +282,7 @@ RiskRegression::RiskRegression(const RankedRisks& rows, Range some, const double
           found += weight(i) > 0;
         }
         for (const std::size_t i : std::span(own, found)) {
-          positions_[slots[is_case]] = rows.position(i);
+          rows_of_points_[slots[is_case]] = static_cast<Row>(i);
           points[slots[is_case]++] = {links[i - some.begin], weight(i), 1.0 * is_case};
         }
       }
@@ -299,11 +299,11 @@ RiskRegression::RiskRegression(const RankedRisks& rows, Range some, const double
     : rows_(rows),
       is_binomial_(false),
       ends_{links[0], links[some.size() - 1]},
-      positions_(some.size()) {
+      rows_of_points_(some.size()) {
   Point* points = (points_ = Buffer<Point>(some.size())).data();
   for (std::size_t i = 0; i < some.size(); ++i) {
-    positions_[i] = rows.position(some.begin + i);
-    points[i] = {links[i], rows.weight(some.begin + i), values[positions_[i]]};
+    rows_of_points_[i] = static_cast<Row>(some.begin + i);
+    points[i] = {links[i], rows.weight(some.begin + i), values[rows.position(some.begin + i)]};
   }
   merge_neighbours(workers);
 }
@@ -340,8 +340,11 @@ std::optional<RiskFit> RiskRegression::fit(const Basis& basis, bool with_units,
   }
   if (!found) found = newton.solve(newton.guess());
   if (!found) return {};
-  const auto part_of = [&](std::size_t i) { return RowPart{positions_[i], newton.influence(i)}; };
-  const Range all{0, positions_.span().size()};
+  const auto part_of = [&](std::size_t i) {
+    const Row row = rows_of_points_[i];
+    return RowPart{rows_.position(row), rows_.copies(row), newton.influence(i)};
+  };
+  const Range all{0, rows_of_points_.span().size()};
   return RiskFit{{basis, *found}, rows_.spread(all, basis.width(), part_of, with_units, workers)};
 }
 

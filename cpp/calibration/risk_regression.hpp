@@ -36,7 +36,7 @@ class RiskRegression {
   bool is_separated_ =
       false;  // Whether some link has the cases on one side, and the controls on the other.
   std::array<double, 2> ends_;  // The least link and the greatest.
-  Buffer<Row> positions_;
+  Buffer<Row> rows_of_points_;
   Buffer<Point> points_;
   std::vector<Point>
       merged_;  // If those are many, means of neighbours, whose fit is a close start.

@@ -77,12 +77,9 @@ std::vector<Row> cut_stratum(const SortedSample& sample, Range stratum, const Ro
                              const std::uint64_t* values, std::size_t reached, Row* group_of,
                              Workers& team) {
   const std::span<const Row> own(positions + stratum.begin, stratum.size());
-  Buffer<double> weights;
-  if (sample.weights) {
-    weights = Buffer<double>(own.size());
-    gather(sample.weights, own, [&](std::size_t i, double weight) { weights[i] = weight; });
-  }
-  const Ranking<std::uint64_t> ranking({values + stratum.begin, own.size()}, weights.data());
+  const RankedWeights sizes(sample.weights, sample.counts, own);
+  const Ranking<std::uint64_t> ranking({values + stratum.begin, own.size()}, sizes.weights(),
+                                       sizes.counts());
   const std::vector<Range> groups = ranking.equal_groups(group_count(ranking));
   for (Row group = 0; group < groups.size(); ++group) {
     for (const Row p : own.subspan(groups[group].begin, groups[group].size())) group_of[p] = group;

@@ -75,7 +75,8 @@ std::vector<double> sandwich_covariance(const CoxData& data, const std::vector<d
       }
     }
     // What a row would have gathered before its entry is taken off there.
-    for (double& each : residual) each *= (is_entry(sample.marks[p]) ? -1 : 1) * sample.weight(p);
+    const double weight = sample.weight(p) * std::sqrt(sample.unit_concentration(p));
+    for (double& each : residual) each *= is_entry(sample.marks[p]) ? -weight : weight;
     products.add(p, residual.data());
   }
 

@@ -8,14 +8,35 @@
 namespace concordant {
 namespace {
 
+// Calls visit(j, how many it stands for), to sum over j = 1, 2, ... `count` a smooth function whose
+// only pole is at -offset. Far from there, Gauss's rule for three of the whole numbers is exact to
+// rounding, so that a billion tied events take a few thousand terms.
+template <class Visit>
+void sum_up_to(double count, double offset, const Visit& visit) {
+  for (double first = 1; first <= count;) {
+    const double length = std::min(std::floor((first + offset) / 128), count - first + 1);
+    if (!(length > 3)) {
+      visit(first++, 1.0);
+      continue;
+    }
+    const double middle = first + (length - 1) / 2, squared_reach = (3 * length * length - 7) / 20;
+    const double outer = length * (length * length - 1) / (24 * squared_reach);
+    visit(middle - std::sqrt(squared_reach), outer);
+    visit(middle, length - 2 * outer);
+    visit(middle + std::sqrt(squared_reach), outer);
+    first += length;
+  }
+}
+
 // Sums over the denominators d of the rows that fail at one time, each times their mean weight.
-// Efron's k-th denominator keeps a share f = 1 - k / count of those rows; Breslow's keeps all.
+// Efron's j-th denominator keeps a share f = j / count of those rows; Breslow's keeps all.
 struct Denominators {
-  Denominators(const CoxRiskSet& set, std::size_t count, double weight, bool efron) {
-    const std::size_t terms = efron ? count : 1;
-    const double each = weight / static_cast<double>(terms);
-    for (std::size_t k = 0; k < terms; ++k) {
-      const double share = static_cast<double>(terms - k) / static_cast<double>(terms);
+  Denominators(const CoxRiskSet& set, double count, double weight, bool efron) {
+    const double terms = efron ? count : 1;
+    const double offset =
+        std::max(terms * set.others.total() * reciprocal(set.failing.total()), 0.0);
+    sum_up_to(terms, offset, [&](double j, double times) {
+      const double share = j / terms, each = times * weight / terms;
       const double inverse = 1 / (set.others.total() + share * set.failing.total());
       logs -= each * std::log(inverse);
       plain += each * inverse;
@@ -23,7 +44,7 @@ struct Denominators {
       plain_plain += each * inverse * inverse;
       mixed += each * share * inverse * inverse;
       shared_shared += each * share * share * inverse * inverse;
-    }
+    });
   }
 
   double logs = 0;
@@ -90,12 +111,12 @@ Likelihood evaluate(const CoxData& data, const std::vector<double>& predictor, W
       poll();
       if (is_entry(sample.marks[p])) set.remove(data.other_end[p]);
     });
-    std::size_t count = 0;
+    double count = 0;
     for_each_row([&](std::size_t p) {
       poll();
       if (is_entry(sample.marks[p]) || data.leaves_first(p)) return;
       set.add(p, data.fails(p) ? set.failing : set.others);
-      count += data.fails(p);
+      count += data.fails(p) * sample.copies(p);
     });
     if (count > 0) {
       double weight = 0;

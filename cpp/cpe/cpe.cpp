@@ -63,14 +63,15 @@ Run summarise_scores(std::span<const double> scores, Workers& workers) {
   return join(runs);
 }
 
-PairwiseSum sum_pairwise(std::span<const double> scores, Workers& workers) {
+PairwiseSum sum_pairwise(std::span<const double> scores, const double* counts, Workers& workers) {
   // A row to a task keeps tasks short enough for Ctrl-C.
   return sum_over_tasks<PairwiseSum>(scores.size(), workers, [&](std::size_t i, unsigned) {
     PairwiseSum sum;
     for (std::size_t j = 0; j < i; ++j) {
       if (scores[i] == scores[j]) continue;
-      sum.untied += 1 / (1 + std::exp(-std::abs(scores[i] - scores[j])));
-      ++sum.untied_pairs;
+      const double pairs = counts ? counts[i] * counts[j] : 1;
+      sum.untied += pairs / (1 + std::exp(-std::abs(scores[i] - scores[j])));
+      sum.untied_pairs += pairs;
     }
     return sum;
   });

@@ -1,7 +1,6 @@
 // The sum behind Gonen and Heller's estimate: 1 / (1 + exp(-gap)) over pairs of finite scores.
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "base/sum.hpp"
@@ -15,7 +14,7 @@ Run summarise_scores(std::span<const double> scores, Workers& workers);
 
 struct PairwiseSum {
   Sum untied;
-  std::int64_t untied_pairs = 0;
+  double untied_pairs = 0;
 
   PairwiseSum& operator+=(const PairwiseSum& other) {
     untied += other.untied;
@@ -24,7 +23,7 @@ struct PairwiseSum {
   }
 };
 
-// Term by term.
-PairwiseSum sum_pairwise(std::span<const double> scores, Workers& workers);
+// Term by term. `counts` is null if all are 1.
+PairwiseSum sum_pairwise(std::span<const double> scores, const double* counts, Workers& workers);
 
 }  // namespace concordant

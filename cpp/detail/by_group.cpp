@@ -130,15 +130,18 @@ class GroupPairs {
     const Linearised cell(totals[0]), mirror(totals[1]);
     InfluenceSums influence, of_mirror;
     double of_difference = 0;
-    for_each_unit(members, sums, scratch, [&](Term in_cell, Term in_mirror) {
-      const double gap = influence.add(in_cell, cell) - of_mirror.add(in_mirror, mirror);
-      of_difference += gap * gap;
+    for_each_unit(members, sums, scratch, [&](Row position, Term in_cell, Term in_mirror) {
+      const double each = kWhole ? 1 : sample_.unit_concentration(position);
+      const double gap =
+          influence.add(in_cell, cell, each) - of_mirror.add(in_mirror, mirror, each);
+      of_difference += gap * gap * each;
     });
     out_.matrix[a * count_ + b] = {totals[0], influence, of_difference, {}};
     out_.matrix[b * count_ + a] = {totals[1], of_mirror, of_difference, {}};
   }
 
-  // Calls visit(its term in the cell, and in the mirror image) for each unit that has a member.
+  // Calls visit(a position, its term in the cell, and in the mirror image) for each unit that has a
+  // member.
   template <class Visit>
   void for_each_unit(Members members, RoleSums<Weight> sums, Scratch& scratch,
                      const Visit& visit) const {
@@ -146,7 +149,8 @@ class GroupPairs {
       return as_term(with_event_on(side, members, sums, i));
     };
     if (!sample_.units) {
-      for (std::size_t i = 0; i < members.size(); ++i) visit(term(0, i), term(1, i));
+      for (std::size_t i = 0; i < members.size(); ++i)
+        visit(members[i].position, term(0, i), term(1, i));
       return;
     }
     const bool is_within_group = sums[0] == sums[1];
@@ -165,7 +169,7 @@ class GroupPairs {
     // A unit's later members find zeros, which add nothing.
     for (std::size_t i = 0; i < members.size(); ++i) {
       const auto [in_cell, in_mirror] = std::exchange(*unit_of(i), {});
-      visit(in_cell, in_mirror);
+      visit(members[i].position, in_cell, in_mirror);
     }
   }
 
@@ -204,7 +208,7 @@ class GroupPairs {
     for (const Row p : members_by_group_.of(group)) {
       if (p >= sample_.bounds[s + 1]) s = sample_.stratum_of(p);
       const double weight = (p < rule_.last[s]) * weights.information(p);
-      events += {.weight = weight, .squared_weight = weight * weight};
+      events += {.weight = weight, .squared_weight = weight * weight * sample_.concentration(p)};
     }
     for (GroupSums& cell : std::span(out_.matrix + group * count_, count_)) cell.events = events;
   }

@@ -22,10 +22,10 @@ struct PeriodSums {
   Moments<double> moments;
   EventSizes events;
 
-  CONCORDANT_INLINE void add_products(Term term, double sign = 1) {
-    moments.net_squared += sign * term.numerator * term.numerator;
-    moments.net_by_comparable += sign * term.numerator * term.denominator;
-    moments.comparable_squared += sign * term.denominator * term.denominator;
+  CONCORDANT_INLINE void add_products(Term term, double times) {
+    moments.net_squared += times * term.numerator * term.numerator;
+    moments.net_by_comparable += times * term.numerator * term.denominator;
+    moments.comparable_squared += times * term.denominator * term.denominator;
   }
 
   PeriodSums& operator+=(const PeriodSums& other) {
@@ -79,14 +79,15 @@ class Sweep {
     if (rows.size() == 1) {
       add_outlasting_rows(as_event(rows.begin), sums);
       add_outlasting_event(rows.begin, {0, as_event(rows.begin)}, as_event(rows.begin), sums);
-      sums.add_products(add_event(rows.begin, sums));
+      sums.add_products(add_event(rows.begin, sums), concentration(rows.begin));
       return sums;
     }
     Term* terms = scratch_.terms.at_least(rows.size());
     find_terms_as_partners(rows, terms);
     add_outlasting(rows, terms, sums);
     add_terms_as_events(rows, terms, sums);
-    for (std::size_t i = 0; i < rows.size(); ++i) sums.add_products(terms[i]);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      sums.add_products(terms[i], concentration(rows.begin + i));
     return sums;
   }
 
@@ -98,6 +99,9 @@ class Sweep {
   CONCORDANT_INLINE Amount as_partner(std::size_t p) const {
     if constexpr (kWhole) return static_cast<Amount>(weights_.sign(p));
     return weights_.as_partner(p);
+  }
+  CONCORDANT_INLINE double concentration(std::size_t p) const {
+    return kWhole ? 1 : sample_.concentration(p);
   }
   // The events at one time are not each other's partners.
   CONCORDANT_INLINE bool opens(std::size_t p) const { return opens_group(sample_.marks[p]); }
@@ -115,7 +119,7 @@ class Sweep {
       later_squared_.expect(soon(p, -1));
       later_.add(ranks_[p], as_partner(p));
       if constexpr (!kWhole) {
-        later_squared_.add(ranks_[p], as_partner(p) * sample_.weight(p));
+        later_squared_.add(ranks_[p], as_partner(p) * sample_.weight(p) * concentration(p));
         at_risk_ += (as_partner(p) > 0) - (as_partner(p) < 0);
       }
     }
@@ -160,7 +164,7 @@ class Sweep {
       if (is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
-        sums.add_products(throughout, -1);
+        sums.add_products(throughout, -concentration(p));
         terms[p - rows.begin] += throughout;
       }
     }
@@ -175,9 +179,9 @@ class Sweep {
     const Term term = Term{-balance, total} * weight;
     const double information = kWhole ? is_event(sample_.marks[p]) : weights_.information(p);
     sums.totals += term;
-    sums.events.counted += is_event(sample_.marks[p]);
+    sums.events.counted += is_event(sample_.marks[p]) * (kWhole ? 1 : sample_.copies(p));
     sums.events.weight += information;
-    sums.events.squared_weight += information * information;
+    sums.events.squared_weight += information * information * concentration(p);
     return term;
   }
 

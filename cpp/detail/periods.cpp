@@ -48,13 +48,14 @@ std::size_t Periods::find_stretches(Range positions, Stretch* const found) const
   });
 }
 
-std::size_t list_event_times(const SortedSample& sample, const Row* last, const std::uint64_t* time,
-                             std::uint64_t* found) {
+std::size_t list_event_times(const SortedSample& sample, const Row* last, std::uint64_t* times,
+                             double* copies) {
   std::size_t count = 0;
   const Mark* const marks = sample.marks;
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     for (std::size_t p = sample.bounds[s], end = last[s]; p < end; ++p) {
-      found[count] = time[p];
+      times[count] = sample.time[p];
+      if (copies) copies[count] = sample.copies(p);
       count += is_event(marks[p]);
     }
   }

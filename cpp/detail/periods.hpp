@@ -32,8 +32,8 @@ class Periods {
 };
 
 // Writes the times of the events before each stratum's `last` position, and returns their number.
-// Times are by position, as their bits, and `found` has room for one more than the events.
-std::size_t list_event_times(const SortedSample& sample, const Row* last, const std::uint64_t* time,
-                             std::uint64_t* found);
+// Times are bits, and have room for one more than the events. `copies` may be null.
+std::size_t list_event_times(const SortedSample& sample, const Row* last, std::uint64_t* times,
+                             double* copies);
 
 }  // namespace concordant

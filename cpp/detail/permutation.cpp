@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "pairs/weight_sums.hpp"
 #include "sort/sort.hpp"
@@ -39,27 +40,34 @@ std::vector<TableMoments> outcome_moments(const SortedSample& sample, const Pair
     fill_leads(sample, rule, s, leads.data());
     for (auto [p, end] = sample.stratum(s); p < end; ++p) {
       if (!takes_part(sample, p)) continue;
-      const double lead = leads[sample.order[p]];
-      a.rows += 1;
-      a.squared_row_sums += lead * lead;
-      a.cubed_row_sums += lead * lead * lead;
+      const double copies = sample.copies(p), lead = leads[sample.order[p]] / copies;
+      a.rows += copies;
+      a.squared_row_sums += copies * lead * lead;
+      a.cubed_row_sums += copies * lead * lead * lead;
     }
   }
   return moments;
 }
 
-TableMoments Shuffler::score_moments(std::span<const Key> scores, Workers& workers) {
-  if (scores.size() <= kFitsInCache) {
-    const auto order = sorter_.order(scores);
-    return moments_of_scores({0, scores.size()}, scores.size(), [=](std::size_t i) {
-      return scores[order[i].index()] != scores[order[i - 1].index()];
-    });
-  }
+TableMoments Shuffler::score_moments(std::span<const Key> scores, const double* copies, double all,
+                                     Workers& workers) {
+  TableMoments sums;
+  const auto add_in_order = [&](const auto& row_at) {
+    double tied = 0;
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      tied += copies[row_at(i)];
+      if (i + 1 == scores.size() || scores[row_at(i + 1)] != scores[row_at(i)])
+        sums.add_level(sums.rows, std::exchange(tied, 0), all);
+    }
+    return sums;
+  };
+  if (scores.size() <= kFitsInCache)
+    return add_in_order(
+        [order = sorter_.order(scores)](std::size_t i) { return order[i].index(); });
   const Buffer<Row> order(scores.size());
   const Buffer<Mark> marks(scores.size());
   sort_rows(scores, {}, order.data(), marks.data(), workers);
-  return moments_of_scores({0, scores.size()}, scores.size(),
-                           [&](std::size_t i) { return marks[i] & kNewValue; });
+  return add_in_order([&](std::size_t i) { return order[i]; });
 }
 
 ShuffledNet Shuffler::moments(const SortedSample& sample, std::span<const TableMoments> outcome,
@@ -72,12 +80,14 @@ ShuffledNet Shuffler::moments(const SortedSample& sample, std::span<const TableM
     TableMoments b = of_scores[s];
     if (b.rows != outcome[s].rows || b.rows != static_cast<double>(stratum.size())) {
       Key* const chosen = scores_.at_least(stratum.size());
+      double* const copies = copies_.at_least(stratum.size());
       std::size_t count = 0;
       for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
         chosen[count] = scores[sample.order[p]];
+        copies[count] = sample.copies(p);
         count += takes_part(sample, p);
       }
-      b = score_moments({chosen, count}, workers);
+      b = score_moments({chosen, count}, copies, outcome[s].rows, workers);
     }
     const ShuffledNet part = of_stratum(outcome[s], b);
     net = {net.variance + part.variance, net.third_moment + part.third_moment};

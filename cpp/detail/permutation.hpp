@@ -30,9 +30,11 @@ class Shuffler {
                       Workers& workers);
 
  private:
-  TableMoments score_moments(std::span<const Key> scores, Workers& workers);
+  TableMoments score_moments(std::span<const Key> scores, const double* copies, double all,
+                             Workers& workers);
 
   Buffer<Key> scores_;
+  Buffer<double> copies_;
   BucketSorter sorter_;
 };
 

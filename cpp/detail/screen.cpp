@@ -76,11 +76,15 @@ double pvalue(const Cell& cell, double net, ShuffledNet shuffled, bool can_shuff
 ColumnCell score_column(SortedSample sample, const PairRule& rule, const OutcomeSums& of_all_rows,
                         std::span<const Key> keys, ScreenRequest request, Scratch& scratch,
                         Workers& team) {
-  const auto missing = std::count(keys.begin(), keys.end(), kMissingKey);
+  std::int64_t missing = std::count(keys.begin(), keys.end(), kMissingKey);
   if (missing > 0) {
     double* weights = scratch.weights.at_least(sample.size());
     gather(keys.data(), sample.order,
            [&](std::size_t p, Key key) { weights[p] = sample.weight(p) * (key != kMissingKey); });
+    for (std::size_t p = 0; sample.counts && p < sample.size(); ++p) {
+      if (!is_entry(sample.marks[p]) && keys[sample.order[p]] == kMissingKey)
+        missing += static_cast<std::int64_t>(sample.counts[p]) - 1;
+    }
     sample.weights = weights;
   }
   scratch.of_scores.assign(sample.strata(), {});

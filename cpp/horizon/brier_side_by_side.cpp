@@ -160,8 +160,9 @@ class SideBySide {
     for (std::size_t p = chunk.positions.begin; p < chunk.positions.end; ++p) {
       const Mark mark = sample_.marks[p];
       const double own = sample_.weight(p), weight = own * sample_.observation.inverse[p];
-      leavers.add(0, weight * is_event(mark), weight * is_competing(mark));
-      survivors[is_censored(mark)].add(own, 0, own);
+      const double copies = sample_.copies(p), each = sample_.concentration(p);
+      leavers.add(0, weight * is_event(mark), weight * is_competing(mark), copies, each);
+      survivors[is_censored(mark)].add(own, 0, own, copies, each);
     }
     chunk.leavers = leavers;
     std::copy_n(survivors, 2, chunk.survivors);
@@ -262,6 +263,7 @@ class SideBySide {
       const bool censored = is_censored(mark);
       const double own = sample.weight(p), weight = own * inverse[p];
       const double of_case = weight * is_event(mark), of_competing = weight * is_competing(mark);
+      const double each = sample.concentration(p);
       const Lanes* risk = risks_of(p);
       Losses sum;
       for (Bundle& b : bundles) {
@@ -279,7 +281,7 @@ class SideBySide {
                                model - null * b.relative.all};
         for (std::size_t k = 0; k < 3; ++k) {
           b.gaps[k].all = gaps[k];
-          b.squares[k].all += gaps[k] * gaps[k];
+          b.squares[k].all += gaps[k] * gaps[k] * each;
         }
         sum.model.all += b.share.all * model;
         sum.null.all += b.share.all * null;
@@ -288,10 +290,10 @@ class SideBySide {
       const double model = sum.model.sum(), null = sum.null.sum();
       const double gaps[] = {model - own * of_sum_[0], null - own * of_sum_[1],
                              model - null * of_sum_[2]};
-      for (std::size_t k = 0; k < 3; ++k) squares[k] += gaps[k] * gaps[k];
+      for (std::size_t k = 0; k < 3; ++k) squares[k] += gaps[k] * gaps[k] * each;
       for (const auto [k, h, scale, by_position] : kept) {
         const double gap = h < count_ ? bundles[h / kLanes].gaps[k].get(h % kLanes) : gaps[k];
-        by_position[p] = gap * scale;
+        by_position[p] = gap * scale * (sample.counts ? std::sqrt(each) : 1);
       }
     }
     chunk.stays = stays;

@@ -51,19 +51,20 @@ OwnLosses::OwnLosses(const FollowedSample& table, const Horizons& horizons, Pred
   const std::size_t count = horizons.count, width = count + 1;
   const auto losses = losses_by_cell(table, horizons, predictions, examples.data(), workers);
   const auto add = [&](Range rows, OwnParts* by_cell) {
-    vectorised([=, cells = codes.exits.data(), weights = table.table->weights, all = losses.data(),
+    vectorised([=, cells = codes.exits.data(), weights = table.table->weights,
+                of_table = *table.table, all = losses.data(),
                 columns = predictions.columns.data()] {
       for (auto row = static_cast<Row>(rows.begin); row < rows.end; ++row) {
-        const double weight = weights ? weights[row] : 1;
+        const double weight = weights ? weights[row] : 1, each = of_table.concentration(weight);
         const Loss* loss = all + cells[row] * count;
         OwnParts* sums = by_cell + cells[row] * width;
         double summed = 0;
         for (std::size_t h = 0; h < count; ++h) {
           const double own = loss[h](columns[h][row]) - loss[h].of_example;
-          sums[h].add(weight, own);
+          sums[h].add(weight, own, each);
           summed += shares[h] * own;
         }
-        sums[count].add(weight, summed);
+        sums[count].add(weight, summed, each);
       }
     });
   };

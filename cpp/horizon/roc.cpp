@@ -160,13 +160,14 @@ HorizonMetric auc_metric(const SortedSample& table, MarkerOrder order, bool high
     // A row's own part is how far it is placed from the average.
     const double sign = high_is_risk ? 1 : -1;
     const auto add = [&](Range part, OwnParts* sums) {
-      levels.for_each_level(part, [=, roles = per_weight.data()](
+      levels.for_each_level(part, [=, roles = per_weight.data(), of_table = *table.table](
                                       Range level, std::size_t, Weights here, Weights below, auto) {
         const Placements placements(all, here, below);
         for (std::size_t i = level.begin; i < level.end; ++i) {
           const Term term = placements(roles[order.positions[i]]);
-          sums[order.positions[i]].add(order.weights ? order.weights[i] : 1,
-                                       sign * (term.numerator - rising * term.denominator));
+          const double weight = order.weights ? order.weights[i] : 1;
+          sums[order.positions[i]].add(weight, sign * (term.numerator - rising * term.denominator),
+                                       of_table.concentration(weight));
         }
       });
     };

@@ -28,11 +28,10 @@ HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors s
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
       const double own = sample.weight(p) * !is_entry(sample.marks[p]);
-      if (!sample.table) return sizes.add(own, as_case, as_control);
-      HorizonSizes as_one;
-      as_one.add(own, as_case, as_control);
-      const auto rows = static_cast<double>(sample.rows_with_weight(p));
-      sizes += as_one.shared_among(rows, sample.concentration(p));
+      if (!sample.table && !sample.counts) return sizes.add(own, as_case, as_control);
+      const double rows =
+          sample.counts ? sample.counts[p] : static_cast<double>(sample.rows_with_weight(p));
+      sizes.add(own, as_case, as_control, rows, sample.concentration(p));
     };
     const auto as_survivor = [&](std::size_t p) {
       const double weight = sample.weight(p) * is_at_risk(sample, p, first);
@@ -113,6 +112,11 @@ Weighing::Weighing(const FollowedSample& sample, const Horizons& horizons, std::
   double* weights = sample.weights ? room.weights.at_least(size) : nullptr;
   if (weights) groups_->to_slots({0, size}, sample.weights, weights, workers);
   grouped_ = {groups_->view(weights), {room.inverse.at_least(size), true}};
+  if (sample.counts) {
+    double* counts = sample.has_sampling_weights() ? room.counts.at_least(size) : weights;
+    if (counts != weights) groups_->to_slots({0, size}, sample.counts, counts, workers);
+    grouped_.counts = counts;
+  }
   survivors_.resize(grouped_.strata());
   std::vector<Row> emptied(grouped_.strata());
   fill_time_weights(grouped_, TimeWeight::kInverseObservation, room.inverse.data(), emptied.data(),

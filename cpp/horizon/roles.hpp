@@ -62,26 +62,17 @@ struct HorizonSizes {
   double squared_control_weight = 0;
   double followed = 0;  // 1 unless censoring hides who is still free of events at the horizon.
 
-  // A row with this sampling weight, and these weights in its roles.
-  CONCORDANT_INLINE void add(double own, double as_case, double as_control) {
-    rows += own > 0;
+  // Rows with this sampling weight between them, and these weights in their roles.
+  CONCORDANT_INLINE void add(double own, double as_case, double as_control, double count = 1,
+                             double concentration = 1) {
+    rows += (own > 0) * count;
     weight += own;
-    cases += as_case > 0;
-    controls += as_control > 0;
+    cases += (as_case > 0) * count;
+    controls += (as_control > 0) * count;
     case_weight += as_case;
     control_weight += as_control;
-    squared_case_weight += as_case * as_case;
-    squared_control_weight += as_control * as_control;
-  }
-  // From one row's sizes to those of `count` rows with that weight between them.
-  HorizonSizes shared_among(double count, double concentration) const {
-    HorizonSizes shared = *this;
-    shared.rows *= count;
-    shared.cases *= count;
-    shared.controls *= count;
-    shared.squared_case_weight *= concentration;
-    shared.squared_control_weight *= concentration;
-    return shared;
+    squared_case_weight += as_case * as_case * concentration;
+    squared_control_weight += as_control * as_control * concentration;
   }
   HorizonSizes with_controls_times(double factor) const {
     HorizonSizes scaled = *this;
@@ -101,7 +92,7 @@ class Weighing {
  public:
   // Memory by slot, for censoring within groups. It can serve one horizon after another.
   struct Room {
-    Buffer<double> weights, inverse;
+    Buffer<double> weights, counts, inverse;
     Buffer<RoleWeight> roles;
     Buffer<Term> terms;
   };

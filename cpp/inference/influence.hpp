@@ -53,9 +53,9 @@ struct OwnParts {
   double weighted = 0;  // Of w w d.
   double squared = 0;   // Of w d w d.
 
-  CONCORDANT_INLINE void add(double weight, double own) {
-    const double part = weight * own;
-    *this += {part, weight * part, part * part};
+  CONCORDANT_INLINE void add(double weight, double own, double concentration) {
+    const double part = weight * own, of_one = part * concentration;
+    *this += {part, weight * of_one, part * of_one};
   }
   CONCORDANT_INLINE OwnParts& operator+=(const OwnParts& other) {
     sum += other.sum;
@@ -71,10 +71,11 @@ struct InfluenceSums {
   double shares = 0;  // Of the denominator: they tell how evenly the units carry the statistic.
   double squared_shares = 0;
 
-  double add(Term unit, const Linearised& ratio) {
+  // For a unit, or for copies of one. It returns their influence, all taken together.
+  double add(Term unit, const Linearised& ratio, double concentration = 1) {
     const double influence = ratio(unit);
     const double share = ratio.share(unit);
-    *this += {influence * influence, share, share * share};
+    *this += {influence * influence * concentration, share, share * share * concentration};
     return influence;
   }
   void add(Term position, const Linearised& ratio, const PooledRows& rows, OwnParts own) {
@@ -93,7 +94,8 @@ struct InfluenceSums {
   }
 };
 
-// Each may be null.
+// Each may be null. A row's is that of one copy. A unit's is scaled, so that squares and products
+// add up to variances and covariances.
 struct InfluenceOutput {
   InfluenceSums* by_stratum = nullptr;  // For each stratum's own ratio.
   double* by_unit = nullptr;            // In an order that all statistics of the sample share.
@@ -119,6 +121,7 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
     const Linearised own(out.by_stratum ? totals[s] : Term{});
     const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
       Both sums;
+      const bool counts = sample.counts;
       if (sample.table) {
         for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
           const PooledRows& rows = sample.table->by_position[p];
@@ -130,11 +133,13 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
       }
       for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
         const Term term = term_at(p);
-        const double influence = sums.pooled.add(term, pooled);
-        if (out.by_unit) out.by_unit[p] = influence;
+        const double concentration = counts ? sample.concentration(p) : 1;
+        const double root = counts && out.by_unit ? std::sqrt(concentration) : 1;
+        const double influence = sums.pooled.add(term, pooled, concentration);
+        if (out.by_unit) out.by_unit[p] = influence * root;
         if (!out.by_stratum) continue;
-        const double within = sums.own.add(term, own);
-        if (out.by_position) out.by_position[p] = within;
+        const double within = sums.own.add(term, own, concentration);
+        if (out.by_position) out.by_position[p] = within * root;
       }
       return sums;
     });
@@ -187,6 +192,18 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
     prefetch(first + width * units[std::min(p + kLookAhead, last)]);
     return first + width * units[p];
   };
+  Buffer<double> concentrations;  // By unit.
+  if (sample.counts && !sample.has_clusters) {
+    concentrations = Buffer<double>(sample.unit_count);
+    for (std::size_t p = 0; p < sample.size(); ++p) {
+      if (is_entry(sample.marks[p])) concentrations[sample.units[p]] = sample.concentration(p);
+    }
+  }
+  const auto add = [of_unit = concentrations.data()](InfluenceSums& to, std::size_t unit, Term term,
+                                                     const Linearised& ratio) {
+    if (!of_unit) return to.add(term, ratio);
+    return to.add(term, ratio, of_unit[unit]) * std::sqrt(of_unit[unit]);
+  };
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const auto [begin, end] = sample.stratum(s);
     add_by_unit(sample, {begin, end}, term_at, sums.data() + width - 1, width, workers);
@@ -195,7 +212,7 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
     InfluenceSums of_units;
     for (std::size_t p = begin; p < end; ++p) {
       Term* unit = sums_of(p);
-      const double within = of_units.add(unit[1], own);
+      const double within = add(of_units, sample.units[p], unit[1], own);
       if (out.by_position) out.by_position[p] = within;
       unit[0] += std::exchange(unit[1], Term{});
     }
@@ -204,7 +221,7 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
   return sum_over_chunks<InfluenceSums>({0, sample.unit_count}, workers, [&](Range units) {
     InfluenceSums of_units;
     for (std::size_t unit = units.begin; unit < units.end; ++unit) {
-      const double influence = of_units.add(sums[width * unit], pooled);
+      const double influence = add(of_units, unit, sums[width * unit], pooled);
       if (out.by_unit) out.by_unit[unit] = influence;
     }
     return of_units;
@@ -223,7 +240,7 @@ InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> to
   if (out.by_row) {
     std::fill_n(out.by_row, sample.rows, 0.0);
     for (std::size_t p = 0; p < sample.size(); ++p)
-      out.by_row[sample.order[p]] += pooled(term_at(p));
+      out.by_row[sample.order[p]] += pooled(term_at(p)) * sample.concentration(p);
   }
   if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
   return sum_over_positions(sample, totals, pooled, term_at, own_parts, out, workers);

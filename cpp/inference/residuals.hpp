@@ -16,6 +16,7 @@ class ResidualProducts {
         by_unit_(units_ ? sample.unit_count * columns : 0),
         products_(columns * columns) {}
 
+  // For copies of a row, `residual` must already be scaled by the root of their concentration.
   void add(std::size_t position, const double* residual) {
     if (!units_) return add_product(residual);
     for (std::size_t a = 0; a < columns_; ++a) {

@@ -16,7 +16,8 @@ std::size_t breslow_steps(const SortedSample& sample, const double* predictor, d
     vectorised([&] { exponentiate(hazards, chunk.size()); });
   });
   double later = 0;
-  for (std::size_t p = sample.size(); p-- > 0;) exposure[p] = later += exposure[p];
+  for (std::size_t p = sample.size(); p-- > 0;)
+    exposure[p] = later += exposure[p] * sample.weight(p);
 
   std::size_t count = 0;
   double hazard = 0;

@@ -141,7 +141,8 @@ class ScoreSweep {
                  all.ranks_.data(),
                  {std::move(below.events), all.codes_.levels, event_nodes_},
                  {std::move(below.partners), all.codes_.levels, partner_nodes_},
-                 8 * all.events_ > static_cast<double>(all.codes_.rows())},
+                 8 * all.events_ > all.rows_,
+                 all.table_.table->weights_are_counts},
           tied_events_(all.ranks_.size()) {}
 
     void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
@@ -201,13 +202,16 @@ class ScoreSweep {
       CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, Sums& to) const {
         const Count below = Count{before.events} + after.events;
         to.totals.net += row.weight * below;
+        const bool are_copies = !kWhole && weights_are_counts;
+        if (are_copies) to.totals.tied_both += row.weight * (row.weight - 1) / 2 * as_event(row);
         if (!kMoments) return;
         const Rank& rank = ranks[row.rank];
         Count earlier = rank.earlier_events;
         if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
         const Count later = rank.later_partners, own = as_event(row);
         const Count as_earlier = Count{before.partners} + after.partners - later;
-        to.moments.add(earlier - below + own * as_earlier, earlier + own * later, row.weight);
+        const Weight times = kWhole || are_copies ? row.weight : row.weight * row.weight;
+        to.moments.add(earlier - below + own * as_earlier, earlier + own * later, times);
       }
 
       // For each unit of its weight.
@@ -223,6 +227,7 @@ class ScoreSweep {
       RankTree<Weight, Side::kBelow> events;
       RankTree<Weight, Side::kAbove> partners;
       bool are_events_common;
+      bool weights_are_counts;
     };
 
     // They meet the trees both before and after they have all been added.
@@ -295,6 +300,7 @@ class ScoreSweep {
     RunningWeight partners;
     const Range positions = table_.stratum(stratum);
     for (std::size_t p = positions.end; p-- > positions.begin;) {
+      rows_ += table_.copies(p) * !is_entry(table_.marks[p]);
       if (is_event(table_.marks[p])) {
         const PooledRows& rows = table_.table->by_position[p];
         events_ += rows.rows;
@@ -415,7 +421,7 @@ class ScoreSweep {
   Workers& workers_;
   std::vector<Rank> ranks_;
   std::vector<Sums> sums_;
-  double events_ = 0;
+  double events_ = 0, rows_ = 0;
 };
 
 }  // namespace

@@ -6,15 +6,14 @@
 namespace concordant {
 namespace {
 
-Row count_events(const SortedSample& sample, Range positions) {
-  Row count = 0;
+double count_events(const SortedSample& sample, Range positions) {
   const Mark* marks = sample.marks;
-  if (const TableRows* table = sample.table) {
-    for (auto [p, end] = positions; p < end; ++p) {
-      count += is_event(marks[p]) * static_cast<Row>(table->by_position[p].rows);
-    }
-    return count;
+  if (sample.table || sample.counts) {
+    double copies = 0;
+    for (auto [p, end] = positions; p < end; ++p) copies += is_event(marks[p]) * sample.copies(p);
+    return copies;
   }
+  Row count = 0;
   for (auto [p, end] = positions; p < end; ++p) count += is_event(marks[p]);
   return count;
 }
@@ -42,7 +41,7 @@ LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last
     events += is_event(mark) * counts;
     if (!(mark & kNewValue)) continue;
     if (p < last && events > 0 && (at_risk > events || follows_competing(p))) {
-      return {static_cast<Row>(p), static_cast<Row>(at_risk)};
+      return {static_cast<Row>(p), static_cast<std::size_t>(at_risk)};
     }
     events = 0;
   }
@@ -60,7 +59,7 @@ void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes
       const double counted = count_events(sample, {first, cut});
       const double events = counted + count_events(sample, {chunk.begin, first}) +
                             count_events(sample, {cut, chunk.end});
-      if (!sample.weights && !rule.event_weights)
+      if (!sample.has_sampling_weights() && !rule.event_weights)
         return EventSizes{events, counted, counted, counted};
       const PairWeights weights(sample, rule);
       EventSizes found{events, counted};

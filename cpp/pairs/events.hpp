@@ -28,8 +28,8 @@ void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes
 EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, Workers& workers);
 
 struct LastEvent {
-  Row position;  // The stratum's end if there is none.
-  Row at_risk;   // Rows with weight.
+  Row position;         // The stratum's end if there is none.
+  std::size_t at_risk;  // Rows with weight.
 };
 
 // For each stratum, the latest event before `last` that has a partner.

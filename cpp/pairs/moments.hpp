@@ -56,11 +56,10 @@ struct WholeMoments : Moments<WideSum> {
 struct WeightedMoments {
   double at_zero = 0, at_half = 0, at_one = 0;
 
-  void add(double net, double comparable, double weight) {
-    net *= weight;
-    comparable *= weight;
-    *this += {(net + comparable) * (net + comparable), net * net,
-              (net - comparable) * (net - comparable)};
+  // `net` and `comparable` are for each unit of weight.
+  void add(double net, double comparable, double squared_weight) {
+    const auto square = [=](double x) { return x * x * squared_weight; };
+    *this += {square(net + comparable), square(net), square(net - comparable)};
   }
   Moments<DoubleDouble> value() const {
     const DoubleDouble zero{at_zero}, half{at_half}, one{at_one};

@@ -53,6 +53,7 @@ class StratumPairs {
     if constexpr (kWhole) {
       return totals_;
     } else {
+      if (sample_.counts) add_ties_of_copies();
       const PairTotals<double> totals{totals_.comparable.value(), totals_.net.value(),
                                       totals_.tied_risk.value(), totals_.tied_events.value(),
                                       totals_.tied_both.value()};
@@ -64,6 +65,21 @@ class StratumPairs {
 
  private:
   static constexpr double kRounding = 0x1p-48;
+
+  void add_ties_of_copies() {
+    const PairWeights weights(sample_, rule_);
+    const Sum ties = sum_over_chunks<Sum>(counted_, team_, [&](Range chunk) {
+      Sum own;
+      for (auto [p, end] = chunk; p < end; ++p) {
+        const double others =
+            sample_.weight(p) - sample_.weight(p) / std::max(sample_.counts[p], 1.0);
+        own += weights.as_event(p) * others / 2;
+      }
+      return own;
+    });
+    totals_.tied_events += ties.value();
+    totals_.tied_both += ties.value();
+  }
 
   void add_later_partners() {
     const Range rows{counted_.begin, all_.end};

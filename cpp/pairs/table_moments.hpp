@@ -11,6 +11,15 @@ struct TableMoments {
   double squared_row_sums = 0;
   double cubed_row_sums = 0;
 
+  // For the table of the signs of scores' differences: `tied` equal ones, above `below` of `all`.
+  void add_level(double below, double tied, double all) {
+    const double lower_less_higher = 2 * below + tied - all;
+    rows += tied;
+    squared_cells += tied * (all - tied);
+    squared_row_sums += tied * lower_less_higher * lower_less_higher;
+    cubed_row_sums += tied * lower_less_higher * lower_less_higher * lower_less_higher;
+  }
+
   TableMoments& operator+=(const TableMoments& other) {
     rows += other.rows;
     squared_cells += other.squared_cells;
@@ -25,15 +34,11 @@ struct TableMoments {
 // the one before.
 template <class OpensLevel>
 TableMoments moments_of_scores(Range places, std::size_t all, const OpensLevel& opens_level) {
-  TableMoments sums{.rows = static_cast<double>(places.size())};
-  const auto rows = static_cast<double>(all);
+  TableMoments sums;
   for (std::size_t begin = 0, end = 0; begin < places.size(); begin = end) {
     for (++end; end < places.size() && !opens_level(end);) ++end;
-    const auto tied = static_cast<double>(end - begin);
-    const double lower_less_higher = static_cast<double>(2 * places.begin + begin + end) - rows;
-    sums.squared_cells += tied * (rows - tied);
-    sums.squared_row_sums += tied * lower_less_higher * lower_less_higher;
-    sums.cubed_row_sums += tied * lower_less_higher * lower_less_higher * lower_less_higher;
+    sums.add_level(static_cast<double>(places.begin + begin), static_cast<double>(end - begin),
+                   static_cast<double>(all));
   }
   return sums;
 }

@@ -19,6 +19,7 @@ struct OutcomeColumns {
   std::size_t cluster_count = 0;
   const double* weights = nullptr;
   int weight_exponent = 0;  // Weights are used over 2^this, so that their products stay in range.
+  const double* counts = nullptr;  // Whole numbers, which no one rewrites.
 };
 
 // By position. Values come back as number_bits.

@@ -189,7 +189,8 @@ CurveEnd fill_curve(const SortedSample& sample, Range stratum, const Row* other_
                     double weight_scale, CurveTable out) {
   const auto run = [&](auto step) { return tabulate(sample, stratum, weight_scale, out, step); };
   const bool reverse = kind == CurveKind::kCensoring;
-  if (kind != CurveKind::kIncidence && !sample.has_own_weights()) return run(greenwood(reverse));
+  if (kind != CurveKind::kIncidence && !sample.has_sampling_weights())
+    return run(greenwood(reverse));
   Jackknife jackknife(sample, stratum, other_end);
   if (kind == CurveKind::kIncidence) return run(aalen_johansen(sample, jackknife));
   return run(weighted_kaplan_meier(sample, jackknife, reverse));

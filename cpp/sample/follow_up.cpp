@@ -30,8 +30,7 @@ std::size_t count_rows_before(const SortedSample& sample, Key limit) {
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Row end = first_after(sample, s, limit, true);
     for (std::size_t p = sample.bounds[s]; p < end; ++p) {
-      const double rows = sample.table ? sample.table->by_position[p].rows : 1;
-      count += is_entry(sample.marks[p]) ? 0 : static_cast<std::size_t>(rows);
+      count += is_entry(sample.marks[p]) ? 0 : static_cast<std::size_t>(sample.copies(p));
     }
   }
   return count;

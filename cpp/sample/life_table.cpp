@@ -3,15 +3,17 @@
 namespace concordant {
 namespace {
 
-std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weights,
+std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weights, bool are_counts,
                                     Workers& workers) {
   return sum_into_table<PooledRows>(
       codes.rows(), codes.cells(), workers, [&](Range rows, PooledRows* table) {
-        vectorised([&, rows, table, weights] {
+        vectorised([&, rows, table, weights, are_counts] {
           for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
             for (std::size_t row = rows.begin; cells && row < rows.end; ++row) {
               const double weight = weights[row];
-              table[cells[row]] += {weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
+              table[cells[row]] +=
+                  are_counts ? PooledRows{weight, weight, weight, weight}
+                             : PooledRows{weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
             }
           }
         });
@@ -20,10 +22,11 @@ std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weight
 
 }  // namespace
 
-LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, Workers& workers)
+LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, bool are_counts,
+                     Workers& workers)
     : row_weights_(std::move(weights)) {
   std::vector<PooledRows> weighed;
-  if (row_weights_.data()) weighed = weigh_cells(codes, row_weights_.data(), workers);
+  if (row_weights_.data()) weighed = weigh_cells(codes, row_weights_.data(), are_counts, workers);
   const std::size_t size = codes.cells() - std::count(codes.counts.begin(), codes.counts.end(), 0);
   cells_.resize(size);
   marks_.resize(size);
@@ -48,7 +51,7 @@ LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, Workers& wo
     }
   }
   bounds_.push_back(static_cast<Row>(p));
-  rows_ = {pooled_.data(), &codes, row_weights_.data()};
+  rows_ = {pooled_.data(), &codes, row_weights_.data(), are_counts};
   view_ = {.order = cells_,
            .marks = marks_.data(),
            .bounds = bounds_,

@@ -9,7 +9,7 @@ namespace concordant {
 class LifeTable {
  public:
   // `weights` are by row, and empty if all are 1. The codes must outlive the table.
-  LifeTable(const TimeCodes& codes, Buffer<double> weights, Workers& workers);
+  LifeTable(const TimeCodes& codes, Buffer<double> weights, bool are_counts, Workers& workers);
   LifeTable(const LifeTable&) = delete;
 
   const SortedSample& view() const { return view_; }

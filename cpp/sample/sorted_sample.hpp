@@ -4,9 +4,12 @@
 // marked kEntry, at its entry. It is at risk after its entry, up to and including its time.
 //
 // In a life table, all rows that agree in stratum, time and mark share one position.
+//
+// A row may stand for several copies of itself. Its weight is then that of them all.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -39,6 +42,12 @@ struct TableRows {
   const PooledRows* by_position;
   const TimeCodes* codes;
   const double* weights;  // By row; null if all are 1.
+  bool weights_are_counts;
+
+  // Of a row with this weight; see SortedSample.
+  CONCORDANT_INLINE double concentration(double weight) const {
+    return weights_are_counts ? 1 / std::max(weight, 1.0) : 1;
+  }
 };
 
 struct SortedSample {
@@ -61,6 +70,10 @@ struct SortedSample {
 
   const TableRows* table = nullptr;  // Null unless this is a life table.
 
+  // How many copies each row stands for. It is null if all are 1 and in a life table, and the same
+  // as `weights` if each copy weighs 1.
+  const double* counts = nullptr;
+
   std::size_t size() const { return order.size(); }
   bool has_entry() const { return size() > rows; }
   std::size_t strata() const { return bounds.size() - 1; }
@@ -71,13 +84,25 @@ struct SortedSample {
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
   bool has_own_weights() const { return table ? table->weights : weights; }
+  bool has_sampling_weights() const {
+    return table ? table->weights && !table->weights_are_counts : weights && weights != counts;
+  }
+  // The rows or copies at a position.
+  double copies(std::size_t position) const {
+    return table ? table->by_position[position].rows : counts ? counts[position] : 1;
+  }
   std::int64_t rows_with_weight(std::size_t position) const {
-    if (!table) return weight(position) > 0;
-    return static_cast<std::int64_t>(table->by_position[position].rows_with_weight);
+    if (table) return static_cast<std::int64_t>(table->by_position[position].rows_with_weight);
+    if (counts) return static_cast<std::int64_t>(counts[position]) * (weight(position) > 0);
+    return weight(position) > 0;
+  }
+  // What the squares of its independent units' parts add up to, over the square of their sum.
+  double unit_concentration(std::size_t position) const {
+    return has_clusters ? 1 : concentration(position);
   }
   // The sum of its rows' squared weights, over the square of their sum.
   double concentration(std::size_t position) const {
-    if (!table) return 1;
+    if (!table) return counts ? 1 / std::max(counts[position], 1.0) : 1;
     const PooledRows& pooled = table->by_position[position];
     return pooled.weight > 0 ? pooled.squared_weight / pooled.weight / pooled.weight : 0;
   }

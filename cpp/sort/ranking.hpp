@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,22 +11,54 @@
 #include "base/buffer.hpp"
 #include "base/sum.hpp"
 #include "base/workers.hpp"
+#include "sort/column.hpp"
 
 namespace concordant {
+
+// Weights and counts in the order of `rows`. Each is null if all are 1, and they may be one array.
+class RankedWeights {
+ public:
+  RankedWeights(const double* weights, const double* counts, std::span<const Row> rows)
+      : weights_(in_order(weights, rows)),
+        counts_(in_order(counts == weights ? nullptr : counts, rows)),
+        are_alike_(counts == weights) {}
+
+  double* weights() const { return weights_.data(); }
+  double* counts() const { return (are_alike_ ? weights_ : counts_).data(); }
+
+ private:
+  static Buffer<double> in_order(const double* values, std::span<const Row> rows) {
+    if (!values) return {};
+    Buffer<double> own(rows.size());
+    gather(values, rows, [to = own.data()](std::size_t i, double value) { to[i] = value; });
+    return own;
+  }
+
+  Buffer<double> weights_, counts_;
+  bool are_alike_;
+};
 
 template <class Value>
 class Ranking {
  public:
-  // The values may ascend or descend. `weights` is null if all are 1.
-  Ranking(std::span<const Value> values, const double* weights)
+  // The values may ascend or descend. `weights` and `counts` are null if all are 1.
+  Ranking(std::span<const Value> values, const double* weights, const double* counts = nullptr)
       : values_(values), with_weight_(weights ? 0 : values.size()) {
     if (!weights) return;
     below_ = Buffer<double>(size() + 1);
     below_[0] = 0;
     Sum total;
+    if (weights == counts) {  // Whole numbers add up exactly.
+      std::partial_sum(weights, weights + size(), below_.data() + 1);
+      with_weight_ = static_cast<std::size_t>(below_[size()]);
+      return;
+    }
     for (std::size_t i = 0; i < size(); ++i) {
       below_[i + 1] = (total += weights[i]).value();
-      if (weights[i] > 0 && (with_weight_++ == 0 || weights[i] < lightest_)) lightest_ = weights[i];
+      if (!(weights[i] > 0)) continue;
+      const double of_one = counts ? weights[i] / counts[i] : weights[i];
+      if (with_weight_ == 0 || of_one < lightest_) lightest_ = of_one;
+      with_weight_ += counts ? static_cast<std::size_t>(counts[i]) : 1;
     }
   }
 

@@ -114,10 +114,14 @@ std::vector<double> grid_of(const RankedRisks& rows, const Inner& inner) {
 
 void describe_predictions(const RankedRisks& rows, const Inner& inner, CalibrationRecord& found) {
   const Ranking<double>& ranking = rows.ranking();
-  found.n_certain = rows.size() - inner.rows.size();
-  for (std::size_t i = 0; i < inner.rows.begin; ++i) found.n_wrong += rows.role(i).as_case() > 0;
+  const auto add_certain = [&](std::size_t i, bool is_wrong) {
+    const auto copies = static_cast<std::int64_t>(rows.copies(i));
+    found.n_certain += copies;
+    found.n_wrong += copies * is_wrong;
+  };
+  for (std::size_t i = 0; i < inner.rows.begin; ++i) add_certain(i, rows.role(i).as_case() > 0);
   for (std::size_t i = inner.rows.end; i < rows.size(); ++i)
-    found.n_wrong += rows.role(i).as_control() > 0;
+    add_certain(i, rows.role(i).as_control() > 0);
 
   const std::vector<double> grid = grid_of(rows, inner);
   found.grid_size = std::copy(grid.begin(), grid.end(), found.grid.begin()) - found.grid.begin();

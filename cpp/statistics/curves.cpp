@@ -42,11 +42,15 @@ void fit_curves(const Sample& given, CurveKind kind, const std::size_t* firsts, 
     const CurveEnd end = fill_curve(sample, own, other_end, kind, scale, out.from(firsts[s]));
     if (end.emptied < own.end && sample.strata() == 1)
       throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, end.emptied);
-    const double weight = sample.has_own_weights()
+    const double weight = sample.has_sampling_weights()
                               ? scale * mean_weight(sample, own, kind != CurveKind::kCensoring)
                               : own.size() > 0;
-    summaries[s] = {static_cast<std::int64_t>(firsts[s]), static_cast<std::int64_t>(end.steps),
-                    weight, end.emptied < own.end};
+    summaries[s] = {static_cast<std::int64_t>(firsts[s]),
+                    static_cast<std::int64_t>(end.steps),
+                    static_cast<std::int64_t>(own.begin / 2),
+                    static_cast<std::int64_t>(own.size() / 2),
+                    weight,
+                    end.emptied < own.end};
   });
 }
 

@@ -9,6 +9,7 @@ namespace concordant {
 // One stratum's part of the table.
 struct CurveSummary {
   std::int64_t first, steps;
+  std::int64_t first_entry, entries;
   double event_weight;  // What one more event would weigh; 0 if no row weighs anything.
   bool is_emptied;      // Whether events empty the risk set before other rows enter.
 };

@@ -48,7 +48,8 @@ Guide::Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows
 std::optional<RiskFit> Guide::fit(const Basis& basis, bool is_curve, Workers& workers) const {
   if (!regression_) return {};
   if (competes_ || basis.width() == 1) return regression_->fit(basis, false, workers);
-  return by_cox(basis, is_curve || sample_.has_weights() || sample_.has_clusters(), workers);
+  return by_cox(basis, is_curve || sample_.has_sampling_weights() || sample_.has_clusters(),
+                workers);
 }
 
 std::optional<RiskFit> Guide::by_cox(const Basis& basis, bool sandwich, Workers& workers) const {

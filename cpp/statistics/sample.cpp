@@ -32,12 +32,12 @@ Sample::Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringMod
     : columns_(columns),
       censoring_(std::move(censoring)),
       threads_(threads),
-      has_weights_(columns.weights) {}
+      has_sampling_weights_(columns.weights) {}
 
 Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring)
     : Sample(original.columns_, std::move(censoring), original.threads_) {
   original_ = &original;
-  has_weights_ = original.has_weights_;
+  has_sampling_weights_ = original.has_sampling_weights_;
   left_out_ = original.left_out_;
 }
 
@@ -62,7 +62,8 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
                     .time_kind = all.view.time_kind,
                     .units = has_entry() ? numbers.by_position.data() + own.begin : nullptr,
                     .unit_count = numbers.counts[stratum],
-                    .has_clusters = has_clusters()};
+                    .has_clusters = has_clusters(),
+                    .counts = all.view.counts ? all.view.counts + own.begin : nullptr};
   if (has_clusters()) {
     const NumberedInStrata& clusters = all.order->clusters_in_strata.get(
         [&] { return number_within_strata(all.view, all.view.units, whole.units()); });
@@ -77,7 +78,7 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
   columns_.time = Column::of_bits({view.time, view.rows}, view.time_kind);
   columns_.strata = nullptr;
   columns_.stratum_count = 1;
-  has_weights_ = whole.has_weights_;
+  has_sampling_weights_ = whole.has_sampling_weights_;
   sorted_.get([&] { return Sorted{order, {}, view}; });
   codes_.get([] { return nullptr; });
   if (censoring_ && !censoring_->covariates.empty())
@@ -89,21 +90,26 @@ Sample::Sample(const Sample& original, std::span<const Row> drawn)
   factors_.resize(units());
   const auto unit_at = [&](std::size_t i) { return &factors_.at(drawn[i]); };
   in_groups(drawn.size(), unit_at, [](std::size_t, Row* factor) { ++*factor; });
-  has_weights_ = true;
+  has_sampling_weights_ = true;
   are_factors_by_cluster_ = has_clusters();
+}
+
+Sample::Sample(const Sample& original, std::span<const double> counts)
+    : Sample(original, original.censoring_) {
+  recounts_.assign(counts.begin(), counts.end());
 }
 
 Sample::Sample(const Sample& original, std::span<const Flag> rows)
     : Sample(original, original.censoring_) {
   factors_.reserve(rows.size());
   for (const Flag flag : rows) factors_.push_back(flag != 0);
-  has_weights_ = true;
+  has_sampling_weights_ = true;
 }
 
 Sample::Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers)
     : Sample(original, original.censoring_) {
   const TimeCodes& kept = *codes_.get([&] { return std::move(codes); });
-  life_table_.emplace(kept, original.weights_by_row(workers), workers);
+  life_table_.emplace(kept, original.weights_by_row(workers), has_counts(), workers);
   sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
 }
 
@@ -128,6 +134,7 @@ const std::shared_ptr<const TimeCodes>& Sample::codes(Workers& workers) const {
 
 const Sample* Sample::table(Workers& workers) const {
   if (life_table_) return this;
+  if (has_counts() && has_sampling_weights()) return nullptr;
   if (has_clusters() || (censoring_ && !censoring_->has_curve())) return nullptr;
   const auto make = [&]() -> std::unique_ptr<const Sample> {
     return codes(workers) ? std::make_unique<Sample>(*this, codes(workers), workers) : nullptr;
@@ -144,6 +151,8 @@ Buffer<double> Sample::weights_by_row(Workers& workers) const {
   if (!has_weights()) return {};
   const Sample* earlier = original_ ? original_->table(workers) : nullptr;
   const double* given = earlier ? earlier->sorted(workers).table->weights : columns_.weights;
+  if (!earlier && has_counts()) given = columns_.counts;
+  if (!recounts_.empty()) given = recounts_.data();
   Buffer<double> weights(rows());
   for_each_chunk(rows(), workers, [&, to = weights.data()](Range chunk) {
     if (!original_) {
@@ -166,6 +175,7 @@ const Sample::Sorted& Sample::sort(Workers& workers) const {
 
 Sample::Sorted Sample::reweight(const Sorted& given, Workers& workers) const {
   Sorted own{given.order, {}, given.view};
+  if (!recounts_.empty()) count_copies(recounts_.data(), own, workers);
   if (factors_.empty()) return own;
   own.weights = Buffer<double>(given.view.size());
   own.view.weights = own.weights.data();
@@ -176,6 +186,20 @@ Sample::Sorted Sample::reweight(const Sorted& given, Workers& workers) const {
     });
   });
   return own;
+}
+
+// The view has any earlier counts, and their weights.
+void Sample::count_copies(const double* by_row, Sorted& sorted, Workers& workers) const {
+  const SortedSample before = sorted.view;
+  sorted.counts = by_position(by_row, before.order, workers, std::identity{});
+  sorted.view.weights = sorted.view.counts = sorted.counts.data();
+  if (!has_sampling_weights()) return;
+  if (!sorted.weights.data()) sorted.weights = Buffer<double>(before.size());
+  for_each_chunk(before.size(), workers, [&](Range chunk) {
+    for (auto [p, end] = chunk; p < end; ++p)
+      sorted.weights[p] = before.weight(p) * before.concentration(p) * sorted.counts[p];
+  });
+  sorted.view.weights = sorted.weights.data();
 }
 
 Sample::Sorted Sample::sort_columns(Workers& workers) const {
@@ -206,6 +230,7 @@ Sample::Sorted Sample::sort_columns(Workers& workers) const {
     sorted.weights = by_position(columns_.weights, view.order, workers, scaled_weight(columns_));
     view.weights = sorted.weights.data();
   }
+  if (has_counts()) count_copies(columns_.counts, sorted, workers);
   if (has_clusters()) {
     order->clusters = by_position(columns_.clusters, view.order, workers, std::identity{});
     view.units = order->clusters.data();
@@ -222,8 +247,9 @@ std::vector<std::int64_t> Sample::rows_by_stratum(Workers& workers) const {
   std::vector<std::int64_t> found(strata());
   for (std::size_t s = 0; s < strata(); ++s) {
     auto [p, end] = sample.stratum(s);
-    double positions = sample.table ? 0 : static_cast<double>(end - p);
-    for (; sample.table && p < end; ++p) positions += sample.table->by_position[p].rows;
+    const bool are_single = !sample.table && !sample.counts;
+    double positions = are_single ? static_cast<double>(end - p) : 0;
+    for (; !are_single && p < end; ++p) positions += sample.copies(p);
     found[s] = static_cast<std::int64_t>(positions) / (has_entry() ? 2 : 1);
   }
   return found;

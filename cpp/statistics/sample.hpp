@@ -25,6 +25,8 @@ class Sample {
   //
   // The same rows with each cluster, or each row if there are none, taken as often as it is drawn.
   Sample(const Sample& original, std::span<const Row> drawn);
+  // The same rows, each standing for so many copies instead.
+  Sample(const Sample& original, std::span<const double> counts);
   // The same rows, with no weight on those that are not flagged.
   Sample(const Sample& original, std::span<const Flag> rows);
   // The same rows under another model of censoring.
@@ -50,7 +52,9 @@ class Sample {
   bool is_left_out(std::size_t stratum) const { return !left_out_.empty() && left_out_[stratum]; }
   bool has_competing() const { return columns_.competing; }
   bool has_entry() const { return columns_.entry.has_value(); }
-  bool has_weights() const { return has_weights_; }
+  bool has_weights() const { return has_sampling_weights_ || has_counts(); }
+  bool has_sampling_weights() const { return has_sampling_weights_; }
+  bool has_counts() const { return columns_.counts; }
   bool is_derived() const { return original_; }
   bool is_resample() const { return are_factors_by_cluster_; }  // Of clusters.
   bool has_supplied_curve() const { return censoring_ && censoring_->has_curve(); }
@@ -69,8 +73,8 @@ class Sample {
   // After this it reads the caller's columns no more.
   void prepare(Workers& workers) const;
 
-  // The same sample as a life table; null unless its times are few, its rows are independent, and
-  // censoring depends on no covariate or group.
+  // The same sample as a life table; null unless its times are few, its rows are independent and
+  // lack either counts or weights, and censoring depends on no covariate or group.
   const Sample* table(Workers& workers) const;
   const Sample& table_or_rows(Workers& workers) const;
 
@@ -105,22 +109,25 @@ class Sample {
     std::shared_ptr<const Order> order;
     Buffer<double> weights;
     SortedSample view;
+    Buffer<double> counts = {};
   };
 
   const Sorted& sort(Workers& workers) const;
   Sorted sort_columns(Workers& workers) const;
   Sorted reweight(const Sorted& given, Workers& workers) const;
+  void count_copies(const double* by_row, Sorted& sorted, Workers& workers) const;
   const std::shared_ptr<const TimeCodes>& codes(Workers& workers) const;
   Buffer<double> weights_by_row(Workers& workers) const;
 
   OutcomeColumns columns_;
   std::shared_ptr<const CensoringModel> censoring_;
   unsigned threads_;
-  bool has_weights_;
+  bool has_sampling_weights_;
 
   const Sample* original_ = nullptr;
   std::vector<Row> factors_;  // Of the original's weights; empty if they stay as they are.
   bool are_factors_by_cluster_ = false;
+  std::vector<double> recounts_;  // By row; empty if the original's stay.
   std::vector<Flag> left_out_;
   std::vector<Row> rows_in_whole_;
 

@@ -48,7 +48,7 @@ from ._statistics.validate import estimate_validation
 from ._statistics.validation_result import Validation
 from ._types import Column, Columns, Value
 
-_OF_CURVES = ("weights", "strata", "entry")
+_OF_CURVES = ("weights", "counts", "strata", "entry")
 
 
 class Outcome:
@@ -297,13 +297,13 @@ class Outcome:
         self, covariates: Columns, *, ties: CoxTies = "efron", **options: Unpack[Data]
     ) -> CoxFit:
         """Fits a Cox model."""
-        sample = self._with_only("cox", "weights", "entry")
+        sample = self._with_only("cox", "weights", "counts", "entry")
         return estimate_cox(Call(Data, options), covariates, ties, sample)
 
     @lists_options
     def oracle_concordance(self, linear_predictor: Column, **options: Unpack[Data]) -> float:
         """The C to expect if this Cox model were the truth."""
-        sample = self._with_only("oracle_concordance")
+        sample = self._with_only("oracle_concordance", "counts")
         return estimate_oracle(Call(Data, options), linear_predictor, sample)
 
     def _of_pairs(

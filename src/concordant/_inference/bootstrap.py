@@ -10,7 +10,9 @@ from .._input.options import Options
 from .._progress import tracked
 from .._results import Fit
 from .._sample import Sample
-from .._types import Floats
+from .._types import Array, Floats
+
+_FEW_COPIES = 50_000
 
 
 class Bootstrap(NamedTuple):
@@ -31,8 +33,21 @@ class Bootstrap(NamedTuple):
         """Of the clusters, or of the rows if there are none."""
         generator = np.random.default_rng(self.seed)
         units = sample.basis.n_clusters or sample.basis.n
+        counts = None if sample.basis.n_clusters else sample.rows.counts
         for _ in tracked(range(self.n_resamples), "bootstrap", self.progress):
-            yield sample.resampled(generator.integers(units, size=units, dtype=np.uint32))
+            if counts is None:
+                yield sample.resampled(generator.integers(units, size=units, dtype=np.uint32))
+            else:
+                yield sample.recounted(_draw_copies(counts, units, generator).astype(float))
+
+
+def _draw_copies(counts: Floats, total: int, generator: np.random.Generator) -> Array:
+    """Where there are few, they are drawn one by one, just as repeated rows would be."""
+    if total > max(4 * len(counts), _FEW_COPIES):
+        return generator.multinomial(total, counts / total)
+    rows = np.arange(len(counts), dtype=np.uint32).repeat(counts.astype(np.int64))
+    drawn = generator.integers(total, size=total, dtype=np.uint32)
+    return np.bincount(rows[drawn], minlength=len(counts))
 
 
 def deviations(replicates: Floats) -> Floats:

@@ -11,6 +11,7 @@ from .sources import read_source
 _OWN_NAMES = {name: name for name in ("time", "event", "risk", "survival", "weights")}
 _COLUMN_OPTIONS = (
     "weights",
+    "counts",
     "entry",
     "censoring_covariates",
     "censoring_strata",

@@ -43,6 +43,10 @@ class EventCodes(TypedDict, total=False):
     event_codes: Value
 
 
+class Counts(TypedDict, total=False):
+    counts: Column
+
+
 class FollowUp(TypedDict, total=False):
     weights: Column
     entry: Column
@@ -101,7 +105,10 @@ class Resampling(Progress, total=False):
     rng: Seed
 
 
-class OracleOptions(EventCodes, Reading): ...
+class CpeOptions(Counts, Reading): ...
+
+
+class OracleOptions(EventCodes, CpeOptions): ...
 
 
 class ModelOptions(FollowUp, OracleOptions): ...

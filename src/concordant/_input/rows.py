@@ -10,6 +10,7 @@ from .._types import Array, Column, Flags, Floats, Label, Value
 from .call import NO_CALL, Call
 from .categories import Coded, read_coded, read_score
 from .containers import one_column, values_and_gaps
+from .counts import read_counts
 from .libraries import library_of
 from .numbers import finite_numbers, refuse_rounding_to_one, refuse_text, warn_of_overflow
 from .row_labels import check_row_labels
@@ -39,13 +40,27 @@ class Rows(NamedTuple):
     """For scores that are ordered categories, what their values 0, 1, 2, ... stand for."""
     labels: Mapping[str, Coded] = {}
     """Columns of labels, with all the user's rows."""
+    copies: Floats | None = None
+    """With `counts`, how many each of the user's rows stands for. One of 0 is not kept."""
 
     @property
-    def n_dropped(self) -> int:
-        return 0 if self.kept is None else len(self.kept) - self.n
+    def n_given(self) -> int:
+        return self.n if self.kept is None else len(self.kept)
+
+    @property
+    def counts(self) -> Floats | None:
+        return None if self.copies is None else self.keep(self.copies)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The rows kept and the rows dropped, copies included."""
+        if self.copies is None:
+            return self.n, self.n_given - self.n
+        kept = int(self.keep(self.copies).sum())
+        return kept, 0 if self.kept is None else int(self.copies.sum()) - kept
 
     def without_columns(self) -> "Rows":
-        return Rows(self.n, kept=self.kept, indexes=self.indexes)
+        return Rows(self.n, kept=self.kept, indexes=self.indexes, copies=self.copies)
 
     def finite(self, name: str) -> Floats:
         return finite_numbers(self.columns[name], name, self.kept)
@@ -54,13 +69,13 @@ class Rows(NamedTuple):
         """Other columns for the same rows. They may be missing only where a row was dropped."""
         check_row_labels({**self.indexes, **reader.indexes})
         lengths = {name: len(values) for name, values in reader.values.items()}
-        check_lengths({"the outcome": self.n + self.n_dropped} | lengths)
+        check_lengths({"the outcome": self.n_given} | lengths)
         for name, missing in reader.missing.items():
             unexcused = missing if self.kept is None else missing & self.kept
             if unexcused.any():
                 raise ValueError(f"{name} is missing in {describe_rows(unexcused)}: fill the gaps")
         columns = {name: self.keep(values) for name, values in reader.values.items()}
-        return Rows(self.n, columns, self.kept, self.indexes, reader.categories, reader.labels)
+        return self._replace(columns=columns, categories=reader.categories, labels=reader.labels)
 
     def keep(self, values: Array) -> Array:
         """From values laid out like the user's rows, those of the kept rows."""
@@ -148,7 +163,9 @@ class RowReader:
             )
 
     def rows(self) -> Rows:
-        policy = self._call.options["nan_policy"]
+        policy, copies = self._call.options["nan_policy"], None
+        if (counts := self._call.options["counts"]) is not None:
+            self.add_numbers("counts", counts)
         if policy != "raise":
             choice(policy, "nan_policy", ("raise", "omit"))
         sizes = set(map(len, self.values.values()))
@@ -161,10 +178,14 @@ class RowReader:
             if policy != "omit":
                 raise missing_error(name, describe_rows(missing), self._call.takes("nan_policy"))
             kept = ~missing if kept is None else kept & ~missing
+        if counts is not None:
+            copies, has_zeros = read_counts(self.values.pop("counts"), self.missing.get("counts"))
+            if has_zeros:
+                kept = copies > 0 if kept is None else kept & (copies > 0)
         n, columns = sizes.pop(), self.values
         if kept is not None:
             n, columns = int(kept.sum()), {name: each[kept] for name, each in columns.items()}
-        return Rows(n, columns, kept, self.indexes, self.categories, self.labels)
+        return Rows(n, columns, kept, self.indexes, self.categories, self.labels, copies)
 
 
 def read_numbers(given: Mapping[str, Column], call: Call = NO_CALL) -> Rows:

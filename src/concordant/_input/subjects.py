@@ -203,9 +203,16 @@ def groups_of(rows: Rows, names: Collection[str], workers: int | None) -> Groups
     coded = read_strata(_coded(rows, names), workers)
     if rows.kept is None:
         return Groups(coded.levels, coded.codes)
-    dropped = ~rows.kept if coded.missing is None else ~rows.kept & ~coded.missing
-    n_dropped = np.bincount(coded.codes[dropped], minlength=len(coded.levels))
-    return Groups(coded.levels, coded.codes[rows.kept], n_dropped)
+    sizes = np.ones(len(coded.codes)) if rows.copies is None else rows.copies.copy()
+    if coded.missing is not None:
+        sizes[coded.missing] = 0
+    count = len(coded.levels)
+    every, n_dropped = (
+        np.bincount(coded.codes, each, count)[:count] for each in (sizes, sizes * ~rows.kept)
+    )
+    occurs = every > 0
+    codes = (np.cumsum(occurs) - 1).astype(np.uint32)[coded.codes[rows.kept]]
+    return Groups(coded.levels[occurs], codes, n_dropped[occurs].astype(np.int64))
 
 
 def _coded(rows: Rows, names: Collection[str]) -> dict[str, Coded]:

@@ -47,7 +47,7 @@ class WideScores:
         return f"{self._name}[:, {label}]" if self._is_matrix else f"{self._name}[{label!r}]"
 
     def blocks(self, rows: Rows) -> Iterator[Array]:
-        size = rows.n + rows.n_dropped
+        size = rows.n_given
         if self._columns is None:
             check_lengths({"the outcome": size, self._name: len(self._given)})
         if (index := self._library.row_labels(self._given)) is not None:
@@ -80,7 +80,7 @@ class WideScores:
         reader, key = RowReader(self._call), self.key(column)
         reader.add_score(key, given, may_be_constant=True)
         check_row_labels({**rows.indexes, **reader.indexes})
-        check_lengths({"the outcome": rows.n + rows.n_dropped, key: len(reader.values[key])})
+        check_lengths({"the outcome": rows.n_given, key: len(reader.values[key])})
         present = ~reader.missing[key] if reader.missing else np.s_[:]
         values = sortable(reader.values[key][present], key)
         scores = np.full(len(reader.values[key]), np.nan)

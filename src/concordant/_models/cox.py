@@ -10,7 +10,7 @@ from .. import _core
 from .._errors import NoComparablePairsError, UndefinedError
 from .._input import Call, Rows, choice, on_one_axis, read_numbers, show_time, time_points
 from .._input.matrices import keyed, matrix_columns
-from .._input.options import ModelOptions, Reading, Unpack, lists_options
+from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_options
 from .._input.rows import Beside
 from .._input.tables import column_names, listing
 from .._results import Basis, Interval, Result, Table, counted, new_cells, read_only
@@ -49,6 +49,7 @@ class CoxFit(Result):
     _means: Floats
     _covariates: list[Floats] | None
     """For CPE; None if the fit was weighted."""
+    _counts: Floats | None
     _last_time: Array
     """As a list of one."""
     _event_times: Array
@@ -89,7 +90,7 @@ class CoxFit(Result):
         """The model's CPE, with a standard error that includes the coefficients' uncertainty."""
         if self._covariates is None:
             raise ValueError("CPE is not defined with weights: it would count every row alike")
-        call = Call(Reading, {"nan_policy": "omit", "workers": workers})
+        call = Call(CpeOptions, {"nan_policy": "omit", "workers": workers, "counts": self._counts})
         covariates = dict(enumerate(self._covariates))
         return estimate_cpe(
             call, self.linear_predictor, covariates, self.covariance, ties, method, self.n_events
@@ -174,16 +175,14 @@ def estimate_cox(
     named = matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
     sample, rows = read_sample(call, Beside(numbers=given), prepared)
-    if rows.n < 2 or (events := sample.core.count_events()).weight == 0:
+    if sample.basis.n < 2 or (events := sample.core.count_events()).weight == 0:
         raise NoComparablePairsError("a Cox model needs at least two rows and one event")
     columns = [Covariate.read(rows, key) for key in given]
-    refuse_too_many(len(columns), rows.n, "covariate")
+    refuse_too_many(len(columns), sample.basis.n, "covariate")
 
-    weights = _core.relative_weights(sample.core)
+    weights, is_weighted = _core.relative_weights(sample.core), "weights" in sample.options
     try:
-        fit = _core.fit_cox(
-            sample.core, columns, efron=ties == "efron", sandwich=weights is not None
-        )
+        fit = _core.fit_cox(sample.core, columns, efron=ties == "efron", sandwich=is_weighted)
     except _core.Undefined as fault:
         cause, _, _, faulty = fault.args
         labels = [list(named)[column] for column in faulty]
@@ -203,7 +202,8 @@ def estimate_cox(
         n_events=events.total,
         _basis=sample.basis,
         _means=means,
-        _covariates=[rows.restore(each, np.nan) for each in values] if weights is None else None,
+        _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
+        _counts=rows.copies,
         _last_time=sample.axis.restore(np.array([sample.core.follow_up().end])),
         _event_times=sample.axis.restore(fit.event_times),
         _log_baseline=fit.log_cumulative_hazard + ((means - centres) * fit.coef).sum(),

@@ -10,13 +10,13 @@ from .._errors import NoComparablePairsError
 from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
-from .._input.options import Reading, Unpack, lists_options
+from .._input.options import CpeOptions, Unpack, lists_options
 from .._results import Basis, Estimate, Fit, Interval, new_cells
 from .._results import Method as IntervalMethod
 from .._results.intervals import PROPORTION
 from .._types import Array, Column, Columns, Floats
 from .cpe_interval import FittedEffect
-from .cpe_variance import cpe_std_error
+from .cpe_variance import count_levels, cpe_std_error
 
 Method = Literal["auto", "pairwise"]
 Ties = Literal["include", "exclude"]
@@ -69,7 +69,7 @@ def cpe(
     covariance: Columns = None,
     ties: Ties = "include",
     method: Method = "auto",
-    **options: Unpack[Reading],
+    **options: Unpack[CpeOptions],
 ) -> CPEResult:
     """The concordance that a Cox model implies, free of censoring (Gönen and Heller, 2005).
 
@@ -89,7 +89,7 @@ def cpe(
         0.75
     """
     columns = {"linear_predictor": linear_predictor, "covariates": covariates}
-    call = Call(Reading, options, other_columns=columns)
+    call = Call(CpeOptions, options, other_columns=columns)
     return estimate_cpe(call, linear_predictor, covariates, covariance, ties, method)
 
 
@@ -115,11 +115,15 @@ def estimate_cpe(
     scores = _with_exact_gaps(ordered(rows.columns[name], name), floats)
     pairwise = method == "pairwise"
     threads = thread_count(call.options["workers"], rows.n**2 // 8 if pairwise else rows.n)
+    counts, sizes = rows.counts, rows.sizes
+    distinct, copies = (
+        (scores, None) if counts is None else count_levels(scores, counts, threads)[:2]
+    )
     if pairwise:
-        sums = _core.cpe_pairwise(scores=scores, threads=threads)
+        sums = _core.cpe_pairwise(scores=distinct, counts=copies, threads=threads)
     else:
-        sums = _core.cpe_join(runs=_core.cpe_run(scores=scores, threads=threads))
-    estimate = mean_over_pairs(sums.untied_sum, sums.untied_pairs, rows.n, ties)
+        sums = _core.cpe_join(runs=_core.cpe_run(scores=distinct, counts=copies, threads=threads))
+    estimate = mean_over_pairs(sums.untied_sum, sums.untied_pairs, sizes[0], ties)
 
     std_error, effect = None, None
     if named:
@@ -128,12 +132,13 @@ def estimate_cpe(
             floats,
             [rows.finite(key) for key in given],
             covariance_matrix(covariance, list(named), are_named),
+            copies=counts,
             exclude_ties=ties == "exclude",
             pairwise=pairwise,
             threads=threads,
         )
-    fit = cpe_fit(estimate, std_error, events or rows.n)
-    return CPEResult(Basis(rows.n, rows.n_dropped), fit, ties, effect)
+    fit = cpe_fit(estimate, std_error, events or sizes[0])
+    return CPEResult(Basis(*sizes), fit, ties, effect)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

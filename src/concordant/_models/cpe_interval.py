@@ -58,8 +58,8 @@ class FittedEffect(NamedTuple):
 
 def wald_statistic(scores: Floats, centred: Floats, covariance: Floats) -> tuple[float, int] | None:
     """With its degrees of freedom. `centred` is covariates by rows, and the coefficients are those
-    that give the scores. None if none do, or if they have no spread."""
-    products, scores = centred @ centred.T, scores - scores.mean()
+    that give the scores, which are centred too. None if none do, or if they have no spread."""
+    products = centred @ centred.T
     spreads = np.sqrt(np.diag(products))
     spreads[spreads == 0] = 1
     # In directions that are uncorrelated, with unit length over the rows, no scale matters.

@@ -6,10 +6,19 @@ import numpy as np
 
 from .. import _core
 from .._errors import warn
-from .._types import Floats
+from .._types import Codes, Floats
 from .cpe_interval import FittedEffect, sketch, wald_statistic
 
 _MAX_SCORE = 1e150  # Squares must not overflow.
+
+
+def count_levels(
+    scores: Floats, copies: Floats | None, threads: int
+) -> tuple[Floats, Floats, Codes]:
+    """The distinct scores, ascending; how many rows have each; and each row's place among them."""
+    scores = scores.copy()  # Kernels rely on their order, and the caller could rewrite them.
+    codes, examples = _core.number_labels(labels=scores, threads=threads)
+    return scores[examples], np.bincount(codes, copies).astype(float), codes
 
 
 def cpe_std_error(
@@ -17,18 +26,17 @@ def cpe_std_error(
     covariates: list[Floats],
     covariance: Floats,
     *,
+    copies: Floats | None,
     exclude_ties: bool,
     pairwise: bool,
     threads: int,
 ) -> tuple[float, FittedEffect | None]:
     """From the variance of the smoothed estimate over subjects, and from the coefficients."""
-    scores = scores.copy()  # The kernel relies on their order, and the caller could rewrite them.
-    n = len(scores)
-    if np.abs(scores).max() > _MAX_SCORE:
+    levels, counts, codes = count_levels(scores, copies, threads)
+    if np.abs(levels).max() > _MAX_SCORE:
         raise ValueError(f"a standard error needs linear_predictor within ±{_MAX_SCORE:g}")
-    codes, examples = _core.number_labels(labels=scores, threads=threads)
-    levels, counts = scores[examples], np.bincount(codes).astype(float)
-    bandwidth = scores.std(ddof=1) * n ** (-1 / 3) / 2
+    n, deviations = counts.sum(), levels - np.average(levels, weights=counts)
+    bandwidth = math.sqrt((counts * deviations**2).sum() / (n - 1)) * n ** (-1 / 3) / 2
     if len(counts) == 1 or not bandwidth > 0:
         return _undefined("linear_predictor is constant")
 
@@ -42,9 +50,11 @@ def cpe_std_error(
     row_squares = (counts * (excess - mean * partners) ** 2).sum()
     term_squares = (counts * squared).sum() - 2 * pairs * mean**2
 
-    slopes = sums["slope"].take(codes)
+    slopes, scores = sums["slope"].take(codes), deviations.take(codes)
     centred = np.array(covariates)
-    centred -= centred.mean(axis=1, keepdims=True)
+    centred -= np.average(centred, axis=1, weights=copies, keepdims=True)
+    if copies is not None:  # Every sum below is of products of two of these.
+        slopes, scores, centred = (each * np.sqrt(copies) for each in (slopes, scores, centred))
     gradient = np.array([(slopes * x).sum() for x in centred]) / pairs
     of_subjects = (row_squares - term_squares) / pairs**2
     variance = of_subjects + gradient @ covariance @ gradient

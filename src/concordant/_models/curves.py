@@ -101,5 +101,4 @@ def _steps(sample: Sample, of: _Kind) -> StepsOfStrata:
         event_weight=np.nan,
         entered=entered,
     )
-    rows = [sample.basis.n] if sample.basis.strata is None else sample.basis.strata.n
-    return StepsOfStrata(steps, curves.strata, np.append(0, np.cumsum(rows)))
+    return StepsOfStrata(steps, curves.strata)

@@ -31,6 +31,8 @@ class Basis(NamedTuple):
     strata: Strata | None = None
     at: Array | None = None
     """The horizons, for a statistic that has any."""
+    has_counts_alone: bool = False
+    """Its sums of weights are then numbers of rows."""
 
     @property
     def has_several_strata(self) -> bool:
@@ -57,7 +59,8 @@ class Basis(NamedTuple):
 
     def in_stratum(self, stratum: int) -> "Basis":
         assert self.strata is not None
-        return Basis(int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum]), at=self.at)
+        n, n_dropped = int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum])
+        return self._replace(n=n, n_dropped=n_dropped, n_clusters=None, notes=(), strata=None)
 
     def name_stratum(self, stratum: int) -> str:
         """For messages: where something happened, if there are strata."""

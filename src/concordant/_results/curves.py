@@ -56,13 +56,11 @@ class StepsOfStrata(NamedTuple):
     """One stratum after another."""
     parts: Array
     """As in cpp/statistics/curves.hpp."""
-    entries: Array
-    """Where each stratum's begin, and then their number."""
 
     def of(self, stratum: int) -> Steps:
-        first, count, event_weight, _ = self.parts[stratum].tolist()
+        first, count, first_entry, entries, event_weight, _ = self.parts[stratum].tolist()
         columns = self.every._asdict()
-        entered, own = columns.pop("entered"), slice(*self.entries[stratum : stratum + 2])
+        entered, own = columns.pop("entered"), slice(first_entry, first_entry + entries)
         del columns["event_weight"]
         return Steps(
             **{name: each[first : first + count] for name, each in columns.items()},

@@ -26,7 +26,7 @@ from .covariates import Covariate, refuse_too_many
 from .sample import Sample
 from .timefix import with_close_times_merged
 
-_SHAPING = ("weights", "strata", "cluster", "cause")
+_SHAPING = ("weights", "counts", "strata", "cluster", "cause")
 _OF_CENSORING, _OWN_CURVE = frozenset(WAYS_OF_CENSORING), CensoringModel()
 _LEAVE_THE_OUTCOME_AS_IT_IS = {
     *Pairing.__annotations__,
@@ -116,7 +116,7 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
     if censoring.curve is not None and rows.n:
         curve = steps_of_curve(censoring.curve, axis)
     if censoring.covariates and rows.n > 1:
-        refuse_too_many(len(censoring.covariates), rows.n, "censoring covariate")
+        refuse_too_many(len(censoring.covariates), rows.sizes[0], "censoring covariate")
         names = keyed(dict.fromkeys(censoring.covariates), "censoring_covariates")
         covariates = [Covariate.read(rows, name) for name in names]
     n_clusters = None if cluster is None else len(cluster.labels)
@@ -134,6 +134,7 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
         curve=curve,
         covariates=covariates,
         groups=groups,
+        counts=rows.counts,
         threads=threads,
     )
     sizes = None
@@ -141,5 +142,7 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
         used = core.rows_by_stratum()
         dropped = np.zeros_like(used) if strata.n_dropped is None else strata.n_dropped
         sizes = Strata(strata.labels, subjects.stratum_keys, used, dropped)
-    basis = Basis(rows.n, rows.n_dropped, n_clusters, subjects.notes + censoring.notes, sizes)
+    basis = Basis(*rows.sizes, n_clusters, subjects.notes + censoring.notes, sizes)
+    if "counts" in options and "weights" not in options:
+        basis = basis._replace(has_counts_alone=True)
     return Sample(core, axis, basis, rows, frozenset(options), censoring, subjects.cause)

@@ -8,7 +8,7 @@ from .._errors import UndefinedError
 from .._input import Rows
 from .._input.labels import python_labels
 from .._results import Basis
-from .._types import Codes, Flags, Value
+from .._types import Codes, Flags, Floats, Value
 from .axis import Axis
 from .censoring import CensoringModel, describe_end
 from .covariates import describe_failure
@@ -32,6 +32,10 @@ class Sample(NamedTuple):
     def resampled(self, drawn: Codes) -> "Sample":
         """With each cluster, or each row if there are none, taken as often as it is drawn."""
         return self._replace(core=self.core.resampled(drawn))
+
+    def recounted(self, counts: Floats) -> "Sample":
+        """With each row standing for so many copies instead."""
+        return self._replace(core=self.core.recounted(counts))
 
     def among(self, rows: Flags) -> "Sample":
         """With no weight on the other rows."""

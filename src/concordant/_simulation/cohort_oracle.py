@@ -42,15 +42,18 @@ def estimate_oracle(call: Call, linear_predictor: Column, prepared: Sample | Non
     name = "linear_predictor"
     sample, rows = read_sample(call, Beside(numbers={name: linear_predictor}), prepared)
     scores = np.ascontiguousarray(rows.finite(name))
-    if len(scores) < 2 or not sample.core.count_events().total:
+    if sample.basis.n < 2 or not sample.core.count_events().total:
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")
+    counts = rows.counts
     ascending = np.sort(scores)
+    if counts is not None:
+        counts = counts[scores.argsort()]
     highest = float(ascending[-1])
     check_spread(highest - float(ascending[0]), name)
     ascending -= highest
 
     steps, threads = _core.breslow_steps(sample.core, scores, highest), sample.core.threads
-    rule = PairQuadrature.of_values(ascending, threads=threads)
+    rule = PairQuadrature.of_values(ascending, counts, are_counts=True, threads=threads)
     pairs = _expected_pairs(rule, np.log(steps.cumulative_hazard), steps.both_followed, threads)
     concordant, comparable = sum(pairs, np.zeros(2))
     return float(concordant / comparable)

@@ -34,6 +34,7 @@ def concordance(
         risk: A score that is higher for an earlier event. Pass this or `survival`.
         survival: A score that is higher for a later event.
         weights: Sampling weights; zero is allowed.
+        counts: How many identical rows each one stands for. The result is that of those rows.
         strata: Labels, a frame of them, or a list of column names in `data`. Pairs form within a
             stratum only.
         entry: When each row comes under observation; it is at risk after this and up to `time`.

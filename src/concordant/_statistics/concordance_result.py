@@ -84,7 +84,9 @@ class ConcordanceResult(Estimate):
         return 2 * float(self) - 1
 
     def _count(self, name: str) -> int:
-        return cast(int, self._fit.field(name))
+        count = self._fit.field(name)
+        is_whole = self._basis.has_counts_alone and self._pairs.weighting == "harrell"
+        return round(count) if is_whole else cast(int, count)
 
     def _identity(self) -> object:
         sizes = self.n, self.n_dropped, self.n_events, self.n_events_to_tau

@@ -125,7 +125,7 @@ class Diagnosis(NamedTuple):
 
 
 def _has_pairs(cells: Array) -> Flags:
-    return np.asarray(cells["is_followed"] & (cells["n_cases"] * cells["n_controls"] > 0))
+    return np.asarray(cells["is_followed"] & (cells["n_cases"] > 0) & (cells["n_controls"] > 0))
 
 
 def _where(flags: Flags) -> list[int]:

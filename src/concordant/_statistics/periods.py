@@ -15,6 +15,7 @@ from .._types import Array, Column, Value
 from .pairs import PairOptions
 
 _PERIODS = 10
+_MOST_PERIODS = 10**8  # From there on, each event time is a period.
 _EVENTS_PER_PERIOD = 20
 _MOST_ROWS_BY_PERIODS = 10**9
 
@@ -107,7 +108,7 @@ def estimate_periods(call: Call, given: Value, prepared: Sample | None = None) -
 def _refuse_too_many(periods: int, sample: Sample, request: Request) -> None:
     has_clusters = request.errors and "cluster" in sample.options
     has_model = "censoring_covariates" in sample.options
-    most = max(_MOST_ROWS_BY_PERIODS // sample.basis.n, 1)
+    most = max(_MOST_ROWS_BY_PERIODS // sample.rows.n, 1)
     if periods > most and (
         has_clusters or has_model or sample.core.has_competing or request.by_row
     ):
@@ -128,16 +129,21 @@ def _read_edges(given: Value, sample: Sample, pairs: PairOptions) -> Array:
 
 def _even_edges(periods: int | None, sample: Sample, pairs: PairOptions) -> Array:
     _, tau = pairs.for_core(sample)
-    times = _core.event_times(sample.core, tau)
+    times, copies = _core.event_times(sample.core, tau)
     if not times.size:
         raise pairs.no_pairs(sample)
     if sample.basis.has_several_strata:
-        times.sort()
+        order = times.argsort()
+        times, copies = times[order], None if copies is None else copies[order]
+    events = len(times) if copies is None else int(copies.sum())
     if periods is None:
-        periods = min(max(len(times) // _EVENTS_PER_PERIOD, 1), _PERIODS)
+        periods = min(max(events // _EVENTS_PER_PERIOD, 1), _PERIODS)
     ends = times
-    if periods < len(times):
-        ends = times[np.arange(len(times) - 1, periods * len(times), len(times)) // periods]
+    if periods < min(events, _MOST_PERIODS):
+        steps = np.arange(1, periods + 1)
+        # The place of each period's last event, in two parts that cannot overflow.
+        last = steps * (events // periods) + (steps * (events % periods) - 1) // periods
+        ends = times[last if copies is None else copies.cumsum().searchsorted(last, "right")]
     is_new = np.append(True, ends[1:] > ends[:-1])
     ends = sample.axis.restore(ends if is_new.all() else ends[is_new])
     return np.concatenate([_before(sample.axis.restore(times[:1]), sample), ends])

@@ -113,7 +113,7 @@ def roc_curve(
     order, sample = area.sorted_marker(0), sample.detached()
     assert order is not None
     levels = Levels(np.empty(0), marker.high_is_risk, marker.categories)
-    layout = _Layout(horizons.at[0], estimator.method, axis, levels, thresholds)
+    layout = _Layout(horizons.at[0], estimator.method, axis, levels, thresholds, sample.rows.n)
 
     if estimator.method != "ipcw":
         sizes = horizons.sizes(sample)
@@ -182,6 +182,7 @@ class _Layout(NamedTuple):
     levels: Levels
     """Still without their values."""
     grid: Value
+    rows: int
 
     def curve(
         self, table: "_core.RocTable", auc: Estimate, sizes: Fit, errors: PointErrors
@@ -207,6 +208,7 @@ class _Layout(NamedTuple):
             _at_every_cut=(table.sensitivity, table.specificity),
             _roles=Roles(cases, controls, table.share_of_cases),
             _errors=errors,
+            _rows=self.rows,
         )
 
 

@@ -91,6 +91,8 @@ class RocCurve(Number, Result):
     _roles: Roles
     _errors: PointErrors | None
     _of_stratum: "Callable[[int], RocCurve] | None" = None
+    _rows: int = 0
+    """That each point's errors take a pass over."""
 
     @property
     def influence(self) -> Floats | None:
@@ -132,7 +134,7 @@ class RocCurve(Number, Result):
         table.update(measures.items())
         if confidence_level is None or self.auc.std_error is None:
             return table
-        if len(self.thresholds) > (most := max(_MOST_ROWS_BY_THRESHOLDS // max(self.n, 1), 1)):
+        if len(self.thresholds) > (most := max(_MOST_ROWS_BY_THRESHOLDS // max(self._rows, 1), 1)):
             raise ValueError(
                 f"each interval takes a pass over the rows: ask for at most {most:,} thresholds"
             )

@@ -97,7 +97,7 @@ def estimate_screening(call: Call, prepared: Sample | None = None) -> Screening:
     pairs, scores = PairOptions.of(call.options), WideScores(given, name, call)
     sample, rows = read_sample(call, Beside(), prepared)
     for_core = pairs.for_core(sample)
-    if rows.n < 2 or not sample.core.count_events(for_core[1]).to_tau:
+    if sample.basis.n < 2 or not sample.core.count_events(for_core[1]).to_tau:
         raise pairs.no_pairs(sample)
     kept = None if rows.kept is None else np.flatnonzero(rows.kept).astype(np.int64)
 
