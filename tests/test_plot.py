@@ -20,6 +20,16 @@ def legend(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
+def test_width_or_power_against_n(ax):
+    plan = cc.sample_size(cc.Scenario(), rival=0.83, power=0.8, rng=0)
+    cc.plot.sample_size({"_$a$": plan}, ax=ax)
+    assert np.interp(plan.n, *ax.lines[0].get_data()) == pytest.approx(0.8, abs=0.01)
+    assert (ax.get_xlabel(), ax.get_ylabel(), len(legend(ax))) == ("subjects", "power", 1)
+    table = cc.sweep(n=[400, 100], replicates=3, rng=0)
+    cc.plot.sweep(table, ax=ax)
+    assert ax.lines[-1].get_ydata().tolist() == table["width"][::-1].tolist()
+
+
 @pytest.mark.parametrize("values", [[50, 10], [10, None]])
 def test_sweep(ax, values):
     table = cc.sweep(tmax=values, n=100, replicates=2, rng=0)

@@ -22,6 +22,8 @@ from ._selection import lightgbm_metric, scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
 from ._simulation.cohort_oracle import oracle_concordance
+from ._simulation.planned import SampleSize
+from ._simulation.sample_size import sample_size
 from ._simulation.scenario import Scenario
 from ._simulation.sweep import sweep
 from ._statistics.antolini import antolini
@@ -78,6 +80,7 @@ __all__ = [
     "PooledEstimates",
     "PooledValidation",
     "RocCurve",
+    "SampleSize",
     "Scenario",
     "Screening",
     "Table",
@@ -104,6 +107,7 @@ __all__ = [
     "oracle_concordance",
     "plot",
     "pool",
+    "sample_size",
     "scorer",
     "screen",
     "sweep",

@@ -110,5 +110,5 @@ def test_a_sweep_goes_on_without_events():
     table = cc.sweep(log_base_rate=[-40, 0], n=20, replicates=2, rng=0)
     assert table["replicates"].tolist() == [0, 2]
     assert np.isnan(table["c_mean"][0])
-    with pytest.raises(ValueError, match="must be one of 'beta'"):
+    with pytest.raises(ValueError, match="must be one of 'n', 'beta'"):
         cc.sweep(betta=[1])

@@ -1,27 +1,12 @@
 """End of follow-up and random dropout."""
 
-import math
-
 import numpy as np
 
-from .._input import Call, on_one_axis, read_numbers, real_number, time_point
+from .._input import Call, on_one_axis, read_numbers, show_time, time_point
 from .._input.numbers import ordered
 from .._input.options import Data
-from .._types import Array, Column, Flags, Floats, Frame, Seed, Value
-
-
-def check_tmax(tmax: float | None) -> float:
-    """Infinite for no end of follow-up."""
-    return math.inf if tmax is None or tmax == math.inf else real_number(tmax, "tmax", above=0)
-
-
-def check_dropout_rate(rate: float) -> None:
-    if real_number(rate, "dropout_rate") < 0:
-        raise ValueError(f"dropout_rate must not be negative; got {rate!r}")
-
-
-def draw_dropout(n: int, rate: float, rng: np.random.Generator) -> Floats:
-    return rng.exponential(1 / rate, n) if rate else np.broadcast_to(np.inf, n)
+from .._types import Array, Column, Flags, Frame, Seed, Value
+from .follow_up import check_dropout_rate, check_tmax, draw_dropout
 
 
 def observe(event_time: Array, end: Array) -> tuple[Array, Flags]:
@@ -44,7 +29,7 @@ def censor(
 
     Args:
         event_time: Uncensored times; infinite for a subject who never has the event.
-        tmax: The end of follow-up, or None.
+        tmax: The end of follow-up: None, one time, or one for each row.
         dropout_rate: The constant hazard of dropping out, so 1 / the mean time to dropout.
         rng: A seed or a NumPy generator.
 
@@ -54,17 +39,23 @@ def censor(
         ([3.0, 10.0], [True, False])
     """
     check_dropout_rate(dropout_rate)
-    columns = {"event_time": event_time}
+    columns, is_by_row = {"event_time": event_time}, isinstance(tmax, str) or np.ndim(tmax) > 0
+    if is_by_row:
+        columns["tmax"] = tmax
     rows = read_numbers(columns, Call(Data, {"data": data}, other_columns=columns))
     times = ordered(rows.columns["event_time"], "event_time")
-    if times.dtype.kind != "m":
-        dropout = draw_dropout(rows.n, dropout_rate, np.random.default_rng(rng))
-        return observe(*on_one_axis(times, np.minimum(dropout, check_tmax(tmax)), "tmax"))
-    if dropout_rate:
+    if dropout_rate and times.dtype.kind == "m":
         raise TypeError("dropout_rate has no unit: divide event_time by a duration first")
-    if tmax is None:
+    if is_by_row:
+        end = ordered(rows.columns["tmax"], "tmax")
+    elif times.dtype.kind != "m":
+        end = np.array(check_tmax(tmax))
+    elif tmax is None:
         return observe(times, times)
-    times, end = on_one_axis(times, time_point(tmax, "tmax"), "tmax")
-    if end <= np.timedelta64(0, "s"):
-        raise ValueError(f"tmax must be above 0; got {tmax!r}")
-    return observe(times, end)
+    else:
+        end = time_point(tmax, "tmax")
+    if (is_early := end <= np.zeros_like(end)).any():
+        raise ValueError(f"tmax must be above 0; got {show_time(end[is_early][0])}")
+    if dropout_rate and end.dtype.kind != "m":
+        end = np.minimum(draw_dropout(rows.n, dropout_rate, np.random.default_rng(rng)), end)
+    return observe(*on_one_axis(times, end, "tmax"))

@@ -9,9 +9,10 @@ from .._errors import UnusableHazardError
 from .._results import Table, read_only
 from .._types import Array, Flags, Floats, Frame, Value
 from ..hazards import Hazard
-from .censoring import check_tmax, observe
+from .censoring import observe
+from .follow_up import check_tmax
 
-_DRAWN = ("age", "linear_predictor", "hazard", "dropout_time", "_exposure")
+_DRAWN = ("age", "linear_predictor", "hazard", "dropout_time", "entry_time", "_exposure")
 _COLUMNS = ("age", "linear_predictor", "hazard", "event_time", "dropout_time", "time", "event")
 
 
@@ -27,6 +28,8 @@ class Cohort:
         event_time: Uncensored; infinite for a subject who never has the event. It is worked
             out when it is read, which is an error if your own hazard fails after follow-up ends.
         dropout_time: Infinite without dropout.
+        entry_time: When each entered the study; 0 without accrual. The other times count from
+            there. It is no column, since it is not the `entry` of a statistic.
         time: The observed time.
         event: Whether the event was observed.
         baseline: The scenario's baseline hazard.
@@ -37,6 +40,7 @@ class Cohort:
     linear_predictor: Floats
     hazard: Floats
     dropout_time: Floats
+    entry_time: Floats
     time: Floats
     event: Flags
     baseline: Hazard
@@ -47,6 +51,12 @@ class Cohort:
     @classmethod
     def _observed(cls, drawn: dict[str, Array], baseline: Hazard, tmax: float | None) -> "Cohort":
         end = np.minimum(drawn["dropout_time"], check_tmax(tmax))
+        if (latest := drawn["entry_time"].max()) > 0:
+            if latest > check_tmax(tmax):
+                raise ValueError(
+                    f"tmax={tmax!r} is before the last subject enters, at {latest:.4g}"
+                )
+            end = np.minimum(end, check_tmax(tmax) - drawn["entry_time"])
         time, event = observe(baseline._inverse_by(drawn["_exposure"], end.max()), end)
         columns = drawn | {"time": time, "event": event}
         return cls(**{k: read_only(v) for k, v in columns.items()}, baseline=baseline, tmax=tmax)

@@ -70,7 +70,7 @@ class Normal(_Continuous):
         return np.array(list(map(NormalDist(self.mean, self.sd).cdf, ages)))
 
     def quantiles(self, shares: Floats) -> Floats:
-        return np.array(list(map(NormalDist(self.mean, self.sd).inv_cdf, shares)))
+        return np.array(list(map(NormalDist(self.mean, self.sd).inv_cdf, shares.tolist())))
 
     def draw(self, n: int, rng: np.random.Generator) -> Floats:
         return rng.normal(self.mean, self.sd, n)

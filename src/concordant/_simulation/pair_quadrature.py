@@ -36,9 +36,14 @@ class PairQuadrature:
 
     @classmethod
     def of_values(
-        cls, scores: Floats, shares: Floats | None = None, threads: int = 1
+        cls,
+        scores: Floats,
+        shares: Floats | None = None,
+        *,
+        are_counts: bool = False,
+        threads: int = 1,
     ) -> "PairQuadrature":
-        """`scores` ascend. They are subjects, or with `shares` the levels of a population."""
+        """`scores` ascend. They are subjects, or levels with their shares or counts."""
         floors, totals, within = [], [], []
         for floor, span in unit_panels(scores):
             mass = None if shares is None else np.ascontiguousarray(shares[span])
@@ -46,7 +51,7 @@ class PairQuadrature:
                 values=scores[span],
                 floor=floor,
                 mass=mass,
-                tied_mass=None if mass is None else mass**2,
+                tied_mass=None if mass is None else mass * (mass - 1 if are_counts else mass),
                 threads=threads,
             )
             floors.append(floor + NODES)

@@ -5,7 +5,7 @@ from ._curves import cumulative_incidence, kaplan_meier
 from ._detail import concordance_by_group, concordance_by_period
 from ._discrimination import auc, roc
 from ._forest import forest
-from ._simulation import cohort, sweep
+from ._simulation import cohort, sample_size, sweep
 from ._validation import brier, calibration, net_benefit, validation
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "kaplan_meier",
     "net_benefit",
     "roc",
+    "sample_size",
     "sweep",
     "validation",
 ]

@@ -1,14 +1,16 @@
 """Pictures of simulations."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 
 from .._input import choice
 from .._simulation.cohort import Cohort
+from .._simulation.planned import SampleSize
 from .._statistics.concordance import concordance
-from .._types import Floats, Frame
-from ._drawing import Axes, axes, draw_line, expect, with_legend
+from .._types import Floats, Frame, Name
+from ._drawing import Axes, axes, draw_line, expect, labelled, with_legend
 
 _MAX_POINTS = 5000
 _DOTS = {"linestyle": "", "marker": ".", "markersize": 3}
@@ -16,6 +18,7 @@ _DOTS = {"linestyle": "", "marker": ".", "markersize": 3}
 
 def sweep(table: Frame, *, ax: Axes = None) -> Axes:
     """The oracle's C (lines) and simulated C (points, with one standard deviation) of a sweep.
+    Over `n`, the width of C's interval.
 
     Example:
         >>> ax = cc.plot.sweep(cc.sweep(beta=[1, 2], n=100, replicates=2, rng=0))
@@ -25,6 +28,11 @@ def sweep(table: Frame, *, ax: Axes = None) -> Axes:
     ax = axes(ax)
     name = next(iter(table.keys()))
     values = np.asarray(table[name])
+    if name == "n":
+        order = np.argsort(values)
+        draw_line(ax, values[order], np.asarray(table["width"])[order], None, marker="o")
+        ax.set(xlabel="subjects", ylabel="median width of the 95% interval of C", ylim=(0, None))
+        return ax
     if values.dtype.kind in "iuf" and np.isfinite(values).all():
         order = np.argsort(values)
         x = values[order]
@@ -38,6 +46,28 @@ def sweep(table: Frame, *, ax: Axes = None) -> Axes:
         line = draw_line(ax, x, oracle, label)
         ax.errorbar(x, mean, sd, fmt="o", markersize=3, linewidth=1, color=line.get_color())
     ax.set(xlabel=name, ylabel="Harrell's C of the true hazard")
+    return with_legend(ax)
+
+
+def sample_size(plans: SampleSize | Mapping[Name, SampleSize], *, ax: Axes = None) -> Axes:
+    """Width or power against the number of subjects, with a point at the size found: for one
+    plan, or a dict of labelled ones.
+
+    Example:
+        >>> ax = cc.plot.sample_size(cc.sample_size(cc.Scenario(), rival=0.83, power=0.8, rng=0))
+    """
+    given = labelled(plans, SampleSize, "plans", "cc.sample_size")
+    if len({plan.width is None for plan in given.values()}) > 1:
+        raise ValueError("plans has both widths and powers: draw them on two axes")
+    ax = axes(ax)
+    for label, plan in given.items():
+        n, _, reached = plan.table().values()
+        line = draw_line(ax, n, reached, label)
+        ax.scatter(plan.n, plan.width or plan.power, color=line.get_color(), marker=line.own_marker)
+    goal = (
+        "power" if plan.power else f"median width of the {100 * plan.confidence_level:g}% interval"
+    )
+    ax.set(xlabel="subjects", ylabel=goal, xlim=(0, None), ylim=(0, 1.02 if plan.power else None))
     return with_legend(ax)
 
 

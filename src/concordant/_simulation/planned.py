@@ -1,0 +1,125 @@
+"""What `sample_size` returns."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from .._input import whole_number
+from .._results import Fit, Table, counted
+from .._results.intervals import normal_limit
+from .._results.plain import Record
+from .._types import Value
+from .scenario import Scenario
+
+_MOST_SUBJECTS = 10**12
+
+
+class Precision(NamedTuple):
+    """How a width or a power follows the size of a study."""
+
+    fit: Fit
+    """Of a vast cohort."""
+    size: int
+    confidence_level: float
+    is_test: bool = False
+    correction: float = 1
+    """A factor on the width, or on the test's standard error."""
+
+    def at(self, n: float) -> float:
+        """The width or the power."""
+        cells, share = self.fit.cells.copy(), n / self.size
+        cells["std_error"] /= math.sqrt(share)
+        if self.is_test:
+            distance = float(cells["estimate"] / cells["std_error"]) / self.correction
+            limit, normal = normal_limit(self.confidence_level), NormalDist()
+            return normal.cdf(distance - limit) + normal.cdf(-distance - limit)
+        for name in ("events", "rows"):
+            cells[name] *= share
+        cells["heaviest"] /= share
+        low, high = self.fit._replace(cells=cells).interval(self.confidence_level)
+        return float(high - low) * self.correction
+
+    def size_for(self, goal: float) -> int:
+        def is_enough(n: int) -> bool:
+            return self.at(n) >= goal if self.is_test else self.at(n) <= goal
+
+        too_few, enough = 1, _MOST_SUBJECTS
+        if not is_enough(enough):
+            raise ValueError(f"that takes over {_MOST_SUBJECTS:.0e} subjects: ask for less")
+        while enough - too_few > 1:
+            middle = (too_few + enough) // 2
+            too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
+        return enough
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class SampleSize(Record):
+    """The size of a study, with what that assumes.
+
+    Attributes:
+        n: Subjects.
+        events: How many of them are expected to have an event that is seen.
+        statistic: Its name.
+        value: That of the true model.
+        width: As asked, or None.
+        rival: As asked, or None.
+        power: As asked, or None.
+        confidence_level: As asked.
+    """
+
+    n: int
+    events: int
+    statistic: str
+    value: float
+    width: float | None
+    rival: float | None
+    power: float | None
+    confidence_level: float
+    _scenario: Scenario
+    _precision: Precision
+
+    def table(self, n: Value = None) -> Table:
+        """The width or the power for other numbers of subjects; by default from a quarter of this
+        one to four times as many."""
+        given = (
+            np.unique(np.ceil(self.n * 2 ** np.linspace(-2, 2, 33))) if n is None else np.ravel(n)
+        )
+        sizes = np.array([whole_number(each, "n") for each in given])
+        found = np.array(list(map(self._precision.at, sizes)))
+        events = np.round(sizes * self._scenario.event_share()).astype(int)
+        return Table({"n": sizes, "events": events, "width" if self.width else "power": found})
+
+    def __repr__(self) -> str:
+        level = 100 * self.confidence_level
+        goal = f"a {level:g}% interval with a median width of {self.width}"
+        if self.power is not None:
+            test = f"two-sided at {100 - level:.3g}%"
+            goal = f"{100 * self.power:g}% power against a rival of {self.rival:g}, {test}"
+        size = f"{counted(self.n, 'subject')}, with about {counted(self.events, 'event')}"
+        return "\n".join(
+            [
+                f"{size}, give {goal}",
+                f"{self.statistic}: {self.value:.3f} for the true model",
+                *self._assumptions(),
+            ]
+        )
+
+    def _assumptions(self) -> list[str]:
+        own = self._scenario
+        shortest = f"{own.tmax - own.accrual:g} to " if own.tmax and own.accrual else ""
+        follow_up = "without end" if own.tmax in (None, math.inf) else f"for {shortest}{own.tmax:g}"
+        dropout = f"dropout at the rate {own.dropout_rate:g}" if own.dropout_rate else "no dropout"
+        covariate = own.covariate if isinstance(own.covariate, str) else "your own"
+        if own.groups or own.age_step:
+            covariate += (
+                f", in {own.groups} groups" if own.groups else f", in steps of {own.age_step:g}"
+            )
+        ratio = math.exp(abs(own._population.slope))
+        return [
+            f"followed {follow_up}, with {dropout}; {own.event_share():.1%} have an event",
+            f"proportional hazards on the baseline {own.baseline!r}",
+            f"predictor: {covariate}, with a hazard ratio of {ratio:.3g} for a standard deviation",
+        ]
