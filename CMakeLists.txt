@@ -52,6 +52,8 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/detail/permutation.cpp
   cpp/detail/ranks.cpp
   cpp/detail/screen.cpp
+  cpp/distributed/bands.cpp
+  cpp/distributed/blocks.cpp
   cpp/horizon/brier.cpp
   cpp/horizon/brier_side_by_side.cpp
   cpp/horizon/group_survival.cpp

@@ -54,7 +54,9 @@ SUITES = {
     "screening": screening.run,
     "paired": coverage.paired_test,
     "dask": distributed.run,
+    "beyond": distributed.beyond_memory,
 }
+ON_DASK = ("dask", "beyond")
 DOCS = Path(__file__).parent.parent / "docs"
 PACKAGES = ("numpy", "fast-cindex", "survival", "lifelines", "scikit-survival", "dask")
 
@@ -70,7 +72,7 @@ def publish(name: str, text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all but dask"
+        "suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all but those on Dask"
     )
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
     parser.add_argument("--publish", action="store_true", help="update docs/benchmarks.md")
@@ -83,7 +85,7 @@ def main() -> None:
     settings = Settings(request.max_rows, DOCS / "images" if request.publish else request.out)
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     print(f"{os.cpu_count()} CPUs, Python {platform.python_version()}, {versions}")
-    for name in request.suites or [suite for suite in SUITES if suite != "dask"]:
+    for name in request.suites or [suite for suite in SUITES if suite not in ON_DASK]:
         lines = []
         for line in tqdm(SUITES[name](settings), desc=name, unit=" rows", disable=None):
             tqdm.write(line)

@@ -14,6 +14,7 @@ struct DoubleDouble {
     const double total = a + b, added = total - a;
     return {total, (a - (total - added)) + (b - added)};
   }
+  static DoubleDouble of(double number) { return {number}; }
   static DoubleDouble of(std::int64_t whole) {
     return sum(static_cast<double>(whole >> 32) * 0x1p32, static_cast<double>(whole & 0xffffffff));
   }
@@ -24,9 +25,9 @@ struct DoubleDouble {
     const DoubleDouble highs = sum(high, other.high);
     return sum(highs.high, highs.low + (low + other.low));
   }
-  DoubleDouble operator-(DoubleDouble other) const {
-    return *this + DoubleDouble{-other.high, -other.low};
-  }
+  DoubleDouble& operator+=(DoubleDouble other) { return *this = *this + other; }
+  DoubleDouble operator-() const { return {-high, -low}; }
+  DoubleDouble operator-(DoubleDouble other) const { return *this + -other; }
   DoubleDouble operator*(DoubleDouble other) const {
     const double product = high * other.high;
     return sum(product,

@@ -1,69 +1,213 @@
-// The parts of a concordance that are summed across machines.
+// The parts of a statistic that each of several machines computes.
 #include "bindings/fits.hpp"
-#include "pairs/harrell.hpp"
+#include "distributed/bands.hpp"
+#include "distributed/blocks.hpp"
+#include "sort/cuts.hpp"
 #include "statistics/concordance.hpp"
 
 namespace concordant {
 namespace {
 
-py::object whole(WideSum sum) { return (py::int_(sum.high) << py::int_(32)) + py::int_(sum.low); }
+// WideSums travel as eight pairs of doubles.
+constexpr std::size_t kSums = sizeof(WideSums) / sizeof(DoubleDouble);
 
-// Of a Python float, or an integer of any size.
-DoubleDouble exactly(const py::object& number) {
-  const py::float_ rounded(number);
-  if (!py::isinstance<py::int_>(number)) return {rounded};
-  return {rounded, py::float_(number - py::int_(rounded))};
+py::array as_array(const std::vector<WideSums>& sums) {
+  return py::array_t<double>(Shape{sums.size(), kSums, 2},
+                             reinterpret_cast<const double*>(sums.data()));
 }
 
-template <class Count>
+std::span<const WideSums> as_sums(py::handle array) {
+  const auto numbers = view<double>(array);
+  return {reinterpret_cast<const WideSums*>(numbers.data()), numbers.size() / (2 * kSums)};
+}
+
+py::object ranges_of(py::handle cuts, py::handle values) {
+  const Column ascending = column(cuts), given = column(values);
+  require(ascending.kind() == given.kind(), "the cuts are of another kind");
+  const Output<Row> ranges(given.size());
+  without_gil(1, [&](Workers&) { find_ranges(ascending, given, ranges.data); });
+  return ranges.array;
+}
+
+py::tuple pack(py::handle ranges, std::size_t count, const std::vector<py::array>& columns) {
+  const auto of_rows = view<Row>(ranges);
+  std::vector<RawColumn> raw;
+  std::size_t bytes = 0;
+  for (const py::array& each : columns) {
+    const auto width = static_cast<std::size_t>(each.itemsize());
+    require(py::len(each) == of_rows.size() && (each.flags() & py::array::c_style) &&
+                (width == 1 || width == 4 || width == 8),
+            "not a column");
+    raw.push_back({static_cast<const std::byte*>(each.data()), width});
+    bytes += width * of_rows.size();
+  }
+  const Output<std::uint8_t> packed(bytes);
+  const auto starts = without_gil(1, [&](Workers&) {
+    return pack_by_range(of_rows, count, raw, reinterpret_cast<std::byte*>(packed.data));
+  });
+  return py::make_tuple(packed.array, copied(starts));
+}
+
+std::uint64_t fingerprint_of(const py::list& arrays, py::handle by_row) {
+  std::vector<Column> columns;
+  for (const py::handle each : arrays) columns.push_back(column(each, py::len(arrays[0])));
+  require(!columns.empty(), "there is no column");
+  const Flag* own = flags(by_row, columns[0].size());
+  return without_gil(1, [&](Workers&) { return fingerprint(columns, own); });
+}
+
+py::array bin_sums(py::handle edges, py::handle bins, py::handle scores) {
+  const auto of_rows = view<Row>(bins);
+  const Column lowest = column(edges), values = column(scores, of_rows.size());
+  std::vector<BinSums> sums(lowest.size());
+  without_gil(1, [&](Workers&) { sum_by_bin(lowest, of_rows, values, sums.data()); });
+  return py::array_t<double>(Shape{sums.size(), 2}, &sums.at(0).rows);
+}
+
+py::object distinct(py::handle values, py::handle among, std::size_t most) {
+  const Column given = column(values);
+  const SomeRows rows{given, flags(among, given.size())};
+  const auto found = without_gil(1, [&](Workers& w) { return distinct_keys({&rows, 1}, most, w); });
+  if (!found) return py::none();
+  const Output<std::uint64_t> bits(found->size());
+  for (std::size_t k = 0; k < found->size(); ++k)
+    bits.data[k] = number_bits((*found)[k], given.kind());
+  return as_numbers(bits, given.kind());
+}
+
+py::tuple merge(const std::array<py::object, 2>& a, const std::array<py::object, 2>& b) {
+  const auto tally = [](const std::array<py::object, 2>& given) {
+    const auto own = view<std::int64_t>(given[0]);
+    return Tally{own, {data<std::int64_t>(given[1], own.size()), own.size()}};
+  };
+  const Tally one = tally(a), other = tally(b);
+  const std::size_t most = one.keys.size() + other.keys.size();
+  const Output<std::int64_t> merged(most), counts(most);
+  const std::size_t size =
+      without_gil(1, [&](Workers&) { return merge_tallies(one, other, merged.data, counts.data); });
+  return py::make_tuple(merged.array[first(size)], counts.array[first(size)]);
+}
+
+TimeCodes codes_at(const HeldSample& sample, py::handle cuts) {
+  require(sample.columns_by_row().time.kind() == column(cuts).kind(),
+          "the cuts are of another kind");
+  return TimeCodes::without_rows(sample.columns_by_row(), keys(cuts));
+}
+
+py::tuple find_cells(const HeldSample& sample, py::handle cuts) {
+  TimeCodes codes = codes_at(sample, cuts);
+  sample.run([&](Workers& workers) { codes.find_cells(sample.columns_by_row(), workers); });
+  const auto array = [](Buffer<Row>& cells) -> py::object {
+    const auto* kept = new Buffer<Row>(std::move(cells));
+    const py::capsule owner(kept, [](void* own) { delete static_cast<Buffer<Row>*>(own); });
+    return py::array_t<Row>(kept->span().size(), kept->data(), owner);
+  };
+  return py::make_tuple(array(codes.exits), sample.has_entry() ? array(codes.entries) : py::none());
+}
+
+// `like` tells which columns the rows have, and `pooled` is cells by the fields of PooledRows.
+std::unique_ptr<HeldSample> life_table(const py::object& like, py::handle cuts, py::handle pooled) {
+  const auto& original = like.cast<const HeldSample&>();
+  const auto codes = std::make_shared<TimeCodes>(codes_at(original, cuts));
+  const double* numbers =
+      data<double>(pooled, codes->cells() * sizeof(PooledRows) / sizeof(double));
+  auto table =
+      std::make_unique<HeldSample>(original, codes, reinterpret_cast<const PooledRows*>(numbers));
+  table->columns = like;
+  return table;
+}
+
+template <class Count, class Weight>
 py::tuple sums_by_row(const HeldSample& sample, const Column& score) {
-  const Output<Count> comparable(sample.rows()), net(sample.rows());
-  const PairTotals<Count> totals = sample.run(
-      [&](Workers& w) { return sum_pairs_by_row(sample, score, comparable.data, net.data, w); });
-  return py::make_tuple(py::make_tuple(totals.comparable, totals.net, totals.tied_risk,
-                                       totals.tied_events, totals.tied_both),
-                        comparable.array, net.array);
+  const Output<Weight> comparable(sample.rows()), net(sample.rows());
+  const PairTotals<Count> totals = sample.run([&](Workers& w) {
+    return sum_pairs_by_row<Count>(sample, score, comparable.data, net.data, w);
+  });
+  return py::make_tuple(as_array({widened(StratumSums<Count>{totals, {}})}), comparable.array,
+                        net.array);
 }
 
 py::tuple pair_sums(const HeldSample& sample, py::handle score) {
   require(sample.strata() == 1 && !sample.has_entry(), "not a plain sample");
-  const auto sum = sample.has_weights() ? sums_by_row<double> : sums_by_row<std::int64_t>;
+  const auto sum =
+      sample.has_weights() ? sums_by_row<double, double> : sums_by_row<std::int64_t, std::int32_t>;
   return sum(sample, column(score, sample.rows()));
 }
 
-py::tuple moments(py::handle comparable, py::handle net) {
-  const auto of_rows = view<std::int32_t>(comparable);
-  const auto* net_of_rows = data<std::int32_t>(net, of_rows.size());
-  const WholeMoments sums =
-      without_gil(1, [&](Workers& w) { return row_moments(of_rows, net_of_rows, w); });
-  return py::make_tuple(whole(sums.net_squared), whole(sums.net_by_comparable),
-                        whole(sums.comparable_squared));
+py::tuple within_band(const HeldSample& table, const PairArguments& pairs, py::handle exits,
+                      py::handle entries, py::handle score, py::handle weights,
+                      py::handle comparable, py::handle net) {
+  require(table.is_life_table() && table.has_entry() != entries.is_none(), "not these rows' table");
+  const PairOptions options = pair_options(pairs);
+  const Column scores = column(score);
+  const std::size_t rows = scores.size();
+  std::vector<WideSums> sums(table.strata());
+  const auto count = [&]<class Weight>(Weight) {
+    const BandRows<Weight> band{
+        data<Row>(exits, rows),      data<Row>(entries, rows),       scores,
+        data<double>(weights, rows), data<Weight>(comparable, rows), data<Weight>(net, rows)};
+    return table.run([&](Workers& w) {
+      return count_within_band(Pairs(table, options, w), band, sums.data(), w);
+    });
+  };
+  const auto groups = counts_are_whole(table, options) ? count(std::int32_t{}) : count(double{});
+  return py::make_tuple(as_array(sums), copied(groups));
 }
 
-// `events` are their number, those up to tau, and the latter's weight and squared weight.
-py::object from_sums(const std::array<py::object, 5>& totals,
-                     const std::array<py::object, 3>& moments, std::array<double, 4> events,
-                     int weight_exponent) {
-  const DoubleDouble comparable = exactly(totals[0]), net = exactly(totals[1]);
-  const Moments<DoubleDouble> exact{exactly(moments[0]), exactly(moments[1]), exactly(moments[2])};
-  const Records<ConcordanceCell<double>> found({});
-  *found.data = count_by_kind({comparable.high, net.high, exactly(totals[2]).high,
-                               exactly(totals[3]).high, exactly(totals[4]).high},
-                              weight_exponent);
-  found.data->cell =
-      cell_from_sums(net, comparable, &exact, {events[0], events[1], events[2], events[3]});
-  found.data->n_events = static_cast<std::int64_t>(events[0]);
-  found.data->n_events_to_tau = static_cast<std::int64_t>(events[1]);
-  return found.array;
+py::array across_bands(const HeldSample& table, const PairArguments& pairs, py::handle groups,
+                       py::handle own, py::handle below, py::handle tied, py::handle has_one_time) {
+  require(table.is_life_table(), "not a life table");
+  const PairOptions options = pair_options(pairs);
+  const auto of_band = view<RowGroup>(groups);
+  const std::size_t cells =
+      table.run([&](Workers& w) { return table.sorted(w).table->codes->cells(); });
+  const BandPlace place{data<double>(own, cells), data<double>(below, cells),
+                        data<double>(tied, cells), flags(has_one_time, cells)};
+  std::vector<WideSums> sums(table.strata());
+  table.run([&](Workers& w) {
+    count_across_bands(Pairs(table, options, w), of_band, place, sums.data());
+  });
+  return as_array(sums);
+}
+
+py::array add_sums(const py::list& parts) {
+  std::vector<WideSums> total(as_sums(parts[0]).size());
+  for (const py::handle part : parts) {
+    const auto sums = as_sums(part);
+    require(sums.size() == total.size(), "array sizes differ");
+    for (std::size_t s = 0; s < sums.size(); ++s) total[s] += sums[s];
+  }
+  return as_array(total);
+}
+
+py::tuple from_sums(const HeldSample& table, const PairArguments& pairs, py::handle sums,
+                    bool high_is_risk, Request request) {
+  const PairOptions options = pair_options(pairs);
+  const auto by_stratum = as_sums(sums);
+  require(by_stratum.size() == table.strata(), "array sizes differ");
+  return fit<ConcordanceCell<double>>(table, request, {}, [&](const auto& out, Workers& workers) {
+    finish_concordance(table, options, by_stratum, high_is_risk, out, workers);
+  });
 }
 
 }  // namespace
 
 void bind_distributed(py::module_& m) {
-  m.def("pair_sums", &pair_sums, "sample"_a, "score"_a);
-  m.def("row_moments", &moments, "comparable"_a, "net"_a);
-  m.def("concordance_from_sums", &from_sums, "totals"_a, "moments"_a, "events"_a,
-        "weight_exponent"_a);
+  PYBIND11_NUMPY_DTYPE(PooledRows, weight, squared_weight, rows, rows_with_weight);
+  PYBIND11_NUMPY_DTYPE(RowGroup, exit, entry, rows, weight_by_comparable, weight_by_net);
+  m.def("find_ranges", &ranges_of);
+  m.def("pack", &pack);
+  m.def("fingerprint", &fingerprint_of);
+  m.def("sum_by_bin", &bin_sums);
+  m.def("distinct", &distinct);
+  m.def("merge_tallies", &merge);
+  m.def("find_cells", &find_cells);
+  m.def("life_table", &life_table);
+  m.def("pair_sums", &pair_sums);
+  m.def("count_within_band", &within_band);
+  m.def("count_across_bands", &across_bands);
+  m.def("add_sums", &add_sums);
+  m.def("concordance_from_sums", &from_sums);
 }
 
 }  // namespace concordant

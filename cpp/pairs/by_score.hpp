@@ -20,6 +20,28 @@ struct StratumSums {
   }
 };
 
+// Whole numbers stay exact in these up to 2^106, and so for the pairs of many machines.
+struct WideSums {
+  PairTotals<DoubleDouble> totals;
+  Moments<DoubleDouble> moments;
+
+  WideSums& operator+=(const WideSums& other) {
+    totals += other.totals;
+    moments += other.moments;
+    return *this;
+  }
+};
+
+inline WideSums widened(const WideSums& sums) { return sums; }
+
+template <class Count>
+WideSums widened(const StratumSums<Count>& sums) {
+  const auto wide = [](Count count) { return DoubleDouble::of(count); };
+  const auto [comparable, net, tied_risk, tied_events, tied_both] = sums.totals;
+  return {{wide(comparable), wide(net), wide(tied_risk), wide(tied_events), wide(tied_both)},
+          sums.moments.value()};
+}
+
 // For each stratum, taking a high score for a risk. No event may compete. `score` is by row.
 template <class Count>
 std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,

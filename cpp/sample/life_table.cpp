@@ -11,9 +11,8 @@ std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weight
           for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
             for (std::size_t row = rows.begin; cells && row < rows.end; ++row) {
               const double weight = weights[row];
-              table[cells[row]] +=
-                  are_counts ? PooledRows{weight, weight, weight, weight}
-                             : PooledRows{weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
+              table[cells[row]] += are_counts ? PooledRows{weight, weight, weight, weight}
+                                              : PooledRows::of_row(weight);
             }
           }
         });
@@ -27,6 +26,17 @@ LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, bool are_co
     : row_weights_(std::move(weights)) {
   std::vector<PooledRows> weighed;
   if (row_weights_.data()) weighed = weigh_cells(codes, row_weights_.data(), are_counts, workers);
+  rows_ = {nullptr, &codes, row_weights_.data(), !weighed.empty(), are_counts};
+  arrange(weighed.empty() ? nullptr : weighed.data());
+}
+
+LifeTable::LifeTable(const TimeCodes& codes, const PooledRows* by_cell, bool has_weights)
+    : rows_{nullptr, &codes, nullptr, has_weights, false} {
+  arrange(by_cell);
+}
+
+void LifeTable::arrange(const PooledRows* by_cell) {
+  const TimeCodes& codes = *rows_.codes;
   const std::size_t size = codes.cells() - std::count(codes.counts.begin(), codes.counts.end(), 0);
   cells_.resize(size);
   marks_.resize(size);
@@ -45,13 +55,13 @@ LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, bool are_co
       times_[p] = number_bits(codes.time_of(cell), codes.kind);
       const bool is_new = p == bounds_.back() || times_[p] != times_[p - 1];
       marks_[p] = static_cast<Mark>(codes.mark_of(cell) | (is_new ? kNewValue : 0));
-      pooled_[p] = weighed.empty() ? PooledRows{count, count, count, count} : weighed[cell];
+      pooled_[p] = by_cell ? by_cell[cell] : PooledRows{count, count, count, count};
       weights_[p] = pooled_[p].weight;
       exits += !is_entry(marks_[p++]);
     }
   }
   bounds_.push_back(static_cast<Row>(p));
-  rows_ = {pooled_.data(), &codes, row_weights_.data(), are_counts};
+  rows_.by_position = pooled_.data();
   view_ = {.order = cells_,
            .marks = marks_.data(),
            .bounds = bounds_,

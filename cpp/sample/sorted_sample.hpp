@@ -28,6 +28,10 @@ struct PooledRows {
   double rows = 0;
   double rows_with_weight = 0;
 
+  static PooledRows of_row(double weight) {
+    return {weight, weight * weight, 1, weight > 0 ? 1.0 : 0.0};
+  }
+
   PooledRows& operator+=(const PooledRows& other) {
     weight += other.weight;
     squared_weight += other.squared_weight;
@@ -41,7 +45,8 @@ struct PooledRows {
 struct TableRows {
   const PooledRows* by_position;
   const TimeCodes* codes;
-  const double* weights;  // By row; null if all are 1.
+  const double* weights;  // By row; null if all are 1, or if the rows are on other machines.
+  bool has_weights;
   bool weights_are_counts;
 
   // Of a row with this weight; see SortedSample.
@@ -83,9 +88,9 @@ struct SortedSample {
   }
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
-  bool has_own_weights() const { return table ? table->weights : weights; }
+  bool has_own_weights() const { return table ? table->has_weights : weights != nullptr; }
   bool has_sampling_weights() const {
-    return table ? table->weights && !table->weights_are_counts : weights && weights != counts;
+    return table ? table->has_weights && !table->weights_are_counts : weights && weights != counts;
   }
   // The rows or copies at a position.
   double copies(std::size_t position) const {

@@ -31,8 +31,8 @@ void count_cells(const TimeCodes& codes, Range rows, Row* counts) {
   }
 }
 
-void find_cells(const OutcomeColumns& outcome, const Cuts& cuts, const TimeCodes& codes,
-                std::size_t begin, std::size_t size) {
+void find_in_batch(const OutcomeColumns& outcome, const Cuts& cuts, const TimeCodes& codes,
+                   std::size_t begin, std::size_t size) {
   const auto stride = static_cast<Row>(codes.stride);
   const Row bits = codes.kind_bits;
   const auto add_strata = [&](Row* cells) {
@@ -59,6 +59,10 @@ void find_cells(const OutcomeColumns& outcome, const Cuts& cuts, const TimeCodes
   add_strata(cells);
 }
 
+unsigned bits_for_kinds(const OutcomeColumns& outcome) {
+  return outcome.entry || outcome.competing ? 2 : 1;
+}
+
 }  // namespace
 
 std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at, Workers& workers) {
@@ -78,32 +82,64 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   const unsigned levels = std::max((width + kBitsPerLevel - 1) / kBitsPerLevel, 1u);
   const std::size_t stride =
       outcome.stratum_count > 1 ? std::size_t{1} << levels * kBitsPerLevel : keys->size() + 1;
-  const unsigned kind_bits = outcome.entry || outcome.competing ? 2 : 1;
+  const unsigned kind_bits = bits_for_kinds(outcome);
   const std::size_t ranks = stride * outcome.stratum_count;
   if (ranks > 2 * most_ranks || ranks << kind_bits > kMostCells) return {};
 
-  const NumberKind kind = outcome.time.kind();
-  const Cuts lookup(*keys, kind);
   TimeCodes codes{std::move(*keys),
-                  kind,
+                  outcome.time.kind(),
                   levels,
                   stride,
                   kind_bits,
-                  Buffer<Row>(rows),
-                  outcome.entry ? Buffer<Row>(rows) : Buffer<Row>(),
+                  {},
+                  {},
                   std::vector<Row>(ranks << kind_bits)};
-  const std::vector<Range> parts = split_for_tables(codes, workers);
-  std::vector<std::vector<Row>> others(parts.size() - 1, codes.counts);
+  codes.find_cells(outcome, workers);
+  return codes;
+}
+
+TimeCodes TimeCodes::without_rows(const OutcomeColumns& like, std::vector<Key> cuts) {
+  const std::size_t stride = cuts.size() + 1;
+  const unsigned kind_bits = bits_for_kinds(like);
+  return {std::move(cuts),
+          like.time.kind(),
+          0,
+          stride,
+          kind_bits,
+          {},
+          {},
+          std::vector<Row>(stride * like.stratum_count << kind_bits)};
+}
+
+void TimeCodes::find_cells(const OutcomeColumns& outcome, Workers& workers) {
+  const Cuts lookup(cuts, kind);
+  exits = Buffer<Row>(outcome.time.size());
+  if (outcome.entry) entries = Buffer<Row>(rows());
+  const std::vector<Range> parts = split_for_tables(*this, workers);
+  std::vector<std::vector<Row>> others(parts.size() - 1, counts);
   workers.for_each(parts.size(), [&](std::size_t part, unsigned) {
-    Row* own = part == 0 ? codes.counts.data() : others[part - 1].data();
+    Row* own = part == 0 ? counts.data() : others[part - 1].data();
     for_each_batch(parts[part], [&](std::size_t begin, std::size_t size) {
-      find_cells(outcome, lookup, codes, begin, size);
-      count_cells(codes, {begin, begin + size}, own);
+      find_in_batch(outcome, lookup, *this, begin, size);
+      count_cells(*this, {begin, begin + size}, own);
     });
   });
   for (const std::vector<Row>& other : others) {
-    for (std::size_t cell = 0; cell < other.size(); ++cell) codes.counts[cell] += other[cell];
+    for (std::size_t cell = 0; cell < other.size(); ++cell) counts[cell] += other[cell];
   }
+}
+
+TimeCodes TimeCodes::with_cells(std::size_t rows, const Row* of_exits,
+                                const Row* of_entries) const {
+  const auto copy = [=](const Row* given) {
+    if (!given) return Buffer<Row>();
+    Buffer<Row> own(rows);
+    std::copy_n(given, rows, own.data());
+    return own;
+  };
+  TimeCodes codes{cuts,      kind,           levels,           stride,
+                  kind_bits, copy(of_exits), copy(of_entries), std::vector<Row>(cells())};
+  count_cells(codes, {0, rows}, codes.counts.data());
   return codes;
 }
 

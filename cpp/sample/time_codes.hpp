@@ -25,6 +25,11 @@ struct TimeCodes {
   // Nothing if there are too many. Cuts at event times serve for Harrell's C alone.
   static std::optional<TimeCodes> of(const OutcomeColumns& outcome, CutsAt at, Workers& workers);
 
+  // The cells that several machines share. Every event must be at one of the cuts.
+  static TimeCodes without_rows(const OutcomeColumns& like, std::vector<Key> cuts);
+  void find_cells(const OutcomeColumns& outcome, Workers& workers);
+  TimeCodes with_cells(std::size_t rows, const Row* of_exits, const Row* of_entries) const;
+
   std::size_t rows() const { return exits.span().size(); }
   std::size_t cells() const { return counts.size(); }
   std::size_t ranks() const { return cells() >> kind_bits; }  // In all strata.

@@ -1,6 +1,5 @@
 #include "statistics/concordance.hpp"
 
-#include "pairs/by_score.hpp"
 #include "pairs/harrell.hpp"
 #include "pairs/inspection.hpp"
 #include "pairs/pair_influence.hpp"
@@ -27,6 +26,16 @@ WholeCell count_by_kind(const PairTotals<std::int64_t>& totals, int) {
           totals.tied_both,
           0,
           0};
+}
+
+ConcordanceCell<double> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent) {
+  const auto& [comparable, net, tied_risk, tied_events, tied_both] = totals;
+  ConcordanceCell<double> found =
+      count_by_kind(PairTotals<double>{comparable.high, net.high, tied_risk.high, tied_events.high,
+                                       tied_both.high},
+                    exponent);
+  found.cell.estimate = std::clamp(cell_from_sums(net, comparable, nullptr, {}).estimate, 0.0, 1.0);
+  return found;
 }
 
 template <class Count>
@@ -66,23 +75,15 @@ WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Co
   return found;
 }
 
-template <class Count>
-ConcordanceCell<Count> cell_from_table(StratumSums<Count> sums, const EventSizes& events,
-                                       bool high_is_risk, const Pairs& pairs,
-                                       const SmallStrata& small_strata) {
-  const auto moments = sums.moments.value();
-  const auto number = [](Count count) {
-    if constexpr (std::is_integral_v<Count>) {
-      return DoubleDouble::of(count);
-    } else {
-      return DoubleDouble{count};
-    }
-  };
-  PairTotals<Count>& totals = sums.totals;
+template <class Sums>
+auto cell_from_table(Sums sums, const EventSizes& events, bool high_is_risk, const Pairs& pairs,
+                     const SmallStrata& small_strata) {
+  const WideSums wide = widened(sums);
   const InfluenceSums influence =
-      influence_from_moments(number(totals.net), number(totals.comparable), moments);
+      influence_from_moments(wide.totals.net, wide.totals.comparable, wide.moments);
+  auto& totals = sums.totals;
   if (!high_is_risk) totals.net = -totals.net;
-  ConcordanceCell<Count> found = with_events(count_by_kind(totals, pairs.weight_exponent), events);
+  auto found = with_events(count_by_kind(totals, pairs.weight_exponent), events);
   found.cell = pair_cell(found.cell.estimate, influence, events, false);
   found.cell.size.counted_twice = small_strata.counted_twice(
       static_cast<double>(totals.net), static_cast<double>(totals.tied_risk),
@@ -90,16 +91,13 @@ ConcordanceCell<Count> cell_from_table(StratumSums<Count> sums, const EventSizes
   return found;
 }
 
-template <class Count>
-void from_life_table(const Sample& table, PairOptions options, const Column& score,
-                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
-                     Workers& workers) {
-  const Pairs pairs(table, options, workers);
+template <class Sums, class Record>
+void finish_from_table(const Pairs& pairs, const std::vector<Sums>& sums, bool high_is_risk,
+                       const FitOutput<Record>& out, Workers& workers) {
   const SortedSample& sample = pairs.sample;
-  const auto sums = count_by_score<Count>(sample, pairs.rule, score, out.with_errors, workers);
   std::vector<EventSizes> events(sums.size());
   measure_events(sample, pairs.rule, events.data(), workers);
-  StratumSums<Count> all;
+  Sums all;
   EventSizes all_events;
   const SmallStrata alone(sample, pairs.rule, 1, nullptr);
   for (std::size_t s = 0; s < sums.size(); ++s) {
@@ -108,6 +106,16 @@ void from_life_table(const Sample& table, PairOptions options, const Column& sco
     all_events += events[s];
   }
   *out.cells = cell_from_table(all, all_events, high_is_risk, pairs, {sample, pairs.rule});
+}
+
+template <class Count>
+void from_life_table(const Sample& table, PairOptions options, const Column& score,
+                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                     Workers& workers) {
+  const Pairs pairs(table, options, workers);
+  const auto sums =
+      count_by_score<Count>(pairs.sample, pairs.rule, score, out.with_errors, workers);
+  finish_from_table(pairs, sums, high_is_risk, out, workers);
 }
 
 // Adds up the pairs of one score, or of several that each rank a stretch of the events.
@@ -301,9 +309,24 @@ void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurve
   counts.finish();
 }
 
-template <class Count>
-PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Count* comparable,
-                                   Count* net, Workers& workers) {
+void finish_concordance(const Sample& table, PairOptions options, std::span<const WideSums> sums,
+                        bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
+                        Workers& workers) {
+  const Pairs pairs(table, options, workers);
+  std::vector<WideSums> own(sums.begin(), sums.end());
+  std::vector<LastEvent> last(own.size());
+  find_last_events(pairs.sample, pairs.rule.last, last.data(), workers);
+  for (std::size_t s = 0; table.has_entry() && s < own.size(); ++s) {
+    // Weights that cancel at entries leave a trace, which must not pass for a pair.
+    if (last[s].position < pairs.sample.bounds[s + 1]) continue;
+    own[s] = {{{}, {}, {}, own[s].totals.tied_events, own[s].totals.tied_both}, {}};
+  }
+  finish_from_table(pairs, own, high_is_risk, out, workers);
+}
+
+template <class Count, class Weight>
+PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Weight* comparable,
+                                   Weight* net, Workers& workers) {
   const Pairs pairs(sample, {}, workers);
   const Buffer<RowSum<Count>> own_comparable(sample.rows()), own_net(sample.rows());
   PairTotals<Count> totals;
@@ -316,8 +339,8 @@ PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Co
   return totals;
 }
 
-template PairTotals<std::int64_t> sum_pairs_by_row(const Sample&, const Column&, std::int64_t*,
-                                                   std::int64_t*, Workers&);
+template PairTotals<std::int64_t> sum_pairs_by_row(const Sample&, const Column&, std::int32_t*,
+                                                   std::int32_t*, Workers&);
 template PairTotals<double> sum_pairs_by_row(const Sample&, const Column&, double*, double*,
                                              Workers&);
 template void fit_concordance(const Sample&, PairOptions, const Column&, bool,

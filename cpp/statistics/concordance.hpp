@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "pairs/by_score.hpp"
 #include "pairs/pair_cell.hpp"
 #include "pairs/pair_counts.hpp"
 #include "statistics/pairs.hpp"
@@ -41,14 +42,19 @@ void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurve
 
 // One machine's part of a concordance, for a sample with no option but weights. It writes by row
 // the sums over the pairs that the row is in.
-template <class Count>
-PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Count* comparable,
-                                   Count* net, Workers& workers);
+template <class Count, class Weight>
+PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, Weight* comparable,
+                                   Weight* net, Workers& workers);
+
+// From a life table, and the sums by stratum that several machines have found for a high risk.
+void finish_concordance(const Sample& table, PairOptions options, std::span<const WideSums> sums,
+                        bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
+                        Workers& workers);
 
 // The five counts and the estimate, from weighted totals that are 2^exponent times too small.
 ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent);
 
-// From exact sums, which may be those of several machines. Without `moments` there is no error.
+// From exact sums. Without `moments` there is no error.
 Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
                     const EventSizes& events);
 

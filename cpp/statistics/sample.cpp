@@ -113,6 +113,17 @@ Sample::Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, W
   sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
 }
 
+Sample::Sample(const Sample& original, const std::shared_ptr<TimeCodes>& codes,
+               const PooledRows* by_cell)
+    : Sample(original, original.censoring_) {
+  // A stratum's last cell would be for events after the last cut.
+  const std::size_t in_stratum = codes->cells() / strata();
+  for (std::size_t cell = 0; cell < codes->cells(); ++cell)
+    codes->counts[cell] = by_cell[cell].rows > 0 && (cell + 1) % in_stratum > 0;
+  life_table_.emplace(*codes_.get([&] { return codes; }), by_cell, has_weights());
+  sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
+}
+
 const OutcomeColumns* Sample::unsorted() const {
   const bool has_options =
       has_weights() || has_strata() || has_entry() || has_competing() || has_clusters();

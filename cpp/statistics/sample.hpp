@@ -43,6 +43,9 @@ class Sample {
 
   // A life table of the original's rows.
   Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers);
+  // A life table of rows like the original's, which are on other machines.
+  Sample(const Sample& original, const std::shared_ptr<TimeCodes>& codes,
+         const PooledRows* by_cell);
 
   std::size_t rows() const { return columns_.time.size(); }
   std::size_t positions() const { return has_entry() ? 2 * rows() : rows(); }
@@ -55,6 +58,7 @@ class Sample {
   bool has_weights() const { return has_sampling_weights_ || has_counts(); }
   bool has_sampling_weights() const { return has_sampling_weights_; }
   bool has_counts() const { return columns_.counts; }
+  bool is_life_table() const { return life_table_.has_value(); }
   bool is_derived() const { return original_; }
   bool is_resample() const { return are_factors_by_cluster_; }  // Of clusters.
   bool has_supplied_curve() const { return censoring_ && censoring_->has_curve(); }
@@ -66,6 +70,8 @@ class Sample {
 
   // For a sample of one stratum, which of the whole's rows each of its own is.
   std::span<const Row> rows_in_whole() const { return rows_in_whole_; }
+
+  const OutcomeColumns& columns_by_row() const { return columns_; }  // Until `prepare`.
 
   // The caller's columns, if there is nothing but time and event and no one has needed them sorted.
   const OutcomeColumns* unsorted() const;

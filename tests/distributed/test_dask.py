@@ -1,3 +1,5 @@
+import itertools
+
 import dask
 import dask.dataframe as dd
 import numpy as np
@@ -5,14 +7,16 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from witnesses.cohorts import cohort
+from witnesses.frames import loans, partitioned
 from witnesses.pairs import counts
 
 import concordant as cc
-from concordant.distributed._combine import combine
-from concordant.distributed._concordance import finished
-from concordant.distributed._counting import PairCounter, PartitionSums, SlotSums
+from concordant import _core
+from concordant._results import Fit
+from concordant.distributed import _concordance, _summary, _survey
+from concordant.distributed._bands import Bands
+from concordant.distributed._cells import Cells
 from concordant.distributed._ranges import Ranges
-from concordant.distributed._sums import Moments, PairTotals
 
 pytestmark = pytest.mark.unsanitized
 
@@ -43,20 +47,15 @@ def cluster():
         yield client
 
 
-@pytest.fixture(autouse=True)
-def in_this_process():
-    with dask.config.set(scheduler="synchronous"):
-        yield
+@pytest.fixture(params=["one shuffle", "two"])
+def _either_route(request, monkeypatch):
+    if request.param == "two":
+        monkeypatch.setattr(_concordance, "MOST_CELLS", 0)
 
 
 def table(shape="continuous"):
     time, event, risk = SHAPES[shape](*cohort(N))
     return pd.DataFrame({"t": time, "e": event, "x": risk, "w": np.arange(N) % 4 * 0.3})
-
-
-def partitioned(frame):
-    edges = [0, 0, 700, 701, 1500, 1500, 2000, 2600, 3100, 3500, len(frame)]
-    return dd.from_map(lambda a, b: frame[a:b], edges[:-1], edges[1:], meta=frame[:0])
 
 
 def both(frame, **options):
@@ -66,6 +65,7 @@ def both(frame, **options):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.usefixtures("_either_route")
 def test_exactly_the_same_as_in_memory(shape):
     spread, local = both(table(shape))
     assert spread == local
@@ -77,6 +77,7 @@ def test_exactly_the_same_as_in_memory(shape):
 
 
 @pytest.mark.parametrize("shape", ["continuous", "half at one time"])
+@pytest.mark.usefixtures("_either_route")
 def test_on_two_worker_processes(cluster, shape, tmp_path):
     frame = table(shape)
     dd.from_pandas(frame, 7).to_parquet(tmp_path)
@@ -99,29 +100,129 @@ def test_cpe(shape, ties):
 def test_a_common_value_is_dealt_over_partitions():
     values = np.minimum(np.random.default_rng(0).random(100_000), 0.5)
     ranges = Ranges.of(values[:5000], np.ones(5000), 20)
-    assert np.bincount(ranges.locate(values)[1]).max() < 2 * len(values) / 20
+    assert np.bincount(ranges.locate(values)).max() < 2 * len(values) / 20
 
 
 def test_totals_past_2_to_the_63_stay_exact():
-    # Slot 1 holds events with the upper scores, and slot 2 later censored rows with the lower.
+    # The upper band holds only events, and the lower only rows that outlive them.
     many = 5_000_000_001
-    ranges = Ranges(np.array([1.0]))
-
-    def part(score_range, slot):
-        rows = many * (np.arange(4) == slot)
-        sums = SlotSums(rows, rows, 0 * rows, 0 * rows)
-        return PartitionSums(
-            PairTotals(0, 0, 0, 0, 0), Moments(0, 0, 0), 0, 0, (0, 0), score_range, sums
-        )
-
-    counter = PairCounter(None, [], "risk", ranges, ranges, None, None)
-    sums = combine([part(1, 1), part(0, 2)], counter)
-    cell = finished(sums, many, many, None)
+    cells = Cells(np.array([1.0]))
+    bands, counted = Bands(Ranges(np.array([0.5])), cells, ("harrell", None)), []
+    for cell in (2, 1):
+        sums, groups = bands._count({"exit": np.array([cell], "u4"), "score": np.zeros(1)})
+        groups["rows"] = many
+        counted.append((sums, groups))
+    table = sum(map(bands._table, counted))
+    lower, upper = map(bands._weights, counted)
+    sums = _core.add_sums(
+        [
+            bands._across(counted[0], table, 0 * lower, lower),
+            bands._across(counted[1], table, lower, upper),
+        ]
+    )
+    request = True, False, False, False
+    found = _core.concordance_from_sums(cells.life_table(table), bands.pairs, sums, True, request)
+    cell = _concordance.with_whole_counts(Fit(*found), sums, True).cells
     assert cell["concordant"] == many**2 > 2**63
     assert (cell["estimate"], cell["std_error"]) == (1, 0)
-    assert sums.moments == (2 * many**3,) * 3
+    assert [int(high) + int(low) for high, low in sums[0, 5:]] == [2 * many**3] * 3
 
 
+OPTIONS = {
+    "strata": {"strata": "centre"},
+    "two keys": {"strata": ["centre", "term"]},
+    "entry": {"entry": "start"},
+    "cause": {"cause": 1},
+    "uno": {"weighting": "uno"},
+    "tau": {"tau": 9},
+    "weights": {"weights": "w"},
+}
+
+
+def check_as_in_memory(frame, options):
+    event = "status" if "cause" in options else "e"
+    spread = cc.distributed.concordance("t", event, data=partitioned(frame), **options)
+    local = cc.concordance("t", event, data=frame, **options)
+    assert repr(spread).splitlines()[0] == repr(local).splitlines()[0]
+    assert (spread.notes, spread.n_events, spread.n_dropped) == (
+        local.notes,
+        local.n_events,
+        local.n_dropped,
+    )
+    if "weights" not in options and "weighting" not in options:
+        assert counts(spread) == counts(local)
+        # Only with both of these is the variance in memory not from whole numbers.
+        assert spread == local or {"entry", "cause"} <= set(options)
+    assert counts(spread) == pytest.approx(counts(local), rel=1e-11)
+    assert spread.std_error == pytest.approx(local.std_error, rel=1e-10)
+    assert [*spread.confidence_interval()] == pytest.approx(
+        [*local.confidence_interval()], rel=1e-10
+    )
+    if "strata" in options:
+        tables = (each.by_stratum.table().to_dataframe() for each in (spread, local))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-9)
+
+
+@pytest.mark.parametrize("names", [*itertools.combinations(OPTIONS, 2), tuple(OPTIONS)], ids=str)
+def test_options_as_in_memory(names):
+    options = {key: value for name in names for key, value in OPTIONS[name].items()}
+    check_as_in_memory(loans(N), {"risk": "p"} | options)
+    check_as_in_memory(
+        loans(N).assign(p=lambda f: f.p.clip(lower=0.3).round(1)), {"survival": "p"} | options
+    )
+
+
+@pytest.mark.parametrize("weighting", ["harrell", "uno", "peto", "logrank"])
+@pytest.mark.parametrize("entry", [None, "start"])
+def test_only_the_event_times_need_be_few(weighting, entry, monkeypatch):
+    frame = loans(N)
+    frame["t"] += np.random.default_rng(0).random(N) * (frame.status == 0)
+    frame["e"] = frame.status > 0
+    options = {"risk": "p", "weighting": weighting, "entry": entry, "strata": "centre"}
+    check_as_in_memory(frame, options)
+    for module in (_summary, _survey):
+        monkeypatch.setattr(module, "MOST_TIMES", 100)
+    if weighting == "uno" and entry:
+        with pytest.raises(ValueError, match="distinct times in 4 strata: round time up"):
+            check_as_in_memory(frame, options)
+    else:
+        check_as_in_memory(frame, options)
+    with pytest.raises(ValueError, match="distinct event times"):
+        check_as_in_memory(frame.assign(e=True), options | {"entry": None})
+
+
+@pytest.mark.parametrize("labels", ["text", "category", "months", "gaps", "numbers as text"])
+def test_strata_that_differ_between_partitions(labels):
+    frame = loans(N).sort_values("centre", ignore_index=True)
+    number = frame.centre.factorize()[0]
+    frame["centre"] = {
+        "text": frame.centre,
+        "category": pd.Categorical(frame.centre, ["unused", *frame.centre.unique()[::-1]]),
+        "months": np.datetime64("2020-01-01", "s") + number * np.timedelta64(31, "D"),
+        "gaps": np.where(frame.index % 9 == 0, np.nan, number),
+        "numbers as text": (number + 8).astype(str),
+    }[labels]
+    frame.loc[number == 1, "e"] = False
+    frame.loc[(number == 2) | (frame.index % 50 == 0), "p"] = np.nan
+    options = {
+        "risk": "p",
+        "strata": "centre",
+        "nan_policy": "omit",
+        "weights": "w",
+        "entry": "start",
+    }
+    check_as_in_memory(frame, options)
+
+
+def test_weights_that_have_no_definition_are_refused_as_in_memory():
+    frame = pd.DataFrame({"t": [1, 3, 4], "start": [0, 2, 2], "p": [3, 2, 1]})
+    with pytest.raises(ValueError, match="everyone at risk has an event at 1"):
+        cc.distributed.concordance(
+            "t", risk="p", entry="start", weighting="uno", data=dd.from_pandas(frame, 2)
+        )
+
+
+@pytest.mark.usefixtures("_either_route")
 def test_input_rules_hold_across_partitions():
     frame = table("tied")
     frame["t"] = pd.to_timedelta(frame.t, "D")
@@ -142,9 +243,10 @@ def test_input_rules_hold_across_partitions():
 @pytest.mark.parametrize(
     ("change", "options", "error", "message"),
     [
-        ({}, {"strata": "w", "weighting": "uno"}, TypeError, "does not support strata, weighting"),
+        ({}, {"cluster": "w", "counts": "w"}, TypeError, "does not support cluster, counts"),
         ({}, {"risk": "y"}, ValueError, "risk: data has no column 'y'"),
         ({"w": -1}, {"weights": "w"}, ValueError, "must not be negative"),
+        ({}, {"entry": "t"}, ValueError, "entry must come before time"),
         ({"e": 2}, {}, ValueError, "censor_codes="),
         ({"x": "high"}, {}, TypeError, "must hold numbers"),
         ({"e": False}, {}, cc.NoComparablePairsError, "censored"),
@@ -157,6 +259,7 @@ def test_refusals(change, options, error, message):
         cc.distributed.concordance("t", "e", **{"risk": "x"} | options, data=data)
 
 
+@pytest.mark.usefixtures("_either_route")
 def test_one_partition_without_events_column():
     frame = table()
     spread = cc.distributed.concordance(
@@ -167,6 +270,7 @@ def test_one_partition_without_events_column():
         cc.distributed.cpe("x", data=frame)
 
 
+@pytest.mark.usefixtures("_either_route")
 def test_statuses_categories_and_float32_as_in_memory():
     frame = table("tied")
     frame["t"] = (frame.t / 10).astype("f4")
@@ -183,6 +287,7 @@ def test_statuses_categories_and_float32_as_in_memory():
 
 
 @pytest.mark.parametrize("column", ["t", "e", "x", "w"])
+@pytest.mark.usefixtures("_either_route")
 def test_a_frame_that_changes_between_reads_is_refused(column):
     frame, rng = table(), np.random.default_rng(0)
 
@@ -196,6 +301,14 @@ def test_a_frame_that_changes_between_reads_is_refused(column):
 
 def test_rows_in_another_order_are_no_change_but_other_rows_are():
     frame = table()
+    frame["status"] = np.where(frame.e, "dead", "alive")
+    mixed = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=1), meta=frame[:0])
+    assert (
+        cc.distributed.concordance(
+            "t", "status", risk="x", censor_codes="alive", strata="w", data=mixed
+        )
+        == both(frame, strata="w")[1]
+    )
     shuffled = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=1), meta=frame[:0])
     assert cc.distributed.concordance("t", "e", risk="x", data=shuffled) == both(frame)[1]
     thinned = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=0.9), meta=frame[:0])

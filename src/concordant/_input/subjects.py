@@ -78,7 +78,7 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
 
     time, entry = ordered(rows.columns[time_name], time_name), None
     if options["entry"] is not None:
-        time, entry = _with_entry(time, rows)
+        time, entry = with_entry(time, rows)
     competing: Flags | None = None
     notes: tuple[str, ...] = ()
     if call.event is None:
@@ -188,7 +188,7 @@ def refuse_own_sign(censored: Value, events: Value) -> None:
         )
 
 
-def _with_entry(time: Array, rows: Rows) -> tuple[Array, Array]:
+def with_entry(time: Array, rows: Rows) -> tuple[Array, Array]:
     time, entry = entries_on_axis(time, ordered(rows.columns["entry"], "entry"))
     if rows.n and (late := entry >= time).any():
         raise ValueError(

@@ -89,7 +89,7 @@ class ByStratum(Mapping[Label, _Result]):
         columns["n_dropped"] = self._strata.n_dropped[strata]
         if reasons is not None and reasons.any():
             columns["reason"] = reasons
-        keys = _key_columns(self._strata, taken={*columns, "reason"})
+        keys = key_columns(self._strata, taken={*columns, "reason"})
         return Table({name: each[strata] for name, each in keys.items()} | columns)
 
 
@@ -106,7 +106,7 @@ def one_by_one(count: int, table_of_stratum: Callable[[int], Table]) -> Table:
     return Table({"stratum": np.repeat(np.arange(count), lengths)} | stacked(tables))
 
 
-def _key_columns(strata: Strata, taken: set[str]) -> dict[str, Array]:
+def key_columns(strata: Strata, taken: set[str]) -> dict[str, Array]:
     if len(strata.keys) < 2:
         is_typed = strata.labels.dtype.kind in "biuf"
         return {"stratum": strata.labels if is_typed else _typed(python_labels(strata.labels))}

@@ -236,6 +236,7 @@ def _for_few_events(
         for _ in range(rounds):
             studies = cohort.studies(size, rows)
             lead = measure.lead(studies, noise * cohort.rng.normal(size=len(studies.time)))
+            assert lead.by_stratum is not None
             found.append(lead.by_stratum.table()["pvalue"] < 1 - precision.confidence_level)
         return power - float(np.mean(found))
 

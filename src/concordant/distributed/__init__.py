@@ -1,6 +1,7 @@
-"""Harrell's C and CPE for a Dask frame (extra `dask`), without gathering its rows."""
+"""Statistics of a Dask frame (extra `dask`), without gathering its rows."""
 
 from ._concordance import concordance
 from ._cpe import cpe
+from ._tabulate import CountTable, tabulate
 
-__all__ = ["concordance", "cpe"]
+__all__ = ["CountTable", "concordance", "cpe", "tabulate"]

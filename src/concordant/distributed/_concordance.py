@@ -1,21 +1,28 @@
-"""Harrell's C by two shuffles: to ranges of time, and then to ranges of score."""
+"""Harrell's C and its relatives. Rows go to bands of scores, in one shuffle or in two."""
+
+import numpy as np
 
 from .. import _core
-from .._input import Call, on_one_axis
-from .._input.events import EventCoding
+from .._input import Call, Rows, on_one_axis, sortable
 from .._input.options import EventCodes, Pairing
-from .._input.subjects import refuse_signed_times, scale_exponent
-from .._results import Basis, Fit
+from .._input.subjects import scale_exponent
+from .._results import Fit
+from .._sample import Axis, Sample
+from .._statistics.concordance import concordance_result
 from .._statistics.concordance_result import ConcordanceResult
 from .._statistics.pairs import PairOptions, no_pairs_error
-from .._types import Array, Frame, NanPolicy, Value
-from ._combine import Combined, combine
-from ._counting import PairCounter, PartitionSums
-from ._reader import Reader, dask_module, refuse_if_changed, refuse_options
+from .._types import Array, Floats, Frame, NanPolicy, Value, Weighting
+from ._bands import Bands
+from ._cells import MOST_CELLS, Cells, add_tables
+from ._reader import Reader, refuse_options
+from ._summary import MOST_TIMES
 from ._survey import Survey
+from ._tasks import compute, exchange, on_partitions, pack, summed
+from ._time_ranges import TimeRanges
 
 
-class _Options(Pairing, EventCodes): ...
+class Options(Pairing, EventCodes, total=False):
+    cause: Value
 
 
 def concordance(
@@ -25,6 +32,10 @@ def concordance(
     risk: str | None = None,
     survival: str | None = None,
     weights: str | None = None,
+    strata: str | list[str] | None = None,
+    entry: str | None = None,
+    cause: Value = None,
+    weighting: Weighting = "harrell",
     tau: Value = None,
     std_error: bool = True,
     data: Frame,
@@ -36,9 +47,9 @@ def concordance(
     """`concordant.concordance` (Harrell and colleagues, 1982) for columns of a Dask frame, on
     Dask's current scheduler.
 
-    Without weights, the counts and the standard error are exactly the same as in memory; with
-    them, they agree to rounding. The frame is read twice, and refused if it gives other rows the
-    second time. Other options are refused.
+    Without weights of any kind, the counts are exactly the same as in memory. All else
+    agrees to rounding. `strata`, `entry`, `cause` and `weighting` need few
+    distinct times, such as whole days. The frame is read more than once, and refused if it changes.
 
     Example:
         >>> import dask.dataframe as dd
@@ -46,78 +57,135 @@ def concordance(
         >>> cc.distributed.concordance("time", risk="score", data=frame).concordant
         5
     """
-    refuse_options(unsupported)
-    given = _Options(tau=tau, censor_codes=censor_codes, event_codes=event_codes)
-    call = Call(_Options, given, time, event, risk, survival)
-    options = PairOptions.of(call.options)
-    name, column, high_is_risk = call.prediction()
-    columns = {"time": time, name: column, "event": event, "weights": weights}
-    reader = Reader({k: v for k, v in columns.items() if v is not None}, EventCoding(call))
+    refuse_options(unsupported, ": for a table of counts, see tabulate")
+    given = Options(
+        weighting=weighting,
+        tau=tau,
+        cause=cause,
+        censor_codes=censor_codes,
+        event_codes=event_codes,
+    )
+    call = Call(Options, given, time, event, risk, survival)
+    pairs, (name, score, high_is_risk) = PairOptions.of(call.options), call.prediction()
+    if cause is not None:
+        pairs.check_with("cause")
+    reader = Reader.of(
+        call, strata, time=time, **{name: score}, event=event, weights=weights, entry=entry
+    )
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
-    if survey.n < 2:
-        raise no_pairs_error(survey.n, 0)
-    extreme_times = survey.extremes("time")
-    if event is None:
-        refuse_signed_times(extreme_times.min(), extreme_times.max())
-    survey.refuse_signed_times()
-    if options.tau is not None:
-        on_one_axis(extreme_times, options.tau, "tau")
+    n, n_events = survey.basis.n, survey.count(survey.rereader.events)
+    if n < 2 or not n_events:
+        raise no_pairs_error(n, n_events)
+    if pairs.tau is not None:
+        on_one_axis(survey.extremes("time"), pairs.tau, "tau")
 
-    exponent = None if weights is None else scale_exponent(survey.extremes("weights").max())
-    ranges = survey.ranges("time"), survey.ranges(name)
-    counter = PairCounter(reader, survey.event_statuses, name, *ranges, options.tau, exponent)
-    parts = _count(frame, counter)
-    fingerprints = zip(*(part.fingerprints for part in parts), strict=True)
-    refuse_if_changed(survey.fingerprints(), tuple(map(sum, fingerprints)))
-    sums = combine(parts, counter)
-    if not high_is_risk:
-        moments = sums.moments._replace(net_by_comparable=-sums.moments.net_by_comparable)
-        sums = sums._replace(totals=sums.totals._replace(net=-sums.totals.net), moments=moments)
-    n_events = sum(part.n_events for part in parts)
-    if not sums.totals.comparable > 0:
-        has_tau, has_weights = tau is not None, weights is not None
-        raise no_pairs_error(survey.n, n_events, has_tau=has_tau, has_options=has_weights)
-    cell = finished(sums, n_events, sum(part.n_counted for part in parts), exponent)
-    basis = Basis(survey.n, survey.n_dropped, notes=survey.notes)
-    return ConcordanceResult(basis, Fit(cell, has_errors=bool(std_error)), options)
-
-
-def finished(sums: Combined, n_events: int, n_counted: int, exponent: int | None) -> Array:
-    events = n_events, n_counted, sums.event_weight, sums.squared_event_weight
-    cell = _core.concordance_from_sums(sums.totals, sums.moments, events, 2 * (exponent or 0))
-    if exponent is not None:
-        return cell
-    # Past four billion rows, no machine's integer holds the counts.
-    comparable, net, tied_risk, tied_events, tied_both = map(int, sums.totals)
-    concordant = (comparable - tied_risk + net) // 2
-    counts = {
-        "concordant": concordant,
-        "discordant": comparable - tied_risk - concordant,
-        "tied_risk": tied_risk,
-        "tied_time": tied_events - tied_both,
-        "tied_both": tied_both,
-    }
-    names = cell.dtype.names or ()
-    exact = cell.astype([(name, object if name in counts else cell.dtype[name]) for name in names])
-    for name, count in counts.items():
-        exact[name] = count
-    return exact
+    cells = _cells_for_few_times(survey, weighting)
+    try:
+        if cells is None:
+            bands, rows = _by_time_and_then_score(frame, survey, name, pairs)
+        else:
+            bands, rows = _by_score(frame, survey, name, pairs, cells)
+        sums, table = bands.sum_over_pairs(rows)
+        sample = _sample(survey, bands.cells, table)
+        request = bool(std_error), True, False, False
+        found = _core.concordance_from_sums(sample.core, bands.pairs, sums, high_is_risk, request)
+    except _core.Undefined as fault:
+        assert cells is not None
+        raise _sample(survey, cells, np.zeros((cells.size, 4))).explain(fault) from None
+    fit = Fit(*found, bool(std_error))
+    fit.cells["n_events"] = n_events
+    if not fit.cells["estimate"] >= 0:
+        has_options = any(each is not None for each in (weights, strata, entry))
+        raise no_pairs_error(n, n_events, has_tau=tau is not None, has_options=has_options)
+    if weights is None and weighting == "harrell":
+        fit = with_whole_counts(fit, sums, high_is_risk)
+    return concordance_result({"concordance": fit}, sample, pairs)
 
 
-def _count(frame: Frame, counter: PairCounter) -> list[PartitionSums]:
-    dask = dask_module("dask")
-    # Dask needs each step's columns and types beforehand, so the steps first run on no rows.
-    no_rows = dask_module("pandas").DataFrame(columns=frame.columns, dtype=float)
-    addressed = counter.address_to_time_ranges(no_rows)
-    counted = counter.count_within_time_range(addressed.set_index("target")).iloc[:0]
+def _weight_exponent(survey: Survey) -> int | None:
+    is_weighted = "weights" in survey.rereader.types
+    return scale_exponent(survey.extremes("weights").max()) if is_weighted else None
 
-    by_time = counter.times.shuffle(
-        frame.map_partitions(counter.address_to_time_ranges, meta=addressed)
-    )
-    by_score = counter.scores.shuffle(
-        by_time.map_partitions(counter.count_within_time_range, meta=counted, clear_divisions=True)
-    )
-    return list(
-        dask.compute(*map(dask.delayed(counter.count_within_score_range), by_score.to_delayed()))
-    )
+
+def _cells_for_few_times(survey: Survey, weighting: Weighting) -> Cells | None:
+    """Between two event times it does not matter when a row is censored, or when it enters, except
+    that Uno's weights notice whether an entry takes a censored row's place."""
+    rereader, has_entry = survey.rereader, "entry" in survey.rereader.types
+    cuts, what = survey.times(rereader.events + rereader.competing), "event times"
+    if has_entry and weighting == "uno":
+        cuts, what = survey.union([survey.times(survey.statuses), survey.entries()]), "times"
+    has_strata, has_competing = survey.basis.strata is not None, bool(rereader.competing)
+    if cuts is not None and len(cuts) * survey.stratum_count <= MOST_CELLS:
+        kinds = has_strata, has_entry, has_competing
+        return Cells(cuts, survey.stratum_count, *kinds, _weight_exponent(survey))
+    if has_strata or has_entry or has_competing or weighting != "harrell":
+        most = min(MOST_TIMES, MOST_CELLS // survey.stratum_count)
+        among = f" in {survey.stratum_count:,} strata" if has_strata else ""
+        raise ValueError(
+            f"on Dask, strata, entry, cause and weighting take at most {most:,} distinct {what}"
+            f"{among}: round time up, to whole days or months, say"
+        )
+    return None
+
+
+def _by_score(
+    frame: Frame, survey: Survey, name: str, pairs: PairOptions, cells: Cells
+) -> tuple[Bands, Frame]:
+    rereader, scores = survey.rereader, survey.ranges(name)
+
+    def tabulated(partition: Frame, number: int) -> Floats:
+        return cells.table_of_rows(cells.of_rows(rereader.read(partition, number), rereader))
+
+    def packed(partition: Frame, number: int) -> Frame:
+        rows = rereader.read(partition, number)
+        score = sortable(rows.numbers[name], name)
+        columns = {"score": score} | cells.of_rows(rows, rereader)
+        return pack(scores.locate(score), len(scores), columns)
+
+    table = np.zeros((cells.size, 4))
+    bands = Bands(scores, cells, pairs.for_core(_sample(survey, cells, table)))
+    if pairs.weighting != "harrell":
+        (table,) = compute(summed(on_partitions(frame, tabulated), add_tables))
+        _core.latest_event(cells.life_table(table), bands.pairs)  # It refuses undefined weights.
+        bands = bands._replace(table=table)
+    return bands, exchange(frame, packed, len(scores))
+
+
+def _by_time_and_then_score(
+    frame: Frame, survey: Survey, name: str, pairs: PairOptions
+) -> tuple[Bands, Frame]:
+    times = survey.ranges("time")
+    bands = TimeRanges.bands_for(times, survey.ranges(name), _weight_exponent(survey))
+    return bands, TimeRanges(times, bands, survey.rereader, name, pairs.tau).send_to_bands(frame)
+
+
+def _sample(survey: Survey, cells: Cells, table: Floats) -> Sample:
+    axis, cause = Axis.shared_by(cells.cuts)[0], survey.rereader.reader.coding.cause
+    return Sample(cells.life_table(table), axis, survey.basis, Rows(0), cause=cause)
+
+
+def with_whole_counts(fit: Fit, sums: Floats, high_is_risk: bool) -> Fit:
+    """As Python's integers: past four billion rows, no machine's integer holds them."""
+    totals = np.vectorize(int, [object])(sums[:, :5]).sum(axis=-1).T
+
+    def exact(cells: Array, own: Array) -> Array:
+        comparable, net, tied_risk, tied_events, tied_both = own
+        concordant = (comparable - tied_risk + (net if high_is_risk else -net)) // 2
+        counts = {
+            "concordant": concordant,
+            "discordant": comparable - tied_risk - concordant,
+            "tied_risk": tied_risk,
+            "tied_time": tied_events - tied_both,
+            "tied_both": tied_both,
+        }
+        names = cells.dtype.names or ()
+        wide = cells.astype(
+            [(name, object if name in counts else cells.dtype[name]) for name in names]
+        )
+        for name, count in counts.items():
+            wide[name] = count
+        return wide
+
+    strata = None if fit.strata is None else exact(fit.strata, totals)
+    return fit._replace(cells=exact(fit.cells, totals.sum(axis=1)), strata=strata)

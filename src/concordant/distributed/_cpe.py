@@ -5,14 +5,13 @@ import numpy as np
 from .. import _core
 from .._input import choice
 from .._input.call import NO_CALL
-from .._input.events import EventCoding
 from .._input.numbers import for_core
 from .._models.cpe import CPEResult, Ties, cpe_fit, mean_over_pairs
-from .._results import Basis
 from .._types import Floats, Frame, NanPolicy
 from ._ranges import Ranges
-from ._reader import Reader, dask_module, refuse_if_changed, refuse_options, row_fingerprints
-from ._survey import Survey
+from ._reader import Reader, refuse_options
+from ._survey import Rereader, Survey
+from ._tasks import compute, exchange, pack, partitions_of, task, unpack
 
 _NAME = "linear_predictor"
 
@@ -36,30 +35,24 @@ def cpe(
     """
     refuse_options(unsupported)
     choice(ties, "ties", ("include", "exclude"))
-    reader = Reader({_NAME: linear_predictor}, EventCoding(NO_CALL))
+    reader = Reader.of(NO_CALL, linear_predictor=linear_predictor)
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
-    sums = 0.0, 0.0
-    if survey.n:
-        ranges = survey.ranges(_NAME)
-        meta = {"score": np.float64, "target": np.int16}
-        by_score = ranges.shuffle(frame.map_partitions(_route, reader, ranges, meta=meta))
-        dask = dask_module("dask")
-        runs, fingerprints = zip(
-            *dask.compute(*map(dask.delayed(_summarise), by_score.to_delayed())), strict=True
-        )
-        refuse_if_changed(survey.fingerprints()[:1], (sum(fingerprints),))
-        joined = _core.cpe_join(runs=np.concatenate(runs))
-        sums = joined.untied_sum, joined.untied_pairs
-    estimate = mean_over_pairs(*sums, survey.n, ties)
-    return CPEResult(Basis(survey.n, survey.n_dropped), cpe_fit(estimate, None, survey.n), ties)
+    n = survey.basis.n
+    sums = _sum_over_pairs(frame, survey.rereader, survey.ranges(_NAME)) if n else (0.0, 0.0)
+    return CPEResult(survey.basis, cpe_fit(mean_over_pairs(*sums, n, ties), None, n), ties)
 
 
-def _route(partition: Frame, reader: Reader, ranges: Ranges) -> Frame:
-    scores = reader.read(partition).numbers[_NAME]
-    return dask_module("pandas").DataFrame({"score": scores, "target": ranges.locate(scores)[1]})
+def _sum_over_pairs(frame: Frame, rereader: Rereader, ranges: Ranges) -> tuple[float, float]:
+    def packed(partition: Frame, number: int) -> Frame:
+        scores = for_core(rereader.read(partition, number).numbers[_NAME], np.float64)
+        return pack(ranges.locate(scores), len(ranges), {_NAME: scores})
 
+    def summarise(blocks: Frame) -> Floats:
+        return _core.cpe_run(scores=unpack(blocks, {_NAME: np.dtype(float)})[_NAME], threads=1)
 
-def _summarise(partition: Frame) -> tuple[Floats, int]:
-    scores = for_core(partition["score"].to_numpy(), np.float64)
-    return _core.cpe_run(scores=scores, threads=1), int(row_fingerprints([scores]).sum())
+    by_score = partitions_of(exchange(frame, packed, len(ranges)))
+    joined = _core.cpe_join(
+        runs=np.concatenate(compute(*(task(summarise, each) for each in by_score)))
+    )
+    return joined.untied_sum, joined.untied_pairs

@@ -1,22 +1,21 @@
-"""Cuts a column into ranges of about equal size, and moves each to a partition of its own."""
+"""Cuts a column into ranges of about equal size."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._types import Array, Flags, Floats, Frame
+from .. import _core
+from .._types import Array, Codes, Flags, Floats
 
-# The table of totals has the square of this many cells.
-MAX_RANGES = 1024
+MAX_RANGES = 1024  # Every partition sends a block to each.
 
 
 @dataclass(frozen=True)
 class Ranges:
     """Range r holds the values from cuts[r - 1] up to before cuts[r].
 
-    A value so common that it is several cuts would leave the ranges between them empty. It takes
-    the first of those as a range of its own, and its rows are dealt over all their partitions:
-    equal values need not meet to be compared.
+    A value so common that it is several cuts would leave the ranges between them empty, so its rows
+    are dealt over those: equal values need not meet to be compared.
     """
 
     cuts: Array
@@ -36,19 +35,16 @@ class Ranges:
         flags[1:-1] = self.cuts[1:] == self.cuts[:-1]
         return flags
 
-    def locate(self, values: Array) -> tuple[Array, Array]:
-        """Each value's range, and the partition that it goes to."""
-        values = values.astype(self.cuts.dtype, copy=False)
-        number = self.cuts.searchsorted(values, "right").astype(np.int16)
-        target = number.copy()
-        if self.single_valued.any():
-            below = np.maximum(number - 1, 0)
-            rows = np.flatnonzero(self.single_valued[below] & (values == self.cuts[below]))
-            first = (self.cuts.searchsorted(self.cuts) + 1)[below[rows]]
-            target[rows] = first + np.arange(len(rows)) % (number[rows] - first)
-            number[rows] = first
-        return number, target
+    def locate(self, values: Array) -> Codes:
+        return _core.find_ranges(self.cuts, values)
 
-    def shuffle(self, frame: Frame) -> Frame:
-        """By the column "target". Unlike a hash, divisions give each target its own partition."""
-        return frame.set_index("target", divisions=list(range(len(self) + 1)))
+    def runs(self) -> list[list[int]]:
+        """The ranges in order, with those of one value together."""
+        runs: list[list[int]] = []
+        flags = self.single_valued
+        for number in range(len(self)):
+            if flags[number] and flags[number - 1]:
+                runs[-1].append(number)
+            else:
+                runs.append([number])
+        return runs
