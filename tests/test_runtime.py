@@ -242,6 +242,14 @@ def test_inputs_rewritten_during_a_call_never_crash_it(call):
             },
             None,
         ),
+        (
+            {
+                "proc/self/cgroup": "2:cpuacct,cpu:/job",
+                "sys/fs/cgroup/cpu/job/cpu.cfs_quota_us": "400000",
+                "sys/fs/cgroup/cpu/job/cpu.cfs_period_us": "100000",
+            },
+            4,
+        ),
         ({}, None),
     ],
 )

@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [lint tests benchmarks oldest, clang, arm, asan, tsan]
+        steps: [lint tests benchmarks oldest, newest, clang, arm, asan, tsan]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     # The Arm step takes its Python from Debian. The sanitizers need setarch, which the container's
@@ -24,4 +24,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - if: matrix.steps == 'newest'
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/run ${{ matrix.steps }}
+        env:
+          TORCH_INDEX: https://download.pytorch.org/whl/cpu

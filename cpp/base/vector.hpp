@@ -8,7 +8,7 @@ namespace concordant {
 
 template <class T>
 struct Simd {
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(CONCORDANT_ONE_LANE)
   typedef T Vector __attribute__((vector_size(32)));
 #else
   using Vector = T;

@@ -35,7 +35,7 @@ py::object ordered_pairs(py::handle given, double floor, py::handle mass, py::ha
       threads, [&](Workers& w) { return sum_ordered_pairs(values, floor, own, tied, w); }));
 }
 
-py::object steps(py::handle given, double floor, py::handle weights, unsigned threads) {
+py::object steps_of_baseline(py::handle given, double floor, py::handle weights, unsigned threads) {
   const auto values = view<double>(given);
   require(!values.empty(), "there is no value");
   const double* of_step = data<double>(weights, values.size());
@@ -49,7 +49,8 @@ void bind_oracle(py::module_& m) {
   m.def("breslow_steps", &breslow, "sample"_a, "scores"_a, "highest"_a);
   m.def("sum_ordered_pairs", &ordered_pairs, py::kw_only(), "values"_a, "floor"_a, "mass"_a,
         "tied_mass"_a, "threads"_a);
-  m.def("sum_steps", &steps, py::kw_only(), "values"_a, "floor"_a, "weights"_a, "threads"_a);
+  m.def("sum_steps", &steps_of_baseline, py::kw_only(), "values"_a, "floor"_a, "weights"_a,
+        "threads"_a);
 }
 
 }  // namespace concordant

@@ -39,11 +39,11 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
         _, controllers, path = line.split(":", 2)
         if controllers and "cpu" not in controllers.split(","):
             continue
+        # Version 1 has a mount for each set of controllers, under a name that need not list them.
+        mounts = (root / "sys/fs/cgroup").glob("*") if controllers else [root / "sys/fs/cgroup"]
         # A limit on any group above counts too, and a container may see only the top one.
         group = Path(path.lstrip("/"))
-        for folder in (
-            root / "sys/fs/cgroup" / controllers / each for each in (group, *group.parents)
-        ):
+        for folder in (mount / each for mount in mounts for each in (group, *group.parents)):
             files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
             numbers = [word for name in files for word in _read(folder / name).split()]
             if len(numbers) == 2 and numbers[0].isdecimal():
