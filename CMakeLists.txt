@@ -4,6 +4,7 @@ project(concordant LANGUAGES CXX)
 option(CONCORDANT_WERROR "Treat compiler warnings as errors" OFF)
 option(CONCORDANT_ONE_LANE "Use no vector types, as with MSVC" OFF)
 set(CONCORDANT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(CONCORDANT_CROSS_HEADERS "" CACHE STRING "Of another platform's Python and pybind11: compile only")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,9 +37,7 @@ endif()
 # compiles only the bindings.
 add_subdirectory(cpp)
 
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED)
-pybind11_add_module(_core NO_EXTRAS
+set(bindings
   cpp/bindings/calibration.cpp
   cpp/bindings/concordance.cpp
   cpp/bindings/cpe.cpp
@@ -53,7 +52,16 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/sample.cpp
   cpp/bindings/sksurv.cpp
 )
+if(CONCORDANT_CROSS_HEADERS)
+  add_library(_core STATIC ${bindings})
+  target_include_directories(_core SYSTEM PRIVATE ${CONCORDANT_CROSS_HEADERS})
+else()
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS ${bindings})
+endif()
 target_link_libraries(_core PRIVATE kernels)
+
 # Nearly all of the bindings' time goes to compiling pybind11, so that is done once.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(NOT MSVC AND NOT CONCORDANT_SANITIZE)

@@ -106,7 +106,7 @@ py::object design(py::handle links, std::size_t width, std::array<double, 3> kno
   const Basis basis(width, knots);
   const Output<double> found(Shape{given.size(), kWidest});
   for (std::size_t i = 0; i < given.size(); ++i)
-    std::ranges::copy(basis(given[i]), found.data + i * kWidest);
+    std::copy_n(basis(given[i]).begin(), kWidest, found.data + i * kWidest);
   return found.array;
 }
 

@@ -19,6 +19,17 @@ described under [inputs](inputs.md).
 
 <!-- Written by docs/scripts/api_reference.py: edit the docstrings. -->
 """
+# Every public function and module, and the classes that users build. Other classes are results.
+TASKS = {
+    "Ranking": "concordance compare antolini concordance_by_period concordance_by_group screen",
+    "ROC curves": "time_auc compare_auc time_roc",
+    "Probabilities": "validate brier compare_brier calibration net_benefit",
+    "Many scores or many studies": "pool Outcome",
+    "Curves and models": "kaplan_meier cumulative_incidence cox cpe",
+    "Simulation and planning": "oracle_concordance sample_size sweep censor Scenario hazards",
+    "Model selection": "scorer xgboost_metric lightgbm_metric",
+    "Plots, Dask and drop-ins": "plot distributed compat",
+}
 
 
 def call(name: str, function: Any) -> str:
@@ -57,17 +68,21 @@ def is_built_by_users(cls: type) -> bool:
     return cls in (cc.Outcome, cc.Scenario) or cc.hazards.Hazard in cls.__bases__
 
 
-def sections(module: ModuleType, prefix: str) -> Iterator[str]:
-    members = {name: getattr(module, name) for name in module.__all__}
+def by_kind(module: ModuleType) -> list[str]:
     kinds = inspect.isfunction, inspect.isclass, inspect.ismodule
-    for name, member in [item for kind in kinds for item in members.items() if kind(item[1])]:
-        path = f"{prefix}.{name}"
-        yield f"{'##' if prefix == 'cc' else '###'} {path}"
+    return [name for kind in kinds for name in module.__all__ if kind(getattr(module, name))]
+
+
+def sections(module: ModuleType, prefix: str, names: list[str]) -> Iterator[str]:
+    members = {name: getattr(module, name) for name in module.__all__}
+    for name in names:
+        member, path = members[name], f"{prefix}.{name}"
+        yield f"{'###' if prefix == 'cc' else '####'} {path}"
         if inspect.isfunction(member) or (inspect.isclass(member) and is_built_by_users(member)):
             yield f"```\n{textwrap.fill(call(path, member), 100, subsequent_indent='    ')}\n```"
         yield markdown(member.__doc__)
         if inspect.ismodule(member):
-            yield from sections(member, path)
+            yield from sections(member, path, by_kind(member))
         elif inspect.isclass(member):
             if bases := [each.__name__ for each in member.__mro__[1:] if each.__name__ in members]:
                 yield f"It has all that `{prefix}.{bases[0]}` has."
@@ -76,7 +91,18 @@ def sections(module: ModuleType, prefix: str) -> Iterator[str]:
 
 
 def reference() -> str:
-    return "\n".join([INTRODUCTION, *(each + "\n" for each in sections(cc, "cc"))])
+    tasks = {task: names.split() for task, names in TASKS.items()}
+    listed = [name for names in tasks.values() for name in names]
+    results = [name for name in by_kind(cc) if name not in listed]
+    assert all(inspect.isclass(getattr(cc, name)) for name in results), "add it to TASKS"
+    contents = [
+        f"- **{task}**: " + ", ".join(f"[{name}](#cc{name.lower()})" for name in names)
+        for task, names in tasks.items()
+    ]
+    parts = ["\n".join([*contents, "- [**Results**](#results)"])]
+    for task, names in (tasks | {"Results": results}).items():
+        parts += [f"## {task}", *sections(cc, "cc", names)]
+    return "\n".join([INTRODUCTION, *(each + "\n" for each in parts)])
 
 
 if __name__ == "__main__":
