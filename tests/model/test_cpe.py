@@ -55,7 +55,7 @@ def test_many_buckets_match_the_pairwise_sum(spread):
 def test_ten_million_evenly_spaced_scores(step):
     # Equal gaps round the same way every time, which is the worst case for a recurrence.
     n = 10_000_000
-    lags = np.arange(1, n)
+    lags = np.arange(1.0, n)
     exact = np.sum((n - lags) * logistic(lags * step)) / (n * (n - 1) / 2)
     assert cc.cpe(np.arange(n) * step).estimate == pytest.approx(exact, abs=1e-13)
 

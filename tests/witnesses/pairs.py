@@ -126,7 +126,7 @@ def by_bits(time, event, risk, weights=1):
     """The same answer as all_pairs in O(n log^2 n), for inputs too large for the loop."""
     rank = np.unique(risk, return_inverse=True)[1]
     turn = 2 * np.unique(time, return_inverse=True)[1] + ~event
-    weights = weights * np.ones(len(time), int)
+    weights = weights * np.ones(len(time), np.int64)
     events = weights * event
     lower, equal, higher = (events * each for each in _after(turn, rank, weights))
     before = [weights * each for each in _after(turn.max() - turn, rank, events)]
