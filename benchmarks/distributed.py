@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 import psutil
 from distributed import Client, LocalCluster
+from numpy.typing import NDArray
 
 import concordant as cc
 
@@ -141,12 +142,15 @@ class _Watcher(threading.Thread):
                 self.killed = True
 
 
-def _heaped(rows: int, index: int) -> dict[str, Any]:
-    """Follow-up ends on day 1,000, so over half the rows are censored then. A fifth of them share
-    the lowest score, and since the others have two decimals, a table of counts is exact."""
+def _heaped(rows: int, counts: NDArray[np.int64], index: int) -> dict[str, Any]:
+    """Follow-up ends on day 1,000, so over half the rows are censored then, and a fifth share the
+    lowest score. Scores are hundredths, and the rows are added to `counts` for an exact answer."""
     time, event, risk = standard(rows, index)
-    days = np.ceil(1000 * np.minimum(time / 0.3, 1))
-    return Data(days, event & (time <= 0.3), np.maximum(risk, -0.84).round(2))._asdict()
+    days, event = np.ceil(1000 * np.minimum(time / 0.3, 1)), event & (time <= 0.3)
+    score = np.round(100 * np.clip(risk + 0.84, 0, 7))
+    cells = np.ravel_multi_index(np.array([days, event, score], int), counts.shape)
+    counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+    return Data(days, event, score / 100)._asdict()
 
 
 def beyond_memory(settings: Settings) -> Iterator[str]:
@@ -161,11 +165,20 @@ def beyond_memory(settings: Settings) -> Iterator[str]:
     parts = int(LARGEST // PARTITION)
     rows = int(min(LARGEST, max(settings.max_rows, 1e5)) // parts)
     with tempfile.TemporaryDirectory() as name, dask.config.set(SMALL_BUFFERS):
-        _write(Path(name), parts, partial(_heaped, rows), compression=None, use_dictionary=False)
+        counts = np.zeros((1001, 2, 701), np.int64)
+        _write(
+            Path(name),
+            parts,
+            partial(_heaped, rows, counts),
+            compression=None,
+            use_dictionary=False,
+        )
         stored = sum(path.stat().st_size for path in Path(name).iterdir())
-        with _cluster(SMALL_WORKER):
-            table = cc.distributed.tabulate(**COLUMNS, data=dd.read_parquet(name))
-        expected, kill_after = cc.concordance(**COLUMNS, counts="count", data=table), np.inf
+        days, event, score = occupied = counts.nonzero()
+        expected, kill_after = (
+            cc.concordance(days, event, risk=score, counts=counts[occupied]),
+            np.inf,
+        )
         for _ in range(2):
             with _cluster(SMALL_WORKER) as cluster:
                 watcher, start = _Watcher(cluster, kill_after), perf_counter()
