@@ -62,7 +62,8 @@ def test_ten_million_evenly_spaced_scores(step):
 
 @pytest.mark.parametrize("ties", ["include", "exclude"])
 def test_ten_million_scores_nearly_all_tied_with_outliers(ties):
-    levels, sizes = np.array([-1e12, -0.3, 0.0, 0.7, 1e9]), np.array([1, 2, 9_999_993, 3, 1])
+    levels = np.array([-1e12, -0.3, 0.0, 0.7, 1e9])
+    sizes = np.array([1, 2, 9_999_993, 3, 1], np.int64)
     pairs = np.triu(np.outer(sizes, sizes), 1) + np.diag(sizes * (sizes - 1) // 2) * (
         ties == "include"
     )
