@@ -103,10 +103,12 @@ def tabulate(
 
     scores, columns = typical_scores(keys.levels[name], counted.by_bin), keys.columns(counted.keys)
     levels = keys.levels | {name: scores}
+    sizes = survey.basis.strata
+    labels = [] if sizes is None else list(key_columns(sizes, set()).values())
     table = CountTable()
     for argument, column in reader.columns.items():
         if argument in reader.strata:
-            table[column] = _labels(survey, reader.strata.index(argument)).take(columns["strata"])
+            table[column] = labels[reader.strata.index(argument)].take(columns["strata"])
         else:
             table[column] = levels[argument].take(columns[argument])
     table["count"], table.n_dropped = counted.counts, survey.basis.n_dropped
@@ -204,8 +206,3 @@ def _merge(parts: list[_Counted]) -> _Counted:
     one, other = _merge(parts[: len(parts) // 2]), _merge(parts[len(parts) // 2 :])
     keys, counts = _core.merge_tallies((one.keys, one.counts), (other.keys, other.counts))
     return _within_limit(keys, counts, one.by_bin + other.by_bin)
-
-
-def _labels(survey: Survey, key: int) -> Array:
-    assert survey.basis.strata is not None
-    return list(key_columns(survey.basis.strata, set()).values())[key]

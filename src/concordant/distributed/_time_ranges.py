@@ -41,10 +41,8 @@ class TimeRanges(NamedTuple):
 
     def _pack_by_time(self, frame: Frame, number: int) -> Frame:
         partition = self.rereader.read(frame, number)
-        time, event = (
-            partition.numbers["time"],
-            self.rereader.flags(partition, self.rereader.events),
-        )
+        time = partition.numbers["time"]
+        event = self.rereader.flags(partition, self.rereader.events)
         if self.tau is not None and len(time):
             event = event & np.less_equal(*on_one_axis(time, self.tau, "tau"))
         score = sortable(partition.numbers[self.score_name], self.score_name)
