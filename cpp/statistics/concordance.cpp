@@ -8,10 +8,41 @@
 namespace concordant {
 namespace {
 
-using concordant::count_by_kind;
 using WholeCell = ConcordanceCell<std::int64_t>;
 template <class Count>
 using RowSum = std::conditional_t<std::is_integral_v<Count>, std::int32_t, double>;
+
+// From exact sums. Without `moments` there is no error.
+Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
+                    const EventSizes& events) {
+  const double estimate = comparable.high > 0 ? ((comparable + net) / comparable).high / 2 : kNaN;
+  if (!moments) return {estimate, kNaN, {}};
+  return pair_cell(estimate, influence_from_moments(net, comparable, *moments), events, false);
+}
+
+// The five counts and the estimate, from weighted totals that are 2^exponent times too small.
+ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent) {
+  // What is left of a subtraction at the level of its rounding is really nothing.
+  const auto unless_rounding = [](double difference, double scale) {
+    return difference > 0x1p-48 * std::abs(scale) ? difference : 0;
+  };
+  const double untied = totals.comparable - totals.tied_risk;
+  const double concordant = unless_rounding((untied + totals.net) / 2, totals.comparable);
+  const double discordant = unless_rounding((untied - totals.net) / 2, totals.comparable);
+  const double tied_risk = unless_rounding(totals.tied_risk, 0);
+  const double tied_time =
+      unless_rounding(totals.tied_events - totals.tied_both, totals.tied_events);
+  const double pairs = concordant + discordant + tied_risk;
+  const auto scaled = [=](double count) { return std::ldexp(count, exponent); };
+  return {{pairs > 0 ? (2 * concordant + tied_risk) / (2 * pairs) : kNaN, kNaN, {}},
+          scaled(concordant),
+          scaled(discordant),
+          scaled(tied_risk),
+          scaled(tied_time),
+          scaled(totals.tied_both),
+          0,
+          0};
+}
 
 WholeCell count_by_kind(const PairTotals<std::int64_t>& totals, int) {
   const std::int64_t untied = totals.comparable - totals.tied_risk;
@@ -238,36 +269,6 @@ std::vector<std::vector<Row>> ends_of_columns(const SortedSample& sample,
 }
 
 }  // namespace
-
-ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent) {
-  // What is left of a subtraction at the level of its rounding is really nothing.
-  const auto unless_rounding = [](double difference, double scale) {
-    return difference > 0x1p-48 * std::abs(scale) ? difference : 0;
-  };
-  const double untied = totals.comparable - totals.tied_risk;
-  const double concordant = unless_rounding((untied + totals.net) / 2, totals.comparable);
-  const double discordant = unless_rounding((untied - totals.net) / 2, totals.comparable);
-  const double tied_risk = unless_rounding(totals.tied_risk, 0);
-  const double tied_time =
-      unless_rounding(totals.tied_events - totals.tied_both, totals.tied_events);
-  const double pairs = concordant + discordant + tied_risk;
-  const auto scaled = [=](double count) { return std::ldexp(count, exponent); };
-  return {{pairs > 0 ? (2 * concordant + tied_risk) / (2 * pairs) : kNaN, kNaN, {}},
-          scaled(concordant),
-          scaled(discordant),
-          scaled(tied_risk),
-          scaled(tied_time),
-          scaled(totals.tied_both),
-          0,
-          0};
-}
-
-Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
-                    const EventSizes& events) {
-  const double estimate = comparable.high > 0 ? ((comparable + net) / comparable).high / 2 : kNaN;
-  if (!moments) return {estimate, kNaN, {}};
-  return pair_cell(estimate, influence_from_moments(net, comparable, *moments), events, false);
-}
 
 template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,

@@ -51,11 +51,4 @@ void finish_concordance(const Sample& table, PairOptions options, std::span<cons
                         bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
                         Workers& workers);
 
-// The five counts and the estimate, from weighted totals that are 2^exponent times too small.
-ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent);
-
-// From exact sums. Without `moments` there is no error.
-Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
-                    const EventSizes& events);
-
 }  // namespace concordant
