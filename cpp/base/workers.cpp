@@ -1,6 +1,7 @@
 #include "base/workers.hpp"
 
 #include <atomic>
+#include <cfenv>
 #include <condition_variable>
 #include <cstdlib>
 #include <exception>
@@ -40,6 +41,7 @@ class Workers::Helpers {
   // As many as the system can spare. While a thread prepares to throw, no other starts or works:
   // it could take the room just seen.
   explicit Helpers(unsigned threads) {
+    std::fegetenv(&callers_rounding_);
     {
       const std::lock_guard lock(mutex_);
       prepare_to_throw();
@@ -90,6 +92,8 @@ class Workers::Helpers {
   }
 
   void serve(unsigned worker) {
+    // On Windows a thread does not inherit it, and would round otherwise than the caller.
+    std::fesetenv(&callers_rounding_);
     std::unique_lock lock(mutex_);
     const bool prepared = prepare_to_throw();
     std::size_t seen = 0;
@@ -112,7 +116,8 @@ class Workers::Helpers {
     }
   }
 
-  // Everything changes under the mutex. The two atomics are also read while spinning.
+  std::fenv_t callers_rounding_;
+  // Everything else changes under the mutex. The two atomics are also read while spinning.
   std::mutex mutex_;
   std::condition_variable announced_, idle_;
   std::atomic<std::size_t> round_{0}, busy_{0};
