@@ -11,7 +11,7 @@ from witnesses.cohorts import cohort
 
 import concordant as cc
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 TIME, EVENT, RISK = cohort(600)
 TIME = TIME.astype("f4")

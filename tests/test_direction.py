@@ -20,7 +20,7 @@ from witnesses.cohorts import cohort
 
 import concordant as cc
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 TIME, EVENT, RISK = cohort(300)
 X, Y, SIGNED = RISK[:, None], Surv.from_arrays(EVENT, TIME), np.where(EVENT, TIME, -TIME)

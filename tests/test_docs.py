@@ -10,7 +10,7 @@ import pytest
 
 import concordant as cc
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 
 @pytest.mark.parametrize("page", examples.PAGES, ids=lambda page: page.name)

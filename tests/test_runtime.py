@@ -79,7 +79,7 @@ def test_the_core_checks_what_could_corrupt_memory():
         _core.auc(sample, (np.ones(1), np.ones(1), None, None), marker, (False,) * 4)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @linux_only
 def test_ctrl_c_stops_a_call_that_would_take_hours():
     program = """
@@ -94,7 +94,7 @@ def test_ctrl_c_stops_a_call_that_would_take_hours():
     assert run(program) == "stopped 0.5"
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @linux_only
 def test_a_wide_cox_fit_checks_for_signals_within_a_thousand_rows():
     # The constant column ends this fit after one pass, so the handler must run within that pass.
@@ -120,7 +120,7 @@ def test_a_wide_cox_fit_checks_for_signals_within_a_thousand_rows():
     assert run(program) == "stopped"
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @linux_only
 def test_calls_work_after_fork():
     program = """
@@ -134,7 +134,7 @@ def test_calls_work_after_fork():
     assert run(program) == "True"
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @linux_only
 def test_running_out_of_memory_raises():
     program = """
@@ -153,7 +153,7 @@ def test_running_out_of_memory_raises():
     assert run(program) == "0.0 MemoryError"
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_the_demonstration():
     printed = run("import runpy; runpy.run_module('concordant', run_name='__main__')")
     for part in (
@@ -263,7 +263,7 @@ def test_a_containers_cpu_quota(files, expected, tmp_path, monkeypatch):
     assert thread_count(None, 10**8) == (expected or 61)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_joblibs_worker_processes_get_their_share_of_threads():
     joblib = pytest.importorskip("joblib")
     with joblib.parallel_config("loky", inner_max_num_threads=1):

@@ -60,7 +60,7 @@ def test_cross_validation(options, statistic, same, y, description):
         assert cross_val_score(FirstColumn(sign), X, y, scoring=scoring, cv=3).tolist() == expected
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_a_search_in_several_processes():
     grid = {"alpha": [0.01, 1e4]}
     ours = GridSearchCV(CoxPHSurvivalAnalysis(), grid, scoring=cc.scorer(), cv=3, n_jobs=2).fit(
@@ -92,7 +92,7 @@ def test_refusals():
         cc.scorer()(FirstColumn(), X, SIGNED)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_torch_tensors():
     torch = pytest.importorskip("torch")
     time, event, risk = (
@@ -119,7 +119,7 @@ def test_torch_tensors():
     assert coded == cc.concordance(TIME, EVENT, risk=RISK, tau=1.5)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @pytest.mark.parametrize(
     "model",
     [

@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [lint tests benchmarks oldest, newest, clang, arm, asan, tsan]
+        steps: [lint tests benchmarks oldest, newest, clang, asan, tsan, arm]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     # The Arm step takes its Python from Debian. The sanitizers need setarch, which the container's

@@ -78,6 +78,7 @@ def test_a_rare_marker_without_events_is_no_discovery():
     assert cc.screen(np.minimum(rows, 20), rows < 20, risk={"m": rows >= 180})["pvalue"][0] > 0.05
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize("option", [None, "weights", "entry", "cluster"])
 def test_noise_does_not_pass_bonferroni(option):
     rng, rows = np.random.default_rng(0), np.arange(500)

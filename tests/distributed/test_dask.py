@@ -18,7 +18,7 @@ from concordant.distributed._bands import Bands
 from concordant.distributed._cells import Cells
 from concordant.distributed._ranges import Ranges
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 N = 4000
 SHAPES = {

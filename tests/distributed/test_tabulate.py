@@ -9,7 +9,7 @@ from witnesses.frames import loans, partitioned
 import concordant as cc
 from concordant.distributed import _tabulate
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 SCORES = {
     "plain": lambda: loans(300_000),

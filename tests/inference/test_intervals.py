@@ -95,6 +95,7 @@ def test_few_clusters_use_students_t():
     )
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize(
     ("n", "slope", "tau", "least"), [(20, 2, 1.0, 0.93), (2000, 2, 0.001, 0.90)]
 )

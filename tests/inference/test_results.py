@@ -181,6 +181,7 @@ def test_a_large_validations_roc_curve_is_known_at_its_thresholds():
             ask()
 
 
+@pytest.mark.main_build_only
 def test_a_comparison_holds_one_horizons_influences_at_a_time():
     time, status, score, _ = late_cohort(50_000)
     at = np.linspace(0.1, 2, 40)

@@ -99,6 +99,7 @@ def test_a_cell_with_few_partners():
     assert share_covering(map(cell, range(400)), truth) > 0.93
 
 
+@pytest.mark.main_build_only
 def test_few_controls_at_a_late_horizon():
     """Dropout is uniform up to 4, so that about two of 200 are left at 3.9."""
     score = stats.norm.ppf((np.arange(10**5) + 0.5) / 10**5)
@@ -157,6 +158,7 @@ def test_a_risk_group_without_events_has_a_band():
     assert (low[0], high[0]) == pytest.approx((0, 1.959964**2 / (20 + 1.959964**2)))
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize(("covariates", "slope", "truth"), [(10, 0, 0.5), (20, 0.3, 0.5822)])
 def test_noise_in_the_coefficients_is_allowed_for_in_cpe(covariates, slope, truth):
     def interval(seed):

@@ -46,7 +46,7 @@ def test_labels_that_disagree_are_refused_and_others_match_by_position(call):
         assert float(CALLS[call](rows, scores)) == float(CALLS[call](rows, scores.to_numpy()))
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_dask_collections_are_refused():
     lazy = dd.from_pandas(FRAME, 2)
     calls = [

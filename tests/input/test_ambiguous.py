@@ -14,7 +14,7 @@ from witnesses.cohorts import cohort, true_risk
 
 import concordant as cc
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 TIME, EVENT, SCORE = cohort(200)
 AT = [0.5, 1.0, 2.0]

@@ -6,7 +6,7 @@ from witnesses.cohorts import cohort, true_risk
 
 import concordant as cc
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.main_build_only
 
 
 @pytest.fixture

@@ -51,6 +51,7 @@ def test_many_buckets_match_the_pairwise_sum(spread):
     assert cc.cpe(scores, ties="exclude").estimate == pytest.approx(exact, abs=1e-13)
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize("step", [2.0**-60, 2.0**-22, 2.0**-10])
 def test_ten_million_evenly_spaced_scores(step):
     # Equal gaps round the same way every time, which is the worst case for a recurrence.

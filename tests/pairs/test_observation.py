@@ -148,6 +148,7 @@ def test_a_censoring_model_whose_hazards_span_many_powers_of_ten():
     )
 
 
+@pytest.mark.main_build_only
 def test_estimates_find_the_truth_under_late_entry_and_dependent_censoring():
     rng, n = np.random.default_rng(0), 120_000
     risk = rng.normal(size=n)

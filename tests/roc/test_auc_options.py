@@ -261,6 +261,7 @@ def test_heagertys_curves_on_many_rows(method):
         assert found == pytest.approx(expected, rel=1e-8, abs=1e-11)
 
 
+@pytest.mark.main_build_only
 def test_intervals_cover_when_low_risk_subjects_leave_much_sooner():
     rng = np.random.default_rng(0)
     risk = rng.normal(size=500_000)

@@ -89,6 +89,7 @@ COVARIATES = [
 ]
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize("baseline", BASELINES)
 def test_sampled_concordance_meets_the_oracle(baseline):
     cases = itertools.product(COVARIATES, CENSORINGS)

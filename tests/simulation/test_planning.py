@@ -108,7 +108,7 @@ def studies(n, count):
     return cohort, {"strata": np.arange(n * count) % count, "data": cohort}
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 @pytest.mark.parametrize(
     ("statistic", "width"),
     [("harrell", 0.1), ("harrell", 0.3), ("uno", 0.1), ("auc", 0.2), ("slope", 1), ("ratio", 0.5)],
@@ -129,7 +129,7 @@ def test_studies_of_the_planned_size_have_the_width(statistic, width):
     assert plan.events == round(0.2 * plan.n)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.main_build_only
 def test_studies_of_the_planned_size_have_the_power():
     noise = np.random.default_rng(2).normal(size=2_000_000)
     vast = TRIAL.simulate(len(noise), rng=3)

@@ -78,6 +78,7 @@ def test_it_matches_the_definition(way, steps):
     np.testing.assert_allclose(measures(result)[2:], expected, atol=1e-7)
 
 
+@pytest.mark.main_build_only
 @pytest.mark.parametrize(
     "twist", ["log-normal", "whole years", "crossing", "dropout by score", "unlike centres"]
 )
