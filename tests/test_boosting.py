@@ -172,10 +172,10 @@ def test_the_scorer_ranks_xgboost_by_its_margins(xgboost):
         lambda risk: cc.screen(TIME, EVENT, risk=pd.DataFrame({"a": -risk, "b": risk})),
     ],
 )
-def test_overflow_is_not_scored_silently_anywhere(call):
+def test_overflow_is_refused_everywhere(call):
     risk = np.where(RISK > 1, np.inf, np.exp(RISK))
     call(risk)
-    with pytest.warns(RuntimeWarning, match=f"infinite in {(RISK > 1).sum()} rows"):
+    with pytest.raises(ValueError, match="infinite in several rows"):
         call(risk.astype("f4"))
 
 

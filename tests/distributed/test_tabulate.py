@@ -46,6 +46,28 @@ def test_strata_entry_and_causes():
     assert found.to_dict() == frame.groupby(keys).size().to_dict()
 
 
+def with_own_ranges(strata):
+    frame = loans(400_000)
+    product = np.random.default_rng(1).integers(strata, size=len(frame))
+    return frame.assign(product=product, score=frame.p + 10 * product)
+
+
+@pytest.mark.parametrize("strata", [5, 40, 150])
+def test_strata_with_their_own_ranges_of_scores(strata):
+    frame, options = with_own_ranges(strata), {"risk": "score", "strata": "product"}
+    table = cc.distributed.tabulate("t", "e", data=partitioned(frame), **options)
+    own = cc.concordance("t", "e", counts="count", data=table, **options)
+    assert own.estimate == pytest.approx(
+        cc.concordance("t", "e", data=frame, **options).estimate, abs=1e-5
+    )
+
+
+def test_too_many_such_strata_are_refused():
+    data = partitioned(with_own_ranges(1000))
+    with pytest.raises(ValueError, match="own narrow range in so many strata"):
+        cc.distributed.tabulate("t", "e", risk="score", strata="product", data=data)
+
+
 def test_few_scores_are_kept_as_they_are():
     frame = loans(4000).assign(p=lambda f: f.p.round(2), t=lambda f: pd.to_timedelta(f.t, "D"))
     frame["e"] = np.where(frame.e, "default", "open")

@@ -9,7 +9,6 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._errors import warn
 from .._types import Array, Column, Flags, Floats, Value
 from .containers import decoded, is_text_or_objects
 from .libraries.base import EXACT_FLOAT_LIMIT
@@ -44,13 +43,13 @@ def _spells_a_number(text: str | bytes) -> bool:
     return False
 
 
-def warn_of_overflow(scores: Array, name: str) -> None:
+def refuse_overflow(scores: Array, name: str) -> None:
     """In float64, infinity is more often meant, as for a median that is never reached."""
     if scores.dtype.kind != "f" or scores.itemsize > 4:
         return
-    if (count := np.count_nonzero(scores == np.inf)) > 1:
-        warn(
-            f"{name} is infinite in {count:,} rows, which then tie. If exp() overflowed in "
+    if np.count_nonzero(scores == np.inf) > 1:
+        raise ValueError(
+            f"{name} is infinite in several rows, which would tie. If exp() overflowed in "
             f"{scores.dtype.name}, pass its argument instead (in XGBoost, output_margin=True); if "
             "infinity is meant, pass float64"
         )

@@ -12,7 +12,7 @@ from .categories import Coded, read_coded, read_score
 from .containers import one_column, values_and_gaps
 from .counts import read_counts
 from .libraries import library_of
-from .numbers import finite_numbers, refuse_rounding_to_one, refuse_text, warn_of_overflow
+from .numbers import finite_numbers, refuse_overflow, refuse_rounding_to_one, refuse_text
 from .row_labels import check_row_labels
 from .tables import column_names, listing, look_up, names_in
 from .values import choice
@@ -132,7 +132,7 @@ class RowReader:
             return
         values, missing, categories = read_score(column, name)
         self.add(name, refuse_text(values, missing, name), missing)
-        warn_of_overflow(values, name)
+        refuse_overflow(values, name)
         refuse_rounding_to_one(column, values, name, may_be_constant=may_be_constant)
         if categories is not None:
             self.categories[name] = categories

@@ -8,7 +8,7 @@ from .._types import Array, Column, Columns, Label
 from .call import Call
 from .libraries import library_of
 from .matrices import named_columns
-from .numbers import exceeds_floats, sortable, warn_of_overflow
+from .numbers import exceeds_floats, refuse_overflow, sortable
 from .row_labels import check_row_labels
 from .rows import RowReader, Rows, check_lengths
 from .tables import column_names
@@ -53,7 +53,7 @@ class WideScores:
         if (index := self._library.row_labels(self._given)) is not None:
             check_row_labels({**rows.indexes, self._name: index})
         if _is_read_in_place(self._given):
-            self._warn_of_overflow(self._given, 0)
+            self._refuse_overflow(self._given, 0)
             yield self._given
             return
         width = _CELLS_AT_ONCE // max(size, 1) + 1
@@ -61,16 +61,16 @@ class WideScores:
             columns = range(first, min(first + width, len(self.names)))
             block = self._library.block(self._given, slice(columns.start, columns.stop))
             if block is not None and _is_read_in_place(block):
-                self._warn_of_overflow(block, first)
+                self._refuse_overflow(block, first)
             else:
                 block = np.array([self._converted(column, rows) for column in columns]).T
             yield block
 
-    def _warn_of_overflow(self, block: Array, first: int) -> None:
+    def _refuse_overflow(self, block: Array, first: int) -> None:
         if block.dtype == np.float32:
             highest = np.fmax.reduce(block, axis=0)  # It skips gaps, and copies nothing.
             for column in np.flatnonzero(highest == np.inf).tolist():
-                warn_of_overflow(block[:, column], self.key(first + column))
+                refuse_overflow(block[:, column], self.key(first + column))
 
     def _converted(self, column: int, rows: Rows) -> Array:
         if self._columns is not None:

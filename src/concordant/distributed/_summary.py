@@ -25,6 +25,7 @@ class StatusSummary(NamedTuple):
 
     rows: int
     samples: dict[str, Array]
+    """Any strata are in the partition's own codes."""
     times: Array | None
     """The distinct ones; None if there are too many."""
     span: Array
@@ -51,6 +52,8 @@ def summarise(partition: Partition, rows_given: int, seed: int, sample_size: int
         if rows := int(np.count_nonzero(has_it)):
             chosen = _some(has_it, rows, sample_size, rng)
             samples = {name: values[chosen] for name, values in numbers.items()}
+            if partition.strata is not None:
+                samples["strata"] = partition.strata.of_row[chosen]
             by_status[status] = StatusSummary(rows, samples, *_times(numbers, has_it))
     return Summary(
         rows_given,

@@ -10,7 +10,7 @@ import numpy as np
 from .._input import choice, sortable
 from .._input.categories import read_coded
 from .._input.labels import python_labels, read_strata
-from .._input.numbers import exceeds_floats
+from .._input.numbers import exceeds_floats, refuse_overflow
 from .._input.rows import describe_count, missing_error
 from .._input.subjects import refuse_own_sign, refuse_signed_times
 from .._results import Basis
@@ -23,6 +23,7 @@ from ._tasks import compute, on_partitions
 
 _MAX_ROWS_PER_RANGE = 4_000_000
 _SAMPLED = 100_000  # About so many rows of each status, over all partitions.
+_SAMPLED_WITH_STRATA = 400_000  # Each may have its own range of scores.
 
 
 class Rereader(NamedTuple):
@@ -53,8 +54,10 @@ class Rereader(NamedTuple):
     def strata(self, partition: Partition) -> Codes | None:
         if partition.strata is None:
             return None
-        codes = [self.stratum_codes[each] for each in python_labels(partition.strata.labels)]
-        return np.array(codes, np.uint32).take(partition.strata.of_row)
+        return self.codes_of(partition.strata.labels).take(partition.strata.of_row)
+
+    def codes_of(self, labels: Array) -> Codes:
+        return np.array([self.stratum_codes[each] for each in python_labels(labels)], np.uint32)
 
 
 @dataclass(frozen=True)
@@ -68,10 +71,15 @@ class Survey:
     @classmethod
     def of(cls, frame: Frame, reader: Reader, nan_policy: NanPolicy) -> "Survey":
         choice(nan_policy, "nan_policy", ("raise", "omit"))
-        size = max(_SAMPLED // frame.npartitions, 256 + 4 * min(frame.npartitions, MAX_RANGES))
+        sampled = _SAMPLED_WITH_STRATA if reader.strata else _SAMPLED
+        size = max(sampled // frame.npartitions, 256 + 4 * min(frame.npartitions, MAX_RANGES))
 
         def read(partition: Frame, number: int) -> Summary:
-            return summarise(reader.read(partition), len(partition), number, size)
+            try:
+                rows = reader.read(partition)
+            except ValueError as error:  # Its positions and counts are the partition's own.
+                raise ValueError(f"in partition {number}, {error}") from None
+            return summarise(rows, len(partition), number, size)
 
         partitions: list[Summary] = compute(*on_partitions(frame, read))
         if nan_policy == "raise":
@@ -95,6 +103,8 @@ class Survey:
         fingerprints = [each.fingerprint for each in partitions]
         rereader = Rereader(reader, fingerprints, types, events, competing, codes)
         survey = cls(Basis(n, n_given - n, None, notes, strata), rereader, statuses, filled)
+        for name in types.keys() & {"risk", "survival"}:
+            refuse_overflow(survey.extremes(name)[1::2], name)
         if "time" in types:
             survey._refuse_signed_times()
         return survey
@@ -130,6 +140,16 @@ class Survey:
         values = np.concatenate([each.samples[name] for each in parts])
         weights = np.repeat([each.rows for each in parts] / sizes, sizes)
         return values.astype(self.rereader.types[name]), weights
+
+    def sampled_strata(self, statuses: list[Label]) -> Array:
+        """Of the rows that `sample` gives."""
+        found = []
+        for partition in self._partitions:
+            assert partition.strata is not None
+            codes = self.rereader.codes_of(partition.strata.labels)
+            own = (each for status, each in partition.by_status.items() if status in statuses)
+            found += [codes.take(each.samples["strata"]) for each in own]
+        return np.concatenate(found)
 
     def ranges(self, name: str) -> Ranges:
         """About as many as there are partitions, so that a range is as easy to hold as one."""
