@@ -50,10 +50,11 @@ py::tuple intervals(const py::array& given, IntervalRule rule, double least, dou
   return py::make_tuple(low.array, high.array);
 }
 
-py::object pvalues(const py::array& given) {
+py::object pvalues(const py::array& given, double many_events) {
   const Cells cells(given);
   const Output<double> found(cells.shape());
-  for (std::size_t i = 0; i < cells.size(); ++i) found.data[i] = pvalue_of_difference(cells[i]);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    found.data[i] = pvalue_of_difference(cells[i], many_events);
   return found.array;
 }
 

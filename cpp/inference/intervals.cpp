@@ -9,8 +9,6 @@ namespace {
 
 // A ranking statistic's variance is pooled with the usual one, which counts as this many events.
 constexpr double kPriorEvents = 8;
-// With fewer events than this, independent rows get Student's t for their p-value too.
-constexpr double kFewEvents = 8;
 constexpr double kUnseenLoss = 0.25;
 constexpr double kLeastFreedom = 0.5;
 constexpr double kRounding = 1e-12;
@@ -155,12 +153,12 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
   return {estimate - normal_ * error, estimate + normal_ * error};
 }
 
-double pvalue_of_difference(const Cell& cell) {
+double pvalue_of_difference(const Cell& cell, double many_events) {
   if (std::isnan(cell.estimate + cell.std_error)) return kNaN;
   const double freedom = units(cell.size) - 1;
   if (cell.estimate == 0 || freedom < kLeastFreedom) return 1;
   const bool is_normal =
-      std::isinf(cell.size.clusters) && std::nearbyint(cell.size.events) >= kFewEvents;
+      std::isinf(cell.size.clusters) && std::nearbyint(cell.size.events) >= many_events;
   // The z at which `around` just reaches 0.
   const double variance = square(error_of_difference(cell));
   const double with_unseen =

@@ -45,8 +45,9 @@ class Intervals {
   std::unordered_map<double, double> limits_;  // By degrees of freedom.
 };
 
-// Two-sided, for no difference. For independent rows with more than a few events it is R's test.
-double pvalue_of_difference(const Cell& cell);
+// Two-sided, for no difference. For independent rows with `many_events` it is R's normal test, and
+// otherwise that of the interval.
+double pvalue_of_difference(const Cell& cell, double many_events);
 
 // Against one half: the level at which the interval of kRanking just reaches it.
 double pvalue_of_ranking(const Cell& cell);

@@ -79,7 +79,7 @@ class CoxFit(Result):
             low=low,
             high=high,
             hazard_ratio=ratio,
-            pvalue=_core.pvalues_of_differences(new_cells(self.coef, self.std_error)),
+            pvalue=_core.pvalues_of_differences(new_cells(self.coef, self.std_error), 0),
             hazard_ratio_low=lowest,
             hazard_ratio_high=highest,
         )

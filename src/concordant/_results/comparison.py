@@ -53,7 +53,7 @@ class _OfDifference(Uncertain):
         """Two-sided, for no difference; None without a standard error, and for ICI, E50 and E90."""
         if not self._fit.has_errors or self._fit.scale.own is not None:
             return None
-        pvalue = _core.pvalues_of_differences(self._fit.cells)
+        pvalue = _core.pvalues_of_differences(self._fit.cells, self._fit.scale.many_events)
         return pvalue if pvalue.ndim else float(pvalue)
 
     def _columns(self, confidence_level: float) -> dict[str, Numbers]:

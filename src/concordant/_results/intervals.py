@@ -65,6 +65,10 @@ class Scale(NamedTuple):
     of_pairs: bool = False
     is_raised_by_noise: bool = False
     own: OwnInterval | None = None
+    bias: float | None = None
+    """In a small study, as a multiple of the variance there. None if it is not known."""
+    many_events: int = 30
+    """From so many on, the paired test is the normal one."""
 
     def of_differences(self, name: str) -> "Scale":
         reach = self.most - self.least
@@ -82,14 +86,14 @@ class Scale(NamedTuple):
         return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
 
 
-RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True)
-AREA = RANKING._replace(name="AUC")
-PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1)
-MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1, "Brier score")
+RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True, bias=0)
+AREA = RANKING._replace(name="AUC", many_events=8)  # To give riskRegression's p-values.
+PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1, bias=0)
+MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1, "Brier score", bias=0)
 OBSERVED_OVER_EXPECTED = Scale(
-    IntervalRule.OBSERVED_OVER_EXPECTED, least=0, name="Observed / expected"
+    IntervalRule.OBSERVED_OVER_EXPECTED, least=0, name="Observed / expected", bias=0
 )
-SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score")
+SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score", bias=0)
 UNBOUNDED = Scale(IntervalRule.UNBOUNDED)
 DISTANCE = Scale(IntervalRule.UNBOUNDED, 0, 1, is_raised_by_noise=True)
 

@@ -26,7 +26,7 @@ _WELL_ENOUGH = 0.0015  # About the median width's relative standard error.
 _MOST_CHANGE = 1.5
 _ENDLESS = 1e100
 _MANY_EVENTS = 2000  # Larger studies differ from a vast one no more than these do.
-_FEW_EVENTS = 20  # With more, the paired test has the power that its variance implies.
+_FEW_EVENTS = 30  # With more, the paired test has the power that its variance implies.
 _ROUNDS_FOR_POWER = 5
 _RAREST = 1e-6
 
