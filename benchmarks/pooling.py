@@ -18,9 +18,18 @@ SETTINGS = [
     (20, 60, 0.4),
     (20, 2000, 0.005),
     (100, 200, 0.1),
+    (300, 100, 0.1),
 ]
-MEASURES = {"harrell": "C", "auc": "AUC", "ratio": "O / E", "slope": "slope"}
-LINKS = {"harrell": special.logit, "auc": special.logit, "ratio": np.log, "slope": np.asarray}
+# Each one's title, and the scale on which it is pooled.
+MEASURES = {
+    "harrell": ("C", special.logit),
+    "auc": ("AUC", special.logit),
+    "brier": ("Brier", special.logit),
+    "scaled_brier": ("scaled", lambda skill: -np.log1p(-skill)),
+    "ratio": ("O / E", np.log),
+    "intercept": ("intercept", np.asarray),
+    "slope": ("slope", np.asarray),
+}
 SPREAD = 0.2  # Of the centres' slopes, and of their log hazards.
 
 
@@ -41,7 +50,7 @@ def _truths(rate: float, size: int, rng: np.random.Generator) -> dict[str, np.nd
     table = result.by_stratum.table()
     return {
         name: np.linalg.lstsq(_terms(*grid), link(table["estimate"][table["measure"] == name]))[0]
-        for name, link in LINKS.items()
+        for name, (_, link) in MEASURES.items()
     }
 
 
@@ -50,11 +59,7 @@ def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def run(settings: Settings) -> Iterator[str]:
-    yield header(
-        "centres",
-        "cases in each",
-        *(f"{title}: {of}" for title in MEASURES.values() for of in ("mean", "new")),
-    )
+    yield header("centres", "cases in each", "held", *(title for title, _ in MEASURES.values()))
     for centres, size, rate in SETTINGS:
         rng, held, cases = np.random.default_rng(0), [], []
         truths = _truths(rate, int(min(500_000, max(settings.max_rows, 5000))), rng)
@@ -63,7 +68,7 @@ def run(settings: Settings) -> Iterator[str]:
             sizes = (size * rng.uniform(0.3, 1.7, centres)).astype(int)
             result = _validate(1 + SPREAD * a, SPREAD * b, sizes, rate, rng)
             new = _terms(*rng.normal(size=(2, 200)))
-            for name, link in LINKS.items():
+            for name, (_, link) in MEASURES.items():
                 pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
                 for ends, value in (
                     (pooled.confidence_interval(), truth @ [1, 0, 0, 0, 1, 1]),
@@ -72,7 +77,6 @@ def run(settings: Settings) -> Iterator[str]:
                     with np.errstate(divide="ignore"):
                         held.append(np.mean((link(ends.low) <= value) & (value <= link(ends.high))))
             cases.append(result.n_cases / centres)
-        shares = np.reshape(held, (len(cases), -1)).mean(axis=0)
-        yield row(
-            str(centres), f"{np.mean(cases):.0f}", *(f"{100 * share:.0f}" for share in shares)
-        )
+        of_mean, of_new = 100 * np.reshape(held, (len(cases), -1, 2)).mean(axis=0).T
+        yield row(centres, f"{np.mean(cases):.0f}", "the mean", *(f"{x:.0f}" for x in of_mean))
+        yield row("", "", "a new centre", *(f"{x:.0f}" for x in of_new))

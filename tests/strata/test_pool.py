@@ -102,6 +102,31 @@ def test_noise_in_each_centre_does_not_condemn_a_true_model():
     assert cc.pool(result.estimates["ici"].by_stratum).confidence_interval().low == 0
 
 
+def test_many_small_centres_do_not_condemn_a_true_model():
+    """With weights from the centres' own variances, each misses by over three standard errors."""
+    time, event, score = cohort(400_000)
+    options = {"risk": true_risk(score, 0.05), "at": 0.05, "thresholds": 0.1}
+    whole = cc.validate(time, event, **options)["model"]
+    centres = cc.validate(time, event, strata=np.arange(400_000) % 2000, **options)["model"]
+    for name in ("harrell", "auc", "brier", "ratio", "intercept", "net_benefit_0.1"):
+        pooled = cc.pool(centres[name].by_stratum)
+        assert abs(pooled.estimate - whole[name].estimate) < 2 * pooled.std_error, name
+        assert "many and small" in repr(pooled)
+
+
+def test_many_small_studies_by_hand():
+    """Ten have 1 case in 10 rows and ten have 4 in 20, where a tenth is expected."""
+    studies = [
+        cc.calibration(np.where(np.arange(n) < cases, 1, 3), risk=np.full(n, 0.1), at=2).ratio
+        for cases, n in [(1, 10), (4, 20)] * 10
+    ]
+    pooled = cc.pool(studies)
+    assert (pooled.estimate, pooled.between_variance) == pytest.approx((50 / 30, 0))
+    squares = 10 * (1 * (1 - 5 / 3) ** 2 + 2 * (2 - 5 / 3) ** 2)
+    assert pooled.std_error == pytest.approx((squares / 19 / 30) ** 0.5)
+    assert "many and small" not in repr(cc.pool(studies[1:]))
+
+
 def test_undefined_results_are_left_out_by_name():
     data = DATA | {"strata": np.array(list("abcde"))[DATA["strata"]]}
     data["event"] = data["event"] & (data["strata"] != "c")

@@ -15,6 +15,7 @@ from .._types import Label, Value
 from .links import from_link, link_of, on_link, to_link
 from .results import Across, Pooled, PooledComparison, PooledEstimates, PooledValidation, Pooling
 from .rules import Combined, by_random_effects, by_rubins_rules
+from .small_studies import are_many_and_small, by_sizes
 
 _KINDS = {
     Uncertain: "an estimate",
@@ -24,6 +25,7 @@ _KINDS = {
 }
 _RULES = {"studies": by_random_effects, "imputations": by_rubins_rules}
 _NAMES_OF_RULES = {"studies": "random effects", "imputations": "Rubin's rules"}
+_BY_SIZES = "random effects, with variances from their sizes as they are many and small"
 
 
 def pool(results: Iterable[Value] | Mapping[Value, Value], across: Across = "studies") -> Value:
@@ -34,8 +36,8 @@ def pool(results: Iterable[Value] | Mapping[Value, Value], across: Across = "stu
             calibrations or validations. Those that are undefined are left out, and named.
         across: "studies" are independent, and their truths may differ: random effects by REML,
             with the interval of Hartung and Knapp (2001) and a prediction interval (Higgins,
-            Thompson and Spiegelhalter, 2009). "imputations" are of the same subjects: Rubin's
-            (1987) rules.
+            Thompson and Spiegelhalter, 2009). Many small ones are weighted by their sizes.
+            "imputations" are of the same subjects: Rubin's (1987) rules.
 
     Returns:
         A `Pooled`, `PooledEstimates`, `PooledComparison` or `PooledValidation`.
@@ -123,18 +125,25 @@ def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEs
     values, variances = on_link(cells, scale)
     used, shape = ~np.isnan(values), cells.shape[1:]
     combined = np.full((len(Combined._fields), *shape), np.nan)
+    rows, method = np.array([each.n for each in parts.values()]), _NAMES_OF_RULES[across]
     for cell in np.ndindex(shape):
-        if (own := used[(..., *cell)]).sum() > 1:
-            combined[(..., *cell)] = _RULES[across](values[(own, *cell)], variances[(own, *cell)])
+        own = (used[(..., *cell)], *cell)
+        if across == "studies" and are_many_and_small(cells[own], scale):
+            combined[(..., *cell)] = by_sizes(cells[own], rows[own[0]], scale)
+            method = _BY_SIZES
+        elif len(values[own]) > 1:
+            combined[(..., *cell)] = _RULES[across](values[own], variances[own])
 
     link = link_of(scale)
-    mean, variance, freedom, between = (combined[index, ...] for index in range(len(combined)))
+    mean, variance, freedom, between, of_new_study = (
+        combined[index, ...] for index in range(len(combined))
+    )
     estimate = from_link(link, mean)
-    pooling = Pooling(across, link, mean, variance, freedom, between, used)
+    pooling = Pooling(across, link, mean, variance, freedom, between, of_new_study, used)
     std_error = np.sqrt(variance) * to_link(link, estimate)[1]
     fit = Fit(new_cells(estimate, std_error), scale=scale._replace(own=pooling))
     is_used = [bool(each.any()) for each in used]
-    basis = _basis(parts, is_used, across)._replace(at=named._basis.at if named else None)
+    basis = _basis(parts, is_used, across, method)._replace(at=named._basis.at if named else None)
     return (PooledEstimates if shape else Pooled)(basis, fit, dict(parts))
 
 
@@ -144,10 +153,12 @@ def _scale_of(named: Uncertain | None, estimates: Value) -> Scale:
     return UNBOUNDED if np.any((estimates < 0) | (estimates > 1)) else Estimate(0, 0)._fit.scale
 
 
-def _basis(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across) -> Basis:
+def _basis(
+    parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across, method: str
+) -> Basis:
     used = {label: each for (label, each), flag in zip(parts.items(), is_used, strict=True) if flag}
     noun = counted(len(used), *(("study", across) if across == "studies" else ("imputation",)))
-    notes = [f"pooled across {noun}, by {_NAMES_OF_RULES[across]}"]
+    notes = [f"pooled across {noun}, by {method}"]
     if left_out := [label for label in parts if label not in used]:
         notes.append(f"left out as undefined: {listing(left_out)}")
     together = sum if across == "studies" else partial(max, default=0)

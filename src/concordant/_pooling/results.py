@@ -29,6 +29,7 @@ class Pooling(NamedTuple):
     variance: Floats
     freedom: Floats
     between: Floats
+    of_new_study: Floats
     used: Array
     """Results by cells."""
 
@@ -92,7 +93,7 @@ class _Pooled(Uncertain):
         own = self._pooling
         if own.across != "studies":
             raise ValueError('only a result of across="studies" has a prediction interval')
-        ends = own.around(own.variance + own.between, own.freedom - 1, confidence_level)
+        ends = own.around(own.of_new_study, own.freedom - 1, confidence_level)
         return self._settled(ends, confidence_level)
 
     def parts(self, confidence_level: float = 0.95) -> Table:

@@ -16,6 +16,8 @@ class Combined(NamedTuple):
     freedom: float = math.nan
     between: float = math.nan
     """The variance from one result's truth to the next, or between imputations."""
+    of_new_study: float = math.nan
+    """The variance of its truth about the mean."""
 
 
 def by_rubins_rules(values: Floats, variances: Floats) -> Combined:
@@ -36,7 +38,8 @@ def by_random_effects(values: Floats, variances: Floats) -> Combined:
     spread = float(weights @ np.square(values - mean)) / freedom
     # Results that agree to the last digit are no proof that each is exact.
     spread = spread if spread > 1e-20 else 1
-    return Combined(mean, spread / float(weights.sum()), freedom, between)
+    variance = spread / float(weights.sum())
+    return Combined(mean, variance, freedom, between, variance + between)
 
 
 def _restricted_maximum(values: Floats, variances: Floats) -> float:

@@ -25,6 +25,8 @@ _NO_FIT = (
     "separate cases from controls"
 )
 
+_INTERCEPT = UNBOUNDED._replace(name="Calibration intercept", bias=-0.5)  # As the log of a count.
+
 
 @lists_options
 def calibration(
@@ -108,7 +110,7 @@ def calibrate(risks: Risks, request: Request) -> Calibration:
     )
     fits = {
         "ratio": ratio,
-        "intercept": measures.pick(0).named("Calibration intercept"),
+        "intercept": measures.pick(0)._replace(scale=_INTERCEPT),
         "slope": measures.pick(1).named("Calibration slope"),
     }
     distances = Distances(record, strata, sample.core.threads)

@@ -17,7 +17,7 @@ from .._types import Array, Column, Columns, Floats, Value
 from .horizons import horizon_basis
 from .single_horizon import Risks, read_risks
 
-_AT_MOST_ONE = UNBOUNDED._replace(most=1, name="Net benefit")
+_AT_MOST_ONE = UNBOUNDED._replace(most=1, name="Net benefit", bias=0)
 _INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
 _NO_ONE_FOLLOWED = "no one is followed to the horizon"
 
