@@ -1,3 +1,5 @@
+"""The version, progress bars and warnings."""
+
 import io
 import re
 import sys
