@@ -23,6 +23,10 @@ else()
   add_compile_options($<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
 endif()
 
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+endif()
+
 if(CONCORDANT_ONE_LANE)
   add_compile_definitions(CONCORDANT_ONE_LANE)
 endif()
