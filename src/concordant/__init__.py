@@ -47,7 +47,7 @@ from ._statistics.screen import Screening, screen
 from ._statistics.validate import validate
 from ._statistics.validation_result import Validation
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AucOverTime",
