@@ -63,8 +63,8 @@ PACKAGES = ("numpy", "fast-cindex", "survival", "lifelines", "scikit-survival", 
 
 def publish(name: str, text: str) -> None:
     """Replaces the suite's block in the manual."""
-    page = DOCS / "benchmarks.md"
     start, end = f"<!-- {name} -->\n", "<!-- end -->"
+    (page,) = (each for each in DOCS.glob("*.md") if start in each.read_text("utf-8"))
     before, rest = page.read_text("utf-8").split(start)
     page.write_text(f"{before}{start}{text}\n{rest[rest.index(end) :]}", "utf-8")
 
@@ -75,7 +75,7 @@ def main() -> None:
         "suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all but those on Dask"
     )
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
-    parser.add_argument("--publish", action="store_true", help="update docs/benchmarks.md")
+    parser.add_argument("--publish", action="store_true", help="update the manual")
     parser.add_argument("--max-rows", type=float, default=float("inf"), help="shrink larger inputs")
     request = parser.parse_args()
     if unknown := set(request.suites) - set(SUITES):

@@ -20,8 +20,16 @@ def test_examples_print_what_the_page_shows_and_links_resolve(page, tmp_path, mo
     if "import torch" in text:
         pytest.importorskip("torch")
     assert examples.refreshed(page) == text
-    targets = re.findall(r"\]\(([\w./-]+)[#)]", examples.EXAMPLE.sub("", text))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", examples.EXAMPLE.sub("", text))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_the_api_reference_is_current():
