@@ -13,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sksurv.linear_model import CoxPHSurvivalAnalysis
-from sksurv.svm import FastSurvivalSVM, NaiveSurvivalSVM
 from sksurv.tree import SurvivalTree
 from sksurv.util import Surv
 from witnesses.cohorts import cohort
@@ -26,6 +25,11 @@ TIME, EVENT, RISK = cohort(300)
 X, Y, SIGNED = RISK[:, None], Surv.from_arrays(EVENT, TIME), np.where(EVENT, TIME, -TIME)
 C = float(cc.concordance(TIME, EVENT, risk=RISK))
 RANKINGS = [{}, {"metric": "uno", "tau": 1}, {"metric": "auc", "at": 1}]
+
+
+def svms():
+    """They need numexpr, which comes late to a new Python."""
+    return pytest.importorskip("sksurv.svm")
 
 
 def wrapped(model, y):
@@ -62,7 +66,7 @@ def test_an_unknown_model_is_stopped_if_it_is_clearly_the_wrong_way_round(option
 
 
 def test_a_survival_model_that_is_built_on_a_classifier():
-    for fitted in wrapped(NaiveSurvivalSVM(random_state=0), Y):
+    for fitted in wrapped(svms().NaiveSurvivalSVM(random_state=0), Y):
         assert cc.scorer()(fitted, X, Y) == C
 
 
@@ -94,7 +98,7 @@ def test_a_horizon_past_all_follow_up_is_an_error(metric):
             scoring(model, X[rows], Y[rows])
 
 
-@pytest.mark.parametrize("model", [CoxPHSurvivalAnalysis(), SurvivalTree(max_depth=2)])
+@pytest.mark.parametrize("model", [CoxPHSurvivalAnalysis(), SurvivalTree(max_depth=2)], ids=repr)
 def test_the_brier_scorer_looks_through_wrappers(model):
     survival = [curve(1) for curve in model.fit(X, Y).predict_survival_function(X)]
     expected = -float(cc.brier(TIME, EVENT, survival=survival, at=1))
@@ -117,7 +121,7 @@ def test_the_brier_scorer_never_holds_all_curves():
 
 def test_the_brier_wrapper_needs_a_model_with_curves():
     with pytest.raises(AttributeError, match="no predict_survival_function"):
-        cc.compat.sksurv.as_integrated_brier_score_scorer(FastSurvivalSVM(), times=[2, 4])
+        cc.compat.sksurv.as_integrated_brier_score_scorer(svms().FastSurvivalSVM(), times=[2, 4])
 
 
 def towards(sign):
