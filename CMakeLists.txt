@@ -68,8 +68,10 @@ target_link_libraries(_core PRIVATE kernels)
 
 # Nearly all of the bindings' time goes to compiling pybind11, so that is done once.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-if(NOT MSVC)
-  target_compile_options(_core PRIVATE $<IF:$<BOOL:${CONCORDANT_SANITIZE}>,-O0,-O2>)
+if(CONCORDANT_SANITIZE)
+  target_compile_options(_core PRIVATE -O0)
+elseif(NOT MSVC)
+  target_compile_options(_core PRIVATE -O2)
 endif()
 
 install(TARGETS _core DESTINATION concordant)
