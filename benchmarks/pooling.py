@@ -69,7 +69,11 @@ def run(settings: Settings) -> Iterator[str]:
             result = _validate(1 + SPREAD * a, SPREAD * b, sizes, rate, rng)
             new = _terms(*rng.normal(size=(2, 200)))
             for name, (_, link) in MEASURES.items():
-                pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
+                try:
+                    pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
+                except ValueError:
+                    held += [np.nan, np.nan]
+                    continue
                 for ends, value in (
                     (pooled.confidence_interval(), truth @ [1, 0, 0, 0, 1, 1]),
                     (pooled.prediction_interval(), new @ truth),
@@ -77,6 +81,10 @@ def run(settings: Settings) -> Iterator[str]:
                     with np.errstate(divide="ignore"):
                         held.append(np.mean((link(ends.low) <= value) & (value <= link(ends.high))))
             cases.append(result.n_cases / centres)
-        of_mean, of_new = 100 * np.reshape(held, (len(cases), -1, 2)).mean(axis=0).T
-        yield row(centres, f"{np.mean(cases):.0f}", "the mean", *(f"{x:.0f}" for x in of_mean))
-        yield row("", "", "a new centre", *(f"{x:.0f}" for x in of_new))
+        of_mean, of_new = np.reshape(held, (len(cases), -1, 2)).T
+        yield row(centres, f"{np.mean(cases):.0f}", "the mean", *map(_percentage, of_mean))
+        yield row("", "", "a new centre", *map(_percentage, of_new))
+
+
+def _percentage(held: np.ndarray) -> str:
+    return "refused" if np.isnan(held).mean() > 0.5 else f"{100 * np.nanmean(held):.0f}"

@@ -103,7 +103,7 @@ def test_noise_in_each_centre_does_not_condemn_a_true_model():
 
 
 def test_many_small_centres_do_not_condemn_a_true_model():
-    """With weights from the centres' own variances, each misses by over three standard errors."""
+    """With weights from the centres' own variances, each misses by over two standard errors."""
     time, event, score = cohort(400_000)
     options = {"risk": true_risk(score, 0.05), "at": 0.05, "thresholds": 0.1}
     whole = cc.validate(time, event, **options)["model"]
@@ -112,6 +112,25 @@ def test_many_small_centres_do_not_condemn_a_true_model():
         pooled = cc.pool(centres[name].by_stratum)
         assert abs(pooled.estimate - whole[name].estimate) < 2 * pooled.std_error, name
         assert "many and small" in repr(pooled)
+
+
+def test_the_intercept_of_many_small_centres_with_common_events():
+    time, event, score = cohort(12_000)
+    options = {"risk": true_risk(score, 1), "at": 1}
+    centres = cc.calibration(time, event, strata=np.arange(12_000) % 300, **options).intercept
+    pooled = cc.pool(centres.by_stratum)
+    assert pooled.estimate == pytest.approx(centres.estimate, abs=2 * pooled.std_error)
+
+
+def test_the_scaled_brier_score_of_many_small_centres_is_not_pooled():
+    centres = compute("validate", DATA | {"strata": np.arange(2000) % 50}, ("strata",))
+    with pytest.raises(ValueError, match="null model fits its own few events"):
+        cc.pool(centres["p"]["scaled_brier"].by_stratum)
+    pooled = cc.pool(centres.by_stratum)
+    assert np.isnan(pooled["p"]["scaled_brier"].estimate)
+    assert np.isfinite(pooled.measures["scaled_brier"].difference("q", "p").estimate)
+    assert "null model fits its own few events" in repr(pooled)
+    json.dumps(pooled.to_dict(), allow_nan=False)
 
 
 def test_many_small_studies_by_hand():

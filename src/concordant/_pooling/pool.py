@@ -15,7 +15,7 @@ from .._types import Label, Value
 from .links import from_link, link_of, on_link, to_link
 from .results import Across, Pooled, PooledComparison, PooledEstimates, PooledValidation, Pooling
 from .rules import Combined, by_random_effects, by_rubins_rules
-from .small_studies import are_many_and_small, by_sizes
+from .small_studies import TOO_SMALL_TO_SCALE, are_many_and_small, are_too_small_to_scale, by_sizes
 
 _KINDS = {
     Uncertain: "an estimate",
@@ -108,6 +108,8 @@ def _require_alike(parts: Mapping[Label, Uncertain]) -> None:
 
 def _require_two(pooled: Pooled | PooledEstimates) -> Pooled | PooledEstimates:
     if np.isnan(pooled.estimate).all():
+        if TOO_SMALL_TO_SCALE in pooled.notes:
+            raise ValueError(TOO_SMALL_TO_SCALE)
         raise ValueError(
             "pooling takes at least two results with an estimate and a standard error, and these "
             f"lack one: {listing(pooled.left_out)}"
@@ -126,9 +128,12 @@ def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEs
     used, shape = ~np.isnan(values), cells.shape[1:]
     combined = np.full((len(Combined._fields), *shape), np.nan)
     rows, method = np.array([each.n for each in parts.values()]), _NAMES_OF_RULES[across]
+    is_refused = False
     for cell in np.ndindex(shape):
         own = (used[(..., *cell)], *cell)
-        if across == "studies" and are_many_and_small(cells[own], scale):
+        if across == "studies" and are_too_small_to_scale(cells[own], scale):
+            is_refused = True
+        elif across == "studies" and are_many_and_small(cells[own], scale):
             combined[(..., *cell)] = by_sizes(cells[own], rows[own[0]], scale)
             method = _BY_SIZES
         elif len(values[own]) > 1:
@@ -144,6 +149,7 @@ def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEs
     fit = Fit(new_cells(estimate, std_error), scale=scale._replace(own=pooling))
     is_used = [bool(each.any()) for each in used]
     basis = _basis(parts, is_used, across, method)._replace(at=named._basis.at if named else None)
+    basis = basis.noting(TOO_SMALL_TO_SCALE) if is_refused else basis
     return (PooledEstimates if shape else Pooled)(basis, fit, dict(parts))
 
 
@@ -210,6 +216,8 @@ def _pool_measures(
             k for each in pooled for k in each.left_out if k not in ratio.left_out
         )
         basis = basis.noting(f"{title} also leaves out {listing(lacking)}") if lacking else basis
+        if any(TOO_SMALL_TO_SCALE in each.notes for each in pooled):
+            basis = basis.noting(TOO_SMALL_TO_SCALE)
     return PooledValidation(
         measures=dict(measures),
         thresholds=first.thresholds if isinstance(first, Validation) else np.empty(0),

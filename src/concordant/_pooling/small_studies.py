@@ -15,6 +15,18 @@ from .rules import Combined, by_random_effects
 
 _FEWEST_STUDIES = 20
 
+TOO_SMALL_TO_SCALE = (
+    "the scaled Brier score of so many small studies is too low, as each one's null model fits its "
+    "own few events: pool the Brier score, or a difference between models"
+)
+
+
+def are_too_small_to_scale(cells: Array, scale: Scale) -> bool:
+    """No weights can take out a bias that all the studies share."""
+    if scale.rule != IntervalRule.SKILL or len(cells) < _FEWEST_STUDIES:
+        return False
+    return bool(len(cells) > cells["events"].mean())
+
 
 def are_many_and_small(cells: Array, scale: Scale) -> bool:
     """Whether the usual interval would cover less than about 92%."""
@@ -31,7 +43,8 @@ def by_sizes(cells: Array, rows: Floats, scale: Scale) -> Combined:
     assert scale.bias is not None
     sizes = _sizes(cells, rows, scale)
     variances = np.sum(np.square(sizes * cells["std_error"])) / sizes.sum() / sizes
-    found = by_random_effects(cells["estimate"] - scale.bias * variances, variances)
+    bias = scale.bias * (1 - 2 * cells["events"].sum() / rows.sum())
+    found = by_random_effects(cells["estimate"] - bias * variances, variances)
     # Their noise often hides all that lies between them, so a new study is allowed some more.
     at_most = float(np.hypot(found.between, 1 / np.linalg.norm(1 / (variances + found.between))))
 

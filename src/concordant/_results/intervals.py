@@ -66,7 +66,8 @@ class Scale(NamedTuple):
     is_raised_by_noise: bool = False
     own: OwnInterval | None = None
     bias: float | None = None
-    """In a small study, as a multiple of the variance there. None if it is not known."""
+    """In a small study with rare events, as a multiple of its variance; None if it is not known.
+    As that of a logit does, it changes sign where half of the rows have an event."""
     many_events: int = 30
     """From so many on, the paired test is the normal one."""
 

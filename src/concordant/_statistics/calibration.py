@@ -25,7 +25,7 @@ _NO_FIT = (
     "separate cases from controls"
 )
 
-_INTERCEPT = UNBOUNDED._replace(name="Calibration intercept", bias=-0.5)  # As the log of a count.
+_INTERCEPT = UNBOUNDED._replace(name="Calibration intercept", bias=-0.5)
 
 
 @lists_options
