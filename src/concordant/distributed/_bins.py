@@ -51,7 +51,8 @@ def _boosts(survey: Survey, name: str) -> Floats:
 
     bins = Ranges.of(values, rows, _FEWEST).cuts.searchsorted(values, "right")
     newly_tied = pairs_sharing(bins) - pairs_sharing(np.unique(values, return_inverse=True)[1])
-    pairs = pairs_sharing(0 * bins)
+    sampled = np.bincount(strata, minlength=survey.stratum_count)
+    pairs = sampled * (sampled - 1) / 2
     # As a multiple of the share that is tied among all rows. A stratum with few sampled pairs is
     # taken to be like the others.
     overall = _FEWEST * newly_tied.sum() / (pairs.sum() + _FEWEST)

@@ -25,7 +25,7 @@ class StatusSummary(NamedTuple):
 
     rows: int
     samples: dict[str, Array]
-    """Any strata are in the partition's own codes."""
+    """Any strata are in the partition's own codes, until the survey has joined those."""
     times: Array | None
     """The distinct ones; None if there are too many."""
     span: Array

@@ -22,8 +22,7 @@ from ._summary import MOST_TIMES, StatusSummary, Summary, summarise
 from ._tasks import compute, on_partitions
 
 _MAX_ROWS_PER_RANGE = 4_000_000
-_SAMPLED = 100_000  # About so many rows of each status, over all partitions.
-_SAMPLED_WITH_STRATA = 400_000  # Each may have its own range of scores.
+SAMPLED = 100_000  # About so many rows of each status, over all partitions.
 
 
 class Rereader(NamedTuple):
@@ -69,9 +68,10 @@ class Survey:
     """Those that have complete rows."""
 
     @classmethod
-    def of(cls, frame: Frame, reader: Reader, nan_policy: NanPolicy) -> "Survey":
+    def of(
+        cls, frame: Frame, reader: Reader, nan_policy: NanPolicy, sampled: int = SAMPLED
+    ) -> "Survey":
         choice(nan_policy, "nan_policy", ("raise", "omit"))
-        sampled = _SAMPLED_WITH_STRATA if reader.strata else _SAMPLED
         size = max(sampled // frame.npartitions, 256 + 4 * min(frame.npartitions, MAX_RANGES))
 
         def read(partition: Frame, number: int) -> Summary:
@@ -102,6 +102,8 @@ class Survey:
         n, n_given = sum(each.rows_kept for each in filled), sum(p.rows_given for p in partitions)
         fingerprints = [each.fingerprint for each in partitions]
         rereader = Rereader(reader, fingerprints, types, events, competing, codes)
+        for partition in filled:
+            _recode_sampled_strata(partition, rereader)
         survey = cls(Basis(n, n_given - n, None, notes, strata), rereader, statuses, filled)
         for name in types.keys() & {"risk", "survival"}:
             refuse_overflow(survey.extremes(name)[1::2], name)
@@ -143,13 +145,7 @@ class Survey:
 
     def sampled_strata(self, statuses: list[Label]) -> Array:
         """Of the rows that `sample` gives."""
-        found = []
-        for partition in self._partitions:
-            assert partition.strata is not None
-            codes = self.rereader.codes_of(partition.strata.labels)
-            own = (each for status, each in partition.by_status.items() if status in statuses)
-            found += [codes.take(each.samples["strata"]) for each in own]
-        return np.concatenate(found)
+        return np.concatenate([each.samples["strata"] for each in self._of(statuses)])
 
     def ranges(self, name: str) -> Ranges:
         """About as many as there are partitions, so that a range is as easy to hold as one."""
@@ -179,6 +175,13 @@ def _extremes(partitions: list[Summary], name: str) -> Array:
     if together.dtype.kind == "f" and any(map(exceeds_floats, parts)):
         raise ValueError(f"{name} mixes floats with integers above 2**53: give it one type")
     return together
+
+
+def _recode_sampled_strata(partition: Summary, rereader: Rereader) -> None:
+    if partition.strata is not None:
+        codes = rereader.codes_of(partition.strata.labels)
+        for each in partition.by_status.values():
+            each.samples["strata"] = codes.take(each.samples["strata"])
 
 
 def _join_strata(partitions: list[Summary], reader: Reader) -> tuple[Strata, dict[Label, int]]:

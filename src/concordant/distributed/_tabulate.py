@@ -18,7 +18,7 @@ from ._bins import lower_edges, typical_scores
 from ._concordance import Options
 from ._reader import Reader, refuse_options
 from ._summary import MOST_TIMES
-from ._survey import Rereader, Survey
+from ._survey import SAMPLED, Rereader, Survey
 from ._tasks import compute, in_batches, on_partitions, summed
 
 _MOST_ROWS = 20_000_000
@@ -95,7 +95,8 @@ def tabulate(
     frame, names = reader.select(data), list(reader.columns.values())
     if len({*names, "count"}) <= len(names):
         raise ValueError('the columns must differ, and none be called "count": copy or rename one')
-    survey = Survey.of(frame, reader, nan_policy)
+    # Each stratum may have its own range of scores, which then needs its own cuts.
+    survey = Survey.of(frame, reader, nan_policy, 4 * SAMPLED if reader.strata else SAMPLED)
     if not survey.basis.n:
         raise ValueError("data has no complete row")
     keys = _Keys.of(survey, name)
