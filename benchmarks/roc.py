@@ -47,10 +47,13 @@ def run(settings: Settings) -> Iterator[str]:
     time, event, risk = standard(n := settings.rows(1e6))
     horizons = np.quantile(time, np.linspace(0.1, 0.9, 10))
     outcome = Surv.from_arrays(event, time)
+    one_curve = {"risk": risk, "at": horizons, "censoring_by_score": False}
     plain, full, peer = race(
-        lambda: cc.time_auc(time, event, risk=risk, at=horizons, std_error=False).estimate,
-        lambda: cc.time_auc(time, event, risk=risk, at=horizons).estimate,
+        lambda: cc.time_auc(time, event, std_error=False, **one_curve).estimate,
+        lambda: cc.time_auc(time, event, **one_curve).estimate,
         lambda: cumulative_dynamic_auc(outcome, outcome, risk, horizons, tied_tol=0)[0],
     )
-    yield faster(f"`time_auc`, {size(n)}, 10 horizons", plain, "scikit-survival", peer)
+    yield faster(f"`time_auc`, {size(n)}, 10 horizons, one curve", plain, "scikit-survival", peer)
     yield faster("the same with standard errors", full, "scikit-survival", peer)
+    (default,) = race(partial(cc.time_auc, time, event, risk=risk, at=horizons))
+    yield faster("the same with the default weights", default, "scikit-survival", peer)

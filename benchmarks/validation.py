@@ -20,12 +20,17 @@ def run(settings: Settings) -> Iterator[str]:
     at = np.quantile(time, np.linspace(0.1, 0.9, 10))
     survival, outcome = np.exp(-np.outer(np.exp(risk), at)), Surv.from_arrays(event, time)
     ours, peer = race(
-        lambda: cc.brier(time, event, survival=survival, at=at).estimate,
+        lambda: cc.brier(time, event, survival=survival, at=at, censoring_by_score=False).estimate,
         lambda: brier_score(outcome, outcome, survival, at)[1],
     )
     yield faster(
-        f"`brier` with standard errors, {size(n)}, 10 horizons", ours, "scikit-survival", peer
+        f"`brier` with standard errors, {size(n)}, 10 horizons, one curve",
+        ours,
+        "scikit-survival",
+        peer,
     )
+    (default,) = race(partial(cc.brier, time, event, survival=survival, at=at))
+    yield faster("the same with the default weights", default, "scikit-survival", peer)
 
     causes = event * np.random.default_rng(1).choice([1, 2], n, p=[0.7, 0.3])
     plain = {"event": event, "survival": np.exp(-np.exp(risk)), "at": 1}

@@ -28,6 +28,11 @@ COLUMNS = {
 }
 BENEFITS = {0.5: "benefit, half treated", 0.995: "1 in 200"}
 MODELS = ("true", "overconfident")
+# The overconfident model lacks the covariate on which dropout depends, with this coefficient.
+KNOWN_TO_ONE = {
+    "those at high risk by one model alone leave sooner": -0.7,
+    "those at low risk by one model alone leave sooner": 0.7,
+}
 Rows = dict[str, Any]
 
 
@@ -43,6 +48,9 @@ class Setting(NamedTuple):
         x, status = rng.normal(size=n), np.ones(n, int)
         rows: Rows = {"x": x}
         hazard = self.rate * np.exp(0.8 * x)
+        if self.twist in KNOWN_TO_ONE:
+            known_to_both = 0.6 * rng.normal(size=n)
+            hazard = self.rate * np.exp(0.5 * x + known_to_both)
         time, risk = rng.exponential(1 / hazard), -np.expm1(-hazard)
         if self.twist == "log-normal times":
             time, risk = np.exp(rng.normal(size=n) - 0.8 * x + 0.5), special.ndtr(0.8 * x - 0.5)
@@ -64,6 +72,8 @@ class Setting(NamedTuple):
             "the sicker centre is followed less",
         )
         link = np.log(-np.log1p(-np.minimum(risk, 1 - 1e-12))) - np.log(self.rate)
+        if self.twist in KNOWN_TO_ONE:
+            link = known_to_both
         wrong = 1.3 * (link + (not depends) * 0.4 * rng.normal(size=n)) + 0.1
         rows |= {"true": risk, "overconfident": -np.expm1(-self.rate * np.exp(wrong))}
         return rows | {"time": time, "status": status}
@@ -73,6 +83,8 @@ class Setting(NamedTuple):
         end, kept = rng.uniform(0, 3, n), np.ones(n, bool)
         if self.twist == "dropout depends on the score":
             end = rng.exponential(2 * np.exp(-0.6 * x))
+        elif self.twist in KNOWN_TO_ONE:
+            end = rng.exponential(2 * np.exp(KNOWN_TO_ONE[self.twist] * x))
         elif self.twist == "the sicker centre is followed less":
             is_sicker = x + rng.normal(0, 0.5, n) > 0
             end = np.where(is_sicker, rng.uniform(0, 1.2, n), rng.uniform(0.8, 2.4, n))
@@ -97,6 +109,7 @@ SETTINGS = [
     Setting("dropout depends on the score"),
     Setting("dropout depends on the score", 400),
     Setting("the sicker centre is followed less"),
+    *(Setting(twist, n) for twist in KNOWN_TO_ONE for n in (2000, 300)),
     Setting("case-cohort, competing risks", 5000, 0.05),
     Setting("rare events", 5000, 0.006),
     Setting("entry", 1000),

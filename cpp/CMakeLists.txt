@@ -9,6 +9,7 @@ add_library(kernels STATIC
   calibration/risk_groups.cpp
   calibration/risk_regression.cpp
   censoring/groups.cpp
+  censoring/index.cpp
   censoring/model.cpp
   censoring/observation.cpp
   censoring/score_groups.cpp
@@ -54,6 +55,7 @@ add_library(kernels STATIC
   sample/curves.cpp
   sample/follow_up.cpp
   sample/life_table.cpp
+  sample/start_stop.cpp
   sample/time_codes.cpp
   sample/timefix.cpp
   sort/bucket_sorter.cpp

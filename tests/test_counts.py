@@ -16,8 +16,8 @@ OPTION_SETS = [
     ("cluster", "weighting", "tau"),
     ("weighting", "tau"),
     ("weighting", "censoring_covariates"),
-    ("censoring_by_score", "strata"),
-    ("censoring_strata", "weights"),
+    ("censoring_by_score", "strata", "weighting", "tau"),
+    ("censoring_strata", "weights", "weighting", "tau"),
     ("weights", "entry", "strata", "cause"),
 ]
 CASES = list(
@@ -100,8 +100,14 @@ def test_other_choices(name, more, tied):
 @pytest.mark.parametrize("name", ["compare", "time_auc", "brier", "net_benefit", "calibration"])
 def test_the_bootstrap(name, options):
     (counted, repeated), more = both(True), {"n_resamples": 5, "rng": 0}
-    found = compute(name, counted, options, counts="k", **more)
-    assert_equal(plain(found), plain(compute(name, repeated, options, **more)))
+    found = plain(compute(name, counted, options, counts="k", **more))
+    expected = plain(compute(name, repeated, options, **more))
+    if name == "brier" and "strata" in options:
+        # The overall null score rests on a variance, which a row drawn twice raises, and two drawn
+        # copies do not.
+        for each in (found, found["integrated"], expected, expected["integrated"]):
+            each["null"], each["scaled"] = each["null"]["estimate"], each["scaled"]["estimate"]
+    assert_equal(found, expected)
 
 
 @pytest.mark.parametrize("name", ["concordance", "time_auc", "brier"])
@@ -175,3 +181,8 @@ def test_a_bootstrap_of_a_trillion_rows():
 def test_refusals(counts, message):
     with pytest.raises(ValueError, match=message):
         cc.concordance([1, 2, 3], risk=[3, 2, 1], counts=counts)
+
+
+def test_an_error_shows_the_digits_that_are_at_fault():
+    with pytest.raises(ValueError, match=r"holds 3\.000000001 at position 1"):
+        cc.concordance([1, 2], risk=[2, 1], counts=[1, 3.000000001])

@@ -29,9 +29,9 @@ OPTION_SETS = [
     ("weights", "strata", "cluster", "weighting"),
     ("weights", "entry", "cluster", "strata", "weighting", "tau"),
     ("censoring_covariates", "weighting", "cause"),
-    ("censoring_strata", "strata", "weights"),
-    ("censoring_by_score", "strata", "cause"),
-    ("censoring_by_score", "weights", "cluster"),
+    ("censoring_strata", "strata", "weights", "weighting", "tau"),
+    ("censoring_by_score", "strata", "cause", "weighting", "tau"),
+    ("censoring_by_score", "weights", "cluster", "weighting", "tau"),
 ]
 FRAMES = {
     "pandas": ("pandas", lambda pd, data: pd.DataFrame(data)),
@@ -113,9 +113,14 @@ def test_whole_weights_are_repeated_rows(name, options, data):
     data = rows(data, data["weights"] > 0)
     repeated = rows(data, np.repeat(np.arange(len(data["time"])), data["weights"]))
     expected = compute(name, repeated, set(options) - {"weights"})
-    assert_same(
-        numbers(compute(name, data, options), ESTIMATES), numbers(expected, ESTIMATES), 1e-9
+    found, expected = (
+        numbers(each, ESTIMATES) for each in (compute(name, data, options), expected)
     )
+    if name == "validate" and "strata" in options:
+        # The overall null score rests on a variance, in which a weight is not so many rows.
+        for each in (found, expected):
+            each["estimate"][8:10] = each["difference estimate"][4] = 0
+    assert_same(found, expected, 1e-9)
 
 
 @cases(lambda name, options: "weights" in options)

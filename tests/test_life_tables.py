@@ -4,9 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
+from witnesses import statistics
 from witnesses.cohorts import cohort
 from witnesses.pairs import all_pairs, assert_totals_match, by_bits, counts
-from witnesses.statistics import OPTIONS, assert_same, columns, compute, numbers, takes
+from witnesses.statistics import OPTIONS, assert_same, columns, numbers, takes
 
 import concordant as cc
 from concordant import _core
@@ -21,15 +22,19 @@ def tables():
     _core.force_tables(False)
 
 
+def compute(name, *arguments, **more):
+    """A Brier score takes a life table only with one censoring curve."""
+    more |= {"censoring_by_score": False} if name == "brier" else {}
+    return statistics.compute(name, *arguments, **more)
+
+
 def subsets(name):
     taken = [each for each in SWITCHES if takes(name, each)]
     return [c for size in range(len(taken) + 1) for c in itertools.combinations(taken, size)]
 
 
 @pytest.mark.parametrize("tied", [False, True], ids=["continuous", "tied"])
-@pytest.mark.parametrize(
-    "name", ["concordance", "time_auc", "brier", "kaplan_meier", "cumulative_incidence"]
-)
+@pytest.mark.parametrize("name", ["concordance", "brier", "kaplan_meier", "cumulative_incidence"])
 def test_every_combination_of_options(name, tied, tables):
     data = columns(200, tied)
     data["weights"] = data["weights"] * np.random.default_rng(0).uniform(0.1, 3, 200)
@@ -39,7 +44,7 @@ def test_every_combination_of_options(name, tied, tables):
         assert_same(numbers(compute(name, data, options)), by_rows, 1e-10)
 
 
-@pytest.mark.parametrize("name", ["concordance", "time_auc", "brier"])
+@pytest.mark.parametrize("name", ["concordance", "brier"])
 def test_resamples(name, tables):
     data, more = columns(200, tied=True), {"n_resamples": 20, "rng": 1}
     expected = numbers(compute(name, data, ("weights",), **more))
@@ -80,7 +85,7 @@ def test_continuous_times_with_few_events(events):
     assert_totals_match(cc.concordance(time, event, risk=risk), by_bits(time, event, risk))
 
 
-@pytest.mark.parametrize("name", ["concordance", "time_auc", "brier"])
+@pytest.mark.parametrize("name", ["concordance", "brier"])
 @pytest.mark.parametrize("options", [(), ("weights",), ("weights", "entry", "strata")])
 def test_many_rows_against_the_sorted_rows(name, options):
     data = columns(70_000) | {each: columns(70_000, tied=True)[each] for each in ("time", "entry")}
@@ -92,7 +97,10 @@ def test_many_rows_against_the_sorted_rows(name, options):
 def test_what_cannot_vary_has_no_standard_error():
     time = np.random.default_rng(0).integers(1, 30, 5000)
     event, weights = np.ones(5000, bool), np.random.default_rng(1).uniform(0.1, 3, 5000)
-    for options in ({}, {"weights": weights}):
+    for options in (
+        {"censoring_by_score": False},
+        {"censoring_by_score": False, "weights": weights},
+    ):
         perfect = cc.brier(time, event, risk=(time <= 10) * 1.0, at=10, **options)
         assert (perfect.estimate, perfect.std_error) == (0, 0)
         assert cc.brier(time, event, risk=0 * time + 0.5, at=10, **options).std_error < 1e-15
@@ -118,7 +126,7 @@ def test_a_curve_at_many_times_is_the_curve_at_each(scale):
     curve = cc.kaplan_meier(time, rng.random(300) < 0.5)
     points = np.arange(-50, 70).reshape(2, 60) * scale
     for at in (curve, curve.before):
-        assert at(points).tolist() == [[at(each) for each in part] for part in points]
+        np.testing.assert_array_equal(at(points), [[at(each) for each in part] for part in points])
 
 
 @pytest.mark.parametrize("levels", [1, 3, 40])

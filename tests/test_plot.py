@@ -204,7 +204,7 @@ def test_a_pooled_forest(ax):
     rows = [each.get_text() for each in ax.get_yticklabels()]
     assert (rows, ax.get_xlabel()) == (["$a$", "_b", "c", "pooled", "a new study"], "Harrell's C")
     texts = [each.get_text() for each in ax.texts]
-    assert "{:.2f} ({:.2f} to {:.2f})".format(first, *first.confidence_interval()) in texts
+    assert "{:.3f} ({:.3f} to {:.3f})".format(first, *first.confidence_interval()) in texts
     assert f"{first.n_events} / 200" in texts
     diamond = ax.patches[0].get_xy()[:, 0]
     assert (diamond.min(), diamond.max()) == tuple(pooled.confidence_interval())

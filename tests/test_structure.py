@@ -107,6 +107,8 @@ CLOSE = DATA | {"time": np.ceil(8 * DATA["time"]) / 8 + 1e-12 * (DATA["z"] - 9)}
 def outcome_with(name, keyword, choice):
     """What a function gives without the option and with it, in one of the ways that it can run."""
     more = {"weighting": choice} if choice in WEIGHTINGS else {"method": choice} if choice else {}
+    if choice == "uno" and keyword in ("censoring_strata", "censoring_by_score"):
+        more["tau"] = 1
     if name == "Outcome":
 
         def call(data, options, **given):

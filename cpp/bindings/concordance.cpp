@@ -15,8 +15,12 @@ py::tuple fit_counts(const HeldSample& sample, PairOptions options, Request requ
 }
 
 py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::handle score,
-                      bool high_is_risk, Request request) {
-  const PairOptions options = pair_options(pairs);
+                      bool high_is_risk, Request request,
+                      const std::optional<HorizonArguments>& horizon) {
+  PairOptions options = pair_options(pairs);
+  const HorizonTimes times = horizon ? horizon_times(sample, *horizon) : HorizonTimes();
+  if (horizon) options.horizon = &times;
+  require(!horizon || options.weighting == Weighting::kUno, "only Uno's C has a horizon");
   const Column scores = column(score, sample.rows());
   return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
     fit_concordance(sample, options, scores, high_is_risk, out, workers);

@@ -68,13 +68,28 @@ struct RocArrays {
 };
 
 std::shared_ptr<CensoringGroups> score_groups(const HeldSample& sample,
-                                              const HorizonArguments& horizons,
-                                              const SortedMarker& marker) {
-  require_same_rows(sample, marker);
-  require(!sample.has_entry(), "groups take no entry");
-  const HorizonTimes times = horizon_times(sample, horizons);
-  return std::const_pointer_cast<CensoringGroups>(sample.run(
-      [&](Workers& w) { return group_by_score(AtHorizons(sample, times, w), 0, marker, w); }));
+                                              const HorizonArguments& horizon,
+                                              const std::vector<const SortedMarker*>& markers) {
+  for (const SortedMarker* each : markers) require_same_rows(sample, *each);
+  require(!markers.empty() && !sample.has_entry(), "groups need a marker, and take no entry");
+  const HorizonTimes times = horizon_times(sample, horizon);
+  return std::make_shared<CensoringGroups>(sample.run(
+      [&](Workers& w) { return group_by_score(AtHorizons(sample, times, w), markers, w); }));
+}
+
+// At the first horizon, by row.
+py::object censoring_weights(const HeldSample& sample, const HorizonArguments& horizon) {
+  const HorizonTimes times = horizon_times(sample, horizon);
+  const Output<double> by_row(sample.rows());
+  sample.run([&](Workers& w) {
+    const AtHorizons at(sample, times, w);
+    const Buffer<double> ipcw(at.sample.size());
+    fill_ipcw(at, 0, ipcw.data(), w);
+    for (std::size_t p = 0; p < at.sample.size(); ++p) {
+      if (!is_entry(at.sample.marks[p])) by_row.data[at.sample.order[p]] = ipcw[p];
+    }
+  });
+  return by_row.array;
 }
 
 py::tuple horizon_sizes(const HeldSample& sample, const HorizonArguments& horizons,
@@ -109,20 +124,6 @@ py::tuple auc(const HeldSample& sample, const HorizonArguments& horizons,
   return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
     fit_auc(sample, times, marker, out, w);
   });
-}
-
-// None if the sample has no life table that will do.
-py::object auc_from_table(const HeldSample& sample, const HorizonArguments& horizons,
-                          py::handle marker, bool high_is_risk, Request request) {
-  const Column values = column(marker, sample.rows());
-  const HorizonTimes times = horizon_times(sample, horizons);
-  const FitArrays<HorizonCell> arrays(sample, request, times.first.size());
-  const bool is_done = sample.run([&](Workers& w) {
-    if (arrays.output().needs_rows() || !has_table_for_auc(sample, times, w)) return false;
-    fit_auc_from_table(sample, times, values, high_is_risk, arrays.output(), w);
-    return true;
-  });
-  return is_done ? py::object(arrays.to_python()) : py::none();
 }
 
 py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
@@ -184,8 +185,8 @@ PredictedColumn predicted_column(const py::array& given, std::size_t rows) {
 }
 
 py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
-                const std::vector<py::array>& predictions, bool of_survival, bool by_score,
-                py::handle shares, std::size_t cells, std::array<Request, 3> requests) {
+                const std::vector<py::array>& predictions, bool of_survival, py::handle shares,
+                std::size_t cells, std::array<Request, 3> requests) {
   const HorizonTimes times = horizon_times(sample, horizons);
   const std::size_t count = times.first.size();
   require(predictions.size() == count && count <= cells && cells <= count + 1,
@@ -200,8 +201,7 @@ py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
               !(null.output().needs_influence() || scaled.output().needs_influence()),
           "requests disagree");
   sample.run([&](Workers& w) {
-    const Predictions predicted{columns, of_survival};
-    fit_brier(sample, by_score ? grouped_by_score(times, predicted) : times, predicted, share,
+    fit_brier(sample, times, {columns, of_survival}, share,
               {score.output(), null.output(), scaled.output()}, w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());
@@ -223,9 +223,9 @@ void bind_horizons(py::module_& m) {
   py::class_<CensoringGroups, std::shared_ptr<CensoringGroups>>(m, "ScoreGroups")
       .def(py::init(&score_groups));
   m.def("horizon_sizes", &horizon_sizes);
+  m.def("censoring_weights", &censoring_weights);
   m.def("obstacles", &obstacles);
   m.def("auc", &auc);
-  m.def("auc_from_table", &auc_from_table);
   m.def("roc_curve", &roc_curve);
   m.def("accuracy", &accuracy);
   m.def("heagerty_curve", &heagerty_curve);

@@ -151,7 +151,19 @@ std::size_t rows_before(const HeldSample& sample, py::handle time) {
 }
 
 py::object successions(const HeldSample& sample) {
-  return copied(*sample.run([&](Workers& workers) { return &sample.successions(workers); }));
+  const auto& found = *sample.run([&](Workers& workers) { return &sample.successions(workers); });
+  return found ? py::object(copied(*found)) : py::none();
+}
+
+Handovers find_handovers(const HeldSample& sample, py::handle horizon) {
+  const Key limit = limit_of(horizon);
+  return sample.run([&](Workers& workers) { return Handovers(sample.sorted(workers), limit); });
+}
+
+bool scores_change(const Handovers& handovers, py::handle scores, double tolerance,
+                   double precision) {
+  const double* by_row = data<double>(scores, handovers.rows());
+  return without_gil(1, [&](Workers&) { return handovers.change(by_row, tolerance, precision); });
 }
 
 void release_columns(HeldSample& sample) {
@@ -236,6 +248,10 @@ void bind_sample(py::module_& m) {
       .def("follow_up", &follow_up)
       .def("count_events", &count_events, "tau"_a = none)
       .def("successions", &successions);
+  py::class_<Handovers>(m, "Handovers")
+      .def(py::init(&find_handovers), py::keep_alive<1, 2>())
+      .def("are_common", &Handovers::are_common)
+      .def("change", &scores_change);
 }
 
 }  // namespace concordant

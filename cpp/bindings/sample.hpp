@@ -30,6 +30,22 @@ std::vector<Covariate> read_covariates(py::handle given, std::size_t rows);
 // A time in the sample's own type. None is no limit.
 inline Key limit_of(py::handle time) { return time.is_none() ? ~Key{0} : column(time, 1)[0]; }
 
+// As in HorizonTimes.
+using HorizonArguments =
+    std::tuple<py::object, py::object, py::object, std::vector<std::shared_ptr<CensoringGroups>>>;
+
+inline HorizonTimes horizon_times(const Sample& sample, const HorizonArguments& given) {
+  const auto& [first, last, inverse, groups] = given;
+  HorizonTimes times{keys(first), keys(last), {}, {groups.begin(), groups.end()}};
+  const std::size_t count = times.first.size();
+  require(count > 0 && times.last.size() == count, "array sizes differ");
+  require(groups.empty() || groups.size() == count, "array sizes differ");
+  for (const auto& each : groups) require(each->size() == sample.positions(), "array sizes differ");
+  if (const double* values = data<double>(inverse, count))
+    times.inverse.assign(values, values + count);
+  return times;
+}
+
 using PairArguments = std::tuple<std::string_view, py::object>;  // The weighting and tau.
 
 inline PairOptions pair_options(const PairArguments& given) {
@@ -39,24 +55,6 @@ inline PairOptions pair_options(const PairArguments& given) {
                               : name == "logrank" ? Weighting::kLogRank
                                                   : Weighting::kHarrell;
   return {weighting, limit_of(tau)};
-}
-
-// As in HorizonTimes. The last is None, or the groups for a single horizon.
-using HorizonArguments = std::tuple<py::object, py::object, py::object, py::object>;
-
-inline HorizonTimes horizon_times(const Sample& sample, const HorizonArguments& given) {
-  const auto& [first, last, inverse, groups] = given;
-  HorizonTimes times{keys(first), keys(last), {}, {}};
-  if (!groups.is_none()) {
-    const SharedGroups shared = groups.cast<std::shared_ptr<CensoringGroups>>();
-    require(shared->size() == sample.positions() && times.first.size() == 1, "array sizes differ");
-    times.groups = [shared](const AtHorizons&, std::size_t, Workers&) { return shared; };
-  }
-  const std::size_t count = times.first.size();
-  require(count > 0 && times.last.size() == count, "array sizes differ");
-  if (const double* values = data<double>(inverse, count))
-    times.inverse.assign(values, values + count);
-  return times;
 }
 
 }  // namespace concordant

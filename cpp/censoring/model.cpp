@@ -39,7 +39,8 @@ bool any_censored(const SortedSample& sample) {
 ObservationWeights weights_from_covariates(const SortedSample& sample,
                                            std::span<const Covariate> covariates,
                                            Workers& workers) {
-  const CoxModel model = fit_model(sample, nullptr, covariates, {.of_censoring = true}, workers);
+  const CoxRequest request{.efron = true, .of_censoring = true};
+  const CoxModel model = fit_model(sample, nullptr, covariates, request, workers);
   ObservationWeights weights{Buffer<double>(sample.size()),
                              Buffer<double>(sample.size()),
                              Buffer<double>(sample.size()),

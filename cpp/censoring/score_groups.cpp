@@ -4,19 +4,22 @@
 #include <numeric>
 #include <optional>
 
-#include "sort/ranking.hpp"
+#include "sort/sort.hpp"
 
 namespace concordant {
 namespace {
 
 constexpr double kMostGroups = 50;
-
+constexpr double kFewestInGroup = 20;
 // Whole weights count as repeated rows, but one very light row must not make the groups tiny.
+constexpr double kMostRepeats = 8;
+
 std::size_t group_count(const Ranking<std::uint64_t>& ranking) {
-  const double by_weight = std::cbrt(ranking.total() / ranking.lightest());
-  const double by_rows = 2 * std::cbrt(static_cast<double>(ranking.rows_with_weight()));
-  return static_cast<std::size_t>(
-      std::clamp(std::round(std::min(by_weight, by_rows)), 1.0, kMostGroups));
+  constexpr double kRounding = 1e-12;
+  const double rows = std::min(ranking.total() / ranking.lightest() * (1 + kRounding),
+                               kMostRepeats * static_cast<double>(ranking.rows_with_weight()));
+  const double count = std::min({std::round(std::cbrt(rows)), rows / kFewestInGroup, kMostGroups});
+  return static_cast<std::size_t>(std::max(count, 1.0));
 }
 
 // The last positions with weight in a group.
@@ -73,30 +76,48 @@ std::vector<Row> merge_neighbours(const SortedSample& sample, const std::vector<
 }
 
 // Writes each position's group before merging, and returns how those are merged.
-std::vector<Row> cut_stratum(const SortedSample& sample, Range stratum, const Row* positions,
-                             const std::uint64_t* values, std::size_t reached, Row* group_of,
-                             Workers& team) {
-  const std::span<const Row> own(positions + stratum.begin, stratum.size());
-  const RankedWeights sizes(sample.weights, sample.counts, own);
-  const Ranking<std::uint64_t> ranking({values + stratum.begin, own.size()}, sizes.weights(),
-                                       sizes.counts());
+std::vector<Row> cut_ranking(const SortedSample& sample, Range stratum, const RankedScores& ranked,
+                             std::size_t reached, Row* group_of, Workers& team) {
+  const Ranking<std::uint64_t>& ranking = ranked.ranking();
   const std::vector<Range> groups = ranking.equal_groups(group_count(ranking));
   for (Row group = 0; group < groups.size(); ++group) {
-    for (const Row p : own.subspan(groups[group].begin, groups[group].size())) group_of[p] = group;
+    for (auto [i, end] = groups[group]; i < end; ++i) group_of[ranked.positions[i]] = group;
     team.poll();
   }
   return merge_neighbours(sample, find_endings(sample, stratum, group_of, groups.size(), reached),
                           reached);
 }
 
+std::vector<Row> cut_stratum(const SortedSample& sample, Range stratum,
+                             std::span<const ScoreOrder> models, std::size_t reached, Row* group_of,
+                             Workers& team) {
+  const RankedScores first = models.front().within(sample, stratum);
+  if (models.size() == 1 || group_count(first.ranking()) == 1)
+    return cut_ranking(sample, stratum, first, reached, group_of, team);
+
+  const Buffer<double> index = censoring_index(sample, stratum, models, reached, team);
+  const Buffer<Row> positions(stratum.size());
+  const Buffer<Mark> marks(stratum.size());
+  const Buffer<Key> keys(stratum.size());
+  const Column column(std::span<const double>(index.span()));
+  sort_rows(column, {}, positions.data(), marks.data(), team);
+  for_each_chunk(stratum.size(), team, [&](Range chunk) {
+    const std::span<Row> own = positions.span().subspan(chunk.begin, chunk.size());
+    column.gather(own, keys.data() + chunk.begin);
+    for (Row& each : own) each += static_cast<Row>(stratum.begin);
+  });
+  const RankedScores by_index(sample, positions.span(), keys.data());
+  return cut_ranking(sample, stratum, by_index, reached, group_of, team);
+}
+
 }  // namespace
 
-CensoringGroups group_by_score(const SortedSample& sample, const Row* positions,
-                               const std::uint64_t* values, const Row* reached, Workers& workers) {
+CensoringGroups group_by_score(const SortedSample& sample, std::span<const ScoreOrder> models,
+                               const Row* reached, Workers& workers) {
   const Buffer<Row> group_of(sample.size());
   std::vector<std::vector<Row>> merged(sample.strata());
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
-    merged[s] = cut_stratum(sample, stratum, positions, values, reached[s], group_of.data(), team);
+    merged[s] = cut_stratum(sample, stratum, models, reached[s], group_of.data(), team);
   });
   Row count = 0;
   for (std::vector<Row>& numbers : merged) {

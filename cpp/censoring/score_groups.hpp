@@ -2,15 +2,14 @@
 #pragma once
 
 #include "censoring/groups.hpp"
+#include "censoring/index.hpp"
 
 namespace concordant {
 
-// Each stratum's n rows are cut into about n^(1/3) equal groups. Neighbours are then merged until
-// each is followed to the horizon or ends in an event.
-//
-// `positions` lists each stratum's from low risk to high, and `values` are their scores. `reached`
-// has each stratum's first position at the horizon or later.
-CensoringGroups group_by_score(const SortedSample& sample, const Row* positions,
-                               const std::uint64_t* values, const Row* reached, Workers& workers);
+// Each stratum's n rows are cut into about n^(1/3) equal groups, by the model's score or by several
+// models' index. Neighbours are then merged until each is followed to the horizon or ends in an
+// event. `reached` has each stratum's first position at the horizon or later.
+CensoringGroups group_by_score(const SortedSample& sample, std::span<const ScoreOrder> models,
+                               const Row* reached, Workers& workers);
 
 }  // namespace concordant

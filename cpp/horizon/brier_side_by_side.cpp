@@ -331,7 +331,8 @@ bool evaluate_side_by_side(const FollowedSample& sample, const Horizons& horizon
                            const BrierOutput& out, Workers& workers) {
   constexpr std::size_t kMostHorizons = 512;  // Each chunk keeps a few numbers for each.
   if (sample.strata() > 1 || sample.units || !sample.observation.from_sample) return false;
-  if (horizons.groups || out.score.influence.by_row || horizons.count > kMostHorizons) return false;
+  if (!horizons.groups.empty() || out.score.influence.by_row || horizons.count > kMostHorizons)
+    return false;
   std::vector<Survivors> survivors;
   for (std::size_t h = 0; h < horizons.count; ++h) {
     survivors.push_back(

@@ -9,7 +9,6 @@ Term* HorizonWork::run(const FollowedSample& sample, const Horizons& horizons, s
                        Term* totals, Workers& workers) {
   RoleWeight* weights = weights_.at_least(sample.size());
   Term* terms = with_terms ? terms_.at_least(sample.size()) : nullptr;
-  if (terms && sample.table) own_parts_.assign(sample.size(), {});
   Weighing weighing(sample, horizons, h, with_terms, room_, workers);
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
     sizes[s] = weighing.weigh(s, weights, team);
@@ -18,7 +17,7 @@ Term* HorizonWork::run(const FollowedSample& sample, const Horizons& horizons, s
       if (terms) std::fill(terms + stratum.begin, terms + stratum.end, Term{});
       return;
     }
-    totals[s] = metric({h, stratum, weights, sizes[s], own_parts_.data()}, terms, team);
+    totals[s] = metric({h, stratum, weights, sizes[s]}, terms, team);
     if (terms) weighing.add_censoring_effect(s, terms, team);
   });
   return terms;
@@ -32,8 +31,7 @@ void evaluate_at_horizons(const FollowedSample& sample, const Horizons& horizons
     const std::size_t first = h * sample.strata();
     const Term* terms = work[worker].run(sample, horizons, h, metric, out.wants(h), sizes + first,
                                          out.totals + first, crew);
-    out.record(
-        sample, h, [terms](std::size_t p) { return terms[p]; }, crew, work[worker].own_parts());
+    out.record(sample, h, [terms](std::size_t p) { return terms[p]; }, crew);
   });
 }
 

@@ -14,7 +14,6 @@ struct StratumAtHorizon {
   Range positions;
   const RoleWeight* weights;
   const HorizonSizes& sizes;
-  OwnParts* own_parts;  // Zeros that go with a life table's terms; otherwise null.
 };
 
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
@@ -55,10 +54,7 @@ class HorizonWork {
             const HorizonMetric& metric, bool with_terms, HorizonSizes* sizes, Term* totals,
             Workers& workers);
 
-  const OwnParts* own_parts() const { return own_parts_.data(); }
-
  private:
-  std::vector<OwnParts> own_parts_;
   Buffer<RoleWeight> weights_;
   Buffer<Term> terms_;
   Weighing::Room room_;

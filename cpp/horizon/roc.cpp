@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "sample/time_codes.hpp"
 
 namespace concordant {
 namespace {
@@ -33,10 +32,6 @@ class Levels {
       RoleWeight* to = weights_.data() + (begin - begin_);
       gather(by_position, {order.positions + begin, end - begin},
              [to](std::size_t i, RoleWeight weight) { to[i] = weight; });
-      for (std::size_t i = 0; order.weights && i < end - begin; ++i) {
-        const double own = order.weights[begin + i];
-        to[i] = {to[i].as_case() * own, to[i].as_control() * own};
-      }
       double area = 0;
       starts_[chunk + 1] =
           walk(chunk, {}, [&](Range, std::size_t, Weights here, Weights below, auto) {
@@ -60,15 +55,6 @@ class Levels {
   void for_each_level(const Visit& visit) const {
     workers_.for_each(chunks_.size(),
                       [&](std::size_t chunk, unsigned) { walk(chunk, starts_[chunk], visit); });
-  }
-
-  // The same on this thread, for the chunks that begin within `part`.
-  template <class Visit>
-  void for_each_level(Range part, const Visit& visit) const {
-    for (std::size_t chunk = 0; chunk < chunks_.size(); ++chunk) {
-      const std::size_t first = chunks_[chunk].begin;
-      if (part.begin <= first && first < part.end) walk(chunk, starts_[chunk], visit);
-    }
   }
 
  private:
@@ -138,46 +124,6 @@ HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
           });
     }
     return Term{levels.area(), all.cases * all.controls};
-  };
-}
-
-HorizonMetric auc_metric(const SortedSample& table, MarkerOrder order, bool high_is_risk) {
-  return [&table, order, high_is_risk](const StratumAtHorizon& stratum, Term* terms,
-                                       Workers& team) {
-    const Buffer<RoleWeight> per_weight(table.size());
-    for (std::size_t p = 0; p < table.size(); ++p) {
-      const double weight = table.weight(p) > 0 ? table.weight(p) : 1;
-      per_weight[p] = {stratum.weights[p].as_case() / weight,
-                       stratum.weights[p].as_control() / weight};
-    }
-    const std::size_t rows = table.table->codes->rows();
-    const Levels levels(order, {0, rows}, per_weight.data(), team);
-    const Weights all = levels.total();
-    const double pairs = all.cases * all.controls, rising = levels.area() * reciprocal(pairs);
-    const Term total{high_is_risk ? levels.area() : std::max(pairs - levels.area(), 0.0), pairs};
-    if (!terms) return total;
-
-    // A row's own part is how far it is placed from the average.
-    const double sign = high_is_risk ? 1 : -1;
-    const auto add = [&](Range part, OwnParts* sums) {
-      levels.for_each_level(part, [=, roles = per_weight.data(), of_table = *table.table](
-                                      Range level, std::size_t, Weights here, Weights below, auto) {
-        const Placements placements(all, here, below);
-        for (std::size_t i = level.begin; i < level.end; ++i) {
-          const Term term = placements(roles[order.positions[i]]);
-          const double weight = order.weights ? order.weights[i] : 1;
-          sums[order.positions[i]].add(weight, sign * (term.numerator - rising * term.denominator),
-                                       of_table.concentration(weight));
-        }
-      });
-    };
-    const auto own = sum_into_table<OwnParts>(rows, table.size(), team, add);
-    for (std::size_t p = 0; p < table.size(); ++p) {
-      const double its_pairs = Placements(all, {}, {})(stratum.weights[p]).denominator;
-      terms[p] = {total.numerator * reciprocal(pairs) * its_pairs + own[p].sum, its_pairs};
-      stratum.own_parts[p] = own[p];
-    }
-    return total;
   };
 }
 

@@ -9,7 +9,6 @@ namespace concordant {
 struct MarkerOrder {
   const Row* positions;
   const Mark* marks;
-  const double* weights = nullptr;  // Of a life table's rows, which are listed by their positions.
 
   bool opens_level(std::size_t i) const { return marks[i] & kNewValue; }
 };
@@ -17,9 +16,6 @@ struct MarkerOrder {
 // The share of (case, control) pairs in a stratum that the marker orders rightly. The order is
 // within strata, and `enclosed` is the sample's.
 HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed);
-
-// The same for a life table of one stratum. Its rows are listed by ascending marker.
-HorizonMetric auc_metric(const SortedSample& table, MarkerOrder order, bool high_is_risk);
 
 // Each array has one value more than there are levels: entry k calls the k lowest negative. In
 // `thresholds` that is the k-th level, and entry 0 is left to the caller.

@@ -54,7 +54,8 @@ HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors s
                             .weight = alike,
                             .controls = alike,
                             .control_weight = alike,
-                            .squared_control_weight = alike}
+                            .squared_control_weight = alike,
+                            .uncensored_control_squares = alike}
                    .with_controls_times(inverse);
     }
     return sizes;
@@ -94,6 +95,8 @@ HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
   control_weight += other.control_weight;
   squared_case_weight += other.squared_case_weight;
   squared_control_weight += other.squared_control_weight;
+  uncensored_case_squares += other.uncensored_case_squares;
+  uncensored_control_squares += other.uncensored_control_squares;
   return *this;
 }
 
@@ -104,7 +107,7 @@ Weighing::Weighing(const FollowedSample& sample, const Horizons& horizons, std::
       passed_(horizons.passed + h * sample.strata()),
       left_out_(horizons.left_out ? horizons.left_out + h * sample.strata() : nullptr),
       inverse_(horizons.inverse ? horizons.inverse + h : nullptr),
-      groups_(horizons.groups ? horizons.groups(h, workers) : nullptr),
+      groups_(horizons.groups.empty() ? nullptr : horizons.groups[h]),
       room_(room),
       survivors_(sample.strata()) {
   if (!groups_) return;

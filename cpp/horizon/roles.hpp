@@ -29,9 +29,8 @@ struct Horizons {
   // For each horizon and stratum, the first position at that time or later, and the first later.
   const Row* reached;
   const Row* passed;
-  const double* inverse = nullptr;  // If a censoring curve was supplied, 1 / G at each horizon.
-  // If censoring is estimated within groups, it gives those of a horizon.
-  std::function<SharedGroups(std::size_t horizon, Workers&)> groups;
+  const double* inverse = nullptr;   // If a censoring curve was supplied, 1 / G at each horizon.
+  std::vector<SharedGroups> groups;  // For each horizon, if censoring is estimated within groups.
   // For each horizon and stratum, whether it is taken as not followed. Null if none is.
   const Flag* left_out = nullptr;
 };
@@ -60,6 +59,9 @@ struct HorizonSizes {
   double control_weight = 0;
   double squared_case_weight = 0;
   double squared_control_weight = 0;
+  // What those two would be with the same total weights, were no one censored.
+  double uncensored_case_squares = 0;
+  double uncensored_control_squares = 0;
   double followed = 0;  // 1 unless censoring hides who is still free of events at the horizon.
 
   // Rows with this sampling weight between them, and these weights in their roles.
@@ -73,12 +75,15 @@ struct HorizonSizes {
     control_weight += as_control;
     squared_case_weight += as_case * as_case * concentration;
     squared_control_weight += as_control * as_control * concentration;
+    uncensored_case_squares += as_case * own * concentration;
+    uncensored_control_squares += as_control * own * concentration;
   }
   HorizonSizes with_controls_times(double factor) const {
     HorizonSizes scaled = *this;
     scaled.controls *= factor > 0;
     scaled.control_weight *= factor;
     scaled.squared_control_weight *= factor * factor;
+    scaled.uncensored_control_squares *= factor;
     return scaled;
   }
   double incidence() const {

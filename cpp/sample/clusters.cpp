@@ -50,40 +50,6 @@ Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::s
   return flags;
 }
 
-std::vector<Succession> find_successions(const SortedSample& sample) {
-  struct Cluster {
-    Row open_rows = 0;
-    Row last_exit = kNone;  // A position.
-  };
-  std::vector<Cluster> clusters(sample.unit_count);
-  std::vector<Succession> found;
-  std::size_t overlapping = 0, adjoining = 0;
-  for (std::size_t s = 0; s < sample.strata(); ++s) {
-    const Range stratum = sample.stratum(s);
-    for (std::size_t begin = stratum.begin, end = begin; begin < stratum.end; begin = end) {
-      // At one time, rows leave before others enter.
-      do {
-        if (is_entry(sample.marks[end]) || sample.weight(end) == 0) continue;
-        Cluster& cluster = clusters[sample.units[end]];
-        cluster = {cluster.open_rows - 1, static_cast<Row>(end)};
-      } while (++end < stratum.end && !(sample.marks[end] & kNewValue));
-
-      for (std::size_t p = begin; p < end; ++p) {
-        if (!is_entry(sample.marks[p]) || sample.weight(p) == 0) continue;
-        Cluster& cluster = clusters[sample.units[p]];
-        if (cluster.open_rows++ > 0) {
-          ++overlapping;
-        } else if (cluster.last_exit != kNone && cluster.last_exit >= stratum.begin) {
-          adjoining += cluster.last_exit >= begin;
-          found.push_back({sample.order[cluster.last_exit], sample.order[p]});
-        }
-      }
-    }
-  }
-  if (overlapping > 0 && overlapping >= adjoining) found.clear();
-  return found;
-}
-
 NumberedInStrata number_within_strata(const SortedSample& sample, const Row* labels,
                                       std::size_t count) {
   NumberedInStrata found{Buffer<Row>(sample.size()), std::vector<Row>(sample.strata())};

@@ -1,4 +1,4 @@
-// How a sample's clusters lie in its strata and in time. Rows without weight take no part.
+// How a sample's clusters lie in its strata. Rows without weight take no part.
 #pragma once
 
 #include <vector>
@@ -11,15 +11,6 @@ namespace concordant {
 // Flags the positions whose stratum lies wholly in one cluster, or with `groups`, which are by
 // position, whose group does so within the stratum. It is empty if there is none.
 Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::size_t group_count);
-
-// Two rows of one subject in one stratum, the later being the next after the earlier.
-struct Succession {
-  Row earlier, later;
-};
-
-// Empty unless the clusters are subjects with start-stop rows, which is so if no two rows of a
-// cluster overlap in time, or if fewer overlap than begin just where another has ended.
-std::vector<Succession> find_successions(const SortedSample& sample);
 
 // Rows or clusters, numbered from 0 within each stratum as they first occur there.
 struct NumberedInStrata {

@@ -68,6 +68,8 @@ class Ranking {
   double lightest() const { return lightest_; }
   double weight(Range rows) const { return below(rows.end) - below(rows.begin); }
 
+  bool is_new(std::size_t row) const { return row == 0 || values_[row] != values_[row - 1]; }
+
   // The row at this share of the weight of `rows`, which must not be empty.
   std::size_t row_at(double share, Range rows) const {
     return std::clamp(row_holding(below(rows.begin) + share * weight(rows)), rows.begin,

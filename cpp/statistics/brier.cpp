@@ -1,7 +1,5 @@
 #include "statistics/brier.hpp"
 
-#include "statistics/roc.hpp"
-
 namespace concordant {
 namespace {
 
@@ -14,17 +12,41 @@ void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
   if (out.strata) turn(out.strata, out.count * sample.strata());
 }
 
-}  // namespace
+// The null model's loss summed over rows, and what it would lose besides on new rows. A stratum's
+// incidence F is fitted to its own events, which hides F's variance from each row's loss.
+struct NullLoss {
+  double apparent = 0, hidden = 0;
 
-HorizonTimes grouped_by_score(HorizonTimes times, Predictions predictions) {
-  times.groups = [predictions](const AtHorizons& at, std::size_t h, Workers& workers) {
-    const auto [values, stride] = predictions.columns[h];
-    const SortedMarker marker(at.sample, {std::span(values, 0), stride}, !predictions.of_survival,
-                              true, 0, workers);
-    return group_by_score(at, h, marker, workers);
-  };
-  return times;
+  void add(const HorizonSizes& stratum, double share) {
+    const double incidence = stratum.incidence(), free = 1 - incidence;
+    const double total = stratum.case_weight + stratum.control_weight;
+    // Censoring adds to the variance only as far as it has raised the cases' weights.
+    const double uncensored = stratum.uncensored_case_squares * free * free +
+                              stratum.uncensored_control_squares * incidence * incidence;
+    const double raised = stratum.squared_case_weight * reciprocal(stratum.uncensored_case_squares);
+    const double one_case = stratum.squared_case_weight * reciprocal(stratum.case_weight);
+    const double variance = raised * uncensored * reciprocal(total * (total - one_case));
+    apparent += share * total * incidence * free;
+    hidden += share * total * variance;
+  }
+};
+
+// The factor on the null score of one cell, whose horizons have these shares. `sizes` are horizons
+// by strata, and `counted` are the cell's own.
+double null_optimism(std::span<const HorizonSizes> counted, const HorizonSizes* sizes,
+                     std::span<const double> shares) {
+  NullLoss loss;
+  std::size_t strata = 0;
+  for (std::size_t s = 0; s < counted.size(); ++s) {
+    if (counted[s].followed == 0) continue;
+    ++strata;
+    for (std::size_t h = 0; h < shares.size(); ++h)
+      loss.add(sizes[h * counted.size() + s], shares[h]);
+  }
+  return strata > 1 && loss.apparent > 0 ? 1 + loss.hidden / loss.apparent : 1;
 }
+
+}  // namespace
 
 void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
                const double* shares, const BrierFitOutput& out, Workers& workers) {
@@ -46,9 +68,15 @@ void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions pred
     for (std::size_t h = 0; h < count; ++h) of_mean.followed *= sizes[h * strata + s].followed;
   }
   for (std::size_t cell = 0; cell < out.score.count; ++cell) {
-    for (const Ratios* each : {&score, &null, &relative}) {
-      each->finish(cell, cell < count ? cell : last, sizes.data() + cell * strata, Pooling::kMean);
-    }
+    const std::span<const HorizonSizes> own(sizes.data() + cell * strata, strata);
+    for (const Ratios* each : {&score, &null, &relative})
+      each->finish(cell, cell < count ? cell : last, own.data(), Pooling::kMean);
+    if (strata == 1) continue;
+    const double whole[] = {1};
+    const double optimism = cell < count ? null_optimism(own, own.data(), whole)
+                                         : null_optimism(own, sizes.data(), {shares, count});
+    null.scale_overall(cell, optimism);
+    relative.scale_overall(cell, 1 / optimism);
   }
   complement(out.scaled, at.sample);
 }

@@ -10,9 +10,6 @@ struct BrierFitOutput {
   FitOutput<HorizonCell> score, null, scaled;
 };
 
-// With censoring estimated within groups of each horizon's own predictions.
-HorizonTimes grouped_by_score(HorizonTimes times, Predictions predictions);
-
 // There is a cell for each horizon, and then one for their mean weighted by `shares` if the
 // output has room for it. The scaled score's influences have the opposite
 // sign.

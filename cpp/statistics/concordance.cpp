@@ -274,7 +274,7 @@ template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
-  const bool needs_rows = out.needs_rows() || sample.has_competing();
+  const bool needs_rows = out.needs_rows() || sample.has_competing() || options.horizon;
   if constexpr (std::is_integral_v<Count>) {
     if (const OutcomeColumns* outcome = needs_rows ? nullptr : sample.unsorted()) {
       if (auto codes = TimeCodes::of(*outcome, CutsAt::kEventTimes, workers)) {

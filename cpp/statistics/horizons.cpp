@@ -91,7 +91,8 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
 const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
                                  std::size_t tables, Workers& workers) {
   constexpr std::size_t kMostSums = 1 << 19;
-  const Sample* table = sample.has_entry() || times.groups ? nullptr : sample.table(workers);
+  const Sample* table =
+      sample.has_entry() || !times.groups.empty() ? nullptr : sample.table(workers);
   const bool fits = table && table->sorted(workers).table->codes->cells() * tables <= kMostSums;
   return fits ? *table : sample;
 }
@@ -107,18 +108,11 @@ AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& 
     }
   }
   latest = std::max_element(times.last.begin(), times.last.end()) - times.last.begin();
-  horizons = {times.first.size(),
-              reached_.data(),
-              passed_.data(),
-              times.inverse.empty() ? nullptr : times.inverse.data(),
-              {}};
-  if (times.groups) {
-    horizons.groups = [this, of = times.groups](std::size_t h, Workers& team) {
-      return of(*this, h, team);
-    };
-  } else if (given.has_censoring_strata()) {
+  horizons = {times.first.size(), reached_.data(), passed_.data(),
+              times.inverse.empty() ? nullptr : times.inverse.data(), times.groups};
+  if (given.has_censoring_strata()) {
     const SharedGroups groups = given.censoring_strata(workers);
-    horizons.groups = [groups](std::size_t, Workers&) { return groups; };
+    horizons.groups.assign(horizons.count, groups);
     find_lost_groups(*groups, workers);
   }
   if (sample.strata() == 1) return;
@@ -163,6 +157,15 @@ std::optional<Undefined> AtHorizons::obstacle(std::size_t horizon, std::size_t s
 
 bool AtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
   return horizons.inverse ? horizons.inverse[horizon] == 0 : obstacle(horizon, stratum).has_value();
+}
+
+void fill_ipcw(const AtHorizons& at, std::size_t horizon, double* ipcw, Workers& workers) {
+  const Buffer<RoleWeight> roles(at.sample.size());
+  fill_role_weights(at.sample, at.horizons, horizon, roles.data(), workers);
+  for_each_chunk(at.sample.size(), workers, [&](Range chunk) {
+    for (auto [p, end] = chunk; p < end; ++p)
+      ipcw[p] = (roles[p].as_case() + roles[p].as_control()) * reciprocal(at.sample.weight(p));
+  });
 }
 
 Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)
@@ -210,11 +213,21 @@ void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* 
         typically_counted_twice(pool.squared_pairs * share * share, pooled_[ratio].squared_shares,
                                 kCorrelationInAuc, std::max<std::size_t>(pool.strata, 1));
   }
-  const double factor = correction(pool.followed.rows);
-  if (out_.by_unit) scale(out_.by_unit + ratio * sample.unit_count, sample.unit_count, factor);
-  if (out_.by_row)
-    scale(out_.by_row + ratio * sample.rows, sample.rows,
-          std::isnan(cell.estimate) ? kNaN : factor);
+  scale_influence(ratio, correction(pool.followed.rows));
+}
+
+void Ratios::scale_overall(std::size_t ratio, double factor) const {
+  Cell& cell = out_.cells[ratio].cell;
+  cell.estimate *= factor;
+  cell.std_error *= factor;
+  scale_influence(ratio, factor);
+}
+
+void Ratios::scale_influence(std::size_t ratio, double factor) const {
+  const std::size_t units = at_.sample.unit_count, rows = at_.sample.rows;
+  if (out_.by_unit) scale(out_.by_unit + ratio * units, units, factor);
+  const bool is_defined = !std::isnan(out_.cells[ratio].cell.estimate);
+  if (out_.by_row) scale(out_.by_row + ratio * rows, rows, is_defined ? factor : kNaN);
 }
 
 void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,

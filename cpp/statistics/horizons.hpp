@@ -10,14 +10,11 @@
 
 namespace concordant {
 
-class AtHorizons;
-
 struct HorizonTimes {
   // For each horizon, the first and the last of the sample's possible times that are at it.
   std::vector<Key> first, last;
-  std::vector<double> inverse;  // With a supplied curve, 1 / G for its controls; 0 if unknown.
-  // If censoring is estimated within groups of the score, it gives those of a horizon.
-  std::function<SharedGroups(const AtHorizons&, std::size_t horizon, Workers&)> groups;
+  std::vector<double> inverse;       // With a supplied curve, 1 / G for its controls; 0 if unknown.
+  std::vector<SharedGroups> groups;  // For each horizon, if censoring goes by score.
 };
 
 struct HorizonCell {
@@ -58,6 +55,10 @@ class AtHorizons {
   std::map<std::size_t, Undefined> lost_;  // By horizon and stratum.
 };
 
+// Writes by position the inverse of its row's chance of being observed up to the horizon. It is 0
+// for a row that is neither a case nor a control there.
+void fill_ipcw(const AtHorizons& at, std::size_t horizon, double* ipcw, Workers& workers);
+
 // How strata make up the overall result.
 enum class Pooling {
   kPairs,  // Of a case and a control. A stratum without any adds nothing.
@@ -77,7 +78,12 @@ class Ratios {
   void finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
               Pooling pooling) const;
 
+  // Multiplies a finished ratio over all strata, but not each stratum's own.
+  void scale_overall(std::size_t ratio, double factor) const;
+
  private:
+  void scale_influence(std::size_t ratio, double factor) const;
+
   const AtHorizons& at_;
   FitOutput<HorizonCell> out_;
   std::vector<Term> totals_;

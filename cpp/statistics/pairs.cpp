@@ -54,7 +54,7 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
           .last = last_.data(),
           .uno = {},
           .has_competing = given.has_competing()};
-  if (options.weighting != Weighting::kHarrell) {
+  if (options.weighting != Weighting::kHarrell && !options.horizon) {
     const ObservationWeights& weights = time_weights(given, options.weighting, workers);
     if (given.has_entry() || given.has_supplied_curve())
       settle_events_without_weight(sample, last_.data(), weights, workers);
@@ -76,6 +76,17 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
     enclosed = in_open_stratum.data();
   }
   sample = given.with_pairs_drawn_once(enclosed, weights_, workers);
+  if (options.horizon) weigh_at_horizon({given, *options.horizon, workers}, workers);
+}
+
+void Pairs::weigh_at_horizon(const AtHorizons& at, Workers& workers) {
+  Buffer<double> weights(sample.size());
+  fill_ipcw(at, 0, weights.data(), workers);
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    for (auto [p, end] = chunk; p < end; ++p) weights[p] *= sample.weight(p);
+  });
+  weights_ = std::move(weights);
+  sample.weights = weights_.data();
 }
 
 PairRule Pairs::between(std::vector<Row>& first, std::vector<Row>& last) const {

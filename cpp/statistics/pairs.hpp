@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "pairs/pair_rule.hpp"
-#include "statistics/sample.hpp"
+#include "statistics/horizons.hpp"
 
 namespace concordant {
 
@@ -13,6 +13,9 @@ enum class Weighting { kHarrell, kUno, kPeto, kLogRank };
 struct PairOptions {
   Weighting weighting = Weighting::kHarrell;
   Key tau = ~Key{0};  // Events up to and including this time count.
+  // For Uno's C with censoring estimated within groups: tau as a horizon. Pairs are then Harrell's,
+  // between rows that are weighted as cases and controls there.
+  const HorizonTimes* horizon = nullptr;
 };
 
 class Pairs {
@@ -30,6 +33,8 @@ class Pairs {
   int weight_exponent;  // The true counts are 2^this times those that are found.
 
  private:
+  void weigh_at_horizon(const AtHorizons& at, Workers& workers);
+
   std::vector<Row> last_;
   Buffer<double> weights_;
 };

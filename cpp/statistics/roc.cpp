@@ -3,53 +3,9 @@
 #include <bit>
 
 #include "censoring/score_groups.hpp"
-#include "sort/sort_records.hpp"
 
 namespace concordant {
 namespace {
-
-// A life table's rows by ascending marker.
-class TableByMarker {
- public:
-  TableByMarker(const SortedSample& table, const Column& marker, Workers& workers)
-      : positions_(marker.size()), marks_(marker.size()) {
-    const TimeCodes& codes = *table.table->codes;
-    std::vector<Row> position_of(codes.cells());
-    for (std::size_t p = 0; p < table.size(); ++p)
-      position_of[table.order[p]] = static_cast<Row>(p);
-    const double* weights = table.table->weights;
-    const Row* cells = codes.exits.data();
-
-    // With weights a row's number travels through the sort, and otherwise its cell.
-    const auto load = [=](std::size_t begin, std::size_t size, Row* cargo, Flag*) {
-      for (std::size_t i = 0, row = begin; i < size; ++i, ++row) {
-        cargo[i] = weights ? static_cast<Row>(row) : cells[row];
-      }
-    };
-    const auto store = [to = positions_.data(), marks = marks_.data()](std::size_t i, Key,
-                                                                       Row cargo, Mark mark) {
-      to[i] = cargo;
-      marks[i] = mark;
-    };
-    sort_records<Row>(marker, load, store, workers);
-    if (weights) weights_ = Buffer<double>(marker.size());
-    for_each_chunk(marker.size(), workers, [&](Range chunk) {
-      const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
-      if (weights) {
-        gather(weights, own, [&](std::size_t i, double each) { weights_[chunk.begin + i] = each; });
-        gather(cells, own, [=](std::size_t i, Row cell) { own[i] = cell; });
-      }
-      for (Row& each : own) each = position_of[each];
-    });
-  }
-
-  MarkerOrder order() const { return {positions_.data(), marks_.data(), weights_.data()}; }
-
- private:
-  Buffer<Row> positions_;
-  Buffer<Mark> marks_;
-  Buffer<double> weights_;
-};
 
 // `positive` and `all` each hold a weight of cases and one of controls.
 template <Accuracy kMeasure>
@@ -107,11 +63,12 @@ SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& mark
   }
 }
 
-SharedGroups group_by_score(const AtHorizons& at, std::size_t horizon, const SortedMarker& marker,
-                            Workers& workers) {
-  const Row* reached = at.horizons.reached + horizon * at.sample.strata();
-  return std::make_shared<CensoringGroups>(
-      group_by_score(at.sample, marker.positions.data(), marker.values.data(), reached, workers));
+CensoringGroups group_by_score(const AtHorizons& at, std::span<const SortedMarker* const> markers,
+                               Workers& workers) {
+  std::vector<ScoreOrder> models;
+  for (const SortedMarker* each : markers)
+    models.push_back({each->positions.data(), each->values.data()});
+  return group_by_score(at.sample, models, at.horizons.reached, workers);
 }
 
 void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
@@ -120,18 +77,6 @@ void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker
   Buffer<double> weights;
   at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
   fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
-                  workers);
-}
-
-bool has_table_for_auc(const Sample& sample, const HorizonTimes& times, Workers& workers) {
-  return sample.strata() == 1 && &table_for_horizons(sample, times, 1, workers) != &sample;
-}
-
-void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
-                        bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers) {
-  const AtHorizons at(*sample.table(workers), times, workers);
-  const TableByMarker rows(at.sample, marker, workers);
-  fit_at_horizons(at, auc_metric(at.sample, rows.order(), high_is_risk), Pooling::kPairs, out,
                   workers);
 }
 

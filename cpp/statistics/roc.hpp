@@ -26,17 +26,12 @@ struct SortedMarker {
   NumberKind kind;
 };
 
-// The marker is sorted within strata.
-SharedGroups group_by_score(const AtHorizons& at, std::size_t horizon, const SortedMarker& marker,
-                            Workers& workers);
+// At the only horizon. The markers are sorted within strata.
+CensoringGroups group_by_score(const AtHorizons& at, std::span<const SortedMarker* const> markers,
+                               Workers& workers);
 
 void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
              const FitOutput<HorizonCell>& out, Workers& workers);
-
-// Whether the next function will do. It sorts nothing but the marker, and keeps nothing.
-bool has_table_for_auc(const Sample& sample, const HorizonTimes& times, Workers& workers);
-void fit_auc_from_table(const Sample& sample, const HorizonTimes& times, const Column& marker,
-                        bool high_is_risk, const FitOutput<HorizonCell>& out, Workers& workers);
 
 enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
 using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.

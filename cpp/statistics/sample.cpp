@@ -279,11 +279,10 @@ const Row* Sample::other_ends(Workers& workers) const {
   return own.order->other_ends.get(find).data();
 }
 
-const std::vector<Succession>& Sample::successions(Workers& workers) const {
+const std::optional<std::vector<Succession>>& Sample::successions(Workers& workers) const {
   const Sorted& own = sort(workers);
   return own.order->successions.get([&] {
-    return has_entry() && own.view.has_clusters ? find_successions(own.view)
-                                                : std::vector<Succession>();
+    return has_entry() && own.view.has_clusters ? find_successions(own.view) : std::nullopt;
   });
 }
 

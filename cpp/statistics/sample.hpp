@@ -12,6 +12,7 @@
 #include "sample/arrange.hpp"
 #include "sample/clusters.hpp"
 #include "sample/life_table.hpp"
+#include "sample/start_stop.hpp"
 
 namespace concordant {
 
@@ -87,7 +88,7 @@ class Sample {
   const SortedSample& sorted(Workers& workers) const;
   std::vector<std::int64_t> rows_by_stratum(Workers& workers) const;
   const Row* other_ends(Workers& workers) const;  // Null without entry.
-  const std::vector<Succession>& successions(Workers& workers) const;
+  const std::optional<std::vector<Succession>>& successions(Workers& workers) const;
 
   const ObservationWeights& own_weights(TimeWeight kind, Workers& workers) const;
   const ObservationWeights& observation(Workers& workers) const;  // Under the model of censoring.
@@ -108,7 +109,7 @@ class Sample {
     std::vector<Row> bounds;
     Buffer<Flag> enclosed;
     Lazy<Buffer<Row>> other_ends;
-    Lazy<std::vector<Succession>> successions;
+    Lazy<std::optional<std::vector<Succession>>> successions;
     Lazy<NumberedInStrata> rows_in_strata, clusters_in_strata;
   };
   struct Sorted {

@@ -12,7 +12,7 @@ _Time: TypeAlias = float  # Or an integer, as the sample's times are.
 _Covariates: TypeAlias = Sequence[tuple[Floats, float, float]]
 _Curve: TypeAlias = tuple[Array, Floats]
 _Pairs: TypeAlias = tuple[str, Array | None]
-_Horizons: TypeAlias = tuple[Array, Array, Floats | None, ScoreGroups | None]
+_Horizons: TypeAlias = tuple[Array, Array, Floats | None, Sequence[ScoreGroups]]
 _Request: TypeAlias = tuple[bool, bool, bool, bool]
 _Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None, Floats | None]
 
@@ -70,7 +70,12 @@ class Sample:
     def rows_before(self, time: Array, /) -> int: ...
     def follow_up(self) -> FollowUp: ...
     def count_events(self, tau: Array | None = None) -> Events: ...
-    def successions(self) -> Array: ...
+    def successions(self) -> Array | None: ...
+
+class Handovers:
+    def __init__(self, sample: Sample, horizon: Array, /) -> None: ...
+    def are_common(self) -> bool: ...
+    def change(self, scores: Floats, tolerance: float, precision: float, /) -> bool: ...
 
 # input
 
@@ -118,7 +123,13 @@ def skewed_two_tails(z: Floats, skewness: Floats) -> Floats: ...
 # concordance
 
 def concordance(
-    sample: Sample, pairs: _Pairs, score: Array, high_is_risk: bool, request: _Request, /
+    sample: Sample,
+    pairs: _Pairs,
+    score: Array,
+    high_is_risk: bool,
+    request: _Request,
+    horizon: _Horizons | None,
+    /,
 ) -> _Fit: ...
 def antolini(
     sample: Sample,
@@ -175,7 +186,9 @@ class SortedMarker:
     ) -> None: ...
 
 class ScoreGroups:
-    def __init__(self, sample: Sample, horizons: _Horizons, marker: SortedMarker, /) -> None: ...
+    def __init__(
+        self, sample: Sample, horizon: _Horizons, markers: Sequence[SortedMarker], /
+    ) -> None: ...
 
 class RocTable:
     thresholds: Array
@@ -185,13 +198,11 @@ class RocTable:
     auc: float
 
 def horizon_sizes(sample: Sample, horizons: _Horizons, request: _Request, /) -> _Fit: ...
+def censoring_weights(sample: Sample, horizon: _Horizons, /) -> Floats: ...
 def obstacles(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
 def auc(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, request: _Request, /
 ) -> _Fit: ...
-def auc_from_table(
-    sample: Sample, horizons: _Horizons, marker: Array, high_is_risk: bool, request: _Request, /
-) -> _Fit | None: ...
 def roc_curve(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, stratum: int | None, /
 ) -> RocTable: ...
@@ -212,7 +223,6 @@ def brier(
     horizons: _Horizons,
     predictions: Sequence[Floats],
     of_survival: bool,
-    by_score: bool,
     shares: Floats,
     cells: int,
     requests: tuple[_Request, _Request, _Request],

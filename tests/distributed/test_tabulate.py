@@ -105,3 +105,23 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(_tabulate, "_MOST_ROWS", 1000)
     with pytest.raises(ValueError, match="over 1,000 rows: round time"):
         cc.distributed.tabulate("t", risk="p", data=data)
+
+
+def test_a_table_brings_its_own_counts():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"t": rng.integers(1, 9, 5000), "p": rng.integers(1, 9, 5000) / 10})
+    frame["e"] = rng.random(5000) < frame.p / 4
+    table = cc.distributed.tabulate("t", "e", risk="p", data=dd.from_pandas(frame, npartitions=2))
+    for call in (
+        lambda data: cc.concordance("t", "e", risk="p", data=data),
+        lambda data: cc.brier("t", "e", risk="p", at=4, data=data),
+        lambda data: cc.Outcome("t", "e", data=data).time_auc(risk="p", at=4, data=data),
+        lambda data: cc.kaplan_meier("t", "e", data=data)(4),
+        lambda data: cc.cox("t", "e", "p", data=data).coef[0],
+        lambda data: cc.cpe("p", data=data),
+    ):
+        assert float(call(table)) == pytest.approx(float(call(frame)))
+    with pytest.raises(ValueError, match="brings its own counts"):
+        cc.concordance("t", "e", risk="p", weights="count", data=table)
+    with pytest.raises(ValueError, match="table of counts"):
+        cc.Outcome(table["t"], table["e"]).concordance(risk="p", data=table)

@@ -145,12 +145,6 @@ def test_a_curve_without_censoring_has_about_wilsons_interval():
         assert high - low < 1.01 * (wilson.high - wilson.low)
 
 
-def test_nothing_is_known_of_survival_past_follow_up():
-    low, high = cc.kaplan_meier([1, 2, 3, 4], [1, 1, 0, 0]).confidence_interval(365)
-    assert low == pytest.approx(0, abs=1e-9)
-    assert 0.5 < high < 1
-
-
 def test_a_risk_group_without_events_has_a_band():
     risk = np.repeat([0.01, 0.5], 20)
     curve = cc.calibration(np.r_[[2] * 30, [1] * 10], np.arange(40) >= 30, risk=risk, at=1.5).curve

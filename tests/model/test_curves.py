@@ -158,3 +158,22 @@ def test_a_table_at_chosen_times():
     assert curve.median().by_stratum.table()["estimate"].tolist() == [3, 5]
     prepared = cc.Outcome([1, 2, 3, 4, 1, 9], [1, 1, 0, 0, 1, 1], strata=list("aaaabb"))
     assert prepared.kaplan_meier().to_dict() == curve.to_dict()
+
+
+@pytest.mark.parametrize("function", [cc.kaplan_meier, cc.cumulative_incidence])
+def test_a_curve_is_unknown_past_follow_up(function):
+    curve = function([1, 2, 3], [1, 1, 0])
+    for at in (curve, curve.before, curve.std_error, lambda t: curve.confidence_interval(t).high):
+        assert np.isnan(at(10))
+        assert np.isnan(at([3, 3.5, np.inf])).tolist() == [False, True, True]
+    ended = function([1, 2, 3])
+    assert ended(10) == ended.before(10) == ended(3)
+
+
+def test_what_is_left_to_happen_depends_on_the_curve():
+    assert cc.cumulative_incidence([1, 2, 3], [1, 0, 2], cause=1)(10) == pytest.approx(1 / 3)
+    assert cc.kaplan_meier([1, 2, 3], [1, 1, 0], reverse=True)(10) == 0
+    assert np.isnan(cc.kaplan_meier([1, 2, 3], [1, 0, 1], reverse=True)(10))
+    assert np.isnan(cc.kaplan_meier([1, 2, 3], [1, 0, 0], weights=[1, 1, 0])(2.5))
+    by_stratum = cc.kaplan_meier([1, 2, 3, 9], [1, 0, 1, 0], strata=list("aabb")).by_stratum
+    assert np.isnan([by_stratum["a"](5), by_stratum["b"](5)]).tolist() == [True, False]

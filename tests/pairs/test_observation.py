@@ -155,8 +155,9 @@ def test_estimates_find_the_truth_under_late_entry_and_dependent_censoring():
     event_time, competing = rng.exponential(np.exp(-risk)), rng.exponential(4, n)
     time, status = np.minimum(event_time, competing), 1 + (competing < event_time)
 
-    def estimates(time, status, rows=slice(None), **options):
+    def estimates(time, status, rows=slice(None), censoring_by_score=False, **options):
         options = {name: values[rows] for name, values in options.items()}
+        options["censoring_by_score"] = censoring_by_score
         outcome = cc.Outcome(
             time[rows], status[rows], cause=1, event_codes=[1, 2], weighting="uno", tau=1, **options
         )
@@ -178,6 +179,7 @@ def test_estimates_find_the_truth_under_late_entry_and_dependent_censoring():
     end = rng.exponential(np.exp(risk / 2))
     seen = np.minimum(time, end), status * (time <= end)
     assert estimates(*seen, censoring_covariates=risk) == pytest.approx(truth, abs=0.005)
+    assert estimates(*seen, censoring_by_score=True) == pytest.approx(truth, abs=0.005)
     assert abs(estimates(*seen)[1] - truth[1]) > 0.02
 
 

@@ -103,7 +103,9 @@ def test_survivalroc(method, options):
 
 def test_riskregression():
     """It leaves out those censored exactly at its horizon, 8, as we do just after it."""
-    auc = cc.time_roc("month", "status", risk="band", at=8.5, cause=1, data=DATA).auc
+    auc = cc.time_roc(
+        "month", "status", risk="band", at=8.5, cause=1, censoring_by_score=False, data=DATA
+    ).auc
     assert [auc.estimate, auc.std_error] == pytest.approx(R["riskRegression"]["auc"], abs=1e-12)
 
 
@@ -112,7 +114,9 @@ PREDICTED = {"risk": -np.expm1(-0.6 * np.exp(0.7 * DATA.x)), "at": 8.5, "data": 
 
 @pytest.mark.parametrize(("case", "cause"), [("brier", None), ("brier_competing", 1)])
 def test_brier_score(case, cause):
-    result = cc.brier("month", "status" if cause else "event", cause=cause, **PREDICTED)
+    result = cc.brier(
+        "month", "status" if cause else "event", cause=cause, censoring_by_score=False, **PREDICTED
+    )
     found = np.r_[result.estimate, result.null.estimate, result.std_error, result.null.std_error]
     assert found == pytest.approx(R["riskRegression"][case], rel=1e-10)
 

@@ -25,6 +25,7 @@ def test_matches_the_definition(make, weighted, competing, trained):
         "weights": weights if weighted else None,
         "cause": 1 if competing else None,
         "censoring_curve": cc.kaplan_meier(*training, reverse=True) if trained else None,
+        "censoring_by_score": False,
     }
     at = np.sort(time)[[45, 20]]
     result = cc.time_auc(time, status, risk=risk, at=at, **options)
@@ -55,7 +56,14 @@ def test_against_scikit_survival():
     time, event, risk = cohort(1000)
     outcome, at = Surv.from_arrays(event & (time < 3), time), [0.2, 0.5, 1.5]
     theirs, mean = cumulative_dynamic_auc(outcome, outcome, risk, at)
-    ours = cc.time_auc("time", "event", survival=-risk, at=[1.5, 0.2, 0.5, 0.2], data=outcome)
+    ours = cc.time_auc(
+        "time",
+        "event",
+        survival=-risk,
+        at=[1.5, 0.2, 0.5, 0.2],
+        censoring_by_score=False,
+        data=outcome,
+    )
     np.testing.assert_allclose(ours.estimate, theirs[[2, 0, 1, 0]], atol=1e-13)
     assert ours.mean == pytest.approx(mean, abs=1e-13)
 
@@ -72,7 +80,9 @@ def test_standard_error_past_65536_rows_for_any_workers():
     def error(copies, workers):
         t, e, x = (np.tile(each[:4000], copies) for each in (time, event, risk))
         return (
-            cc.time_auc(t, e, risk=x, at=[0.5, 1, 2], workers=workers).std_error
+            cc.time_auc(
+                t, e, risk=x, at=[0.5, 1, 2], censoring_by_score=False, workers=workers
+            ).std_error
             * (1 - 1 / len(t)) ** 0.5
         )
 

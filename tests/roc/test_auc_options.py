@@ -34,6 +34,7 @@ def test_estimates_match_the_definition(model, stratified, steps):
         "strata": strata,
         "entry": entry,
         "censoring_covariates": z,
+        "censoring_by_score": False,
         "cause": 1,
     }
     curve = cc.time_roc(time, status, risk=risk, at=at, **options)
@@ -106,7 +107,12 @@ def test_influence_with_entry_is_the_derivative(cut, steps):
 def test_influence_without_entry_is_close_to_the_derivative():
     # riskRegression's formula divides by Y where the derivative has Y - 1.
     time, event, risk = cohort(400)
-    options = {"risk": risk, "at": 0.6, "strata": np.arange(400) % 3 == 0}
+    options = {
+        "risk": risk,
+        "at": 0.6,
+        "strata": np.arange(400) % 3 == 0,
+        "censoring_by_score": False,
+    }
     effects = derivatives.influence(
         lambda w: float(cc.time_auc(time, event, weights=w, **options)), np.ones(400)
     )
@@ -175,7 +181,9 @@ def test_a_score_for_each_horizon(make):
         for x, t in zip(scores.T, at, strict=True)
     ]
     result = cc.time_auc(time, event, risk=make(scores), at=at)
-    assert result.estimate.tolist() == [each.estimates["a"].estimate for each in alone]
+    assert result.estimate.tolist() == [
+        float(cc.time_auc(time, event, risk=x, at=t)) for x, t in zip(scores.T, at, strict=True)
+    ]
     together = cc.compare_auc(time, event, risk={"a": make(scores), "b": risk}, at=at)
     np.testing.assert_array_equal(together.covariance, [each.covariance for each in alone])
     np.testing.assert_array_equal(

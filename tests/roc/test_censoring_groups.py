@@ -73,13 +73,10 @@ def test_errors_are_those_of_the_bootstrap(function, by):
 
 def test_groups_of_the_score_are_merged_until_they_are_followed():
     """Only the lowest risks are followed to the horizon, so all three groups become one."""
-    risk = np.arange(27) / 27
-    time, event = (
-        np.where(risk < 0.3, 9, 1 + np.arange(27) % 4),
-        (risk > 0.3) & (np.arange(27) % 4 < 2),
-    )
-    found = cc.brier(time, event, risk=risk, at=5, censoring_by_score=True)
-    assert found.estimate == pytest.approx(cc.brier(time, event, risk=risk, at=5).estimate)
+    risk, step = np.arange(60) / 60, np.arange(60) % 4
+    time, event = np.where(risk < 0.3, 9, 1 + step), (risk > 0.3) & (step < 2)
+    one_curve = cc.brier(time, event, risk=risk, at=5, censoring_by_score=False)
+    assert cc.brier(time, event, risk=risk, at=5).estimate == pytest.approx(one_curve.estimate)
 
 
 def test_a_censoring_stratum_that_is_lost_is_named():

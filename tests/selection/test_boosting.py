@@ -219,3 +219,33 @@ def test_lightgbm(lightgbm, predicts, sign):
 
     means = lightgbm.cv(native, lightgbm.Dataset(X, SIGNED), 5, feval=metric, stratified=False)
     assert means["valid C-mean"][-1] > 0.6
+
+
+@pytest.mark.parametrize("with_labels", [False, True])
+def test_time_bounds_settle_the_direction(xgboost, with_labels):
+    """With rare events, and risky loans that prepay later, the first rounds do rank backwards."""
+    rng, n = np.random.default_rng(0), 20_000
+    x = rng.normal(size=(n, 2))
+    leaves = np.minimum(
+        np.ceil(rng.exponential(50 * np.exp(0.3 * x[:, 0]))), rng.integers(1, 49, n)
+    )
+    default = np.ceil(rng.exponential(900 * np.exp(-x @ [0.7, 0.4])))
+    time = np.minimum(default, leaves)
+    bounds = {
+        "label_lower_bound": time,
+        "label_upper_bound": np.where(default <= leaves, time, np.inf),
+    }
+    data, log = xgboost.DMatrix(x, time if with_labels else None, **bounds), {}
+    options = {"evals": [(data, "v")], "custom_metric": cc.xgboost_metric(), "verbose_eval": False}
+    xgboost.train(
+        {"objective": "survival:aft", "max_depth": 3}, data, 40, evals_result=log, **options
+    )
+    assert log["v"]["auc_C"][0] < 0.5 < 0.7 < log["v"]["auc_C"][-1]
+
+
+@pytest.mark.parametrize("codes", [(0, 1), (0, 1, 2), (1, 2)])
+def test_event_codes_are_not_times(codes):
+    labels, predictions = np.resize(codes, 12), np.arange(12.0)
+    for metric in (cc.lightgbm_metric(predicts="risk"), cc.xgboost_metric()):
+        with pytest.raises(ValueError, match=r"as event codes do.*Outcome"):
+            metric(labels, predictions)

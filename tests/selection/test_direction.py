@@ -101,7 +101,7 @@ def test_a_horizon_past_all_follow_up_is_an_error(metric):
 @pytest.mark.parametrize("model", [CoxPHSurvivalAnalysis(), SurvivalTree(max_depth=2)], ids=repr)
 def test_the_brier_scorer_looks_through_wrappers(model):
     survival = [curve(1) for curve in model.fit(X, Y).predict_survival_function(X)]
-    expected = -float(cc.brier(TIME, EVENT, survival=survival, at=1))
+    expected = -float(cc.brier(TIME, EVENT, survival=survival, at=1, censoring_by_score=False))
     with_score = cc.compat.sksurv.as_integrated_brier_score_scorer(model, [0.5, 1]).fit(X, Y)
     assert cc.scorer("brier", at=1)(with_score, X, Y) == pytest.approx(expected)
     for fitted in wrapped(model, Y):

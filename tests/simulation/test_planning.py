@@ -187,3 +187,9 @@ def test_a_sweep_over_n_agrees_with_the_plan():
     assert table["width"] == pytest.approx(planned, rel=0.05)
     with pytest.raises(TypeError, match="exactly one"):
         cc.sweep(n=[10, 20], beta=[1, 2])
+
+
+def test_a_matched_predictor_is_normal_unless_told():
+    targets = {"concordance": 0.75, "event_share": 0.2}
+    assert cc.Scenario.matching(**targets).covariate == "normal"
+    assert cc.Scenario.matching(**targets, covariate="uniform").covariate == cc.Scenario().covariate

@@ -22,7 +22,13 @@ OPTION_SETS = [
     ("weighting", "tau", "cause"),
     ("censoring_strata",),
     ("censoring_by_score", "weights"),
+    ("censoring_by_score", "weighting", "tau"),
 ]
+
+
+def is_defined(name, options):
+    needs_tau = takes(name, "tau") and any(each.startswith("censoring_") for each in options)
+    return all(takes(name, each) for each in options) and ("tau" in options or not needs_tau)
 
 
 def rows(data, chosen):
@@ -44,7 +50,7 @@ def assert_alone(found, alone):
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize(
     ("name", "options"),
-    [(n, o) for n in STRATIFIED for o in OPTION_SETS if all(takes(n, each) for each in o)],
+    [(n, o) for n in STRATIFIED for o in OPTION_SETS if is_defined(n, o)],
     ids=lambda each: each if isinstance(each, str) else "-".join(each),
 )
 def test_each_is_a_call_on_its_rows(name, options, tied):

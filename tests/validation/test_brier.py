@@ -50,6 +50,7 @@ def test_estimates_match_the_definition(model, stratified, steps):
         chance = observation.from_sample(time, status > 0, weights, entry, strata)
 
     losses, sizes = np.zeros((2, 3, 1 + stratified, 2))
+    apparent, hidden = np.zeros((2, 3))
     for h, t in enumerate(at):
         cases, controls = roc.roles(time, status, t, weights, chance, entry)
         for s in range(1 + stratified):
@@ -57,9 +58,16 @@ def test_estimates_match_the_definition(model, stratified, steps):
             null = np.full(n, v.sum() / (v + w).sum())
             losses[h, s] = [v @ (1 - p) ** 2 + w @ p**2 for p in (risk[:, h], null)]
             sizes[h, s] = (v + w).sum() if model == "entry" else weights @ (strata == s)
+            incidence, total = null[0], (v + w).sum()
+            spread = (v * weights).sum() * (1 - incidence) ** 2 + w @ weights * incidence**2
+            variance = v @ v / (v @ weights) * spread / total / (total - v @ v / v.sum())
+            apparent[h] += losses[h, s, 1]
+            hidden[h] += total * variance * stratified
     score, null = (losses.sum(axis=1) / sizes.sum(axis=1)).T
+    null *= 1 + hidden / apparent
 
     options = {"weights": weights, "entry": entry, "censoring_covariates": z, "cause": 1}
+    options["censoring_by_score"] = False
     result = cc.brier(time, status, risk=risk, at=at, strata=strata, **options)
     np.testing.assert_allclose(result.estimate, score, atol=1e-11)
     np.testing.assert_allclose(result.null.estimate, null, atol=1e-11)
@@ -90,12 +98,15 @@ def test_standard_errors_with_entry_are_derivatives(steps):
     def parts(field, **more):
         both = cc.compare_brier(time, status, risk=models, **options, **more)
         one, whole = both.estimates["a"], both.integrated.estimates["a"]
-        results = one, one.null, one.scaled, whole, whole.null, whole.scaled
+        # The overall null score has a factor that its error takes as known, and a stratum's has none.
+        own, own_whole = one.by_stratum[0], whole.by_stratum[0]
+        results = one, own.null, own.scaled, whole, own_whole.null, own_whole.scaled
         results += both.difference("a", "b"), both.integrated.difference("a", "b")
         return np.hstack([getattr(each, field) for each in results])
 
     effects = derivatives.influence(lambda w: parts("estimate", weights=w), weights)
     effects *= np.sqrt(n / (n - 1))
+    effects[:, [2, 3, 4, 5, 7, 8]] *= np.sqrt((n - 1) / n * 30 / 29)  # A stratum's own n / (n - 1).
     expected = np.linalg.norm(effects.reshape(-1, 5, effects.shape[1]).sum(axis=1), axis=0)
     found = parts("std_error", weights=weights, cluster=np.arange(n) // 5)
     np.testing.assert_allclose(found, expected, atol=1e-8)
@@ -114,6 +125,7 @@ def test_the_short_cut_gives_what_the_general_route_does(n, weighted, steps):
     at = [end, -1, *np.sort(time)[rng.integers(n, size=5)]]
     weights = rng.uniform(0, 2, n) * (np.arange(n) % 7 > 0) if weighted else None
     options = {"survival": rng.random((n, 7)), "at": at, "weights": weights, "cause": 1}
+    options["censoring_by_score"] = False
 
     def numbers(**more):
         result = cc.brier(time, status, **options, **more)
@@ -224,13 +236,48 @@ def test_scorers_negate_the_score():
     x, y, at = score[:, None], Surv.from_arrays(event, time), [0.3, 1.0]
     model = make_pipeline(StandardScaler(), CoxPHSurvivalAnalysis()).fit(x, y)
     survival = np.array([curve(at) for curve in model.predict_survival_function(x)])
-    expected = cc.brier(time, event, survival=survival, at=at)
+    expected = cc.brier(time, event, survival=survival, at=at, censoring_by_score=False)
     assert cc.scorer("brier", at=1.0)(model, x, y) == pytest.approx(-expected.estimate[1], 1e-14)
     assert cc.scorer("integrated_brier", at=at)(model, x, y) == -expected.integrated.estimate
     assert (cross_val_score(model, x, y, scoring=cc.scorer("brier", at=1), cv=3) > -0.25).all()
 
     classifier = LogisticRegression().fit(x, time <= 1)
-    direct = cc.brier(time, event, risk=classifier.predict_proba(x)[:, 1], at=1)
+    direct = cc.brier(
+        time, event, risk=classifier.predict_proba(x)[:, 1], at=1, censoring_by_score=False
+    )
     assert cc.scorer("brier", at=1)(classifier, x, y) == pytest.approx(-float(direct))
     with pytest.raises(TypeError, match="predict_survival_function"):
         cc.scorer("integrated_brier", at=at)(classifier, x, y)
+
+
+@pytest.mark.main_build_only
+@pytest.mark.parametrize(("rate", "size"), [(0.04, 20), (0.04, 10), (0.5, 20)])
+def test_random_strata_do_not_lower_the_scaled_score(rate, size):
+    rng, n = np.random.default_rng(0), 100_000
+    score, at = 0.7 * rng.normal(size=n) + np.log(rate), [0.5, 1]
+    event_time, dropout = rng.exponential(np.exp(-score)), rng.uniform(0, 4, n)
+    outcome = np.minimum(event_time, dropout), event_time <= dropout
+    plain, stratified = (
+        cc.brier(*outcome, risk=true_risk(score, at), at=at, strata=strata)
+        for strata in (None, np.arange(n) // size)
+    )
+    assert stratified.scaled.estimate == pytest.approx(plain.scaled.estimate, abs=0.005)
+    assert float(stratified.integrated.scaled) == pytest.approx(
+        plain.integrated.scaled.estimate, abs=0.005
+    )
+
+
+def test_the_null_score_of_strata_by_hand():
+    """With one case among four, 1/4 * 3/4 is raised by 4/3. Each stratum's own stays as it is."""
+    options = {"risk": np.full(8, 0.2), "at": 2, "strata": np.arange(8) // 4}
+    result = cc.brier([1, 3, 3, 3] * 2, **options)
+    assert (float(result.null), float(result.by_stratum[0].null)) == pytest.approx((1 / 4, 3 / 16))
+    assert float(result.scaled) == pytest.approx(1 - 4 * float(result))
+
+
+@pytest.mark.parametrize("event", [[1, 1, 1, 1], [1, 1, 1, 0]])
+def test_an_infinite_horizon_has_no_integral(event):
+    risk = np.full((4, 2), 0.5)
+    assert np.isnan(cc.brier([1, 2, 3, 4], event, risk=risk, at=[2, np.inf]).integrated.estimate)
+    both = cc.compare_brier([1, 2, 3, 4], event, risk={"a": risk, "b": risk / 2}, at=[2, np.inf])
+    assert np.isnan(both.integrated.difference("a", "b").estimate)

@@ -25,8 +25,8 @@ def test_by_hand():
 def test_two_risk_groups_by_hand():
     """The censoring at 1 doubles the weights in its own group, whose risk is then 2 in 4."""
     time, event = [1, 1, 2, 5, 2, 5, 5, 5], [0, 0, 1, 0, 1, 0, 0, 0]
-    result = cc.calibration(time, event, risk=[0.6] * 4 + [0.1] * 4, at=3)
-    assert (result.observed, result.n_cases, result.n_controls) == (3 / 8, 2, 4)
+    result = cc.calibration(time, event, risk=[0.6] * 4 + [0.1] * 4, at=3, counts=[5] * 8)
+    assert (result.observed, result.n_cases, result.n_controls) == (3 / 8, 10, 20)
     rise, run = (witness.link(a) - witness.link(b) for a, b in ((0.5, 0.25), (0.6, 0.1)))
     assert result.slope.estimate == pytest.approx(rise / run)
     assert result.ici == pytest.approx((0.1 + 0.15) / 2)

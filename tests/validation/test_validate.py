@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from functools import partial
 
 import numpy as np
@@ -31,21 +32,29 @@ def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
     monkeypatch.undo()
 
     both = options | {"risk": ["old", "new"], "data": data.dropna()}
-    one = both | {"risk": "new", "at": 0.5}
-    horizon = both | {"at": 0.5, "censoring_by_score": "entry" not in options}
+    horizon, by_score = both | {"at": 0.5}, "entry" not in options
     singly = {
         "harrell": cc.compare("t", "s", tau=0.5, **both),
-        "uno": cc.compare("t", "s", tau=0.5, weighting="uno", **both),
+        "uno": cc.compare("t", "s", tau=0.5, weighting="uno", censoring_by_score=by_score, **both),
         "auc": cc.compare_auc("t", "s", **horizon),
         "brier": cc.compare_brier("t", "s", **horizon),
     }
     for name, comparison in singly.items():
         assert result.measures[name].differences().to_dict() == comparison.differences().to_dict()
-    expected = {name: comparison.estimates["new"] for name, comparison in singly.items()}
-    expected |= {"scaled_brier": expected["brier"].scaled} | cc.calibration(
-        "t", "s", **one
-    ).estimates
-    table = result.table().to_dataframe().set_index(["model", "measure"]).loc["new"]
+    one = horizon | {"risk": "new"}
+    expected = cc.calibration("t", "s", **one).estimates | {
+        "uno": cc.concordance(
+            "t",
+            "s",
+            tau=0.5,
+            weighting="uno",
+            censoring_by_score=by_score,
+            **both | {"risk": "new"},
+        ),
+        "auc": cc.time_roc("t", "s", **one).auc,
+        "scaled_brier": cc.compare_brier("t", "s", **one)["new"].scaled,
+    }
+    table = cc.validate("t", "s", thresholds=0.3, **one).table().to_dataframe().set_index("measure")
     for name, estimate in expected.items():
         assert table.estimate[name] == pytest.approx(estimate.estimate)
         assert table.low[name] == pytest.approx(estimate.confidence_interval().low)
@@ -66,7 +75,8 @@ def test_every_row_has_an_interval_with_or_without_a_bootstrap(data):
         assert np.isfinite([*each.table()["low"], *gaps["low"]]).all()
         assert gaps["measure"][np.isnan(gaps["pvalue"])].tolist() == ["ici", "e50", "e90"]
     alone = cc.net_benefit("t", "s", risk="new", **options).std_error
-    assert result.measures["net_benefit_0.3"].estimates["new"].std_error == pytest.approx(alone[0])
+    in_table = cc.validate("t", "s", risk="new", **options)["new"]["net_benefit_0.3"]
+    assert in_table.std_error == pytest.approx(alone[0])
 
 
 def test_the_scaled_difference_has_the_error_of_the_bootstrap(data):
@@ -102,7 +112,7 @@ def test_the_table_as_text(data):
     controls = ~cases & ((data.s > 0) | (data.t >= 0.5))
     assert f"{cases.sum()} cases, {controls.sum()} controls" in repr(result)
     assert "censoring: " in repr(result)
-    assert "-0.000" not in repr(result)
+    assert not re.search(r"-0\.0+\b", repr(result))
     cells = result.formatted().to_dataframe().set_index("measure")
     assert list(cells) == ["new", "twin", "twin - new"]
     assert cells.new["AUC"].startswith(f"{result['new']['auc']:.3f} (")

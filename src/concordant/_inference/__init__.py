@@ -1,7 +1,7 @@
 """Runs statistics: with their errors, a bootstrap, or several models side by side."""
 
 from .bootstrap import Bootstrap
-from .paired import Paired, needs_influence, run_paired
+from .paired import Paired, needs_influence, run_paired, side_by_side
 from .run import ESTIMATES_ONLY, Fits, Inference, Request, Statistic, run
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "needs_influence",
     "run",
     "run_paired",
+    "side_by_side",
 ]

@@ -12,7 +12,7 @@ from .._results.comparison import Covariance
 from .._sample import Sample
 from .._types import Array, Floats, Label
 from .bootstrap import deviations
-from .run import Fits, Inference, Request, Statistic, in_one_piece, run
+from .run import Fits, Inference, Request, Statistic, run
 
 _Matrices: TypeAlias = tuple[Floats, Floats]
 
@@ -28,40 +28,47 @@ def needs_influence(sample: Sample, models: int, inference: Inference) -> bool:
     return models > 1 and (inference.bootstrap is None or sample.basis.strata is not None)
 
 
-def run_paired(sample: Sample, models: Mapping[Label, Statistic], inference: Inference) -> Paired:
-    parts_by_measure: dict[Label, list[Covariance]] = {}
-    pairs_strata = sample.basis.strata is not None and sample.basis.has_room_for(len(models) ** 2)
+def side_by_side(models: Mapping[Label, Statistic]) -> Statistic:
+    """As one statistic, whose fits are named (model, measure)."""
 
-    def paired(*parts: Fits) -> Fits:
-        """Each model's part, whose influences are let go before the next is made."""
-        for measure in parts[0]:
-            fits = [part[measure] for part in parts]
-            if fits[0].by_unit is not None:
-                covariance = _by_formula(sample, fits, pairs_strata)
-                parts_by_measure.setdefault(measure, []).append(covariance)
+    def together(*parts: Fits) -> Fits:
         return {
-            (label, measure): fit.without_influence()
+            (label, measure): fit
             for label, part in zip(models, parts, strict=True)
             for measure, fit in part.items()
         }
 
-    def side_by_side(sample: Sample, request: Request) -> Iterator[Fits]:
-        by_unit = request.errors and needs_influence(sample, len(models), inference)
-        streams = [model(sample, request._replace(by_unit=by_unit)) for model in models.values()]
-        if not by_unit:  # Each model may then cut its cells into parts as it likes.
-            streams = [[in_one_piece(each)] for each in streams]
-        return map(paired, *streams)
+    def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
+        return map(together, *(model(sample, request) for model in models.values()))
 
-    by_model: dict[Label, Fits] = {label: {} for label in models}
-    for key, fit in run(sample, side_by_side, inference).items():
-        assert isinstance(key, tuple)
-        by_model[key[0]][key[1]] = fit
+    return statistic
 
+
+def run_paired(sample: Sample, statistic: Statistic, models: int, inference: Inference) -> Paired:
+    """The statistic names its fits (model, measure)."""
+    parts_by_measure: dict[Label, list[Covariance]] = {}
+    pairs_strata = sample.basis.strata is not None and sample.basis.has_room_for(models**2)
+
+    def paired(part: Fits) -> Fits:
+        """The part's influences are let go before the next is made."""
+        by_model = list(_by_model(part).values())
+        for measure in by_model[0]:
+            fits = [each[measure] for each in by_model]
+            if fits[0].by_unit is not None:
+                covariance = _by_formula(sample, fits, pairs_strata)
+                parts_by_measure.setdefault(measure, []).append(covariance)
+        return {key: fit.without_influence() for key, fit in part.items()}
+
+    def with_pairing(sample: Sample, request: Request) -> Iterator[Fits]:
+        by_unit = request.errors and needs_influence(sample, models, inference)
+        return map(paired, statistic(sample, request._replace(by_unit=by_unit)))
+
+    by_model = _by_model(run(sample, with_pairing, inference))
     covariances = {}
     for measure, fit in next(iter(by_model.values())).items():
         covariance = _joined(parts_by_measure[measure]) if measure in parts_by_measure else None
         resampled = [r for fits in by_model.values() if (r := fits[measure].replicates) is not None]
-        if len(models) == 1 and fit.has_errors:
+        if models == 1 and fit.has_errors:
             own = None if fit.strata is None else _of_one(fit.strata)
             covariance = Covariance(*_of_one(fit.cells), own)
         elif resampled:
@@ -72,6 +79,14 @@ def run_paired(sample: Sample, models: Mapping[Label, Statistic], inference: Inf
             covariance.matrix[np.isnan(fit.cells["std_error"])] = np.nan
             covariances[measure] = covariance
     return Paired(by_model, covariances)
+
+
+def _by_model(fits: Fits) -> dict[Label, Fits]:
+    by_model: dict[Label, Fits] = {}
+    for key, fit in fits.items():
+        assert isinstance(key, tuple)
+        by_model.setdefault(key[0], {})[key[1]] = fit
+    return by_model
 
 
 def _by_formula(sample: Sample, fits: list[Fit], pairs_strata: bool) -> Covariance:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping
 
-from .._types import Column, Columns
+from .._types import Column, Columns, Frame
 from .libraries import library_of
 from .options import DEFAULTS, NoOptions
 from .sources import read_source
@@ -18,6 +18,10 @@ _COLUMN_OPTIONS = (
     "strata",
     "cluster",
 )
+
+
+class CountedRows:
+    """The base of a table whose column "count" says how many rows each of its own stands for."""
 
 
 class Call:
@@ -51,6 +55,8 @@ class Call:
         for keyword in given:
             if keyword not in keywords.__annotations__:
                 raise self._unexpected(keyword)
+        if isinstance(data := given.get("data"), CountedRows) and self.takes("counts"):
+            self.given = given = _with_own_counts(given, data)
         self.options = {**DEFAULTS, **given}  # type: ignore[typeddict-item]  # Checked just above.
         if (data := self.options["data"]) is not None and library_of(data).is_query(data):
             columns = {"time": time, "event": event, "risk": risk, "survival": survival}
@@ -76,6 +82,13 @@ class Call:
         close = difflib.get_close_matches(keyword, self.keywords.__annotations__, 1, cutoff=0.75)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         return TypeError(f"got an unexpected keyword argument {keyword!r}{hint}")
+
+
+def _with_own_counts(given: Mapping[str, object], table: Frame) -> Mapping[str, object]:
+    weights = given.get("weights")
+    if weights is table["count"] or (isinstance(weights, str) and weights == "count"):
+        raise ValueError("data brings its own counts, which are not weights: leave weights out")
+    return given if given.get("counts") is not None else {**given, "counts": "count"}
 
 
 NO_CALL = Call(NoOptions, {})

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array, Column, Columns, Label
+from .._types import Array, Column, Columns, Frame, Label
+from .list_columns import spread_lists
 from .matrices import given_labels, keyed, matrix_columns, named_columns
 from .tables import column_names, listing
 from .times import show_time, time_points, with_unit
@@ -58,12 +59,15 @@ def horizon_columns(
     return HorizonColumns(keyed(columns, name), check_labels(labels, name, at, "at"))
 
 
-def are_models(given: Columns, name: str, *, has_grid: bool) -> bool:
+def are_models(given: Columns, name: str, data: Frame, *, has_grid: bool) -> bool:
     """Named columns are models, unless they are a frame or a dict of one model's curves."""
     named = named_columns(given, name)
-    if has_grid:
-        return isinstance(given, Mapping) and _as_times(list(named or ())) is None
-    return named is not None
+    if named is None or not has_grid:
+        return named is not None
+    if isinstance(given, Mapping):
+        return _as_times(list(named)) is None
+    first = next(iter(named.values()))
+    return spread_lists(first, name, data) is not first
 
 
 def refuse_models(

@@ -156,7 +156,13 @@ def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Fl
 
 def first_cell(values: Array, faulty: Flags, kept: Flags | None = None) -> str:
     at = int(faulty.argmax())
-    return f"holds {values[at]:g} at position {at if kept is None else np.flatnonzero(kept)[at]}"
+    position = at if kept is None else np.flatnonzero(kept)[at]
+    return f"holds {exactly(values[at])} at position {position}"
+
+
+def exactly(number: Value) -> str:
+    """With all the digits that tell it from its neighbours, for an error to name it."""
+    return str(number).removesuffix(".0")
 
 
 def exceeds_floats(values: Array) -> bool:

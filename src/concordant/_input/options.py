@@ -96,6 +96,10 @@ class Influence(TypedDict, total=False):
     influence: bool
 
 
+class CensoringWeights(TypedDict, total=False):
+    censoring_weights: bool
+
+
 class Progress(TypedDict, total=False):
     progress: bool
 
@@ -136,13 +140,13 @@ class OutcomeOptions(CensoringGroups, PairedOptions): ...
 class Scoring(StdError, Influence, Resampling, Data): ...
 
 
-class HorizonScoring(Grid, Scoring): ...
+class HorizonScoring(Grid, CensoringWeights, Scoring): ...
 
 
-class RocScoring(Grid, Influence, Resampling, Data): ...
+class RocScoring(Grid, CensoringWeights, Influence, Resampling, Data): ...
 
 
-class CalibrationScoring(Grid, Recipe, Resampling, Data): ...
+class CalibrationScoring(Grid, CensoringWeights, Recipe, Resampling, Data): ...
 
 
 class ScreenScoring(StdError, Progress, Data): ...
@@ -160,7 +164,10 @@ class CalibrationOptions(FollowedOptions, CalibrationScoring): ...
 class ScreenOptions(PairedOptions, ScreenScoring): ...
 
 
-class ConcordanceOptions(PairedOptions, Scoring): ...
+class PairScoreOptions(PairedOptions, Scoring): ...
+
+
+class ConcordanceOptions(CensoringGroups, PairScoreOptions): ...
 
 
 class Options(OutcomeOptions, HorizonScoring, Recipe):
@@ -176,6 +183,7 @@ DEFAULTS = cast(
         method="weighted",
         std_error=True,
         influence=False,
+        censoring_weights=False,
         progress=True,
         nan_policy="raise",
     ),

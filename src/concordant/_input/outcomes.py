@@ -36,4 +36,10 @@ def split_signed(labels: Column, name: str) -> tuple[Array, Flags]:
     rows = read_numbers({name: labels})
     rows.finite(name)
     values = ordered(rows.columns[name], name)
+    if values.size and values.min() >= 0 and values.max() <= 2 and np.isin(values, (0, 1, 2)).all():
+        raise ValueError(
+            f"{name} holds only {listing(np.unique(values).astype(int).tolist())}, as event codes "
+            "do, but must hold times that are negative where censored. If the model trains on "
+            "event codes, score it against an Outcome, as docs/model-selection.md shows"
+        )
     return np.abs(values), values > 0

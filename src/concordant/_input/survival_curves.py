@@ -11,6 +11,7 @@ from .call import Call
 from .containers import to_numpy
 from .horizon_columns import HorizonColumns, check_labels, refuse_models
 from .libraries import library_of
+from .list_columns import spread_lists
 from .matrices import matrix_columns, named_columns
 from .numbers import finite_numbers, refuse_rounding_to_one
 from .tables import look_up
@@ -91,6 +92,7 @@ def _refuse_wrong_way(columns: list[Column], name: str, are_risks: bool) -> None
 
 
 def read_curves(given: Columns, grid: Value, data: Frame) -> Curves:
+    given = spread_lists(given, "survival", data)
     steps, columns, notes = _columns_on_grid(
         given, "survival", grid, data, "antolini for each in turn"
     )

@@ -129,10 +129,14 @@ class CoxFit(Result):
 
     def __repr__(self) -> str:
         table = self.table()
-        ends = zip(table["hazard_ratio_low"], table["hazard_ratio_high"], strict=True)
+        ratios = Table(
+            estimate=table["hazard_ratio"],
+            low=table["hazard_ratio_low"],
+            high=table["hazard_ratio_high"],
+        ).cells()
         shown = Table(covariate=table["covariate"], coef=self.coef, std_error=self.std_error)
-        shown["hazard_ratio"] = table["hazard_ratio"]
-        shown["95% CI"] = np.array([f"{low:.4g} to {high:.4g}" for low, high in ends], object)
+        shown["hazard_ratio"] = np.array([ratio for ratio, _, _ in ratios], object)
+        shown["95% CI"] = np.array([f"{low} to {high}" for _, low, high in ratios], object)
         shown["pvalue"] = table["pvalue"]
         details = counted(self.n_events, "event"), f"log-likelihood {self.log_likelihood:.2f}"
         return f"Cox model: {self._basis.describe(*details)}\n{shown.to_text()}"

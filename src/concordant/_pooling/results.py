@@ -10,8 +10,8 @@ from .. import _core
 from .._input import show_time
 from .._results import Comparison, Difference, Estimate, Method, Number, Numbers, Table, Uncertain
 from .._results.comparison import describe_test
+from .._results.digits import show_interval
 from .._results.intervals import CurveMethod, Interval, as_interval, normal_limit, tail_share
-from .._results.plain import fixed
 from .._results.table import labelled, stacked
 from .._statistics.measure_table import MeasureTable
 from .._types import Array, Floats, Label
@@ -144,7 +144,7 @@ class Pooled(_Pooled, Estimate):
     def __repr__(self) -> str:
         lines = [f"{self._statistic or 'Estimate'}: {self._headline()}"]
         if self._pooling.across == "studies":
-            low, high = (fixed(end, 4) for end in self.prediction_interval())
+            _, low, high = show_interval(self.estimate, *self.prediction_interval())
             lines.append(f"a new study: {low} to {high} (95% prediction interval)")
         return "\n".join([*lines, self._basis.describe()])
 

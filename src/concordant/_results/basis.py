@@ -6,7 +6,7 @@ import numpy as np
 
 from .._errors import TooManyCellsError
 from .._input.labels import python_labels
-from .._types import Array, Label
+from .._types import Array, Floats, Label
 from .fit import Fit
 from .plain import counted
 
@@ -33,6 +33,7 @@ class Basis(NamedTuple):
     """The horizons, for a statistic that has any."""
     has_counts_alone: bool = False
     """Its sums of weights are then numbers of rows."""
+    censoring_weights: Floats | None = None
 
     @property
     def has_several_strata(self) -> bool:
@@ -60,7 +61,7 @@ class Basis(NamedTuple):
     def in_stratum(self, stratum: int) -> "Basis":
         assert self.strata is not None
         n, n_dropped = int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum])
-        return self._replace(n=n, n_dropped=n_dropped, n_clusters=None, notes=(), strata=None)
+        return Basis(n, n_dropped, at=self.at, has_counts_alone=self.has_counts_alone)
 
     def name_stratum(self, stratum: int) -> str:
         """For messages: where something happened, if there are strata."""

@@ -1,6 +1,7 @@
 """Kaplan-Meier and incidence curves, as step functions."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from .. import _core
 from .._input import choice, on_one_axis, show_time, time_points
 from .._types import Array, Floats, Value
 from .basis import Basis
+from .digits import show_number
 from .estimate import Estimate
 from .intervals import CurveMethod, Interval, Numbers, as_interval, of_risk, on_log_scale
 from .median import Halfway, median_of
@@ -107,11 +109,11 @@ class Curve(Result):
         return read_only(self._steps.censored)
 
     def __call__(self, t: Value) -> Numbers:
-        return step_function(self.time, self._steps.values, self._start, t, "t")
+        return self._if_followed(self._carried(t), t)
 
     def before(self, t: Value) -> Numbers:
         """The curve just before t."""
-        return step_function(self.time, self._steps.values, self._start, t, "t", just_before=True)
+        return self._if_followed(self._carried(t, just_before=True), t)
 
     def std_error(self, t: Value) -> Numbers:
         """The standard error at t."""
@@ -127,6 +129,23 @@ class Curve(Result):
             return on_log_scale(self(t), self._error_of_log(t), confidence_level)
         low, high = of_risk(*self._as_binomial(t), confidence_level)
         return as_interval(1 - high, 1 - low) if self._start else as_interval(low, high)
+
+    def _carried(self, t: Value, just_before: bool = False) -> Numbers:
+        return step_function(self.time, self._steps.values, self._start, t, "t", just_before)
+
+    @cached_property
+    def _end(self) -> Array:
+        """The last time at which a row with any weight leaves."""
+        (left,) = np.nonzero(self.at_risk + self.events + self.censored)
+        return self.time[left[-1:]] if len(left) else self.time[:1]
+
+    def _if_followed(self, values: Numbers, t: Value) -> Numbers:
+        """NaN past the end of follow-up, unless nothing was left to happen."""
+        if self._steps.event_free[-1] == 0:
+            return values
+        (end,), points = on_one_axis(self._end, time_points(t, "t"), "t")
+        found = np.where(points > end, np.nan, values)
+        return found if found.ndim else float(found)
 
     def _as_binomial(self, t: Value) -> tuple[Numbers, Numbers, Numbers]:
         """The risk by t, and the trials that would tell as well that it is not lower, and not
@@ -186,19 +205,8 @@ class Curve(Result):
                 for each in (self.events, self.censored)
             )
         low, high = self.confidence_interval(time, confidence_level)
-        found = {
-            "estimate": self(time),
-            "std_error": self.std_error(time),
-            "low": low,
-            "high": high,
-        }
-        is_lost = np.less(*on_one_axis(self.time[-1:], time, "at")) & (
-            self._steps.event_free[-1] > 0
-        )
         sizes = Table(time=time, at_risk=at_risk, events=events, censored=censored)
-        return Table(
-            sizes | {name: np.where(is_lost, np.nan, each) for name, each in found.items()}
-        )
+        return Table(sizes, estimate=self(time), std_error=self.std_error(time), low=low, high=high)
 
     def _halfway(self) -> Halfway:
         return Halfway(self.time, self._steps.values, not self._start, self.confidence_interval)
@@ -230,7 +238,7 @@ class Curve(Result):
         return step_function(self.time, self._steps.variance, 0.0, t, "t") ** 0.5
 
     def _describe(self, title: str) -> str:
-        last = f"{self._steps.values[-1]:.4f} at the last time, {show_time(self.time[-1])}"
+        last = f"{show_number(self._steps.values[-1])} at the last time, {show_time(self.time[-1])}"
         return f"{title}: {last}\n{self._basis.describe()}"
 
 
@@ -238,7 +246,7 @@ class Curve(Result):
 class KaplanMeier(Curve):
     """A step function of time. Call it with one time or several.
 
-    It is 1 before the first step and keeps its last value after the last observed time. Its
+    It is 1 before the first step, and NaN after the last observed time unless it has reached 0. Its
     standard error is Greenwood's (with weights, the jackknife's), and NaN once the curve is 0.
 
     Attributes:
@@ -265,8 +273,8 @@ class KaplanMeier(Curve):
 class CumulativeIncidence(Curve):
     """A step function of time. Call it with one time or several.
 
-    It is 0 before the first step and keeps its last value after the last observed time. Its
-    standard error is the infinitesimal jackknife's.
+    It is 0 before the first step, and NaN after the last observed time unless everyone has had an
+    event by then. Its standard error is the infinitesimal jackknife's.
 
     Attributes:
         cause: The cause, or None.

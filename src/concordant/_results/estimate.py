@@ -12,9 +12,10 @@ from .._errors import TooManyCellsError
 from .._input import show_time
 from .._types import Array, Floats
 from .basis import MOST_CELLS, Basis
+from .digits import show_interval, show_number
 from .fit import Fit, new_cells
 from .intervals import Interval, Method, Numbers
-from .plain import Json, fixed, plain, read_only
+from .plain import Json, plain, read_only
 from .reasons import explain_cells
 from .result import Number, Result
 from .strata import strata_table
@@ -165,10 +166,9 @@ class Estimate(Number, Uncertain):
         return self.estimate, self.std_error
 
     def _headline(self) -> str:
-        estimate = fixed(self.estimate, 4)
         if self.std_error is None or math.isnan(self.estimate):
-            return estimate
-        low, high = (fixed(end, 4) for end in self.confidence_interval())
+            return show_number(self.estimate)
+        estimate, low, high = show_interval(self.estimate, *self.confidence_interval())
         return f"{estimate} (95% CI {low} to {high}, standard error {self.std_error:.2g})"
 
     def __repr__(self) -> str:

@@ -64,13 +64,3 @@ class Record:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
-
-
-def fixed(number: float, digits: int) -> str:
-    """With so many decimals, and no sign on a zero."""
-    return f"{round(number, digits) + 0.0:.{digits}f}"
-
-
-def readable(number: float) -> str:
-    """To four digits or so, and without an exponent unless it is extreme."""
-    return f"{number:,.0f}" if 9999.5 <= abs(number) < 1e15 else f"{number + 0.0:.4g}"

@@ -6,8 +6,9 @@ import numbers
 from functools import cached_property
 from typing import ClassVar, TypeVar, cast
 
+from .._types import Floats
 from .basis import Basis
-from .plain import Record
+from .plain import Record, read_only
 from .strata import ByStratum, Stratified
 from .table import Table
 
@@ -53,6 +54,14 @@ class Sized:
         if (strata := self._basis.strata) is None:
             return None
         return len(strata.labels) if strata.used is None else int(strata.used.max())
+
+    @property
+    def censoring_weights(self) -> Floats | None:
+        """If requested, each input row's weight for censoring, with a column for each of several
+        horizons. It is 0 for a row that is neither a case nor a control, and leaves out `weights`
+        and `counts`. `to_dict` does not have it."""
+        found = self._basis.censoring_weights
+        return None if found is None else read_only(found.view())
 
     @cached_property
     def by_stratum(self: _Self) -> ByStratum[_Self] | None:

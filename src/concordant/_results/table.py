@@ -9,9 +9,12 @@ import numpy as np
 from .._extras import require
 from .._input import show_time
 from .._types import Array, Frame, Label
-from .plain import Json, plain, readable
+from .digits import decimals, readable
+from .plain import Json, plain
 
 _SHOWN_ROWS = 24
+_ENDS = np.r_[:5, -5:0]
+_ESTIMATED = ("estimate", "low", "high")
 
 
 class Table(dict[str, Array]):
@@ -33,14 +36,30 @@ class Table(dict[str, Array]):
 
     def to_text(self, max_rows: float = math.inf) -> str:
         """The table as aligned text; past `max_rows`, only its first and last five rows."""
-        columns = [[str(name), *_cells(values, max_rows)] for name, values in self.items()]
+        if len(next(iter(self.values()), ())) <= max(max_rows, 10):
+            rows = self.cells()
+        else:
+            ends = Table({name: each[_ENDS] for name, each in self.items()}).cells()
+            rows = [*ends[:5], ("...",) * len(self), *ends[5:]]
+        columns = list(zip(map(str, self), *rows, strict=True))
         widths = [max(map(len, column)) for column in columns]
         lines = zip(*columns, strict=True)
         return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
 
     def cells(self) -> list[tuple[str, ...]]:
         """Each row's values as text, as they are printed."""
-        return list(zip(*map(_cells, self.values()), strict=True))
+        digits = self._decimals()
+        columns = (
+            _texts(each, digits if name in _ESTIMATED else None) for name, each in self.items()
+        )
+        return list(zip(*columns, strict=True))
+
+    def _decimals(self) -> list[int] | None:
+        """For each row, those that tell its estimate from the ends of its interval."""
+        if not all(name in self and self[name].dtype.kind == "f" for name in _ESTIMATED):
+            return None
+        rows = zip(*(self[name].tolist() for name in _ESTIMATED), strict=True)
+        return [decimals(estimate, low, high, least=0) for estimate, low, high in rows]
 
 
 Tabulate: TypeAlias = Callable[[object], Table]
@@ -76,12 +95,10 @@ def stacked(tables: list[Table]) -> Table:
     return Table({name: column(name) for name in names})
 
 
-def _cells(values: Array, max_rows: float = math.inf) -> list[str]:
-    if len(values) > max(max_rows, 10):
-        return [*_cells(values[:5]), "...", *_cells(values[-5:])]
+def _texts(values: Array, least_decimals: list[int] | None) -> list[str]:
     if values.dtype.kind == "m":
         return list(map(show_time, values))
     return [
-        readable(float(value)) if isinstance(value, float | np.floating) else str(value)
-        for value in values
+        readable(float(value), digits) if isinstance(value, float | np.floating) else str(value)
+        for value, digits in zip(values, least_decimals or [0] * len(values), strict=True)
     ]

@@ -18,6 +18,10 @@ WAYS_OF_CENSORING = (
     "censoring_strata",
     "censoring_by_score",
 )
+_BY_SCORE = (
+    "censoring: independent of the event given the predictions; censoring_by_score=False gives R's "
+    "single curve"
+)
 
 
 class CensoringModel(NamedTuple):
@@ -44,7 +48,7 @@ class CensoringModel(NamedTuple):
             within = counted(len(self.strata), "censoring stratum", "censoring strata")
             return (f"censoring: independent of the event within {within}",)
         if self.by_score:
-            return ("censoring: independent of the event given the prediction",)
+            return (_BY_SCORE,)
         return ()
 
 

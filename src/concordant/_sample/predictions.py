@@ -1,19 +1,20 @@
 """Models' predictions for a sample's rows, read once."""
 
-from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._input import Call, Rows, on_one_axis, sortable
 from .._input.horizon_columns import HorizonColumns, horizon_columns
+from .._input.list_columns import spread_lists
 from .._input.matrices import keyed, model_columns
 from .._input.probabilities import checked_probabilities, is_clean_matrix
-from .._input.rows import Beside, describe_rows
+from .._input.rows import Beside
 from .._input.survival_curves import curves_at
 from .._types import Array, Columns, Floats, Label
 from .reading import read_if_clean, read_sample
 from .sample import Sample
+from .start_stop import refuse_changing_scores
 
 THE_MODEL = "model"
 """The name of a model that comes without one."""
@@ -95,6 +96,9 @@ def read_predictions(
 
     named: dict[Label, Columns] = {THE_MODEL: given} if for_models else model_columns(given, name)
     arguments = {name: given} if for_models else keyed(named, name)
+    if at is not None:
+        data = call.options["data"]
+        arguments = {key: spread_lists(each, key, data) for key, each in arguments.items()}
     in_place = {
         key: each
         for key, each in arguments.items()
@@ -120,8 +124,9 @@ def read_predictions(
         else:
             models[label] = [read(rows, each, high_is_risk) for each in layout.columns]
         sample = sample.noting(*(note for note in layout.notes if note not in sample.basis.notes))
-    if at is not None and {"entry", "cluster"} <= sample.options:
-        _refuse_changing_scores(sample, models)
+    if at is not None and "entry" in sample.options:
+        scores = [(each.name, each.given) for model in models.values() for each in model]
+        refuse_changing_scores(sample, scores, at)
     return sample, models
 
 
@@ -137,30 +142,3 @@ def _layout(
             "horizon only: pass subjects by horizons"
         )
     return found
-
-
-def _refuse_changing_scores(sample: Sample, models: Mapping[Label, list[Prediction]]) -> None:
-    """At a horizon a case has the score of its last row and a control that of a later one, so a
-    score that merely drifts with time would tell them apart."""
-    successions = sample.core.successions()
-    for prediction in (each for model in models.values() for each in model):
-        changes = _differ(*(prediction.given[successions[row]] for row in ("earlier", "later")))
-        if changes.any():
-            faulty = np.zeros(sample.rows.n, bool)
-            faulty[successions["later"][changes]] = True
-            raise ValueError(
-                f"{prediction.name} changes between one subject's start-stop rows, in "
-                f"{describe_rows(faulty, sample.rows.kept)}, so it is no prediction for a horizon: "
-                "score each landmark's rows as a stratum, as docs/options.md shows under "
-                '"Scores that change over time", or use concordance'
-            )
-
-
-def _differ(earlier: Array, later: Array) -> Array:
-    if later.dtype.kind != "f" or later.itemsize <= 2:
-        return np.asarray(earlier != later)
-    # A matrix product can round one subject's equal rows differently.
-    rounding = 64 * float(np.finfo(later.dtype).eps)
-    finite = later[np.isfinite(later)]
-    size = np.abs(finite).mean() if finite.size else 0
-    return ~np.isclose(earlier, later, rounding, rounding * size)

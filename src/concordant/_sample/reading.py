@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._input import Call, Rows, Subjects, read_subjects, thread_count
+from .._input.call import CountedRows
 from .._input.containers import check_row_limit
 from .._input.libraries import library_of
 from .._input.matrices import keyed, matrix_columns
@@ -87,6 +88,8 @@ def _read_beside(prepared: Sample, call: Call, beside: Beside) -> Rows:
             "data is a query or a stream, whose rows need not come in the order of the prepared "
             f"outcome's: {COLLECT}, and pass that to both"
         )
+    if isinstance(call.options["data"], CountedRows) and "counts" not in prepared.options:
+        raise ValueError("data is a table of counts: prepare the Outcome with it as data= too")
     reader = RowReader(call)
     reader.add_all(beside)
     return prepared.rows.with_columns(reader)

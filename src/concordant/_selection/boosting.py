@@ -9,6 +9,7 @@ import numpy as np
 
 from .._errors import warn
 from .._input import Call, choice
+from .._input.numbers import exactly
 from .._input.options import FollowUp, Pairing, StdError
 from .._input.outcomes import split_signed
 from .._input.rows import Beside
@@ -71,7 +72,7 @@ class _BoostingMetric:
             self._prepared[dataset] = known
 
         def statistic(std_error: bool) -> Estimate:
-            weighting, tau = self._options
+            weighting, tau = self._options.weighting, self._options.tau
             options = _MetricOptions(weighting=weighting, tau=tau, std_error=std_error)
             risk, survival = known.direction.as_risk_or_survival(predictions)
             call = Call(_MetricOptions, options, risk=risk, survival=survival, names=_NAMES)
@@ -108,7 +109,9 @@ class XGBoostMetric(_BoostingMetric):
         return math.nan
 
     def _read(self, labels: Array, lower: Array, upper: Array) -> _Labels:
-        direction = Direction(self._predicts) if self._predicts else _assumed_for(labels, lower)
+        direction = (
+            Direction(self._predicts) if self._predicts else _direction_of(labels, lower, upper)
+        )
         has_bounds = len(lower) > 0 or len(upper) > 0
         if not len(labels) or (has_bounds and direction.predicts == "time"):
             return _Labels(*_split_bounds(lower, upper), direction)
@@ -142,13 +145,17 @@ def _built_in_objective(dataset: Foreign) -> str | None:
     return None if objective in ("none", "custom") else str(objective)
 
 
-def _assumed_for(labels: Array, lower: Array) -> Direction:
-    if len(lower) and (labels < 0).any():
+def _direction_of(labels: Array, lower: Array, upper: Array) -> Direction:
+    if not len(lower):
+        return Direction("risk", assumed_by="xgboost_metric")
+    if (labels < 0).any():
         raise ValueError(
             "the DMatrix has both signed labels and time bounds, so the direction is unclear: pass "
             'objective="survival:cox" or "survival:aft" to xgboost_metric'
         )
-    return Direction("time" if len(lower) else "risk", assumed_by="xgboost_metric")
+    # Only survival:aft reads bounds. Labels beside them suit survival:cox only if none is censored.
+    suits_cox = len(labels) > 0 and np.array_equal(lower, upper)
+    return Direction("time", assumed_by="xgboost_metric" if suits_cox else None)
 
 
 def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
@@ -158,8 +165,8 @@ def _split_bounds(lower: Array, upper: Array) -> tuple[Array, Flags]:
     if (within := ~event & (upper != np.inf)).any():
         at = within.argmax()
         raise ValueError(
-            f"row {at} is only known to end between {lower[at]:g} and {upper[at]:g}, and C is for "
-            "exact or right-censored times: evaluate on those rows, or use aft-nloglik"
+            f"row {at} is only known to end between {exactly(lower[at])} and {exactly(upper[at])}, "
+            "and C is for exact or right-censored times: evaluate on those rows, or use aft-nloglik"
         )
     return lower, event
 
@@ -184,9 +191,9 @@ def xgboost_metric(
     predictions overflow scores NaN, each with a warning.
 
     Args:
-        objective: A metric cannot see it. By default it is taken to be "survival:aft" for a
-            DMatrix with time bounds, and otherwise "survival:cox"; a C clearly below 0.5 is then an
-            error. Without bounds, the labels are times that are negative where censored.
+        objective: A metric cannot see it. Time bounds in the DMatrix mean "survival:aft". Without
+            them the labels are times that are negative where censored, and "survival:cox" is
+            assumed; a C clearly below 0.5 is then an error.
         predicts: For any other objective: "time" if a higher prediction means a later event,
             "risk" if an earlier one.
 

@@ -37,6 +37,7 @@ _BRIER_OF_A_COIN = 0.25
 
 
 class _FoldOptions(Pairing, Censoring, Cause, EventCodes, FollowUp, StdError, total=False):
+    censoring_by_score: bool
     workers: int | None
 
 
@@ -173,6 +174,10 @@ def scorer(
     )
     if metric == "harrell" or metric == "uno":
         options["weighting"], options["tau"] = metric, tau
+    if metric in _BRIER:
+        # Candidates are scored in separate calls, and their Brier scores compare only under the
+        # same weights.
+        options["censoring_by_score"] = False
 
     # Options are checked now, because a search would turn their errors into NaN scores.
     call = Call(_FoldOptions, options, event="y")

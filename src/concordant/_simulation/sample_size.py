@@ -102,7 +102,7 @@ def sample_size(
     Example:
         >>> scenario = cc.Scenario.matching(concordance=0.72, event_share=0.2, tmax=5, accrual=2)
         >>> round(cc.sample_size(scenario, width=0.05, rng=0).n, -2)
-        1900
+        2000
     """
     measure = _read_measure(scenario, statistic, at, tau)
     _check_goal(statistic, width, rival, power, confidence_level)

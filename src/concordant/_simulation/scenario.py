@@ -87,8 +87,9 @@ class Scenario:
         cls, *, concordance: float | None = None, event_share: float | None = None, **others: Value
     ) -> "Scenario":
         """The scenario with this `oracle_concordance()` and `event_share()`, to 1e-6. The first
-        sets `beta` and the second `log_base_rate`; other keywords are as for `Scenario`. A target
-        out of reach is refused with the range that is possible."""
+        sets `beta` and the second `log_base_rate`; other keywords are as for `Scenario`. Here
+        `covariate` is "normal" unless given, as a model's linear predictor nearly is. A target out
+        of reach is refused with the range that is possible."""
         for name, target, solved in (
             ("concordance", concordance, "beta"),
             ("event_share", event_share, "log_base_rate"),
@@ -99,6 +100,7 @@ class Scenario:
             raise TypeError("pass concordance=, event_share= or both")
         if concordance is not None:
             others["beta"] = 0.0
+        others.setdefault("covariate", "normal")
         start = cls(**others)
         ages, scale = start._ages, 1 if start.standardize else start._ages.sd
         if event_share is None and not start.standardize:

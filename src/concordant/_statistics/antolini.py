@@ -6,7 +6,7 @@ from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable, with_unit
 from .._input.containers import to_numpy
-from .._input.options import ConcordanceOptions, Unpack, lists_options
+from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._input.rows import Beside
 from .._input.survival_curves import read_curves
 from .._results import Fit
@@ -24,7 +24,7 @@ def antolini(
     *,
     survival: Columns,
     grid: Value,
-    **options: Unpack[ConcordanceOptions],
+    **options: Unpack[PairScoreOptions],
 ) -> ConcordanceResult:
     """C with each pair ranked by predicted survival at the earlier one's event time (Antolini,
     Boracchi and Biganzoli, 2005), under any options of `concordance`.
@@ -43,7 +43,7 @@ def antolini(
         >>> cc.antolini([1, 2, 3, 3], [1, 1, 0, 0], survival=curves, grid=[1, 2]).estimate
         0.8
     """
-    return estimate_antolini(Call(ConcordanceOptions, options, time, event, None, survival), grid)
+    return estimate_antolini(Call(PairScoreOptions, options, time, event, None, survival), grid)
 
 
 def estimate_antolini(call: Call, grid: Value, prepared: Sample | None = None) -> ConcordanceResult:

@@ -5,60 +5,42 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run, run_paired
+from .._inference import Fits, Inference, Request, Statistic, run, run_paired
 from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
 from .._results import Comparison, Estimate, Fit
 from .._results.intervals import AREA
-from .._sample import Prediction, Sample, read_predictions
+from .._sample import Sample
 from .._types import Column, Columns, Label, Value
 from .auc_result import AucOverTime
 from .horizons import Horizons, describe_roles, horizon_basis, require_one
+from .weighting import Markers, read_at_horizons
 
 
-class Auc:
-    """The statistic. A single marker is sorted once, for all horizons and resamples."""
+def auc_statistic(horizons: Horizons, markers: Markers) -> Statistic:
+    """Its fits are named (model, "auc")."""
 
-    def __init__(
-        self,
-        sample: Sample,
-        horizons: Horizons,
-        markers: list[Prediction],
-        tolerance: float = 0,
-        already_sorted: _core.SortedMarker | None = None,
-    ) -> None:
-        self._core, self._horizons, self._markers = sample.core, horizons, markers
-        self._tolerance = tolerance
-        self._kept = already_sorted
+    def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
+        parts = [horizons]
+        if markers.change_with_horizon or request.by_unit or sample.censoring.by_score:
+            parts = list(map(horizons.only, range(len(horizons.at))))
+        for index, part in enumerate(parts):
+            yield areas_at(sample, part, markers.at(index), request)
 
-    def __call__(self, sample: Sample, request: Request) -> Iterator[Fits]:
-        parts, has_one_marker = [self._horizons], len(self._markers) == 1
-        if not has_one_marker or request.by_unit or sample.censoring.by_score:
-            parts = list(map(self._horizons.only, range(len(self._horizons.at))))
-        for index, horizons in enumerate(parts):
-            yield {"auc": self._fit(sample, horizons, 0 if has_one_marker else index, request)}
+    return statistic
 
-    def _fit(self, sample: Sample, horizons: Horizons, index: int, request: Request) -> Fit:
-        found, marker = None, self._markers[index]
-        needs_order = self._kept or self._tolerance or sample.censoring.by_score
-        if sample.core is self._core and not needs_order:
-            found = _core.auc_from_table(
-                sample.core, horizons.for_core, marker.values, marker.high_is_risk, request
-            )
-        if found is None:
-            order = self.sorted_marker(index)
-            found = _core.auc(sample.core, horizons.grouped(sample, order).for_core, order, request)
-        return Fit(*found, request.errors, AREA)
 
-    def sorted_marker(self, index: int) -> _core.SortedMarker:
-        marker = self._markers[index]
-        order = self._kept or _core.SortedMarker(
-            self._core, marker.values, marker.high_is_risk, True, self._tolerance
+def areas_at(
+    sample: Sample, horizons: Horizons, orders: Mapping[Label, _core.SortedMarker], request: Request
+) -> Fits:
+    weighted = horizons if horizons.groups else horizons.grouped(sample, orders.values())
+    return {
+        (label, "auc"): Fit(
+            *_core.auc(sample.core, weighted.for_core, order, request), request.errors, AREA
         )
-        if len(self._markers) == 1:
-            self._kept = order
-        return order
+        for label, order in orders.items()
+    }
 
 
 @lists_options
@@ -88,8 +70,11 @@ def time_auc(
         censoring_curve: Use this `kaplan_meier(..., reverse=True)`, and treat it as known.
         censoring_strata: Labels, such as centres, within which censoring is estimated. Cases still
             meet the controls of all of them.
-        censoring_by_score: Estimate censoring within groups of the score, as `validate` does. It
-            is then right where those at higher risk are followed for longer or shorter.
+        censoring_by_score: Estimate censoring within groups of the score, which is right even if
+            those at higher risk are followed for longer or shorter. Several models share one set
+            of groups. It is on unless there is `entry` or another option for censoring. False
+            gives R's single curve.
+        censoring_weights: Whether to return each row's weight for censoring.
         cause: The value of `event` that makes a case. Other causes compete, and are controls.
 
     Example:
@@ -102,10 +87,9 @@ def time_auc(
 
 def estimate_auc(call: Call, at: Value, prepared: Sample | None = None) -> AucOverTime:
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, models = read_predictions(call, prepared, at=times, for_models="compare_auc")
-    (markers,), horizons = models.values(), Horizons.of(sample, times)
-    fits = run(sample, Auc(sample, horizons, markers), inference)
-    return auc_result(fits["auc"], sample, horizons)
+    sample, horizons, markers = read_at_horizons(call, prepared, times, for_models="compare_auc")
+    (fit,) = run(sample, auc_statistic(horizons, markers), inference).values()
+    return auc_result(fit, sample, horizons)
 
 
 def auc_result(fit: Fit, sample: Sample, horizons: Horizons) -> AucOverTime:
@@ -154,17 +138,15 @@ def estimate_auc_comparison(
     call: Call, at: Value, prepared: Sample | None = None
 ) -> Comparison[Estimate | AucOverTime]:
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, models = read_predictions(call, prepared, at=times)
-    horizons = Horizons.of(sample, times)
-    statistics = {label: Auc(sample, horizons, markers) for label, markers in models.items()}
-    over_time = compare_aucs(sample, statistics, horizons, inference)
+    over_time = compare_aucs(*read_at_horizons(call, prepared, times), inference)
     return over_time if np.ndim(at) else compared_at_only_horizon(over_time)
 
 
 def compare_aucs(
-    sample: Sample, statistics: Mapping[Label, Auc], horizons: Horizons, inference: Inference
+    sample: Sample, horizons: Horizons, markers: Markers, inference: Inference
 ) -> Comparison[AucOverTime]:
-    fits, covariances = run_paired(sample, statistics, inference)
+    statistic = auc_statistic(horizons, markers)
+    fits, covariances = run_paired(sample, statistic, len(markers.models), inference)
     results = {label: auc_result(each["auc"], sample, horizons) for label, each in fits.items()}
     basis = next(iter(results.values()))._basis
     return Comparison(basis, results, covariances.get("auc"), f"AUC, {basis.describe()}")

@@ -47,5 +47,7 @@ def mean_auc(at: Array, estimates: Floats, incidence: Fit) -> float:
     if len(defined) < 2:
         return float(estimates[defined[0]]) if len(defined) else np.nan
     ascending = defined[np.argsort(at[defined])]
-    new_cases = np.diff(incidence.cells["case_weight"][ascending], prepend=0)
+    # Each horizon may have its own weights for censoring, under which the cases can seem to fall.
+    cases = np.maximum.accumulate(incidence.cells["case_weight"][ascending])
+    new_cases = np.diff(cases, prepend=0)
     return float(np.average(estimates[ascending], weights=new_cases))

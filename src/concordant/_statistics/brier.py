@@ -1,20 +1,21 @@
 """The Brier score: over time, and between models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run, run_paired
+from .._inference import Fits, Inference, Request, run, run_paired, side_by_side
 from .._input import Call, show_time, with_unit
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
 from .._results import Comparison, Fit, Numbers
 from .._results.intervals import MEAN_LOSS, SKILL
-from .._sample import Prediction, Sample, read_predictions
+from .._sample import Prediction, Sample
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .brier_result import BrierComparison, BrierOverTime, BrierScore
 from .horizons import Horizons, horizon_basis, require_one
+from .weighting import read_at_horizons
 
 _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score"), "scaled": SKILL}
 _PAIRED_AT_ONCE = 4  # Horizons whose influences are held together. They fill one vector.
@@ -65,7 +66,6 @@ class Brier:
             self._horizons.pick(some).for_core,
             columns,
             not self._model[0].high_is_risk,
-            bool(sample.censoring.by_score and not self._horizons.groups),
             self._shares[some],
             len(columns) + with_integral,
             (request, of_null, of_scaled),
@@ -77,12 +77,14 @@ class Brier:
 
 
 def _trapezoid_shares(at: Array) -> Floats:
-    """All 0 if the horizons span no finite time."""
+    """All 0 if the horizons span no time, and NaN if an endless one."""
     if len(at) == 1:
         return np.zeros(1)
     order, shares = np.argsort(at, kind="stable"), np.zeros(len(at))
     times = with_unit(at[order])[0]
-    if np.isfinite(times).all() and times[-1] > times[0]:
+    if times[-1] > times[0]:
+        if not np.isfinite(times).all():
+            return np.full(len(at), np.nan)
         halves = np.diff(times) / (times[-1] - times[0]) / 2
         shares[order] = np.append(halves, 0) + np.append(0, halves)
     return shares
@@ -108,7 +110,8 @@ def brier(
         at: One horizon or several. One past the end of follow-up is NaN, with its reason; if all
             are, that is an error.
         strata: Censoring and the null model are estimated within each. The score is the mean over
-            the rows of those that are followed to the horizon.
+            the rows of those that are followed to the horizon, and the null score allows for each
+            stratum's incidence being fitted to its own events.
 
     Example:
         >>> time, event = [1, 2, 3, 4], [1, 1, 0, 1]
@@ -120,11 +123,15 @@ def brier(
 
 def estimate_brier(call: Call, at: Value, prepared: Sample | None = None) -> BrierOverTime:
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, models = read_predictions(
-        call, prepared, at=times, probabilities=True, for_models="compare_brier"
+    sample, horizons, markers = read_at_horizons(
+        call, prepared, times, probabilities=True, for_models="compare_brier"
     )
-    (model,), horizons = models.values(), Horizons.of(sample, times)
-    return brier_result(run(sample, Brier(horizons, model), inference), sample, horizons)
+    (model,) = markers.models.values()
+
+    def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
+        return Brier(markers.grouping(sample, horizons), model)(sample, request)
+
+    return brier_result(run(sample, statistic, inference), sample, horizons)
 
 
 def brier_result(fits: Fits, sample: Sample, horizons: Horizons) -> BrierOverTime:
@@ -178,10 +185,14 @@ def estimate_brier_comparison(
     call: Call, at: Value, prepared: Sample | None = None
 ) -> BrierComparison:
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, models = read_predictions(call, prepared, at=times, probabilities=True)
-    horizons = Horizons.of(sample, times)
-    statistics = {label: Brier(horizons, model) for label, model in models.items()}
-    fits, covariances = run_paired(sample, statistics, inference)
+    sample, horizons, markers = read_at_horizons(call, prepared, times, probabilities=True)
+
+    def statistic(sample: Sample, request: Request) -> Iterable[Fits]:
+        grouped = markers.grouping(sample, horizons)
+        models = {label: Brier(grouped, model) for label, model in markers.models.items()}
+        return side_by_side(models)(sample, request)
+
+    fits, covariances = run_paired(sample, statistic, len(markers.models), inference)
     results = {label: brier_result(each, sample, horizons) for label, each in fits.items()}
     basis, covariance = next(iter(results.values()))._basis, covariances.get("score")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, run
+from .._inference import Fits, Inference, Request, run
 from .._input import Call
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._results import Estimate, Fit
@@ -49,9 +49,7 @@ def calibration(
         method: "weighted" regresses the outcome by the horizon on the prediction, with weights for
             censoring, and assumes nothing of the hazards. "guide" is the recipe of McLernon and
             colleagues (2023), by a Cox model, or with competing events that of van Geloven and
-            colleagues (2022).
-        censoring_by_score: It is on unless there is `entry`, another option for censoring, or
-            "guide". False gives one censoring curve.
+            colleagues (2022), with one censoring curve.
         strata: Censoring is estimated within each, and the overall result takes together the rows
             of those that are followed to the horizon.
         n_resamples: Take all standard errors from a bootstrap.
@@ -68,21 +66,18 @@ def calibration(
 
 def estimate_calibration(call: Call, at: Value, prepared: Sample | None = None) -> Calibration:
     inference = Inference.of(call.options)
-    (risks,) = read_risks(call, at, prepared).values()
+    weighted = read_risks(call, at, prepared)
+    risks = weighted.first
     if _lacks_pseudo_values(risks):
         raise ValueError(_NO_PSEUDO_VALUES)
-    result = calibrate(risks, inference.request)
-    return with_fits(result, run(risks.sample, measures_of(result, risks), inference))
-
-
-def measures_of(own: Calibration, risks: Risks) -> Statistic:
-    """The statistic behind a calibration, which it does not work out again."""
+    own = calibrate(risks, inference.request)
 
     def statistic(sample: Sample, request: Request) -> list[Fits]:
-        result = own if sample is risks.sample else calibrate(risks.within(sample), request)
+        is_own = sample is risks.sample
+        result = own if is_own else calibrate(weighted.within(sample).first, request)
         return [{name: each._fit for name, each in result.estimates.items()}]
 
-    return statistic
+    return with_fits(own, run(risks.sample, statistic, inference))
 
 
 def with_fits(result: Calibration, fits: Fits) -> Calibration:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._input import show_time
 from .._results import Basis, Estimate, Result, Table, counted, labelled, stacked, table_of
+from .._results.digits import show_number
 from .._results.table import Tabulate
 from .._types import Array, Floats, Value
 from .calibration_curve import CalibrationCurve, in_use, interval_of_groups
@@ -150,7 +151,7 @@ class Calibration(Result):
         return "\n".join(
             [
                 f"Calibration at {show_time(self.at)}; {size}",
-                f"observed {self.observed:.4f}, expected {self.expected:.4f}",
+                f"observed {show_number(self.observed)}, expected {show_number(self.expected)}",
                 *(f"{name:<9}  {each._headline()}" for name, each in self.estimates.items()),
                 *dict.fromkeys(self.reasons.values()),
             ]

@@ -1,16 +1,21 @@
 """Harrell's C and its relatives, for one model or several."""
 
 import math
+from collections.abc import Iterable
+
+import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, run, run_paired
+from .._inference import Fits, Inference, Request, Statistic, run, run_paired, side_by_side
 from .._input import Call
 from .._input.options import ConcordanceOptions, Unpack, lists_options
 from .._results import Comparison, Fit
-from .._sample import Models, Sample, read_predictions, read_score
+from .._sample import Models, Prediction, Sample, read_predictions, read_score
 from .._types import Array, Column, Columns
 from .concordance_result import ConcordanceResult
+from .horizons import CoreHorizons, Horizons, require_one
 from .pairs import CorePairs, PairOptions
+from .weighting import Markers
 
 
 @lists_options
@@ -47,6 +52,9 @@ def concordance(
         censoring_curve: For "uno" or "peto": use this `kaplan_meier(..., reverse=True)` as G.
         censoring_covariates: For "uno": columns that censoring may depend on, given as `cox` takes
             covariates. Each row's G then comes from a Cox model for censoring.
+        censoring_by_score: For "uno" with a `tau`: weight rows as `validate` does at that horizon,
+            with censoring estimated within groups of the score. It is off unless asked for.
+        censoring_strata: The same, within groups that have these labels.
         cause: The value of `event` that is of interest, other causes being competing events.
             This gives Wolbers' C, in which those with an earlier competing event are partners too.
         timefix: Merge times that differ by about 1e-8 of their mean size, as R does by default.
@@ -72,13 +80,18 @@ def concordance(
 def estimate_concordance(call: Call, prepared: Sample | None = None) -> ConcordanceResult:
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
     sample, score, high_is_risk = read_score(call, prepared)
+    if sample.censoring.has_groups:
+        model = [Prediction(score, high_is_risk, "score", score)]
+        return compare_concordances(sample, {"model": model}, pairs, inference)["model"]
     fits = run(sample, _statistic(pairs.for_core(sample), score, high_is_risk), inference)
     return concordance_result(fits, sample, pairs)
 
 
-def _statistic(pairs: CorePairs, score: Array, high_is_risk: bool) -> Statistic:
+def _statistic(
+    pairs: CorePairs, score: Array, high_is_risk: bool, horizon: CoreHorizons | None = None
+) -> Statistic:
     def statistic(sample: Sample, request: Request) -> "list[Fits]":
-        found = _core.concordance(sample.core, pairs, score, high_is_risk, request)
+        found = _core.concordance(sample.core, pairs, score, high_is_risk, request, horizon)
         return [{"concordance": Fit(*found, request.errors)}]
 
     return statistic
@@ -129,15 +142,41 @@ def estimate_comparison(
 
 
 def compare_concordances(
-    sample: Sample, models: Models, pairs: PairOptions, inference: Inference
+    sample: Sample,
+    models: Models,
+    pairs: PairOptions,
+    inference: Inference,
+    horizon: Horizons | None = None,
 ) -> Comparison[ConcordanceResult]:
-    for_core = pairs.for_core(sample)
-    statistics = {
-        label: _statistic(for_core, score.values, score.high_is_risk)
-        for label, (score,) in models.items()
-    }
-    fits, covariances = run_paired(sample, statistics, inference)
+    """If censoring is estimated within groups, rows are weighted at tau. `horizon` is that, if it
+    is at hand with its groups."""
+    if sample.censoring.has_groups:
+        pairs = pairs.within_groups(sample)
+    for_core, markers = pairs.for_core(sample), Markers(sample, models)
+    if pairs.censoring_within is None:
+        horizon = None
+    elif horizon is None:
+        horizon = _followed_to_tau(sample, pairs)
+
+    def statistic(sample: Sample, request: Request) -> Iterable[Fits]:
+        grouped = horizon and (horizon if horizon.groups else markers.grouping(sample, horizon))
+        each = {
+            label: _statistic(
+                for_core, score.values, score.high_is_risk, grouped and grouped.for_core
+            )
+            for label, (score,) in models.items()
+        }
+        return side_by_side(each)(sample, request)
+
+    fits, covariances = run_paired(sample, statistic, len(models), inference)
     results = {label: concordance_result(each, sample, pairs) for label, each in fits.items()}
     first = next(iter(results.values()))
     heading = f"{first.statistic}, {first._describe()}"
     return Comparison(first._basis, results, covariances.get("concordance"), heading)
+
+
+def _followed_to_tau(sample: Sample, pairs: PairOptions) -> Horizons:
+    horizon = Horizons.of(sample, np.array(pairs.tau, ndmin=1), "tau")
+    sizes = horizon.sizes(sample)
+    require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
+    return horizon

@@ -4,7 +4,7 @@ from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable
 from .._input.labels import label_columns, python_labels
-from .._input.options import ConcordanceOptions, Unpack, lists_options
+from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._input.rows import Beside
 from .._input.subjects import groups_of
 from .._results import Estimate, Fit
@@ -23,7 +23,7 @@ def concordance_by_group(
     risk: Column = None,
     survival: Column = None,
     groups: Columns,
-    **options: Unpack[ConcordanceOptions],
+    **options: Unpack[PairScoreOptions],
 ) -> GroupConcordance:
     """C by the group of a pair's event and that of its partner (within groups, van Klaveren and
     colleagues, 2014), under any options of `concordance`.
@@ -39,7 +39,7 @@ def concordance_by_group(
         ([[0.0, 0.0], [1.0, 1.0]], 0.5, 0.75)
     """
     columns = {"groups": groups}
-    call = Call(ConcordanceOptions, options, time, event, risk, survival, other_columns=columns)
+    call = Call(PairScoreOptions, options, time, event, risk, survival, other_columns=columns)
     return estimate_groups(call, groups)
 
 

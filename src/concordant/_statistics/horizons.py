@@ -1,5 +1,6 @@
 """A sample seen from horizons, and why a statistic may have no definition at one."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from .._sample import Sample
 from .._sample.censoring import describe_end, inverse_of_curve
 from .._types import Array, Flags, Floats
 
-CoreHorizons: TypeAlias = tuple[Array, Array, Floats | None, _core.ScoreGroups | None]
+CoreHorizons: TypeAlias = tuple[Array, Array, Floats | None, Sequence[_core.ScoreGroups]]
 
 
 class Horizons(NamedTuple):
@@ -24,8 +25,8 @@ class Horizons(NamedTuple):
     """This and the next three are as in cpp/statistics/horizons.hpp."""
     last: Array
     inverse: Floats | None = None
-    groups: _core.ScoreGroups | None = None
-    """They hold for one marker and one sample, and not for its resamples."""
+    groups: tuple[_core.ScoreGroups, ...] = ()
+    """They hold for one sample, and not for its resamples."""
 
     @classmethod
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
@@ -41,16 +42,17 @@ class Horizons(NamedTuple):
     def for_core(self) -> CoreHorizons:
         return self.first, self.last, self.inverse, self.groups
 
-    def grouped(self, sample: Sample, marker: _core.SortedMarker) -> "Horizons":
-        """If censoring goes by score, with this marker's groups. There must then be one horizon."""
-        if self.groups or not sample.censoring.by_score:
+    def grouped(self, sample: Sample, markers: Collection[_core.SortedMarker]) -> "Horizons":
+        """If censoring goes by score, with the groups that these models share at one horizon."""
+        if not sample.censoring.by_score:
             return self
-        return self._replace(groups=_core.ScoreGroups(sample.core, self.for_core, marker))
+        groups = _core.ScoreGroups(sample.core, self._replace(groups=()).for_core, list(markers))
+        return self._replace(groups=(groups,))
 
     def pick(self, some: slice) -> "Horizons":
         inverse = None if self.inverse is None else self.inverse[some]
-        return self._replace(
-            at=self.at[some], first=self.first[some], last=self.last[some], inverse=inverse
+        return Horizons(
+            self.at[some], self.name, self.first[some], self.last[some], inverse, self.groups[some]
         )
 
     def only(self, index: int) -> "Horizons":

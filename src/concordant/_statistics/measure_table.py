@@ -12,7 +12,7 @@ import numpy as np
 from .._input import listing
 from .._results import Basis, Comparison, Estimate, Interval, Numbers, Result, Table, Uncertain
 from .._results.comparison import MOST_SHOWN_DIFFERENCES
-from .._results.plain import fixed
+from .._results.digits import decimals, describe_interval
 from .._results.table import Tabulate, labelled, stacked
 from .._types import Array, Label, Value
 
@@ -90,19 +90,14 @@ class MeasureTable(Result):
         self, level: float, pairs: list[tuple[Label, Label]], ends: Ends = _confidence
     ) -> list[list[str]]:
         """Each begins with its heading."""
-        columns = [["", *self._titles.values()]]
-        for model in self._models:
-            cells = [_cell(each[model], each, level, ends) for each in self.measures.values()]
-            columns.append([str(model), *cells])
-        for old, new in pairs:
-            cells = [
-                ""
-                if name in _WITHOUT_DIFFERENCE
-                else _cell(each.difference(new, old), each, level, ends)
-                for name, each in self.measures.items()
-            ]
-            columns.append([f"{new} - {old}", *cells])
-        return columns
+        lines = [["", *map(str, self._models), *(f"{new} - {old}" for old, new in pairs)]]
+        for name, models in self.measures.items():
+            gaps = [""] * len(pairs)
+            if pairs and name not in _WITHOUT_DIFFERENCE:
+                gaps = _cells([models.difference(new, old) for old, new in pairs], level, ends)
+            own = _cells(list(models.estimates.values()), level, ends)
+            lines.append([self._titles[name], *own, *gaps])
+        return list(map(list, zip(*lines, strict=True)))
 
 
 def _aligned(columns: list[list[str]]) -> list[str]:
@@ -110,17 +105,12 @@ def _aligned(columns: list[list[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
 
 
-def _decimals(comparison: Comparison[Estimate]) -> int:
-    """Three, or as many more as rare events need."""
-    sizes = [abs(each.estimate) for each in comparison.estimates.values()]
-    sizes += [each.std_error or 0 for each in comparison.estimates.values()]
-    largest = max(filter(math.isfinite, sizes), default=0) or 1
-    return min(max(3, 1 - math.floor(math.log10(largest))), 6)
-
-
-def _cell(result: Uncertain, among: Comparison[Estimate], level: float, ends: Ends) -> str:
-    digits = _decimals(among)
-    if result.std_error is None or math.isnan(result.std_error):
-        return fixed(result.estimate, digits)
-    low, high = (fixed(end, digits) for end in ends(result, level))
-    return f"{fixed(result.estimate, digits)} ({low} to {high})"
+def _cells(results: list[Uncertain], level: float, ends: Ends) -> list[str]:
+    """With the same decimals: three, or as many more as any of them needs."""
+    numbers = []
+    for each in results:
+        has_interval = each.std_error is not None and not math.isnan(each.std_error)
+        low, high = ends(each, level) if has_interval else (math.nan, math.nan)
+        numbers.append((each.estimate, low, high))
+    digits = max(decimals(*each, least=3) for each in numbers)
+    return [describe_interval(*each, digits) for each in numbers]

@@ -13,9 +13,10 @@ from .._input.probabilities import read_thresholds
 from .._results import Fit, Numbers, Reasons, Table, Uncertain, read_only
 from .._results.intervals import UNBOUNDED
 from .._sample import Sample
-from .._types import Array, Column, Columns, Floats, Value
+from .._sample.predictions import THE_MODEL
+from .._types import Array, Column, Columns, Floats, Label, Value
 from .horizons import horizon_basis
-from .single_horizon import Risks, read_risks
+from .single_horizon import Risks, Weighted, read_risks
 
 _AT_MOST_ONE = UNBOUNDED._replace(most=1, name="Net benefit", bias=0)
 _INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
@@ -131,11 +132,12 @@ def estimate_net_benefit(
     call: Call, at: Value, given: Value, prepared: Sample | None = None
 ) -> NetBenefit:
     inference = Inference.of(call.options)
-    (risks,) = read_risks(call, at, prepared, needs_pairs=False).values()
-    thresholds = (
-        default_thresholds(nearly_highest(risks)) if given is None else read_thresholds(given)
-    )
-    return decision_curve(risks, thresholds, inference)
+    weighted = read_risks(call, at, prepared, needs_pairs=False)
+    if given is None:
+        thresholds = default_thresholds(nearly_highest(weighted.first))
+    else:
+        thresholds = read_thresholds(given)
+    return decision_curve(weighted, THE_MODEL, thresholds, inference)
 
 
 def nearly_highest(risks: Risks) -> float:
@@ -148,10 +150,13 @@ def default_thresholds(highest: float, step: int = 10) -> Floats:
     return np.arange(1, 100) * step / 10.0 ** (decades + 3)
 
 
-def decision_curve(risks: Risks, thresholds: Array, inference: Inference) -> NetBenefit:
+def decision_curve(
+    weighted: Weighted, model: Label, thresholds: Array, inference: Inference
+) -> NetBenefit:
     def statistic(sample: Sample, request: Request) -> list[Fits]:
-        return [{"benefit": benefits(risks.within(sample), thresholds, request)}]
+        return [{"benefit": benefits(weighted.within(sample).models[model], thresholds, request)}]
 
+    risks = weighted.models[model]
     risks.sample.basis.require_room_for(len(thresholds), "thresholds")
     fit = run(risks.sample, statistic, inference)["benefit"]
     basis = horizon_basis(risks.sample, risks.horizons, fit)

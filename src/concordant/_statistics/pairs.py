@@ -18,10 +18,12 @@ _NAMES = {
     "peto": "Peto-weighted C",
     "logrank": "Log-rank-weighted C",
 }
-_AT_HORIZONS_ONLY = {"censoring_strata", "censoring_by_score"}
+_IN_GROUPS = {"censoring_strata", "censoring_by_score"}
 _WEIGHTINGS_OF_OPTION = {
     "censoring_curve": ("uno", "peto"),
     "censoring_covariates": ("uno",),
+    "censoring_strata": ("uno",),
+    "censoring_by_score": ("uno",),
     "cause": ("harrell", "uno"),
 }
 
@@ -29,6 +31,8 @@ _WEIGHTINGS_OF_OPTION = {
 class PairOptions(NamedTuple):
     weighting: Weighting = "harrell"
     tau: Array | None = None
+    censoring_within: str | None = None
+    """For a title, the groups within which censoring is estimated, if any."""
 
     @classmethod
     def of(cls, options: Options) -> "PairOptions":
@@ -45,21 +49,30 @@ class PairOptions(NamedTuple):
             choices = " or ".join(f'"{each}"' for each in allowed)
             raise ValueError(f"{name}={self.weighting!r} {verb} {keyword}: use {choices}")
 
+    def within_groups(self, sample: Sample) -> "PairOptions":
+        """For a sample whose censoring is estimated within groups."""
+        keyword = "censoring_by_score" if sample.censoring.by_score else "censoring_strata"
+        self.check_with(keyword)
+        if self.tau is None:
+            raise ValueError(f"{keyword} weights rows at a horizon: pass that as tau=")
+        return self._replace(censoring_within="score" if sample.censoring.by_score else "strata")
+
     def for_core(self, sample: Sample) -> CorePairs:
         if sample.options:
-            sample.refuse_options("a concordance is", sample.options - _AT_HORIZONS_ONLY)
+            if self.censoring_within is None:
+                sample.refuse_options("this concordance is", sample.options - _IN_GROUPS)
             for keyword in filter(sample.options.__contains__, _WEIGHTINGS_OF_OPTION):
                 self.check_with(keyword)
         if not sample.basis.n:
             raise no_pairs_error(0, 0)
         if self.tau is None:
-            return self
+            return self.weighting, None
         _, last = sample.axis.locate(self.tau[None], "tau")
         return self.weighting, last
 
     def basis(self, sample: Sample) -> Basis:
         """Uno's C gives late events much weight, so its result says how late they are."""
-        if self.weighting != "uno":
+        if self.weighting != "uno" or self.censoring_within:
             return sample.basis
         if (latest := _core.latest_event(sample.core, self.for_core(sample))) is None:
             return sample.basis
@@ -74,12 +87,19 @@ class PairOptions(NamedTuple):
             sample.basis.n, n_events, has_tau=self.tau is not None, has_options=has_options
         )
 
-    def title(self, cause: Value = None, name: str | None = None) -> str:
+    def short_title(self, cause: Value = None, name: str | None = None) -> str:
         if name is None and cause is not None:
             name = "Wolbers' C"
-        title = name or _NAMES[self.weighting]
+        details = []
         if name and self.weighting != "harrell":
-            title += f" ({self.weighting.capitalize()} weights)"
+            details.append(f"{self.weighting.capitalize()} weights")
+        if self.censoring_within:
+            details.append(f"censoring by {self.censoring_within}")
+        title = name or _NAMES[self.weighting]
+        return f"{title} ({', '.join(details)})" if details else title
+
+    def title(self, cause: Value = None, name: str | None = None) -> str:
+        title = self.short_title(cause, name)
         if cause is not None:
             title += f" for cause {cause}"
         return title if self.tau is None else f"{title} up to {show_time(self.tau[()])}"

@@ -8,7 +8,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, time_points, whole_number
-from .._input.options import ConcordanceOptions, Unpack, lists_options
+from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._results import Fit, Numbers, Uncertain, read_only
 from .._sample import Sample, read_score
 from .._types import Array, Column, Value
@@ -61,7 +61,7 @@ def concordance_by_period(
     risk: Column = None,
     survival: Column = None,
     edges: Value = None,
-    **options: Unpack[ConcordanceOptions],
+    **options: Unpack[PairScoreOptions],
 ) -> PeriodConcordance:
     """The C of the pairs whose event falls in each period, under any options of `concordance`. With
     a period for each event time, it estimates Heagerty and Zheng's (2005) incident/dynamic AUC, by
@@ -79,7 +79,7 @@ def concordance_by_period(
         >>> result.estimate.tolist()
         [1.0, 0.5]
     """
-    return estimate_periods(Call(ConcordanceOptions, options, time, event, risk, survival), edges)
+    return estimate_periods(Call(PairScoreOptions, options, time, event, risk, survival), edges)
 
 
 def estimate_periods(call: Call, given: Value, prepared: Sample | None = None) -> PeriodConcordance:

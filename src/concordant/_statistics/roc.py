@@ -16,11 +16,12 @@ from .._results.intervals import PROPORTION
 from .._sample import Axis, Prediction, Sample, read_predictions
 from .._sample.censoring import WAYS_OF_CENSORING, is_set
 from .._types import Array, Column, Columns, Value
-from .auc import Auc, at_only_horizon, auc_result
+from .auc import at_only_horizon, auc_result, auc_statistic
 from .heagerty import Heagerty
 from .horizons import CoreHorizons, Horizons, horizon_basis, require_one
 from .roc_points import PointErrors, Roles
 from .roc_result import Levels, RocCurve, plain_horizon
+from .weighting import read_at_horizons
 
 RocMethod = Literal["ipcw", "km", "nne"]
 Window = Literal["rank", "distance"]
@@ -77,9 +78,16 @@ def estimate_roc(
 ) -> RocCurve:
     _check(estimator, call, prepared)
     times, inference = np.array(time_point(at, "at"), ndmin=1), Inference.of(call.options)
-    sample, models = read_predictions(call, prepared, at=times, for_models="compare_auc")
-    ((marker,),) = models.values()
-    return roc_curve(sample, marker, Horizons.of(sample, times), inference, estimator, thresholds)
+    if estimator.method != "ipcw":
+        sample, models = read_predictions(call, prepared, at=times, for_models="compare_auc")
+        ((marker,),), horizon = models.values(), Horizons.of(sample, times)
+        return _heagerty_curve(sample, marker, horizon, inference, estimator, thresholds)
+    sample, horizon, markers = read_at_horizons(call, prepared, times, for_models="compare_auc")
+    ((marker,),) = markers.models.values()
+    (fit,) = run(sample, auc_statistic(horizon, markers), inference).values()
+    auc = at_only_horizon(auc_result(fit, sample, horizon))
+    (order,) = markers.at(0).values()
+    return ipcw_curve(sample, marker, horizon, [order], auc, thresholds, order)
 
 
 def _check(estimator: Estimator, call: Call, prepared: Sample | None) -> None:
@@ -89,8 +97,9 @@ def _check(estimator: Estimator, call: Call, prepared: Sample | None) -> None:
     given = {keyword for keyword in _IPCW_ONLY if is_set(call.options, keyword)}
     if prepared is not None:
         given |= prepared.options & _IPCW_ONLY
-    if call.options["influence"]:
-        given.add("influence")
+    given |= {
+        keyword for keyword in ("influence", "censoring_weights") if call.options.get(keyword)
+    }
     if method != "ipcw" and given:
         raise ValueError(f"method={method!r} does not take {min(given)}; 'ipcw' does")
     if method != "nne" and (span is not None or window != "rank"):
@@ -100,42 +109,48 @@ def _check(estimator: Estimator, call: Call, prepared: Sample | None) -> None:
         raise ValueError(f"span is a share of the rows, at most 1; got {span!r}")
 
 
-def roc_curve(
+def ipcw_curve(
     sample: Sample,
     marker: Prediction,
-    horizons: Horizons,
-    inference: Inference,
-    estimator: Estimator,
+    horizon: Horizons,
+    grouping: list[_core.SortedMarker],
+    auc: Estimate,
     thresholds: Value,
+    already_sorted: _core.SortedMarker | None = None,
 ) -> RocCurve:
-    axis, (values,) = Axis.shared_by(_plain_numbers(marker, estimator.window))
-    area = Auc(sample, horizons, [marker._replace(values=values)])
-    order, sample = area.sorted_marker(0), sample.detached()
-    assert order is not None
-    levels = Levels(np.empty(0), marker.high_is_risk, marker.categories)
-    layout = _Layout(horizons.at[0], estimator.method, axis, levels, thresholds, sample.rows.n)
-
-    if estimator.method != "ipcw":
-        sizes = horizons.sizes(sample)
-        require_one(sizes, horizons.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
-        kind = "bayes" if estimator.method == "km" else estimator.window
-        span = estimator.span or 0.25 * sample.basis.n**-0.2
-        cases, controls = sizes.cells["n_cases"].item(), sizes.cells["n_controls"].item()
-        sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
-        heagerty = Heagerty(sample, horizons, order, kind, span, inference, cases, controls)
-        table = heagerty.curve(sample)
-        auc = Estimate._of(horizon_basis(sample, horizons, sizes), heagerty.area(table))
-        return layout.curve(table, auc, sizes.pick(0), heagerty)
-
-    auc = at_only_horizon(auc_result(run(sample, area, inference)["auc"], sample, horizons))
-    within_strata = overall = _Ipcw(sample, horizons, order, order)
+    """`grouping` has the models whose weights for censoring it shares."""
+    layout, values = _Layout.of(sample, marker, horizon, Estimator(), thresholds)
+    sort = partial(_core.SortedMarker, sample.core, values, marker.high_is_risk)
+    order = already_sorted if already_sorted and values is marker.values else sort()
+    within_strata = overall = _Ipcw(sample.detached(), horizon, order, grouping)
     if sample.basis.has_several_strata:
-        across = _core.SortedMarker(sample.core, values, marker.high_is_risk, False)
-        overall = overall._replace(marker=across)
+        overall = overall._replace(marker=sort(False))
     curve = layout.curve(overall.table(), auc, auc._fit, overall)
     if sample.basis.strata is None:
         return curve
     return replace(curve, _of_stratum=partial(_stratum_curve, layout, within_strata, auc))
+
+
+def _heagerty_curve(
+    sample: Sample,
+    marker: Prediction,
+    horizon: Horizons,
+    inference: Inference,
+    estimator: Estimator,
+    thresholds: Value,
+) -> RocCurve:
+    layout, values = _Layout.of(sample, marker, horizon, estimator, thresholds)
+    order, sample = _core.SortedMarker(sample.core, values, marker.high_is_risk), sample.detached()
+    sizes = horizon.sizes(sample)
+    require_one(sizes, horizon.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
+    kind = "bayes" if estimator.method == "km" else estimator.window
+    span = estimator.span or 0.25 * sample.basis.n**-0.2
+    cases, controls = sizes.cells["n_cases"].item(), sizes.cells["n_controls"].item()
+    sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
+    heagerty = Heagerty(sample, horizon, order, kind, span, inference, cases, controls)
+    table = heagerty.curve(sample)
+    auc = Estimate._of(horizon_basis(sample, horizon, sizes), heagerty.area(table))
+    return layout.curve(table, auc, sizes.pick(0), heagerty)
 
 
 def _plain_numbers(marker: Prediction, window: Window) -> Array:
@@ -155,12 +170,12 @@ class _Ipcw(NamedTuple):
     sample: Sample
     horizons: Horizons
     marker: _core.SortedMarker
-    within_strata: _core.SortedMarker
+    grouping: list[_core.SortedMarker]
     stratum: int | None = None
 
     @property
     def _for_core(self) -> CoreHorizons:
-        return self.horizons.grouped(self.sample, self.within_strata).for_core
+        return self.horizons.grouped(self.sample, self.grouping).for_core
 
     def table(self) -> "_core.RocTable":
         return _core.roc_curve(self.sample.core, self._for_core, self.marker, self.stratum)
@@ -183,6 +198,20 @@ class _Layout(NamedTuple):
     """Still without their values."""
     grid: Value
     rows: int
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        marker: Prediction,
+        horizon: Horizons,
+        estimator: Estimator,
+        grid: Value,
+    ) -> tuple["_Layout", Array]:
+        """With the marker as the core takes it."""
+        axis, (values,) = Axis.shared_by(_plain_numbers(marker, estimator.window))
+        levels = Levels(np.empty(0), marker.high_is_risk, marker.categories)
+        return cls(horizon.at[0], estimator.method, axis, levels, grid, sample.rows.n), values
 
     def curve(
         self, table: "_core.RocTable", auc: Estimate, sizes: Fit, errors: PointErrors

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._input import choice
 from .._results import Basis, Fit, Interval, Method, Numbers, Result, Table, table_of
+from .._results.digits import show_number
 from .._results.intervals import of_risk
 from .._results.reasons import explain_cells
 from .._types import Array, Floats, Value
@@ -164,7 +165,9 @@ class OperatingPoint(Result):
         measures = {measure: getattr(self, measure) for measure in MEASURES}
         if np.ndim(self.sensitivity):
             return repr(table_of({"threshold": self.threshold} | measures))
-        shown = ", ".join(f"{measure} {value:.3f}" for measure, value in measures.items())
+        shown = ", ".join(
+            f"{measure} {show_number(value, 3)}" for measure, value in measures.items()
+        )
         return f"At the threshold {show_threshold(self.threshold)}: {shown}"
 
 

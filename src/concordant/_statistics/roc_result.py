@@ -9,6 +9,7 @@ import numpy as np
 
 from .._input import listing, on_one_axis, show_time, time_points
 from .._results import Basis, Estimate, Number, Result, Table, counted, read_only
+from .._results.digits import show_number
 from .._types import Array, Floats, Label, Value
 from .roc_points import MEASURES, OperatingPoint, PointErrors, Roles, accuracy, show_threshold
 
@@ -187,7 +188,7 @@ class RocCurve(Number, Result):
             f"AUC at {show_time(self.at)} ({self.method}): {self.auc}",
             self._basis.describe(*roles),
             f"Youden's best: marker {sign} {show_threshold(best.threshold)}, sensitivity "
-            f"{best.sensitivity:.3f}, specificity {best.specificity:.3f}",
+            f"{show_number(best.sensitivity, 3)}, specificity {show_number(best.specificity, 3)}",
         ]
         return "\n".join(lines)
 

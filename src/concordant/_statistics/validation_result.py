@@ -16,8 +16,6 @@ from .measure_table import MeasureTable
 from .net_benefit import NetBenefit
 from .roc_result import RocCurve
 
-_TITLES = {"harrell": "Harrell's C", "uno": "Uno's C"}
-_WITH_CAUSE = {"harrell": "Wolbers' C", "uno": "Wolbers' C (Uno weights)"}
 _BY_STRATUM = (
     "stratum",
     "measure",
@@ -40,12 +38,12 @@ def benefit_title(threshold: float) -> str:
 
 
 def titles_of(measures: Mapping[str, Comparison[Estimate]]) -> dict[str, str]:
-    def title(name: str, first: Estimate) -> str:
+    def title(first: Estimate) -> str:
         if isinstance(first, ConcordanceResult):
-            return (_TITLES if first._cause is None else _WITH_CAUSE)[name]
+            return first._pairs.short_title(first._cause)
         return first._name
 
-    return {name: title(name, each[next(iter(each))]) for name, each in measures.items()}
+    return {name: title(each[next(iter(each))]) for name, each in measures.items()}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

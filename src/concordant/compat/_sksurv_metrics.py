@@ -10,6 +10,7 @@ from .._errors import NoComparablePairsError
 from .._inference import ESTIMATES_ONLY, Inference, run
 from .._input import Call, Rows, real_number, show_time, time_point, time_points
 from .._input.horizon_columns import horizon_columns
+from .._input.list_columns import spread_lists
 from .._input.options import NoOptions
 from .._input.outcomes import split_outcome
 from .._input.rows import Beside
@@ -18,11 +19,12 @@ from .._results.curves import KaplanMeier
 from .._sample import Prediction, Sample, read_sample
 from .._sample.axis import next_number
 from .._sample.censoring import inverse_of_curve, reciprocal
-from .._statistics.auc import Auc
+from .._statistics.auc import auc_statistic
 from .._statistics.auc_result import mean_auc
 from .._statistics.brier import Brier
 from .._statistics.horizons import Horizons
 from .._statistics.pairs import no_pairs_error
+from .._statistics.weighting import Markers
 from .._types import Array, Column, Columns, Flags, Floats, Frame, Value
 
 _Counts = tuple[float, int, int, int, int]
@@ -96,9 +98,10 @@ def cumulative_dynamic_auc(
         inverse=np.ones(len(at))
     )  # Controls all have one weight, which cancels.
     scores = [np.ascontiguousarray(rows.finite(name)) for name in names]
-    markers = [Prediction(each, True, "estimate", each) for each in scores]
-    statistic = Auc(weighted, alike, markers, _tolerance(tied_tol))
-    areas = run(weighted, statistic, _WITHOUT_ERRORS)["auc"].cells["estimate"].copy()
+    model = [Prediction(each, True, "estimate", each) for each in scores]
+    markers = Markers(weighted, {"estimate": model}, _tolerance(tied_tol))
+    (fit,) = run(weighted, auc_statistic(alike, markers), _WITHOUT_ERRORS).values()
+    areas = fit.cells["estimate"].copy()
     return areas, mean_auc(at, areas, sizes)
 
 
@@ -180,7 +183,7 @@ def _read_by_time(
     at = np.unique(asked)
     if not at.size:
         raise ValueError("times must hold at least one time")
-    columns, _ = horizon_columns(estimate, "estimate", asked)
+    columns, _ = horizon_columns(spread_lists(estimate, "estimate", None), "estimate", asked)
     if len(columns) > 1 and not np.array_equal(asked, at):
         raise ValueError("estimate has several columns, so times must increase, one for each")
     return *_read(_outcome(survival_test, "survival_test"), columns), list(columns), at

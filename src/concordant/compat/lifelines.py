@@ -34,7 +34,7 @@ def concordance_index(
     try:
         sample, score, _ = read_score(call, None, allow_signed_times=True)
         cells, *_ = _core.concordance(
-            sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY
+            sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY, None
         )
         if math.isnan(estimate := float(cells["estimate"])):
             raise _PAIRS.no_pairs(sample)

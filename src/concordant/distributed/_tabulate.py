@@ -10,6 +10,7 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError
 from .._input import Call, sortable
+from .._input.call import CountedRows
 from .._results import Table
 from .._results.strata import key_columns
 from .._statistics.concordance import concordance
@@ -25,8 +26,9 @@ _MOST_ROWS = 20_000_000
 _COARSER = "round time and entry more coarsely, or take fewer strata at a time"
 
 
-class CountTable(Table):
+class CountTable(Table, CountedRows):
     """A `Table` whose column "count" says how many of a frame's rows each one stands for.
+    As `data=` it brings those counts. Its columns alone, or a frame made of it, need `counts=`.
 
     Attributes:
         n_dropped: The frame's rows that had a missing value.
@@ -74,8 +76,8 @@ def tabulate(
     nan_policy: NanPolicy = "raise",
     **unsupported: object,
 ) -> CountTable:
-    """Shrinks these columns of a Dask frame to a table that any function takes with
-    `counts="count"`. It reads the frame twice, and needs no shuffle.
+    """Shrinks these columns of a Dask frame to a table of counts, which any function takes as
+    `data=`. It reads the frame twice, and needs no shuffle.
 
     Times, event codes and labels stay as they are, so pass the same options for them again. Scores
     are binned, finely enough to move C and the Brier score by under 1e-5.
@@ -84,7 +86,7 @@ def tabulate(
         >>> import dask.dataframe as dd
         >>> frame = dd.from_dict({"time": [1, 1, 2, 2], "score": [4, 4, 3, 5]}, npartitions=2)
         >>> table = cc.distributed.tabulate("time", risk="score", data=frame)
-        >>> cc.concordance("time", risk="score", counts="count", data=table).concordant
+        >>> cc.concordance("time", risk="score", data=table).concordant
         2
     """
     refuse_options(unsupported, " in tabulate")
@@ -115,7 +117,7 @@ def tabulate(
     table["count"], table.n_dropped = counted.counts, survey.basis.n_dropped
     table._mixed_scores = scores[counted.by_bin[:, 1] != 0]
     outcome = {"time": time, "event": event, "entry": entry, "strata": strata, **codes}
-    table._arguments = outcome | {"risk": score, "counts": "count", "std_error": False}
+    table._arguments = outcome | {"risk": score, "std_error": False}
     return table
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from .._input import show_time
+from .._results.digits import decimals, describe_interval
 from .._statistics.auc_result import AucOverTime
 from .._statistics.roc_result import RocCurve
 from .._types import Name
@@ -38,9 +39,11 @@ def roc(
     for model, curve in given.items():
         x, y = np.r_[1, 1 - curve.specificity, 0], np.r_[1, curve.sensitivity, 0]
         method = f", {curve.method}" if methods_differ else ""
-        label = f"t = {show_time(curve.at)}{method}: AUC {curve.auc.estimate:.3f}"
-        if curve.auc.std_error is not None:
-            label += " ({:.3f} to {:.3f})".format(*curve.auc.confidence_interval())
+        low, high = (
+            (np.nan,) * 2 if curve.auc.std_error is None else curve.auc.confidence_interval()
+        )
+        area = describe_interval(float(curve), low, high, decimals(float(curve), low, high, 3))
+        label = f"t = {show_time(curve.at)}{method}: AUC {area}"
         shown = visible(x, y)
         draw_line(
             ax, x[shown], y[shown], label if is_list or model is None else f"{model}, {label}"

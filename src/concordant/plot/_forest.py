@@ -9,8 +9,8 @@ from .._input.tables import column_names
 from .._models.cox import CoxFit
 from .._pooling import Pooled, PooledEstimates
 from .._results import ByStratum, Comparison, Estimate, Table, Uncertain
+from .._results.digits import decimals, describe_interval
 from .._results.intervals import OBSERVED_OVER_EXPECTED
-from .._results.plain import fixed
 from .._types import Floats, Foreign, Frame
 from ._drawing import REFERENCE, Axes, axes, pyplot
 
@@ -173,14 +173,11 @@ def _describe_events(table: Table) -> list[str]:
 
 
 def _write_beside(ax: Axes, numbers: Floats, events: list[str]) -> None:
-    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
-    digits = min(max(2, 1 - math.floor(math.log10(np.median(sizes)))), 6) if sizes.size else 2
+    digits = int(np.median([decimals(estimate, low, high, 2) for estimate, low, high in numbers]))
     texts = ["estimate (interval)"]
     for estimate, low, high in numbers:
-        ends = "" if math.isnan(low) else f"({fixed(low, digits)} to {fixed(high, digits)})"
-        texts.append(
-            ends or "undefined" if math.isnan(estimate) else f"{fixed(estimate, digits)} {ends}"
-        )
+        text = describe_interval(estimate, low, high, decimals(estimate, low, high, digits))
+        texts.append(text.removeprefix("nan").strip() or "undefined")
     style = {"textcoords": "offset points", "va": "center", "fontsize": "small"}
     place, second = ("axes fraction", "data"), 14 + 5 * max(map(len, texts))
     for shift, column in ((8, texts), (second, events)):

@@ -10,7 +10,7 @@ import numpy as np
 from .._input import show_time
 from .._pooling import Pooled, PooledValidation
 from .._results import ByStratum
-from .._results.plain import fixed
+from .._results.digits import fixed
 from .._statistics.brier_result import BrierOverTime
 from .._statistics.calibration_result import Calibration
 from .._statistics.net_benefit import NetBenefit

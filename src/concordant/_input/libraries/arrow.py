@@ -5,9 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..._types import Array, Column, Flags, Frame, Label, Value
-from .base import Library, LibraryCodes, OrderedCategories, keep_whole_numbers_apart, with_gaps
+from .base import (
+    Library,
+    LibraryCodes,
+    Lists,
+    OrderedCategories,
+    keep_whole_numbers_apart,
+    with_gaps,
+)
 
 _INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 _EXACTLY_ROUNDED = 2.0**50
@@ -57,6 +65,14 @@ class Arrow(Library):
         places = np.array([place_of[label] for label in encoded.dictionary.to_pylist()] or [0])
         codes, nulls = self.values(encoded.indices)
         return OrderedCategories(places[codes], nulls, labels)
+
+    def lists(self, column: Column) -> Lists | None:
+        is_list = isinstance(column, _COLUMNS) and "list" in str(column.type).partition("<")[0]
+        if not is_list or column.null_count == len(column):
+            return None
+        return Lists(
+            np.asarray(pc.list_value_length(column).fill_null(-1)), pc.list_flatten(column)
+        )
 
     def plain(self, value: Value, name: str) -> Value:
         if not isinstance(value, pa.Scalar):

@@ -26,6 +26,13 @@ class OrderedCategories(NamedTuple):
     labels: list[Label]
 
 
+class Lists(NamedTuple):
+    lengths: Array
+    """Each row's, or -1 where it is missing."""
+    items: Column
+    """Of one list after another."""
+
+
 class Library:
     def refuse_if_lazy(self, name: str) -> None:
         """Raises if two reads of its columns need not line up."""
@@ -72,7 +79,7 @@ class Library:
         return None
 
     def labelled_like(self, values: Array, column: Column) -> Column:
-        """The values, with that column's row labels if it has any."""
+        """The values, or a matrix of them, with that column's row labels if it has any."""
         return values
 
     def levels(self, labels: Column) -> list[Column] | None:
@@ -98,6 +105,18 @@ class Library:
     def ordered_categories(self, column: Column, name: str) -> OrderedCategories | None:
         return None
 
+    def lists(self, column: Column) -> Lists | None:
+        """None unless the column holds a list or an array in each row."""
+        is_objects = isinstance(column, np.ndarray) and column.ndim == 1 and column.dtype == object
+        if not (is_objects or isinstance(column, list | tuple)):
+            return None
+        first: Value = next((each for each in column if not _is_null(each)), None)
+        if isinstance(first, str | bytes) or np.ndim(first) != 1:
+            return None
+        lengths = [-1 if _is_null(each) else np.size(each) for each in column]
+        rows = [np.ravel(each) for each in column if not _is_null(each)]
+        return Lists(np.array(lengths), np.concatenate(rows))
+
     # Arguments that are one value, or a few
 
     def plain(self, value: Value, name: str) -> Value:
@@ -110,6 +129,10 @@ class Library:
     def as_names(self, names: Value) -> Value:
         """As a list, if this is the library's own type for the names of columns."""
         return names
+
+
+def _is_null(item: Value) -> bool:
+    return item is None or type(item).__name__ == "NAType" or (type(item) is float and item != item)
 
 
 def with_gaps(present: Array, nulls: Flags | None) -> tuple[Array, Flags | None]:

@@ -36,7 +36,9 @@ class Pandas(Library):
         return column.index if isinstance(column, (pd.Series, pd.DataFrame)) else None
 
     def labelled_like(self, values: Array, column: Column) -> Column:
-        return pd.Series(values, column.index) if isinstance(column, pd.Series) else values
+        if (index := self.row_labels(column)) is None:
+            return values
+        return pd.Series(values, index) if values.ndim == 1 else pd.DataFrame(values, index)
 
     def levels(self, labels: Column) -> list[Column] | None:
         if not isinstance(labels, pd.MultiIndex):

@@ -6,7 +6,14 @@ import numpy as np
 import polars as pl
 
 from ..._types import Array, Column, Flags, Frame, Label
-from .base import Library, LibraryCodes, OrderedCategories, keep_whole_numbers_apart, with_gaps
+from .base import (
+    Library,
+    LibraryCodes,
+    Lists,
+    OrderedCategories,
+    keep_whole_numbers_apart,
+    with_gaps,
+)
 
 _PLAIN_TYPES = (pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Boolean)
 
@@ -70,6 +77,14 @@ class Polars(Library):
             return None
         places, nulls = self.values(column.to_physical())
         return OrderedCategories(places, nulls, column.dtype.categories.to_list())
+
+    def lists(self, column: Column) -> Lists | None:
+        is_list = isinstance(column, pl.Series) and isinstance(column.dtype, pl.List | pl.Array)
+        if not is_list or column.null_count() == len(column):
+            return None
+        lists = column.cast(pl.List(column.dtype.inner))
+        lengths = lists.list.len().cast(pl.Int64).fill_null(-1)
+        return Lists(lengths.to_numpy(), lists.filter(lengths > 0).explode())
 
 
 def _nulls(column: Column) -> Flags | None:
