@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -51,6 +52,7 @@ SUITES = {
     "pooling": pooling.run,
     "planning": planning.run,
     "thin": thin_sides.run,
+    "shortfalls": partial(thin_sides.run, listed=thin_sides.shortfalls),
     "screening": screening.run,
     "paired": coverage.paired_test,
     "dask": distributed.run,

@@ -1,6 +1,8 @@
 """How often pooled intervals hold the truth."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -15,10 +17,12 @@ SETTINGS = [
     (3, 500, 0.4),
     (5, 500, 0.4),
     (20, 500, 0.4),
+    (19, 80, 0.1),
     (20, 60, 0.4),
     (20, 2000, 0.005),
     (100, 200, 0.1),
     (300, 100, 0.1),
+    (300, 40, 0.4),
 ]
 # Each one's title, and the scale on which it is pooled.
 MEASURES = {
@@ -60,30 +64,38 @@ def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def run(settings: Settings) -> Iterator[str]:
     yield header("centres", "cases in each", "held", *(title for title, _ in MEASURES.values()))
-    for centres, size, rate in SETTINGS:
-        rng, held, cases = np.random.default_rng(0), [], []
-        truths = _truths(rate, int(min(500_000, max(settings.max_rows, 5000))), rng)
-        for _ in range(settings.scaled(STUDIES)):
-            a, b = rng.normal(size=(2, centres))
-            sizes = (size * rng.uniform(0.3, 1.7, centres)).astype(int)
-            result = _validate(1 + SPREAD * a, SPREAD * b, sizes, rate, rng)
-            new = _terms(*rng.normal(size=(2, 200)))
-            for name, (_, link) in MEASURES.items():
-                try:
-                    pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
-                except ValueError:
-                    held += [np.nan, np.nan]
-                    continue
-                for ends, value in (
-                    (pooled.confidence_interval(), truth @ [1, 0, 0, 0, 1, 1]),
-                    (pooled.prediction_interval(), new @ truth),
-                ):
-                    with np.errstate(divide="ignore"):
-                        held.append(np.mean((link(ends.low) <= value) & (value <= link(ends.high))))
-            cases.append(result.n_cases / centres)
-        of_mean, of_new = np.reshape(held, (len(cases), -1, 2)).T
-        yield row(centres, f"{np.mean(cases):.0f}", "the mean", *map(_percentage, of_mean))
-        yield row("", "", "a new centre", *map(_percentage, of_new))
+    with ProcessPoolExecutor(2) as pool:
+        for lines in pool.map(partial(_lines, settings), SETTINGS):
+            yield from lines
+
+
+def _lines(settings: Settings, setting: tuple[int, int, float]) -> list[str]:
+    centres, size, rate = setting
+    rng, held, cases = np.random.default_rng(0), [], []
+    truths = _truths(rate, int(min(500_000, max(settings.max_rows, 5000))), rng)
+    for _ in range(settings.scaled(STUDIES)):
+        a, b = rng.normal(size=(2, centres))
+        sizes = (size * rng.uniform(0.3, 1.7, centres)).astype(int)
+        result = _validate(1 + SPREAD * a, SPREAD * b, sizes, rate, rng)
+        new = _terms(*rng.normal(size=(2, 200)))
+        for name, (_, link) in MEASURES.items():
+            try:
+                pooled, truth = cc.pool(result["model"][name].by_stratum), truths[name]
+            except ValueError:
+                held += [np.nan, np.nan]
+                continue
+            for ends, value in (
+                (pooled.confidence_interval(), truth @ [1, 0, 0, 0, 1, 1]),
+                (pooled.prediction_interval(), new @ truth),
+            ):
+                with np.errstate(divide="ignore"):
+                    held.append(np.mean((link(ends.low) <= value) & (value <= link(ends.high))))
+        cases.append(result.n_cases / centres)
+    of_mean, of_new = np.reshape(held, (len(cases), -1, 2)).T
+    return [
+        row(centres, f"{np.mean(cases):.0f}", "the mean", *map(_percentage, of_mean)),
+        row("", "", "a new centre", *map(_percentage, of_new)),
+    ]
 
 
 def _percentage(held: np.ndarray) -> str:

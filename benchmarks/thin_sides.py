@@ -25,6 +25,8 @@ class Case(NamedTuple):
     """The estimate and its interval."""
     truth: float | None = None
     """By default the mean of the estimates, for a statistic without bias."""
+    share: float = 1
+    """Of the usual number of studies, for a slow one."""
 
 
 class Cohort(NamedTuple):
@@ -119,10 +121,41 @@ def _curve(kind: str, rows: int, at: float, rng: Generator) -> Found:
     return 1 - survival(at), 1 - high, 1 - low
 
 
+def _oversampled(rows: int, low_risk_weight: int, rng: Generator) -> Found:
+    """Follow-up is short. All of the highest fifth of the risks are sampled."""
+    score = rng.normal(size=rows)
+    time, event, rate = _followed(score - 2.5, rng)
+    weights = np.where(score > 0.84, 1, low_risk_weight)
+    weights = weights * (rng.random(rows) < 1 / weights)
+    return _found(cc.concordance(time, event, risk=rate, weights=weights))
+
+
+def _ici(rows: int, slope: float, log_rate: float, rng: Generator) -> Found:
+    """Of a model that gives the true risks."""
+    time, event, rate = _followed(slope * rng.normal(size=rows) + log_rate, rng)
+    return _found(cc.calibration(time, event, risk=-np.expm1(-rate), at=1).estimates["ici"])
+
+
+def _difference_of_ici(rows: int, n_resamples: int | None, rng: Generator) -> Found:
+    """Between a model that is overconfident and one whose hazards are half too high."""
+    time, event, rate = _followed(rng.normal(size=rows), rng)
+    models = {"high": -np.expm1(-1.5 * rate), "steep": -np.expm1(-0.3 * (rate / 0.3) ** 1.5)}
+    options = {"n_resamples": n_resamples, "rng": rng, "progress": False} if n_resamples else {}
+    result = cc.validate(time, event, risk=models, at=1, **options)
+    gap = result.measures["ici"].difference("steep", "high")
+    return _found(gap) if n_resamples else (gap.estimate, np.nan, np.nan)
+
+
 def _cpe(rows: int, covariates: int, slope: float, rng: Generator) -> Found:
     x = rng.normal(size=(rows, covariates))
     time, event, _ = _followed(slope * x[:, 0], rng)
     return _found(cc.cox(time, event, x).cpe())
+
+
+def _cpe_of_flags(rows: int, rng: Generator) -> Found:
+    flags = 1.0 * (rng.random((rows, 10)) < 0.15)
+    time, event, _ = _followed(np.log(3) * flags[:, 0], rng)
+    return _found(cc.cox(time, event, flags).cpe())
 
 
 def _true_cpe(slope: float) -> float:
@@ -175,11 +208,27 @@ def cases() -> Iterator[Case]:
     ):
         design = f"{rows:,} rows, one slope of {slope} among {covariates}"
         yield Case("CPE", design, partial(_cpe, rows, covariates, slope), _true_cpe(slope))
+    for rows in (300, 2000):
+        design = f"{rows:,} rows, one real flag among ten"
+        yield Case("CPE", design, partial(_cpe_of_flags, rows), 0.5 + 2 * 0.15 * 0.85 / 4)
+    truth, _, _ = _difference_of_ici(POPULATION, None, np.random.default_rng(0))
+    study = partial(_difference_of_ici, 400, 100)
+    yield Case("difference of ICI", "400 rows, 100 resamples", study, truth, share=0.2)
+
+
+def shortfalls() -> Iterator[Case]:
+    truth, _, _ = _oversampled(POPULATION, 1, np.random.default_rng(0))
+    for rows, weight, events in ((600, 10, 25), (2400, 10, 100), (12_000, 10, 500), (600, 20, 25)):
+        design = f"high risks oversampled {weight} times, about {events} events"
+        yield Case("Harrell's C", design, partial(_oversampled, rows, weight), truth)
+    for rows, cases in ((130, 20), (650, 100)):
+        design = f"a true model with a C of 0.94, about {cases} cases"
+        yield Case("ICI", design, partial(_ici, rows, 3.5, -3), 0)
 
 
 def measure(case: Case, studies: int) -> str:
     rng, found = np.random.default_rng(1), []
-    for _ in range(studies):
+    for _ in range(round(case.share * studies)):
         try:
             found.append(case.study(rng))
         except cc.NoComparablePairsError:
@@ -192,7 +241,7 @@ def measure(case: Case, studies: int) -> str:
     return row(case.statistic, case.design, f"{truth:.3f}", f"{covered:.1%}", f"{width:.2f}")
 
 
-def run(settings: Settings) -> Iterator[str]:
+def run(settings: Settings, listed: Callable[[], Iterator[Case]] = cases) -> Iterator[str]:
     yield header("statistic", "with", "truth", "covered", "width")
-    for case in cases():
+    for case in listed():
         yield measure(case, settings.scaled(STUDIES))

@@ -155,8 +155,11 @@ def _lines(setting: Setting, size: int, studies: int) -> list[str]:
             truth.shape
         )
         is_paired = np.isin(list(result.measures), gaps["measure"])
-        gap, paired = (truth[:, 1] - truth[:, 0])[is_paired], np.full(len(truth), np.nan)
-        paired[is_paired] = (gaps["low"] <= gap) & (gap <= gaps["high"])
+        # Models that rank alike differ only where their risks round to 1.
+        gap = (truth[:, 1] - truth[:, 0])[is_paired].round(7)
+        paired = np.full(len(truth), np.nan)
+        is_held = (gaps["low"] <= gap) & (gap <= gaps["high"])
+        paired[is_paired] = np.where(np.isnan(gaps["low"]), np.nan, is_held)
         covered.append([*own.T, paired])
         cases.append(result.n_cases)
     label = f"{setting.twist}; {np.mean(cases):.0f} cases"

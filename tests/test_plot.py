@@ -202,7 +202,8 @@ def test_a_pooled_forest(ax):
     pooled, first = cc.pool(result.by_stratum), result.by_stratum["$a$"]
     cc.plot.forest(pooled, ax=ax)
     rows = [each.get_text() for each in ax.get_yticklabels()]
-    assert (rows, ax.get_xlabel()) == (["$a$", "_b", "c", "pooled", "a new study"], "Harrell's C")
+    assert rows == ["$a$", "_b", "c", "pooled", "a new study"]
+    assert ax.get_xlabel() == f"Harrell's C (tau {pooled.tau:.2g}, I² {pooled.i_squared:.0%})"
     texts = [each.get_text() for each in ax.texts]
     assert "{:.3f} ({:.3f} to {:.3f})".format(first, *first.confidence_interval()) in texts
     assert f"{first.n_events} / 200" in texts
@@ -239,3 +240,30 @@ def test_pictures_by_stratum_with_one_undefined():
     ax.figure.draw_without_rendering()
     for whole in (result.by_stratum["c"], cc.pool(result.by_stratum)):
         cc.plot.validation(whole, figure=Figure()).draw_without_rendering()
+
+
+def test_a_forest_lists_the_events_that_were_used(ax):
+    arguments, cohort = centres()
+    result = cc.concordance(risk=cohort.age, tau=10, **arguments)
+    first = result.by_stratum["$a$"]
+    assert first.n_events_to_tau < first.n_events
+    for given in (result.by_stratum, cc.pool({**result.by_stratum, "d": cc.Estimate(0.7, 0.1)})):
+        ax.clear()
+        cc.plot.forest(given, ax=ax)
+        assert f"{first.n_events_to_tau} / 200" in [each.get_text() for each in ax.texts]
+    assert "I² " in ax.get_xlabel()
+
+
+def test_imputations_are_drawn_as_mean_curves():
+    cohort = cc.Scenario(beta=1).simulate(400, rng=0)
+    risk = 1 - cc.cox("time", "event", "age", data=cohort).survival(cohort, at=20)
+    runs = [cc.validate("time", "event", risk=risk**k, at=20, data=cohort) for k in (0.9, 1.2)]
+    _, middle, right = cc.plot.validation(cc.pool(runs, "imputations")).axes
+    x, y = middle.lines[0].get_data()
+    assert y == pytest.approx(np.mean([each.calibration["model"].curve(x) for each in runs], 0))
+    _, y = right.lines[0].get_data()
+    assert y == pytest.approx(np.mean([each.net_benefit["model"].estimate for each in runs], 0))
+    (alone,) = cc.plot.validation(
+        cc.pool([r.calibration["model"] for r in runs], "imputations")
+    ).axes
+    np.testing.assert_array_equal(alone.lines[0].get_data(), middle.lines[0].get_data())

@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "concordant"
 WEIGHTINGS = ["harrell", "uno", "peto", "logrank"]
 LAYERS = [
-    {"_types", "_errors", "_extras", "_progress", "_core", "_panels"},
+    {"_types", "_errors", "_extras", "_progress", "_core", "_panels", "_roots"},
     {"_input"},
     {"_results", "hazards"},
     {"_sample"},

@@ -66,21 +66,15 @@ std::unique_ptr<RisksAtHorizon> rank_risks(const HeldSample& sample,
   return risks;
 }
 
-py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, Request request) {
+py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, bool by_stratum) {
   const Sample& sample = risks.sample;
   const double* for_guide = data<double>(scores, sample.rows());
-  const bool by_stratum = std::get<1>(request) && sample.has_strata();
-  const bool with_units = std::get<3>(request) && !for_guide;
-  const Output<CalibrationRecord> overall(Shape{}), strata(sample.strata(), by_stratum);
-  const Output<double> by_unit(Shape{kDistances, sample.units()}, with_units),
-      by_position(Shape{kDistances, sample.positions()},
-                  with_units && by_stratum && sample.strata() > 1);
+  const Output<CalibrationRecord> overall(Shape{});
+  const Output<CalibrationRecord> strata(sample.strata(), by_stratum && sample.has_strata());
   without_gil(sample.threads(), [&](Workers& w) {
-    fit_calibration(risks, for_guide,
-                    {overall.data, 1, true, strata.data, by_unit.data, nullptr, by_position.data},
-                    w);
+    fit_calibration(risks, for_guide, {overall.data, 1, true, strata.data}, w);
   });
-  return py::make_tuple(overall.array, strata.array, by_unit.array, by_position.array);
+  return py::make_tuple(overall.array, strata.array);
 }
 
 // Records by distances by ends. `of_points` is records by points by ends.
@@ -153,8 +147,9 @@ void bind_calibration(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(CurveRecord, width, knots, coefficients, covariance, sketch, points);
   PYBIND11_NUMPY_DTYPE(CalibrationRecord, measures, expected, n_certain, n_wrong, lacks_spline,
                        curve, grid_size, grid, tenths, reach, histogram);
-  declare_record<BenefitCell>(
-      {CONCORDANT_FIELD(BenefitCell, treated), CONCORDANT_FIELD(BenefitCell, treat_all)});
+  declare_record<BenefitCell>({CONCORDANT_FIELD(BenefitCell, treated),
+                               CONCORDANT_FIELD(BenefitCell, treat_all),
+                               CONCORDANT_FIELD(BenefitCell, n_cases)});
   py::class_<RisksAtHorizon>(m, "RankedRisks")
       .def(py::init(&rank_risks), py::keep_alive<1, 2>())
       .def("calibration", &calibration)

@@ -50,12 +50,15 @@ py::tuple intervals(const py::array& given, IntervalRule rule, double least, dou
   return py::make_tuple(low.array, high.array);
 }
 
-py::object pvalues(const py::array& given, double many_events) {
+py::tuple adjusted_errors(const py::array& given, IntervalRule rule) {
   const Cells cells(given);
-  const Output<double> found(cells.shape());
-  for (std::size_t i = 0; i < cells.size(); ++i)
-    found.data[i] = pvalue_of_difference(cells[i], many_events);
-  return found.array;
+  const Output<double> error(cells.shape()), freedom(cells.shape());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const AdjustedError found = adjusted_error(cells[i], rule);
+    error.data[i] = found.error;
+    freedom.data[i] = found.freedom;
+  }
+  return py::make_tuple(error.array, freedom.array);
 }
 
 py::tuple covariance(const std::vector<py::array>& influences, unsigned threads) {
@@ -94,9 +97,10 @@ py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
     }
   };
   add({CONCORDANT_FIELD(Cell, estimate), CONCORDANT_FIELD(Cell, std_error)}, 0);
+  // In the order of the struct, which NumPy otherwise loses as it stacks records.
   add({CONCORDANT_FIELD(EffectiveSize, events), CONCORDANT_FIELD(EffectiveSize, clusters),
-       CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, unaccounted),
-       CONCORDANT_FIELD(EffectiveSize, heaviest), CONCORDANT_FIELD(EffectiveSize, counted_twice),
+       CONCORDANT_FIELD(EffectiveSize, counted_twice), CONCORDANT_FIELD(EffectiveSize, unaccounted),
+       CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, most),
        CONCORDANT_FIELD(EffectiveSize, rise), CONCORDANT_FIELD(EffectiveSize, fall)},
       offsetof(Cell, size));
   add(own, 0);
@@ -113,20 +117,20 @@ void bind_inference(py::module_& m) {
       .value("NORMAL", IntervalRule::kNormal)
       .value("RANKING", IntervalRule::kRanking)
       .value("PROPORTION", IntervalRule::kProportion)
-      .value("MEAN_LOSS", IntervalRule::kMeanLoss)
+      .value("NET_BENEFIT", IntervalRule::kNetBenefit)
       .value("UNBOUNDED", IntervalRule::kUnbounded)
-      .value("OBSERVED_OVER_EXPECTED", IntervalRule::kObservedOverExpected)
+      .value("RATIO", IntervalRule::kRatio)
       .value("SKILL", IntervalRule::kSkill)
       .value("DIFFERENCE", IntervalRule::kDifference);
   m.def("intervals", &intervals);
-  m.def("pvalues_of_differences", &pvalues);
+  m.def("adjusted_errors", &adjusted_errors);
   m.def("covariance", &covariance, "influences"_a, "threads"_a);
   m.def("covariances_by_stratum", &covariances);
-  m.def("noncentrality", &noncentrality, "statistic"_a, "freedom"_a, "chance_below"_a);
-
-  // The tests compare these with SciPy's.
   m.def("student_two_tails", py::vectorize(student_two_tails), "t"_a, "freedom"_a);
   m.def("student_limit", py::vectorize(student_limit), "tails"_a, "freedom"_a, "normal"_a);
+
+  // The tests compare these with SciPy's.
+  m.def("noncentrality", &noncentrality, "statistic"_a, "freedom"_a, "chance_below"_a);
   m.def("skewed_two_tails", py::vectorize(skewed_two_tails), "z"_a, "skewness"_a);
 }
 

@@ -149,7 +149,7 @@ CurveRecord record_of(const ObservedCurve& curve) {
   record.width = static_cast<std::int64_t>(curve.fit->model.basis.width());
   record.knots = curve.fit->model.basis.knots();
   record.coefficients = curve.fit->model.coefficients;
-  record.covariance = curve.fit->spread.covariance;
+  record.covariance = curve.fit->covariance;
   return record;
 }
 

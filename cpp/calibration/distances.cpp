@@ -39,8 +39,8 @@ Summary summarise(const RankedRisks& rows, std::span<const double> distances, Wo
 }
 
 // Were the curve known, the distances would still vary with the predictions that a study draws.
-Spread spread_of_predictions(const RankedRisks& rows, const double* distances,
-                             const Summary& summary, bool with_units, Workers& workers) {
+SquareMatrix covariance_of_predictions(const RankedRisks& rows, const double* distances,
+                                       const Summary& summary, Workers& workers) {
   const auto part_of = [&, per_weight = 1 / rows.ranking().total()](std::size_t i) {
     const double share = rows.weight(i) * per_weight;
     RowPart part{rows.position(i), rows.copies(i), {share * (distances[i] - summary.estimates[0])}};
@@ -51,7 +51,7 @@ Spread spread_of_predictions(const RankedRisks& rows, const double* distances,
     return part;
   };
   static_assert(kDistances <= kWidest);
-  return rows.spread(rows.all(), kDistances, part_of, with_units, workers);
+  return rows.covariance(rows.all(), kDistances, part_of, workers);
 }
 
 struct Gap {
@@ -83,19 +83,11 @@ std::array<std::vector<double>, kDistances> slopes_in(const std::vector<Gap>& ga
 }
 
 // The delta method. `slopes` has the curve's points first, and then its sketch.
-double propagate(const ObservedCurve& curve, const std::vector<double>& slopes,
-                 std::span<double> by_unit) {
-  std::fill(by_unit.begin(), by_unit.end(), 0.0);
-  const auto add_influence = [&](const Buffer<double>& influence, double factor) {
-    for (std::size_t unit = 0; unit < by_unit.size(); ++unit)
-      by_unit[unit] += factor * influence[unit];
-  };
+double propagate(const ObservedCurve& curve, const std::vector<double>& slopes) {
   auto slope = slopes.begin();
   double variance = 0;
-  for (const ObservedGroup& point : curve.points) {
-    variance += std::pow(*slope * point.group.std_error, 2);
-    add_influence(point.by_unit, *slope++);
-  }
+  for (const ObservedGroup& point : curve.points)
+    variance += std::pow(*slope++ * point.group.std_error, 2);
   if (!curve.fit) return variance;
   Coefficients gradient{};
   for (const Level level : curve.sketch) {
@@ -104,11 +96,8 @@ double propagate(const ObservedCurve& curve, const std::vector<double>& slopes,
     const Coefficients x = curve.fit->model.basis(link);
     for (std::size_t a = 0; a < kWidest; ++a) gradient[a] += along_link * x[a];
   }
-  const Spread& spread = curve.fit->spread;
   for (std::size_t a = 0; a < kWidest; ++a)
-    variance += gradient[a] * dot(spread.covariance[a], gradient);
-  for (std::size_t a = 0; a < spread.by_unit.size(); ++a)
-    add_influence(spread.by_unit[a], gradient[a]);
+    variance += gradient[a] * dot(curve.fit->covariance[a], gradient);
   return variance;
 }
 
@@ -116,8 +105,7 @@ double propagate(const ObservedCurve& curve, const std::vector<double>& slopes,
 
 std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
                                                    const ObservedCurve& curve, Range inner,
-                                                   const double* links, double* by_unit,
-                                                   Workers& workers) {
+                                                   const double* links, Workers& workers) {
   const Buffer<double> distances(rows.size());
   for_each_chunk(inner, workers, [&](Range chunk) {
     if (!curve.fit)
@@ -134,7 +122,7 @@ std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
     });
   });
   std::vector<Gap> gaps;
-  for (const auto& [own, group, _] : curve.points) {
+  for (const auto& [own, group] : curve.points) {
     gaps.push_back({group.observed - group.predicted, group.share});
     std::fill_n(distances.data() + own.begin, own.size(), std::abs(gaps.back().value));
   }
@@ -143,20 +131,13 @@ std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
   }
 
   const Summary summary = summarise(rows, distances.span(), workers);
-  const std::size_t units = by_unit ? rows.sample().unit_count : 0;
   std::array<Measured, kDistances> found;
-  if (std::isnan(summary.estimates[0])) {
-    std::fill_n(by_unit, kDistances * units, 0.0);
-    return found;
-  }
+  if (std::isnan(summary.estimates[0])) return found;
   const auto slopes = slopes_in(gaps);
-  const Spread drawn = spread_of_predictions(rows, distances.data(), summary, by_unit, workers);
+  const SquareMatrix drawn = covariance_of_predictions(rows, distances.data(), summary, workers);
   for (std::size_t d = 0; d < kDistances; ++d) {
-    const std::span<double> influence(by_unit + d * units, units);
-    const double of_curve = propagate(curve, slopes[d], influence);
-    for (std::size_t unit = 0; unit < units; ++unit) influence[unit] += drawn.by_unit[d][unit];
-    found[d] = {summary.estimates[d], std::sqrt(of_curve + drawn.covariance[d][d]),
-                std::sqrt(drawn.covariance[d][d])};
+    found[d] = {summary.estimates[d], std::sqrt(propagate(curve, slopes[d]) + drawn[d][d]),
+                std::sqrt(drawn[d][d])};
   }
   return found;
 }

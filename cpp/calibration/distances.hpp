@@ -27,11 +27,10 @@ struct Measured {
   double error_of_predictions = 0;  // The part that a known curve would leave.
 };
 
-// `links` has one for each of the `inner` rows. `by_unit` is null, or distances by units. They are
-// NaN if the curve is unknown for any row.
+// `links` has one for each of the `inner` rows. The distances are NaN
+// if the curve is unknown for any row.
 std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
                                                    const ObservedCurve& curve, Range inner,
-                                                   const double* links, double* by_unit,
-                                                   Workers& workers);
+                                                   const double* links, Workers& workers);
 
 }  // namespace concordant

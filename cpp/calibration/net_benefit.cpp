@@ -184,15 +184,18 @@ void fit_net_benefit(const RankedRisks& rows, const double* cuts, const double* 
   if (out.with_errors)
     influence = find_influence(rows, decisions, firsts, all, out.by_unit, workers);
 
-  const double size = effective_count(all.all(), all.squared_cases + all.squared_controls);
+  const double events = std::min(effective_count(all.cases, all.squared_cases),
+                                 effective_count(all.controls, all.squared_controls));
   for (std::size_t k = 0; k < out.count; ++k) {
-    Cell cell = cell_of(decisions[k].totals.numerator / all.all(), influence[k], size,
+    Cell cell = cell_of(decisions[k].totals.numerator / all.all(), influence[k], events,
                         rows.sample().has_clusters);
+    cell.size.rows = effective_count(all.all(), all.squared_cases + all.squared_controls);
     const auto [of_case, of_control] = next_weights(above[k], all);
     cell.size.rise = of_case / all.all();
     cell.size.fall = odds[k] * of_control / all.all();
     out.cells[k] = {cell, rows.ranking().weight({firsts[k], rows.size()}) / rows.ranking().total(),
-                    (all.cases - odds[k] * all.controls) / all.all()};
+                    (all.cases - odds[k] * all.controls) / all.all(),
+                    static_cast<std::int64_t>(all.n_cases)};
   }
 }
 

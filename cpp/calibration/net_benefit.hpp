@@ -10,6 +10,7 @@ struct BenefitCell {
   Cell cell;
   double treated = kNaN;  // Their share of the population.
   double treat_all = kNaN;
+  std::int64_t n_cases = 0;
 };
 
 // The roles' weights from each of these rows on, and last those of all rows.

@@ -67,8 +67,9 @@ RoleSizes RankedRisks::sizes(Range rows, Workers& workers) const {
         RoleSizes sums;
         for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
           const double as_case = roles[i].as_case(), as_control = roles[i].as_control();
-          const double each = counts ? 1 / counts[i] : 1;
-          sums += {as_case, as_control, as_case * as_case * each, as_control * as_control * each};
+          const double copies = counts ? counts[i] : 1, each = counts ? 1 / copies : 1;
+          sums += {as_case, as_control, as_case * as_case * each, as_control * as_control * each,
+                   (as_case > 0) * copies};
         }
         return sums;
       });
@@ -89,10 +90,10 @@ RankedRisks::Products& RankedRisks::Products::operator+=(const Products& other) 
   return *this;
 }
 
-Spread RankedRisks::spread_by_unit(Range items, std::size_t width,
-                                   const std::function<RowPart(std::size_t)>& part_of,
-                                   bool with_units, Workers& workers) const {
-  Spread found;
+SquareMatrix RankedRisks::covariance_by_unit(Range items, std::size_t width,
+                                             const std::function<RowPart(std::size_t)>& part_of,
+                                             Workers& workers) const {
+  std::vector<Buffer<double>> by_unit;
   const Buffer<Term> terms(sample_.size());
   for (std::size_t a = 0; a < width; ++a) {
     for_each_chunk(sample_.size(), workers, [all = terms.data()](Range chunk) {
@@ -104,21 +105,19 @@ Spread RankedRisks::spread_by_unit(Range items, std::size_t width,
         terms[part.position].numerator = part.parts[a];
       }
     });
-    influence(terms.data(), {0, 1}, found.by_unit.emplace_back(sample_.unit_count).data(), workers);
+    influence(terms.data(), {0, 1}, by_unit.emplace_back(sample_.unit_count).data(), workers);
   }
   const auto products =
       sum_over_chunks<Products>({0, sample_.unit_count}, workers, [&](Range chunk) {
         Products sums;
         for (std::size_t unit = chunk.begin; unit < chunk.end; ++unit) {
           Coefficients parts{};
-          for (std::size_t a = 0; a < width; ++a) parts[a] = found.by_unit[a][unit];
+          for (std::size_t a = 0; a < width; ++a) parts[a] = by_unit[a][unit];
           sums.add(parts);
         }
         return sums;
       });
-  found.covariance = products.matrix;
-  if (!with_units) found.by_unit.clear();
-  return found;
+  return products.matrix;
 }
 
 }  // namespace concordant

@@ -12,6 +12,7 @@ namespace concordant {
 // Sums of the weights of some rows' roles.
 struct RoleSizes {
   double cases = 0, controls = 0, squared_cases = 0, squared_controls = 0;
+  double n_cases = 0;
 
   double all() const { return cases + controls; }
   RoleSizes& operator+=(const RoleSizes& other) {
@@ -19,17 +20,12 @@ struct RoleSizes {
     controls += other.controls;
     squared_cases += other.squared_cases;
     squared_controls += other.squared_controls;
+    n_cases += other.n_cases;
     return *this;
   }
 };
 
-// How a few sums over rows vary together.
-struct Spread {
-  SquareMatrix covariance{};
-  std::vector<Buffer<double>> by_unit;  // Each sum's influences, if they were asked for.
-};
-
-// One row's part in those sums.
+// One row's part in a few sums over rows.
 struct RowPart {
   Row position;
   double copies;
@@ -78,12 +74,11 @@ class RankedRisks {
   // not, so their effect is added to `terms`, which are by position.
   InfluenceSums influence(Term* terms, Term totals, double* by_unit, Workers& workers) const;
 
-  // part_of(i) is a RowPart with `width` numbers, for each i in `items`.
+  // Of the sums to which part_of(i) adds: a RowPart with `width` numbers, for each i in `items`.
   template <class PartOf>
-  Spread spread(Range items, std::size_t width, const PartOf& part_of, bool with_units,
-                Workers& workers) const {
-    if (sample_.units || with_units)
-      return spread_by_unit(items, width, part_of, with_units, workers);
+  SquareMatrix covariance(Range items, std::size_t width, const PartOf& part_of,
+                          Workers& workers) const {
+    if (sample_.units) return covariance_by_unit(items, width, part_of, workers);
     const auto products = sum_over_chunks<Products>(items, workers, [&](Range chunk) {
       Products sums;
       for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
@@ -92,7 +87,7 @@ class RankedRisks {
       }
       return sums;
     });
-    return {products.matrix, {}};
+    return products.matrix;
   }
 
  private:
@@ -109,9 +104,9 @@ class RankedRisks {
   };
 
   void drop_weightless();
-  Spread spread_by_unit(Range items, std::size_t width,
-                        const std::function<RowPart(std::size_t)>& part_of, bool with_units,
-                        Workers& workers) const;
+  SquareMatrix covariance_by_unit(Range items, std::size_t width,
+                                  const std::function<RowPart(std::size_t)>& part_of,
+                                  Workers& workers) const;
 
   SortedSample sample_;
   std::vector<std::size_t> survivors_;

@@ -4,8 +4,7 @@
 
 namespace concordant {
 
-ObservedGroup observe_group(const RankedRisks& rows, Range some, bool with_units,
-                            Workers& workers) {
+ObservedGroup observe_group(const RankedRisks& rows, Range some, Workers& workers) {
   const double weight = rows.ranking().weight(some), lowest = rows.risk(some.begin);
   const auto excess = sum_over_chunks<double>(some, workers, [&](Range chunk) {
     double sum = 0;
@@ -23,15 +22,13 @@ ObservedGroup observe_group(const RankedRisks& rows, Range some, bool with_units
                    rows.copies(i),
                    {role.as_case() * of_case - role.as_control() * of_control}};
   };
-  Spread spread = rows.spread(some, 1, part_of, with_units, workers);
-  const double variance = spread.covariance[0][0];
+  const double variance = rows.covariance(some, 1, part_of, workers)[0][0];
   const double trials =
       variance > 0 ? observed * (1 - observed) / variance
                    : effective_count(sizes.all(), sizes.squared_cases + sizes.squared_controls);
   return {some,
           {lowest + excess * reciprocal(weight), weight / rows.ranking().total(), observed,
-           std::sqrt(variance), trials},
-          with_units ? std::move(spread.by_unit[0]) : Buffer<double>()};
+           std::sqrt(variance), trials}};
 }
 
 }  // namespace concordant

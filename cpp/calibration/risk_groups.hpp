@@ -17,9 +17,8 @@ struct RiskGroup {
 struct ObservedGroup {
   Range rows;
   RiskGroup group;
-  Buffer<double> by_unit;  // If it was asked for.
 };
 
-ObservedGroup observe_group(const RankedRisks& rows, Range some, bool with_units, Workers& workers);
+ObservedGroup observe_group(const RankedRisks& rows, Range some, Workers& workers);
 
 }  // namespace concordant

@@ -327,8 +327,7 @@ void RiskRegression::merge_neighbours(Workers& workers) {
   for (const auto& part : parts) merged_.insert(merged_.end(), part.begin(), part.end());
 }
 
-std::optional<RiskFit> RiskRegression::fit(const Basis& basis, bool with_units,
-                                           Workers& workers) const {
+std::optional<RiskFit> RiskRegression::fit(const Basis& basis, Workers& workers) const {
   if (!has_both_ || (is_separated_ && basis.width() > 1)) return {};
   Newton newton(points_.span(), is_binomial_, basis, ends_, workers);
   std::optional<Coefficients> found;
@@ -345,7 +344,7 @@ std::optional<RiskFit> RiskRegression::fit(const Basis& basis, bool with_units,
     return RowPart{rows_.position(row), rows_.copies(row), newton.influence(i)};
   };
   const Range all{0, rows_of_points_.span().size()};
-  return RiskFit{{basis, *found}, rows_.spread(all, basis.width(), part_of, with_units, workers)};
+  return RiskFit{{basis, *found}, rows_.covariance(all, basis.width(), part_of, workers)};
 }
 
 }  // namespace concordant

@@ -7,7 +7,7 @@ namespace concordant {
 
 struct RiskFit {
   LinkModel model;
-  Spread spread;
+  SquareMatrix covariance;
 };
 
 class RiskRegression {
@@ -25,7 +25,7 @@ class RiskRegression {
                  Workers& workers);
 
   // With the sandwich covariance. Nothing if there is no single finite fit.
-  std::optional<RiskFit> fit(const Basis& basis, bool with_units, Workers& workers) const;
+  std::optional<RiskFit> fit(const Basis& basis, Workers& workers) const;
 
  private:
   void merge_neighbours(Workers& workers);

@@ -18,14 +18,13 @@ inline double effective_count(double total, double squared) {
 
 // What a standard error rests on. The counts are effective ones, and need not be whole.
 struct EffectiveSize {
-  double events = kInfinity;
+  double events = kInfinity;  // Or their partners or controls, if those are fewer.
   double clusters = kInfinity;
-  double rows = kInfinity;
-  double unaccounted = 0;  // Under a model of censoring, the share that no observed row stands for.
-  double heaviest = 0;     // The share that one case or one control stands for.
   double counted_twice = 0;  // The share of the variance that is too much; see small_strata.hpp.
-  // Where a few rows can make the estimate, what one more could add to it or take from it.
-  double rise = 0, fall = 0;
+  double unaccounted = 0;  // Under a model of censoring, the share that no observed row stands for.
+  double rows = kInfinity;    // At a horizon, the cases and controls.
+  double most = kInfinity;    // For observed / expected, its value if all rows were cases.
+  double rise = 0, fall = 0;  // For net benefit, what one more case or control would change.
 };
 
 // The record of any statistic begins with these fields.

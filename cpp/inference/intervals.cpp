@@ -7,12 +7,13 @@
 namespace concordant {
 namespace {
 
-// A ranking statistic's variance is pooled with the usual one, which counts as this many events.
+// The moderated variance is pooled with kUsualVariance (C (1 - C))^1.5 / events, which counts as
+// kPriorEvents events.
+constexpr double kUsualVariance = 2.0 / 3;
 constexpr double kPriorEvents = 8;
-constexpr double kUnseenLoss = 0.25;
-constexpr double kLeastFreedom = 0.5;
+// Among the few whom a model treats, so many cases or controls add to a net benefit's error.
+constexpr double kUnseenRows = 2;
 constexpr double kRounding = 1e-12;
-constexpr Interval kWholeLine{-kInfinity, kInfinity};
 
 double square(double x) { return x * x; }
 double units(EffectiveSize size) { return std::min(size.events, size.clusters); }
@@ -22,42 +23,47 @@ double inflation(EffectiveSize size) {
   return 1 / std::max(1 - 1 / std::max(size.clusters, 1.0), kRounding);
 }
 
-struct Variance {
-  double value, freedom;
-};
-
 // Few events seldom include one that the model ranks badly, and then their own variance is too
-// small; pooling it with the usual one makes up for that.
-Variance variance_of_ranking(double share, const Cell& cell) {
+// small. A single event says nothing, so the prior's freedom sets in between one and two.
+AdjustedError moderated(const Cell& cell, double variance) {
   const double events = std::max(cell.size.events, 1.0);
-  const double bernoulli = share * (1 - share);
-  const double usual = 2.0 / 3 * bernoulli * std::sqrt(bernoulli) / events;
-  const double own = square(cell.std_error) * (1 - cell.size.counted_twice);
-  const double pooled = (own + kPriorEvents * usual / events) / (1 + (kPriorEvents - 1) / events);
-  // The usual variance is that of independent rows, so it must not pull that of clusters down.
-  return {std::isinf(cell.size.clusters) ? pooled : std::max(pooled, own),
-          events < 1.5 ? 0 : events - 1 + kPriorEvents};
+  const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
+  const double usual = kUsualVariance * bernoulli * std::sqrt(bernoulli) / events;
+  const double pooled =
+      (variance + kPriorEvents * usual / events) / (1 + (kPriorEvents - 1) / events);
+  const double freedom = events - 1 + kPriorEvents * std::min(events - 1, 1.0);
+  // A sample that happens to lack the rare rows of great weight shows too little variance. Those
+  // rows are the most extreme, so they would have moved the estimate towards its nearer end.
+  const double lacking = square(cell.size.unaccounted * std::min(share, 1 - share));
+  return {std::sqrt((pooled + lacking) * inflation(cell.size)),
+          std::min(freedom, cell.size.clusters - 1)};
 }
 
-// If all events favour one model alike they show no variance, yet prove no more than a sign test of
-// as many events would.
-double error_of_difference(const Cell& cell) {
-  const double error =
-      cell.std_error * std::sqrt(inflation(cell.size) * (1 - cell.size.counted_twice));
-  if (!std::isinf(cell.size.clusters) && error > 0) return error;
-  return std::max(error,
-                  std::abs(cell.estimate) / std::sqrt(std::max(units(cell.size) - 1, kRounding)));
+Interval on_log_scale(double ratio, double half) {
+  const double factor = half > 0 ? std::exp(half / ratio) : 1;
+  return {ratio / factor, ratio * factor};
 }
 
 }  // namespace
 
-// Few values are distinct, once rounded, among many cells.
-double Intervals::limit(double freedom) {
-  const double rounded =
-      freedom < 100 ? std::nearbyint(10 * freedom) / 10 : std::nearbyint(freedom);
-  if (!(rounded >= kLeastFreedom)) return kInfinity;
-  const auto [known, is_new] = limits_.try_emplace(rounded);
-  if (is_new) known->second = student_limit(tails_, rounded, normal_);
+AdjustedError adjusted_error(const Cell& cell, IntervalRule rule) {
+  if (rule == IntervalRule::kNormal) return {cell.std_error, kInfinity};
+  const double variance = square(cell.std_error) * (1 - cell.size.counted_twice);
+  if (rule == IntervalRule::kRanking) return moderated(cell, variance);
+
+  EffectiveSize size = cell.size;
+  if (rule == IntervalRule::kNetBenefit) size.events = size.rows;
+  const double freedom = units(size) - 1;
+  const double error = std::sqrt(variance * inflation(size));
+  if (rule != IntervalRule::kDifference) return {error, freedom};
+  // Events that all favour one model alike show no variance, yet prove no more than a sign test.
+  const double of_signs = std::abs(cell.estimate) / std::sqrt(std::max(freedom, kRounding));
+  return {std::hypot(error == 0 ? of_signs : error, kUnseenRows * size.rise), freedom};
+}
+
+double Intervals::student(double freedom) {
+  const auto [known, is_new] = limits_.try_emplace(freedom);
+  if (is_new) known->second = student_limit(tails_, freedom, normal_);
   return known->second;
 }
 
@@ -66,115 +72,53 @@ double Intervals::unseen_share(double trials) const {
   return square(normal_) / (trials + square(normal_));
 }
 
-// If no row of some kind is seen, Wilson's bound allows for z squared of them.
-Interval Intervals::around(const Cell& cell, double half) const {
-  const auto reach = [&](double step) {
-    return step > 0 ? std::hypot(half, square(normal_) * step) : half;
-  };
-  return {cell.estimate - reach(cell.size.fall), cell.estimate + reach(cell.size.rise)};
-}
-
-Interval Intervals::on_logit_scale(double share, double variance, double freedom,
-                                   EffectiveSize size) {
-  const double t = limit(std::min(freedom, size.clusters - 1));
-  if (std::isinf(t)) return kWholeLine;
-  // A sample that happens to lack the rare rows of great weight shows too little variance. Those
-  // rows are the most extreme, so they would have moved the estimate towards its nearer end.
-  variance += square(size.unaccounted * std::min(share, 1 - share));
-  const double bernoulli = share * (1 - share);
-  if (bernoulli < kRounding || variance == 0) {
-    const double unseen = unseen_share(units(size));
+Interval Intervals::on_logit_scale(const Cell& cell, double half) const {
+  const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
+  if (bernoulli < kRounding || half == 0) {
+    const double unseen = unseen_share(units(cell.size));
     return {share * (1 - unseen), share + (1 - share) * unseen};
   }
-  const double odds_ratio = std::exp(t * std::sqrt(variance * inflation(size)) / bernoulli);
+  const double odds_ratio = std::exp(half / bernoulli);
   return {share / (share + (1 - share) * odds_ratio), share / (share + (1 - share) / odds_ratio)};
 }
 
-// However few events were seen, a few more might have been; and a few controls that stand for many
-// seldom include one with a large loss.
-Interval Intervals::of_mean_loss(const Cell& cell) {
-  const double share = std::clamp(cell.estimate, 0.0, 1.0);
-  const double variance = square(cell.std_error) + square(kUnseenLoss * cell.size.heaviest);
-  EffectiveSize by_rows = cell.size;
-  by_rows.events = cell.size.rows;
-  const auto [low, high] =
-      on_logit_scale(share, variance, cell.size.events - 1 + kPriorEvents, by_rows);
-  return {low, std::max(high, share + (1 - share) * unseen_share(cell.size.rows))};
-}
-
-Interval Intervals::of_unbounded(const Cell& cell) {
-  const double t = limit(units(cell.size) - 1);
-  if (std::isinf(t)) return kWholeLine;
-  return around(cell, t * cell.std_error * std::sqrt(inflation(cell.size)));
-}
-
-Interval Intervals::of_ratio(const Cell& cell) {
-  const double relative = cell.std_error == 0 ? 0 : cell.std_error / cell.estimate;
-  const auto [low, high] = of_unbounded({0, relative, cell.size});
-  return {cell.estimate * std::exp(low), std::isinf(high) ? high : cell.estimate * std::exp(high)};
-}
-
-Interval Intervals::of_difference(const Cell& cell) {
-  const double t = limit(units(cell.size) - 1);
-  if (std::isinf(t)) return kWholeLine;
-  const double error = error_of_difference(cell);
-  const bool shows_nothing = error == 0 && cell.size.rise == 0;
-  return around(cell, shows_nothing ? unseen_share(units(cell.size)) : t * error);
-}
-
 Interval Intervals::of(const Cell& cell, IntervalRule rule) {
-  const auto [estimate, error, size] = cell;
-  if (std::isnan(estimate + error)) return {kNaN, kNaN};
-  const double share = std::clamp(estimate, 0.0, 1.0);
+  const auto [estimate, std_error, size] = cell;
+  if (std::isnan(estimate + std_error)) return {kNaN, kNaN};
+  const bool is_ratio = rule == IntervalRule::kRatio;
+  if (is_ratio && estimate == 0) return {0, size.most * unseen_share(size.rows)};
+  const auto [error, freedom] = adjusted_error(cell, rule);
+  const double limit = student(freedom);
+  if (std::isinf(limit)) return {-kInfinity, is_ratio ? size.most : kInfinity};
+
+  const double half = limit * error;
   switch (rule) {
-    case IntervalRule::kNormal:
-      break;
-    case IntervalRule::kRanking: {
-      const Variance variance = variance_of_ranking(share, cell);
-      return on_logit_scale(share, variance.value, variance.freedom, size);
-    }
+    case IntervalRule::kRanking:
     case IntervalRule::kProportion:
-      return on_logit_scale(share, square(error), size.events - 1, size);
-    case IntervalRule::kMeanLoss:
-      return of_mean_loss(cell);
-    case IntervalRule::kUnbounded:
-      return of_unbounded(cell);
-    case IntervalRule::kObservedOverExpected:
-      if (estimate == 0 && size.rise > 0) return {0, square(normal_) * size.rise};
-      // Where few are left, part of what one of them stands for may have been missed as events.
-      return of_ratio({estimate, std::hypot(error, estimate * size.heaviest / 4), size});
+      return on_logit_scale(cell, half);
+    case IntervalRule::kRatio: {
+      const auto [low, high] = on_log_scale(estimate, half);
+      return {low, std::min(high, std::max(size.most, estimate))};
+    }
     case IntervalRule::kSkill: {
-      const auto [low, high] = of_ratio({1 - estimate, error, size});
+      const auto [low, high] = on_log_scale(1 - estimate, half);
       return {1 - high, 1 - low};
     }
-    case IntervalRule::kDifference:
-      return of_difference(cell);
+    case IntervalRule::kNetBenefit:
+      return {estimate - limit * std::hypot(error, kUnseenRows * size.fall),
+              estimate + limit * std::hypot(error, kUnseenRows * size.rise)};
+    default:
+      return {estimate - half, estimate + half};
   }
-  return {estimate - normal_ * error, estimate + normal_ * error};
-}
-
-double pvalue_of_difference(const Cell& cell, double many_events) {
-  if (std::isnan(cell.estimate + cell.std_error)) return kNaN;
-  const double freedom = units(cell.size) - 1;
-  if (cell.estimate == 0 || freedom < kLeastFreedom) return 1;
-  const bool is_normal =
-      std::isinf(cell.size.clusters) && std::nearbyint(cell.size.events) >= many_events;
-  // The z at which `around` just reaches 0.
-  const double variance = square(error_of_difference(cell));
-  const double with_unseen =
-      (variance + std::hypot(variance, 2 * cell.estimate * cell.size.rise)) / 2;
-  return student_two_tails(cell.estimate / std::sqrt(with_unseen), is_normal ? kInfinity : freedom);
 }
 
 double pvalue_of_ranking(const Cell& cell) {
   if (std::isnan(cell.estimate + cell.std_error)) return kNaN;
   const double share = cell.estimate, bernoulli = share * (1 - share);
-  const Variance variance = variance_of_ranking(share, cell);
-  const double freedom = std::min(variance.freedom, cell.size.clusters - 1);
+  const auto [error, freedom] = adjusted_error(cell, IntervalRule::kRanking);
   if (freedom < kLeastFreedom) return 1;
   if (bernoulli < kRounding) return student_two_tails(std::sqrt(units(cell.size)), kInfinity);
-  const double error = std::sqrt(variance.value * inflation(cell.size)) / bernoulli;
-  return student_two_tails(std::log(share / (1 - share)) / error, freedom);
+  return student_two_tails(std::log(share / (1 - share)) * bernoulli / error, freedom);
 }
 
 }  // namespace concordant

@@ -1,5 +1,4 @@
-// The confidence interval and the p-value of a cell. docs/methods.md gives the reasons for each
-// rule.
+// The default confidence interval of an estimate. docs/methods.md has each rule's formula.
 #pragma once
 
 #include <unordered_map>
@@ -9,19 +8,27 @@
 namespace concordant {
 
 enum class IntervalRule {
-  kNormal,
-  kRanking,  // C and the AUC.
-  kProportion,
-  kMeanLoss,  // The Brier score.
-  kUnbounded,
-  kObservedOverExpected,
-  kSkill,  // One minus a ratio.
+  kNormal,      // R's: no adjustment, on the plain scale.
+  kRanking,     // C and the AUC: the moderated variance, on the logit scale.
+  kProportion,  // On the logit scale.
+  kRatio,       // On the log scale.
+  kSkill,       // One minus a ratio.
+  kUnbounded,   // On the plain scale.
+  kNetBenefit,
   kDifference,
 };
 
 struct Interval {
   double low, high;
 };
+
+// The standard error that an interval takes, on the estimate's own scale, and the degrees of
+// freedom of its Student's t.
+struct AdjustedError {
+  double error, freedom;
+};
+
+AdjustedError adjusted_error(const Cell& cell, IntervalRule rule);
 
 class Intervals {
  public:
@@ -32,22 +39,13 @@ class Intervals {
   Interval of(const Cell& cell, IntervalRule rule);
 
  private:
-  double limit(double freedom);
+  double student(double freedom);
   double unseen_share(double trials) const;
-  Interval around(const Cell& cell, double half) const;
-  Interval on_logit_scale(double share, double variance, double freedom, EffectiveSize size);
-  Interval of_mean_loss(const Cell& cell);
-  Interval of_unbounded(const Cell& cell);
-  Interval of_ratio(const Cell& cell);
-  Interval of_difference(const Cell& cell);
+  Interval on_logit_scale(const Cell& cell, double half) const;
 
   double tails_, normal_;
-  std::unordered_map<double, double> limits_;  // By degrees of freedom.
+  std::unordered_map<double, double> limits_;  // By degrees of freedom, which many cells share.
 };
-
-// Two-sided, for no difference. For independent rows with `many_events` it is R's normal test, and
-// otherwise that of the interval.
-double pvalue_of_difference(const Cell& cell, double many_events);
 
 // Against one half: the level at which the interval of kRanking just reaches it.
 double pvalue_of_ranking(const Cell& cell);

@@ -1,6 +1,7 @@
 #include "inference/student.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace concordant {
@@ -37,6 +38,7 @@ double beta_fraction(double x, double a, double b) {
 }  // namespace
 
 double student_two_tails(double t, double freedom) {
+  if (freedom < kLeastFreedom && !std::isnan(t)) return 1;
   t = std::abs(t);
   if (std::isinf(freedom) || !std::isfinite(t * t)) return std::erfc(t / std::numbers::sqrt2);
   const double a = freedom / 2;
@@ -47,9 +49,11 @@ double student_two_tails(double t, double freedom) {
 }
 
 double student_limit(double tails, double freedom, double normal) {
+  if (!(freedom >= kLeastFreedom)) return std::numeric_limits<double>::infinity();
   if (std::isinf(freedom) || !(normal > 0)) return normal;
-  // Newton's method on logarithms, in which the tail is concave.
-  double t = normal;
+  // Newton's method on logarithms, in which the tail is concave. It starts from the first term of
+  // Fisher's expansion.
+  double t = normal * (1 + (normal * normal + 1) / (4 * freedom));
   for (int step = 0; step < 100; ++step) {
     const double beyond = student_two_tails(t, freedom);
     const double change = std::log(beyond / tails) * beyond / (2 * scaled_density(t, freedom));

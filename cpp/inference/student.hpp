@@ -1,7 +1,10 @@
-// Student's t distribution, for any positive degrees of freedom, infinity included.
+// Student's t distribution, for any degrees of freedom, infinity included.
 #pragma once
 
 namespace concordant {
+
+// With less, the limits are in the hundreds. They are taken as infinite, and all chances as 1.
+inline constexpr double kLeastFreedom = 0.5;
 
 // The chance of lying further from 0 than t.
 double student_two_tails(double t, double freedom);

@@ -39,8 +39,10 @@ InfluenceSums influence_from_moments(Number net, Number comparable,
 // events share P partners, 4 / rows = 1 / E + 1 / P. A row is often both, so the bound from that is
 // eased until it binds only where the effective rows are fewer than the events.
 inline double events_or_partners(double events, double effective_rows) {
-  const double divisor = effective_rows + 4 * std::max(events - effective_rows, 0.0);
-  return std::min(events * effective_rows * reciprocal(divisor), effective_rows - 3);
+  constexpr double kRowsOfOneEvent = 4;
+  const double divisor = effective_rows + kRowsOfOneEvent * std::max(events - effective_rows, 0.0);
+  return std::min(events * effective_rows * reciprocal(divisor),
+                  effective_rows - (kRowsOfOneEvent - 1));
 }
 
 inline Cell pair_cell(double estimate, InfluenceSums influence, const EventSizes& events,

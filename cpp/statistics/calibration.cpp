@@ -74,7 +74,7 @@ void fit_models(const RankedRisks& rows, const Inner& inner, const FitModel& fit
   for (std::size_t a = 0; a < std::min<std::size_t>(values, 2); ++a) {
     if (const auto line = fit({a + 1, knots}, false)) {
       found.measures[a] = {static_cast<double>(a) + line->model.coefficients[a],
-                           std::sqrt(line->spread.covariance[a][a])};
+                           std::sqrt(line->covariance[a][a])};
     }
   }
   if (values > 1) curve.fit = fit({std::min(values, kWidest), knots}, true);
@@ -139,7 +139,7 @@ void observe_tenths(const RankedRisks& rows, const Guide* guide, CalibrationReco
                     Workers& workers) {
   std::vector<ObservedGroup> tenths;
   for (const Range tenth : rows.ranking().equal_groups(found.tenths.size()))
-    tenths.push_back(observe_group(rows, tenth, false, workers));
+    tenths.push_back(observe_group(rows, tenth, workers));
   if (guide) guide->observe(tenths, workers);
   found.expected = 0;
   for (std::size_t k = 0; k < tenths.size(); ++k) {
@@ -150,15 +150,15 @@ void observe_tenths(const RankedRisks& rows, const Guide* guide, CalibrationReco
 
 // Where no model is fitted, the rows that share a prediction speak for themselves.
 void observe_points(const RankedRisks& rows, const Inner& inner, const Guide* guide,
-                    bool with_units, ObservedCurve& curve, Workers& workers) {
+                    ObservedCurve& curve, Workers& workers) {
   std::vector<Range> alone{{0, inner.rows.begin}, {inner.rows.end, rows.size()}};
   if (!curve.fit && inner.levels.size() <= kFewValues)
     alone.insert(alone.begin() + 1, inner.levels.begin(), inner.levels.end());
   for (const Range each : alone) {
-    if (each.size() > 0) curve.points.push_back(observe_group(rows, each, with_units, workers));
+    if (each.size() > 0) curve.points.push_back(observe_group(rows, each, workers));
   }
   if (guide) guide->observe(curve.points, workers);
-  for (auto& [own, group, _] : curve.points) {
+  for (auto& [own, group] : curve.points) {
     const bool is_certain = group.predicted == 0 || group.predicted == 1;
     if (is_certain && std::isnan(group.observed))
       group.observed = group.predicted;  // Not yet wrong.
@@ -167,8 +167,7 @@ void observe_points(const RankedRisks& rows, const Inner& inner, const Guide* gu
 
 // `sample` has these rows. `scores` are by its rows, and null unless it is for the guides' recipe.
 CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
-                            const RankedRisks& rows, const double* scores, double* by_unit,
-                            Workers& workers) {
+                            const RankedRisks& rows, const double* scores, Workers& workers) {
   const Inner inner(rows, workers);
   const bool has_inner = inner.rows.size() > 0;
   std::optional<AtHorizons> at;
@@ -181,8 +180,7 @@ CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
     weighted.emplace(rows, inner.rows, inner.links.data(), workers);
   }
   const auto fit = [&](const Basis& basis, bool is_curve) {
-    return guide ? guide->fit(basis, is_curve, workers)
-                 : weighted->fit(basis, is_curve && by_unit, workers);
+    return guide ? guide->fit(basis, is_curve, workers) : weighted->fit(basis, workers);
   };
   CalibrationRecord found;
   ObservedCurve curve;
@@ -190,22 +188,17 @@ CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
   weighted.reset();
   describe_predictions(rows, inner, found);
   observe_tenths(rows, guide ? &*guide : nullptr, found, workers);
-  observe_points(rows, inner, guide ? &*guide : nullptr, by_unit, curve, workers);
+  observe_points(rows, inner, guide ? &*guide : nullptr, curve, workers);
   if (curve.fit) curve.sketch = sketch_of(rows, inner);
   found.curve = record_of(curve);
-  const auto distances =
-      measure_distances(rows, curve, inner.rows, inner.links.data(), by_unit, workers);
+  const auto distances = measure_distances(rows, curve, inner.rows, inner.links.data(), workers);
   std::copy(distances.begin(), distances.end(), found.measures.begin() + 2);
   return found;
 }
 
-// What the interval of observed over expected rests on.
-void finish_ratio(HorizonCell& own, const HorizonSizes& sizes, double expected) {
-  const double of_control = sizes.squared_control_weight * reciprocal(sizes.control_weight);
-  EffectiveSize& size = own.cell.size;
-  size.events = own.effective_cases;
-  size.heaviest = of_control * reciprocal(sizes.case_weight);  // As a share of the cases.
-  if (sizes.cases == 0) size.rise = of_control * reciprocal(expected);
+// The weight of the rows whose predictions make up the expected cases.
+double population(const SortedSample& sample, const HorizonSizes& sizes) {
+  return sample.has_entry() ? sizes.case_weight + sizes.control_weight : sizes.weight;
 }
 
 }  // namespace
@@ -217,30 +210,29 @@ void fit_observed_over_expected(const AtHorizons& at, const double* risk,
   const RatioOutput sums = ratio.output();
   evaluate_observed_over_expected(at.sample, at.horizons, risk, sizes.data(), sums, workers);
   ratio.finish(0, 0, sizes.data(), Pooling::kMean);
-  HorizonSizes followed;
-  double expected = 0;
+  // The observed risk cannot pass 1, so the ratio is at most 1 / the mean prediction.
+  constexpr double kRoundedDown = 1 - 1e-12;
+  double weight = 0, expected = 0;
   for (std::size_t s = 0; s < sizes.size(); ++s) {
-    if (out.strata) finish_ratio(out.strata[s], sizes[s], sums.totals[s].denominator);
-    if (sizes[s].followed > 0) followed += sizes[s];
+    const double own = sizes[s].followed * population(at.sample, sizes[s]);
+    if (out.strata) out.strata[s].cell.size.most = kRoundedDown * own / sums.totals[s].denominator;
+    weight += own;
     expected += sums.totals[s].denominator;
   }
-  finish_ratio(*out.cells, followed, expected);
+  out.cells->cell.size.most = kRoundedDown * weight / expected;
 }
 
 void fit_calibration(const RisksAtHorizon& risks, const double* scores,
                      const FitOutput<CalibrationRecord>& out, Workers& workers) {
   const Sample& whole = risks.sample;
-  *out.cells = calibrate(risks, whole, risks.rows(), whole.strata() == 1 ? scores : nullptr,
-                         out.by_unit, workers);
+  *out.cells =
+      calibrate(risks, whole, risks.rows(), whole.strata() == 1 ? scores : nullptr, workers);
   if (!out.strata) return;
   blank_strata(out, whole);
-  if (out.by_position) std::fill_n(out.by_position, kDistances * whole.positions(), 0.0);
   const auto fit_alone = [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
                              Workers& team) {
     const std::vector<double> own = scores ? own_rows(alone, scores) : std::vector<double>();
-    risks.with_influence(s, kDistances, out.by_position, [&](double* by_unit) {
-      out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, by_unit, team);
-    });
+    out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, team);
   };
   risks.for_each_alone(workers, fit_alone);
 }

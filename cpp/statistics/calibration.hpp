@@ -27,7 +27,7 @@ struct CalibrationRecord {
   std::array<double, 50> histogram{};  // Shares, from 0 to there.
 };
 
-// The output has one cell, but influences for each of the distances. `scores`, by row, are given
+// `scores`, by row, are given
 // for the guides' recipe alone, which across several strata has none.
 void fit_calibration(const RisksAtHorizon& risks, const double* scores,
                      const FitOutput<CalibrationRecord>& out, Workers& workers);

@@ -47,7 +47,7 @@ Guide::Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows
 
 std::optional<RiskFit> Guide::fit(const Basis& basis, bool is_curve, Workers& workers) const {
   if (!regression_) return {};
-  if (competes_ || basis.width() == 1) return regression_->fit(basis, false, workers);
+  if (competes_ || basis.width() == 1) return regression_->fit(basis, workers);
   return by_cox(basis, is_curve || sample_.has_sampling_weights() || sample_.has_clusters(),
                 workers);
 }
@@ -90,7 +90,7 @@ std::optional<RiskFit> Guide::by_cox(const Basis& basis, bool sandwich, Workers&
   const std::size_t width = count + sandwich;
   for (std::size_t at = 0; at < width * width; ++at) {
     const auto own = [=](std::size_t a) { return (a + 1) % (count + 1); };
-    found.spread.covariance[own(at / width)][own(at % width)] = model.fit.covariance[at];
+    found.covariance[own(at / width)][own(at % width)] = model.fit.covariance[at];
   }
   return found;
 }

@@ -42,13 +42,6 @@ struct Pool {
     return lacking * reciprocal(lacking + std::min(followed.case_weight, followed.control_weight));
   }
 
-  double heaviest() const {
-    const HorizonSizes& own = followed;
-    const double one_case = own.squared_case_weight * reciprocal(own.case_weight);
-    const double one_control = own.squared_control_weight * reciprocal(own.control_weight);
-    return std::max(one_case, one_control) * reciprocal(own.case_weight + own.control_weight);
-  }
-
   Term totals{};
   HorizonSizes all, followed, counted;  // If no stratum is followed, these are alike.
   std::size_t strata = 0;               // Those that are followed.
@@ -72,8 +65,8 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
                             : std::min(cases, controls);
   Cell cell = concordant::cell_of(estimate, influence, events, sample.has_clusters);
   cell.std_error *= correction(pool.followed.rows);
-  cell.size.rows = pool.followed.rows;
-  cell.size.heaviest = pool.heaviest();
+  cell.size.rows = effective_count(sizes.case_weight + sizes.control_weight,
+                                   sizes.squared_case_weight + sizes.squared_control_weight);
   if (sample.observation.hazard_ratio) cell.size.unaccounted = pool.unaccounted();
   return {cell,
           static_cast<std::int64_t>(sizes.cases),

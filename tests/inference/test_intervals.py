@@ -79,20 +79,6 @@ def test_a_few_events_that_all_agree_prove_nothing(events):
         assert difference.confidence_interval().low < 0
 
 
-@pytest.mark.parametrize("events", [9, 29])
-def test_with_few_events_the_paired_test_is_that_of_the_interval(events):
-    time, _, risk = cohort(400)
-    event, share = time <= np.sort(time)[events - 1], 0.1 * stats.norm.cdf(risk)
-    models = {"a": share, "b": np.round(share, 1)}
-    for comparison in (
-        cc.compare(time, event, risk=models),
-        cc.compare_brier(time, event, risk=models, at=np.median(time)),
-    ):
-        difference = comparison.difference("a", "b")
-        ends = difference.confidence_interval(1 - float(np.squeeze(difference.pvalue)))
-        assert np.abs(tuple(ends)).min() < 0.03 * np.abs(difference.estimate)
-
-
 def test_few_clusters_use_students_t():
     time, event, risk = cohort(400)
     time, event, risk = (

@@ -17,9 +17,9 @@ def test_a_difference():
     difference = result.difference("new", "old")
     assert difference.estimate == float(result.estimates["new"]) - float(result.estimates["old"])
     assert difference.std_error**2 == pytest.approx([1, -1] @ result.covariance @ [1, -1])
-    assert difference.pvalue == pytest.approx(
-        2 * stats.norm.sf(float(difference) / difference.std_error)
-    )
+    z = float(difference) / difference.std_error
+    assert difference.pvalue == pytest.approx(2 * stats.t.sf(z, result["new"].n_events - 1))
+    assert difference.table(method="normal")["pvalue"] == pytest.approx(2 * stats.norm.sf(z))
     assert result.difference("old", "new").confidence_interval().high < 0
     assert "new - old" in repr(result)
     with pytest.raises(ValueError, match="the models are 'old', 'new'"):

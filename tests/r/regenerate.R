@@ -73,10 +73,10 @@ values <- list(
   metafor = function() {
     lapply(c(alike = 0, unlike = 3), function(noise) {
       sites <- by_site(noise)
-      fit <- metafor::rma(sites[1, ], sites[2, ], method = "REML", test = "knha",
+      fit <- metafor::rma(sites[1, ], sites[2, ], method = "REML", test = "adhoc",
                           control = list(threshold = 1e-12, maxiter = 1000))
       new <- predict(fit, transf = plogis, pi.type = "Riley")
-      c(new$pred, new$ci.lb, new$ci.ub, new$pi.lb, new$pi.ub, fit$tau2)
+      c(new$pred, new$ci.lb, new$ci.ub, new$pi.lb, new$pi.ub, fit$tau2, fit$I2 / 100)
     })
   },
   mice = function() {

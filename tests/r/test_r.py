@@ -158,16 +158,21 @@ def by_site(noise):
     return cc.concordance("time", "event", risk=score, strata="site", data=DATA).by_stratum
 
 
+def as_published(results):
+    return [cc.Estimate(each.estimate, each.std_error, scale="logit") for each in results.values()]
+
+
 @pytest.mark.parametrize(("name", "noise"), [("alike", 0), ("unlike", 3)])
 def test_random_effects(name, noise):
-    pooled = cc.pool(by_site(noise))
+    pooled = cc.pool(as_published(by_site(noise)))
     ends = *pooled.confidence_interval(), *pooled.prediction_interval()
-    assert [pooled.estimate, *ends, pooled.between_variance] == pytest.approx(
-        R["metafor"][name], 1e-8
-    )
+    found = [pooled.estimate, *ends, pooled.between_variance, pooled.i_squared]
+    assert found == pytest.approx(R["metafor"][name], 1e-8)
+    own = cc.pool(by_site(noise))
+    assert own.estimate == pytest.approx(pooled.estimate, abs=pooled.std_error / 10)
 
 
 def test_rubins_rules():
-    pooled = cc.pool(by_site(3), across="imputations")
+    pooled = cc.pool(as_published(by_site(3)), across="imputations")
     found = [pooled.estimate, *pooled.confidence_interval(), pooled.between_variance]
     assert found == pytest.approx(R["mice"]["unlike"], 1e-8)

@@ -192,7 +192,7 @@ def test_a_segment_without_cases_bounds_observed_over_expected():
     time[quiet], risk = 5, np.where(quiet, 0.1, true_risk(score, 1))
     own = cc.calibration(time, event, risk=risk, at=1, strata=quiet).by_stratum[True]
     assert (own.ratio.estimate, own.expected) == pytest.approx((0, 0.1))
-    assert tuple(own.ratio.confidence_interval()) == pytest.approx((0, 1.959964**2 / 10))
+    assert tuple(own.ratio.confidence_interval()) == pytest.approx((0, 3.841459 / 103.841459 / 0.1))
 
 
 def test_the_overall_calibration_allows_for_each_centres_censoring():

@@ -98,7 +98,7 @@ def test_standard_errors_with_entry_are_derivatives(steps):
     def parts(field, **more):
         both = cc.compare_brier(time, status, risk=models, **options, **more)
         one, whole = both.estimates["a"], both.integrated.estimates["a"]
-        # The overall null score has a factor that its error takes as known, and a stratum's has none.
+        # The overall null score has a factor that its error takes as known. A stratum's has none.
         own, own_whole = one.by_stratum[0], whole.by_stratum[0]
         results = one, own.null, own.scaled, whole, own_whole.null, own_whole.scaled
         results += both.difference("a", "b"), both.integrated.difference("a", "b")
@@ -160,7 +160,7 @@ def test_horizons_outside_follow_up():
     assert [bool(reason) for reason in result.reasons] == [False, False, True]
     assert "needs both a case and a control" in result.scaled.reasons[0]
     assert np.isnan(result.integrated.estimate)
-    assert 0.3 < result.confidence_interval().high[0] < 1
+    assert result.confidence_interval().high[0] == 1  # With no case, nothing bounds it.
     with pytest.raises(cc.NoComparablePairsError, match="no one is under observation at at=5"):
         cc.brier(time, event, risk=[0.1] * 4, at=5)
     assert float(cc.brier(time, risk=[0.9] * 4, at=5)) == pytest.approx(0.01)

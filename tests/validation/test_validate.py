@@ -65,15 +65,17 @@ def test_it_holds_what_the_single_calls_give(data, options, monkeypatch):
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["at"] == 0.5
 
 
-def test_every_row_has_an_interval_with_or_without_a_bootstrap(data):
+def test_only_differences_of_distances_need_a_bootstrap(data):
     options = {"at": 0.5, "cause": 1, "data": data, "thresholds": 0.3}
     plain = cc.validate("t", "s", risk=["old", "new"], **options)
     options |= {"n_resamples": 50, "rng": 0}
     result = cc.validate("t", "s", risk=["old", "new"], **options)
     for each in (plain, result):
         gaps = each.differences()
-        assert np.isfinite([*each.table()["low"], *gaps["low"]]).all()
+        assert np.isfinite(each.table()["low"]).all()
         assert gaps["measure"][np.isnan(gaps["pvalue"])].tolist() == ["ici", "e50", "e90"]
+        assert np.isnan(gaps["low"]).sum() == 3 * (each is plain)
+        assert ("only with n_resamples=" in repr(each)) == (each is plain)
     alone = cc.net_benefit("t", "s", risk="new", **options).std_error
     in_table = cc.validate("t", "s", risk="new", **options)["new"]["net_benefit_0.3"]
     assert in_table.std_error == pytest.approx(alone[0])

@@ -1,7 +1,7 @@
 """Runs statistics: with their errors, a bootstrap, or several models side by side."""
 
 from .bootstrap import Bootstrap
-from .paired import Paired, needs_influence, run_paired, side_by_side
+from .paired import Paired, run_paired, side_by_side
 from .run import ESTIMATES_ONLY, Fits, Inference, Request, Statistic, run
 
 __all__ = [
@@ -12,7 +12,6 @@ __all__ = [
     "Paired",
     "Request",
     "Statistic",
-    "needs_influence",
     "run",
     "run_paired",
     "side_by_side",

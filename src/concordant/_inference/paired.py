@@ -23,7 +23,7 @@ class Paired(NamedTuple):
     """For each measure that has standard errors to pair."""
 
 
-def needs_influence(sample: Sample, models: int, inference: Inference) -> bool:
+def _needs_influence(sample: Sample, models: int, inference: Inference) -> bool:
     """Strata are paired by formula, even beside a bootstrap."""
     return models > 1 and (inference.bootstrap is None or sample.basis.strata is not None)
 
@@ -60,7 +60,7 @@ def run_paired(sample: Sample, statistic: Statistic, models: int, inference: Inf
         return {key: fit.without_influence() for key, fit in part.items()}
 
     def with_pairing(sample: Sample, request: Request) -> Iterator[Fits]:
-        by_unit = request.errors and needs_influence(sample, models, inference)
+        by_unit = request.errors and _needs_influence(sample, models, inference)
         return map(paired, statistic(sample, request._replace(by_unit=by_unit)))
 
     by_model = _by_model(run(sample, with_pairing, inference))

@@ -15,11 +15,11 @@ from .._input.rows import Beside
 from .._input.tables import column_names, listing
 from .._results import Basis, Interval, Result, Table, counted, new_cells, read_only
 from .._results.curves import step_function
-from .._results.intervals import UNBOUNDED
+from .._results.intervals import UNBOUNDED, Method, two_sided_pvalue
 from .._sample import Sample, read_sample
 from .._sample.covariates import Covariate, describe_failure, refuse_too_many
 from .._types import Array, Column, Columns, Floats, Label, Value
-from .cpe import CPEResult, Method, Ties, estimate_cpe
+from .cpe import CPEResult, Summation, Ties, estimate_cpe
 
 CoxTies = Literal["efron", "breslow"]
 
@@ -67,8 +67,10 @@ class CoxFit(Result):
         """Normal intervals for the coefficients."""
         return UNBOUNDED.interval(new_cells(self.coef, self.std_error), confidence_level, "normal")
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """A row for each coefficient, with its interval, and its hazard ratio with that."""
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
+        """A row for each coefficient, with its interval, and its hazard ratio with that. Both
+        methods give the normal interval."""
+        choice(method, "method", ("adjusted", "normal"))
         low, high = self.confidence_interval(confidence_level)
         with np.errstate(over="ignore"):
             ratio, lowest, highest = np.exp([self.coef, low, high])
@@ -79,22 +81,20 @@ class CoxFit(Result):
             low=low,
             high=high,
             hazard_ratio=ratio,
-            pvalue=_core.pvalues_of_differences(new_cells(self.coef, self.std_error), 0),
+            pvalue=two_sided_pvalue(self.coef, self.std_error, np.inf),
             hazard_ratio_low=lowest,
             hazard_ratio_high=highest,
         )
 
     def cpe(
-        self, *, ties: Ties = "include", method: Method = "auto", workers: int | None = None
+        self, *, ties: Ties = "include", method: Summation = "auto", workers: int | None = None
     ) -> CPEResult:
         """The model's CPE, with a standard error that includes the coefficients' uncertainty."""
         if self._covariates is None:
             raise ValueError("CPE is not defined with weights: it would count every row alike")
         call = Call(CpeOptions, {"nan_policy": "omit", "workers": workers, "counts": self._counts})
         covariates = dict(enumerate(self._covariates))
-        return estimate_cpe(
-            call, self.linear_predictor, covariates, self.covariance, ties, method, self.n_events
-        )
+        return estimate_cpe(call, self.linear_predictor, covariates, self.covariance, ties, method)
 
     def predict(self, covariates: Columns) -> Floats:
         """The linear predictor of new rows; NaN where a covariate is missing.

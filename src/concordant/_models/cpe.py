@@ -11,14 +11,13 @@ from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._input.options import CpeOptions, Unpack, lists_options
-from .._results import Basis, Estimate, Fit, Interval, new_cells
-from .._results import Method as IntervalMethod
+from .._results import Basis, Estimate, Fit, new_cells
 from .._results.intervals import PROPORTION
 from .._types import Array, Column, Columns, Floats
-from .cpe_interval import FittedEffect
+from .cpe_interval import CoefficientNoise
 from .cpe_variance import count_levels, cpe_std_error
 
-Method = Literal["auto", "pairwise"]
+Summation = Literal["auto", "pairwise"]
 Ties = Literal["include", "exclude"]
 
 # Past this gap a pair's term is 1 to double precision.
@@ -28,35 +27,26 @@ _CERTAIN_GAP = 64
 @dataclass(frozen=True, repr=False, eq=False)
 class CPEResult(Estimate):
     """A concordance probability estimate, between 0.5 and 1. It has a standard error if the
-    covariates and their covariance were given.
+    covariates and their covariance were given. Its default interval allows for noise in the
+    coefficients, which can only raise CPE, and so with many weak covariates reaches far below it.
 
     Attributes:
         ties: Whether pairs with equal predictors were included.
     """
 
     ties: Ties
-    _effect: FittedEffect | None = None
-
-    def confidence_interval(
-        self, confidence_level: float = 0.95, method: IntervalMethod = "adjusted"
-    ) -> Interval[float]:
-        """As for `Estimate`. "adjusted" allows for noise in the coefficients, which can only raise
-        CPE, so with many weak covariates it reaches far below the estimate."""
-        if method != "adjusted" or self._effect is None or self.estimate == 0.5:
-            return super().confidence_interval(confidence_level, method)
-        return self._effect.interval(self.estimate, self._fit.field("events"), confidence_level)
 
     def __repr__(self) -> str:
         return f"CPE: {self._headline()}\n{self._basis.describe()}; ties {self.ties}d"
 
 
-def cpe_fit(estimate: float, std_error: float | None, events: int) -> Fit:
-    cells = new_cells(estimate, np.nan if std_error is None else std_error)
-    cells["events"] = events
+def cpe_fit(
+    estimate: float, std_error: float | None = None, noise: CoefficientNoise | None = None
+) -> Fit:
     return Fit(
-        cells,
+        new_cells(estimate, np.nan if std_error is None else std_error),
         has_errors=std_error is not None,
-        scale=PROPORTION._replace(least=0.5, name="CPE"),
+        scale=PROPORTION._replace(least=0.5, name="CPE", own=noise),
         for_errors="pass covariates= and covariance= to cpe",
     )
 
@@ -68,7 +58,7 @@ def cpe(
     covariates: Columns = None,
     covariance: Columns = None,
     ties: Ties = "include",
-    method: Method = "auto",
+    method: Summation = "auto",
     **options: Unpack[CpeOptions],
 ) -> CPEResult:
     """The concordance that a Cox model implies, free of censoring (Gönen and Heller, 2005).
@@ -99,10 +89,8 @@ def estimate_cpe(
     covariates: Columns,
     covariance: Columns,
     ties: Ties,
-    method: Method,
-    events: int | None = None,
+    method: Summation,
 ) -> CPEResult:
-    """`events` are those that the model was fitted to, if that is known."""
     choice(ties, "ties", ("include", "exclude"))
     choice(method, "method", ("auto", "pairwise"))
     if (covariates is None) != (covariance is None):
@@ -125,10 +113,10 @@ def estimate_cpe(
         sums = _core.cpe_join(runs=_core.cpe_run(scores=distinct, counts=copies, threads=threads))
     estimate = mean_over_pairs(sums.untied_sum, sums.untied_pairs, sizes[0], ties)
 
-    std_error, effect = None, None
+    std_error, noise = None, None
     if named:
         are_named = named_columns(covariates, "covariates") is not None
-        std_error, effect = cpe_std_error(
+        std_error, noise = cpe_std_error(
             floats,
             [rows.finite(key) for key in given],
             covariance_matrix(covariance, list(named), are_named),
@@ -137,8 +125,7 @@ def estimate_cpe(
             pairwise=pairwise,
             threads=threads,
         )
-    fit = cpe_fit(estimate, std_error, events or sizes[0])
-    return CPEResult(Basis(*sizes), fit, ties, effect)
+    return CPEResult(Basis(*sizes), cpe_fit(estimate, std_error, noise), ties)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

@@ -1,88 +1,100 @@
-"""The default interval of CPE.
+"""The default interval of CPE, by the directional delta method (Fang and Santos, 2019).
 
-CPE - 1/2 is the size of a fitted effect, and noise in the coefficients can only raise it. So the
-interval is found for the effect's size, through the noncentrality of the Wald statistic.
+CPE has a kink wherever two subjects truly tie, so noise in the coefficients can only raise it
+there. The interval comes from the errors that draws of that noise would cause in some pairs.
 """
 
-import math
+import functools
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._results import Interval
-from .._results.intervals import normal_limit, tail_share
-from .._types import Floats
+from .._results import Interval, Method
+from .._results.intervals import as_interval, tail_share
+from .._types import Array, Floats
 
-_BINS = 64
-# If the covariates leave more of its variance unexplained, part of the predictor was not fitted.
-_MOST_UNEXPLAINED = 0.01
+_PAIRS = 1500
+_DRAWS = 600
+# A pair counts as tied up to the first of these standard errors of its gap, and less so up to the
+# second.
+_TIED_WITHIN = 2, 3
+_ROUNDING = 1e-9
 
 
-class FittedEffect(NamedTuple):
-    wald: float
-    coefficients: int
-    levels: Floats
-    """With `counts`, a sketch of the predictor's distribution."""
-    counts: Floats
+class CoefficientNoise(NamedTuple):
+    """What the interval needs of a fitted model, without its rows."""
+
+    gaps: Floats
+    """Between the linear predictors of some pairs."""
+    differences: Floats
+    """Those pairs by covariates."""
+    gradient: Floats
+    """Of CPE, by the coefficients."""
+    covariance: Floats
     subject_variance: float
     """That of CPE if the coefficients were known."""
 
-    def interval(self, estimate: float, events: float, confidence_level: float) -> Interval[float]:
-        tail, limit = tail_share(confidence_level), normal_limit(confidence_level)
-        # Coefficients also come out too large where there are few events for each.
-        low = self._scale(self.wald, 1 - tail) / (1 + (self.coefficients - 1) / (4 * events))
-        # A fit that is weaker than noise alone would give is luck, and rules out no more than that.
-        high = self._scale(max(self.wald, self.coefficients), tail)
-        excess, fitted = estimate - 0.5, self._excess(1)
-        low, middle, high = (
-            excess * self._excess(scale) / fitted
-            for scale in (low, self._scale(self.wald, 0.5), high)
-        )
-        relative_error = limit * math.sqrt(self.subject_variance) / excess
-        low = middle - math.hypot(middle - low, low * relative_error)
-        high = middle + math.hypot(high - middle, middle * relative_error)
-        return Interval(max(0.5 + low, 0.5), min(0.5 + max(high, excess), 1.0))
+    def ends(self, cells: Array, level: float, method: Method) -> Interval[float] | None:
+        if method != "adjusted":
+            return None
+        of_pairs, of_cpe = self._loadings()
+        draws = _normal_draws(len(of_cpe) + 1)
+        errors = of_cpe @ draws[1:] + self.subject_variance**0.5 * draws[0]
 
-    def _scale(self, wald: float, chance_below: float) -> float:
-        noncentrality = _core.noncentrality(
-            statistic=wald, freedom=self.coefficients, chance_below=chance_below
-        )
-        return math.sqrt(noncentrality / self.wald)
+        # A pair that truly ties gains from any noise, in place of following its slope.
+        distances = np.abs(self.gaps) / np.maximum(np.linalg.norm(of_pairs, axis=1), 1e-100)
+        tied = np.interp(distances, _TIED_WITHIN, (1, 0))
+        gaps, moves = self.gaps[tied > 0, None], of_pairs[tied > 0] @ draws[1:]
+        slopes = np.sign(gaps) * (1 - np.tanh(gaps / 2) ** 2) / 4
+        gains = tied[tied > 0] @ (np.tanh(np.abs(moves) / 2) / 2 - slopes * moves)
+        with_ties = errors + gains / max(len(self.gaps), 1)
 
-    def _excess(self, scale: float) -> float:
-        """In proportion to CPE - 1/2, were the predictor scaled so."""
-        gaps = np.abs(self.levels[:, None] - self.levels)
-        return float(self.counts @ np.tanh(scale * gaps / 2) @ self.counts)
+        estimate, tail = float(cells["estimate"]), tail_share(level)
+        low = estimate - max(np.quantile(with_ties, 1 - tail, method="hazen"), 0)
+        high = estimate - min(np.quantile(errors, tail, method="hazen"), 0)
+        return as_interval(max(low, 0.5), min(high, 1))
 
+    def _loadings(self) -> tuple[Floats, Floats]:
+        """How independent standard normals move the pairs' gaps, and CPE. They are the principal
+        components of those moves, which are the same however the model is written."""
+        spreads = np.sqrt(np.diag(self.covariance))
+        units = np.where(spreads > 0, spreads, 1)
+        variances, axes = np.linalg.eigh(self.covariance / np.outer(units, units))
+        root = units[:, None] * axes * np.sqrt(np.maximum(variances, 0))
+        moves = np.vstack([self.differences, self.gradient]) @ root
+        directions, sizes, _ = np.linalg.svd(moves, full_matrices=False)
+        loadings = directions * sizes * np.copysign(1, np.sin(np.arange(len(moves))) @ directions)
+        return loadings[:-1], loadings[-1]
 
-def wald_statistic(scores: Floats, centred: Floats, covariance: Floats) -> tuple[float, int] | None:
-    """With its degrees of freedom. `centred` is covariates by rows, and the coefficients are those
-    that give the scores, which are centred too. None if none do, or if they have no spread."""
-    products = centred @ centred.T
-    spreads = np.sqrt(np.diag(products))
-    spreads[spreads == 0] = 1
-    # In directions that are uncorrelated, with unit length over the rows, no scale matters.
-    sizes, directions = np.linalg.eigh(products / np.outer(spreads, spreads))
-    is_real = sizes > 1e-12 * sizes[-1]
-    sizes, directions = np.sqrt(sizes[is_real]), directions[:, is_real]
-    effect = directions.T @ (centred @ scores / spreads) / sizes
-    if effect @ effect < (1 - _MOST_UNEXPLAINED) * (scores @ scores):
-        return None
-    to_effect = sizes[:, None] * directions.T * spreads
-    variances, axes = np.linalg.eigh(to_effect @ covariance @ to_effect.T)
-    if variances[0] <= 1e-12 * variances[-1]:
-        return None
-    return float(np.sum((effect @ axes) ** 2 / variances)), len(variances)
+    def in_strata(self, strata: int | slice) -> "CoefficientNoise":
+        raise NotImplementedError("CPE has no strata")
 
 
-def sketch(levels: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    """Means and counts within bins that are narrow both in rows and in value. Levels ascend."""
-    if len(levels) <= 2 * _BINS:
-        return levels, counts
-    shares = np.arange(_BINS) / _BINS
-    by_rows = np.cumsum(counts).searchsorted(shares * counts.sum(), "right")
-    by_value = levels.searchsorted(levels[0] + shares * (levels[-1] - levels[0]))
-    starts = np.union1d(by_rows, by_value)
-    totals = np.add.reduceat(counts, starts)
-    return np.add.reduceat(levels * counts, starts) / totals, totals
+def typical_pairs(
+    scores: Floats, covariates: Floats, copies: Floats | None, threads: int
+) -> tuple[Array, Array]:
+    """The two rows of each pair, which follow from the data in any order of the rows. The scores
+    and the covariates (by rows) are centred."""
+    # Among equal scores, rows go by a mixture of their covariates.
+    keys, size = scores.copy(), np.abs(scores).max()
+    for number, column in enumerate(covariates, 2):
+        keys += column * (_ROUNDING * size * np.log(number) / (np.abs(column).max() or 1))
+    codes, examples = _core.number_labels(labels=keys, threads=threads)
+    rows_up_to = np.bincount(codes, copies).cumsum()
+    places = (np.arange(2 * _PAIRS) + 0.5) / (2 * _PAIRS) * rows_up_to[-1]
+    rows = examples[rows_up_to.searchsorted(places)][_shuffles(2 * _PAIRS, 1)[0]]
+    return rows[:_PAIRS], rows[_PAIRS:]
+
+
+@functools.lru_cache(maxsize=8)
+def _shuffles(size: int, count: int) -> Array:
+    """NumPy's legacy generator gives the same numbers in every version."""
+    return np.random.RandomState(0).rand(count, size).argsort(axis=1)
+
+
+def _normal_draws(count: int) -> Floats:
+    """Variables by draws. Each variable takes evenly spaced quantiles, in an order of its own."""
+    quantiles = np.array([NormalDist().inv_cdf((k + 0.5) / _DRAWS) for k in range(_DRAWS)])
+    return np.asarray(quantiles[_shuffles(_DRAWS, count)])

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from .._errors import warn
 from .._types import Codes, Floats
-from .cpe_interval import FittedEffect, sketch, wald_statistic
+from .cpe_interval import CoefficientNoise, typical_pairs
 
 _MAX_SCORE = 1e150  # Squares must not overflow.
 
@@ -30,7 +30,7 @@ def cpe_std_error(
     exclude_ties: bool,
     pairwise: bool,
     threads: int,
-) -> tuple[float, FittedEffect | None]:
+) -> tuple[float, CoefficientNoise | None]:
     """From the variance of the smoothed estimate over subjects, and from the coefficients."""
     levels, counts, codes = count_levels(scores, copies, threads)
     if np.abs(levels).max() > _MAX_SCORE:
@@ -50,19 +50,25 @@ def cpe_std_error(
     row_squares = (counts * (excess - mean * partners) ** 2).sum()
     term_squares = (counts * squared).sum() - 2 * pairs * mean**2
 
-    slopes, scores = sums["slope"].take(codes), deviations.take(codes)
+    slopes = sums["slope"].take(codes) * (1 if copies is None else copies)
     centred = np.array(covariates)
     centred -= np.average(centred, axis=1, weights=copies, keepdims=True)
-    if copies is not None:  # Every sum below is of products of two of these.
-        slopes, scores, centred = (each * np.sqrt(copies) for each in (slopes, scores, centred))
     gradient = np.array([(slopes * x).sum() for x in centred]) / pairs
     of_subjects = (row_squares - term_squares) / pairs**2
     variance = of_subjects + gradient @ covariance @ gradient
     if variance < 0:
         return _undefined("its variance estimate is negative, as can happen in small samples")
-    if (wald := wald_statistic(scores, centred, covariance)) is None:
-        return math.sqrt(variance), None
-    return math.sqrt(variance), FittedEffect(*wald, *sketch(levels, counts), max(of_subjects, 0))
+
+    one, other = typical_pairs(deviations.take(codes), centred, copies, threads)
+    gaps, differences = (
+        levels[codes[one]] - levels[codes[other]],
+        centred[:, one] - centred[:, other],
+    )
+    counted = gaps != 0 if exclude_ties else np.s_[:]
+    noise = CoefficientNoise(
+        gaps[counted], differences.T[counted], gradient, covariance, max(of_subjects, 0)
+    )
+    return math.sqrt(variance), noise
 
 
 def _undefined(reason: str) -> tuple[float, None]:

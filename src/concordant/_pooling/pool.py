@@ -5,57 +5,68 @@ from functools import partial
 
 import numpy as np
 
+from .._core import IntervalRule
 from .._input import choice, listing
-from .._results import Basis, Comparison, Estimate, Fit, Uncertain, counted, new_cells
-from .._results.intervals import UNBOUNDED, Scale
+from .._results import Basis, ByStratum, Comparison, Estimate, Uncertain, counted, new_cells
+from .._results.intervals import Scale
+from .._statistics.calibration_distance import DISTANCES
 from .._statistics.calibration_result import Calibration
+from .._statistics.measure_table import MeasureTable
 from .._statistics.roc_result import RocCurve
 from .._statistics.validation_result import Validation, titles_of
 from .._types import Label, Value
-from .links import from_link, link_of, on_link, to_link
-from .results import Across, Pooled, PooledComparison, PooledEstimates, PooledValidation, Pooling
-from .rules import Combined, by_random_effects, by_rubins_rules
-from .small_studies import TOO_SMALL_TO_SCALE, are_many_and_small, are_too_small_to_scale, by_sizes
+from .imputations import pool_imputations
+from .links import link_of, to_link
+from .results import Across, Pooled, PooledComparison, PooledEstimates, PooledValidation
+from .studies import pool_studies
 
 _KINDS = {
     Uncertain: "an estimate",
     Comparison: "a comparison",
     Calibration: "a calibration",
-    Validation: "a validation",
+    MeasureTable: "a validation",
 }
-_RULES = {"studies": by_random_effects, "imputations": by_rubins_rules}
-_NAMES_OF_RULES = {"studies": "random effects", "imputations": "Rubin's rules"}
-_BY_SIZES = "random effects, with variances from their sizes as they are many and small"
+_RULES = {"studies": "random effects", "imputations": "Rubin's rules"}
 
 
-def pool(results: Iterable[Value] | Mapping[Value, Value], across: Across = "studies") -> Value:
+def pool(results: Iterable[Value] | Mapping[Value, Value], across: Across | None = None) -> Value:
     """Combines results of one statistic, on the scale of its own interval.
 
     Args:
         results: A list, a dict or a `by_stratum` of estimates, differences, comparisons,
-            calibrations or validations. Those that are undefined are left out, and named.
+            calibrations or validations, which may themselves be pooled. Those that are undefined
+            are left out, and named. A published figure is an `Estimate`, which needs its `scale`
+            unless it stands beside one of our results.
         across: "studies" are independent, and their truths may differ: random effects by REML,
             with the interval of Hartung and Knapp (2001) and a prediction interval (Higgins,
-            Thompson and Spiegelhalter, 2009). Many small ones are weighted by their sizes.
-            "imputations" are of the same subjects: Rubin's (1987) rules.
+            Thompson and Spiegelhalter, 2009). "imputations" are of the same subjects: Rubin's
+            (1987) rules. By default they are studies, but not if all have the same numbers of rows
+            and events.
 
     Returns:
         A `Pooled`, `PooledEstimates`, `PooledComparison` or `PooledValidation`.
 
+    Raises:
+        ValueError: For over 20 studies whose median has under five cases or controls, and for ICI,
+            E50 or E90 across studies.
+
     Example:
-        >>> centres = {"a": cc.Estimate(0.70, 0.02), "b": cc.Estimate(0.74, 0.02)}
+        >>> centres = [cc.Estimate(each, 0.02, scale="logit") for each in (0.70, 0.74)]
         >>> round(cc.pool(centres).estimate, 3)
         0.72
     """
-    choice(across, "across", _RULES)
+    if across is not None:
+        choice(across, "across", _RULES)
     parts = _read(results)
-    first = next(iter(parts.values()))
-    if isinstance(first, Validation | Calibration):
+    if across is None and not isinstance(results, ByStratum):
+        _refuse_same_rows(parts)
+    across, first = across or "studies", next(iter(parts.values()))
+    if isinstance(first, MeasureTable | Calibration):
         return _pool_measures(parts, across)
     if isinstance(first, Comparison):
         return _pool_comparisons(parts, across)
     _require_alike(parts)
-    return _require_two(_pool(parts, across))
+    return _require_estimate(_pool(parts, across))
 
 
 def _read(results: Value) -> dict[Label, Value]:
@@ -71,7 +82,7 @@ def _read(results: Value) -> dict[Label, Value]:
         if not _kind_of(each):
             raise TypeError(
                 f"results[{label!r}] is a {type(each).__name__}: pass estimates, differences, "
-                "comparisons, calibrations or validations, or cc.Estimate(estimate, std_error)"
+                "comparisons, calibrations or validations, or a cc.Estimate"
             )
     _require_same({label: _kind_of(each) for label, each in parts.items()})
     return parts
@@ -106,65 +117,89 @@ def _require_alike(parts: Mapping[Label, Uncertain]) -> None:
             raise ValueError(f"{label!r} has no standard error to pool: {each._fit.for_errors}")
 
 
-def _require_two(pooled: Pooled | PooledEstimates) -> Pooled | PooledEstimates:
-    if np.isnan(pooled.estimate).all():
-        if TOO_SMALL_TO_SCALE in pooled.notes:
-            raise ValueError(TOO_SMALL_TO_SCALE)
+def _refuse_same_rows(parts: Mapping[Label, Value]) -> None:
+    def size_of(result: Value) -> tuple[int, bytes]:
+        if isinstance(result, MeasureTable | Calibration):
+            result = _measures_of(result)["ratio"]
+        if isinstance(result, Comparison):
+            result = next(iter(result.estimates.values()))
+        return result.n, result._events().tobytes()
+
+    (n, _), *others = set(map(size_of, parts.values()))
+    if n and not others:
         raise ValueError(
-            "pooling takes at least two results with an estimate and a standard error, and these "
-            f"lack one: {listing(pooled.left_out)}"
+            f"all {len(parts):,} results have {counted(n, 'row')} and the same events, so they may "
+            'be of the same subjects: pass across="imputations" if they are, and across="studies" '
+            "if they are not"
         )
-    return pooled
+
+
+def _require_estimate(pooled: Pooled | PooledEstimates) -> Pooled | PooledEstimates:
+    if not np.isnan(pooled.estimate).all():
+        return pooled
+    if pooled._refusals:
+        raise ValueError(pooled._refusals[0])
+    raise ValueError(
+        "pooling takes at least two results with an estimate and a standard error, and these lack "
+        f"one: {listing(pooled.left_out)}"
+    )
 
 
 def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEstimates:
-    fits = [each._fit for each in parts.values()]
-    cells = np.array(
-        [new_cells(fit.cells["estimate"], fit.cells["std_error"], fit.cells) for fit in fits]
-    )
     named = next((each for each in parts.values() if each._name), None)
-    scale = _scale_of(named, cells["estimate"])
-    values, variances = on_link(cells, scale)
-    used, shape = ~np.isnan(values), cells.shape[1:]
-    combined = np.full((len(Combined._fields), *shape), np.nan)
-    rows, method = np.array([each.n for each in parts.values()]), _NAMES_OF_RULES[across]
-    is_refused = False
-    for cell in np.ndindex(shape):
-        own = (used[(..., *cell)], *cell)
-        if across == "studies" and are_too_small_to_scale(cells[own], scale):
-            is_refused = True
-        elif across == "studies" and are_many_and_small(cells[own], scale):
-            combined[(..., *cell)] = by_sizes(cells[own], rows[own[0]], scale)
-            method = _BY_SIZES
-        elif len(values[own]) > 1:
-            combined[(..., *cell)] = _RULES[across](values[own], variances[own])
+    scale, refusals = _scale_of(parts, named), list[str]()
+    cells = [each._fit.cells for each in parts.values()]
+    stacked = np.array([new_cells(each["estimate"], each["std_error"], each) for each in cells])
+    if across == "imputations":
+        alike = [each if each._name else _on_scale(each, scale) for each in parts.values()]
+        fit = pool_imputations(alike, stacked, scale)
+    elif scale.is_raised_by_noise:
+        raise ValueError(
+            "ICI, E50 and E90 are not pooled across studies, as noise raises every one of them: "
+            "use the overall result of one call on all their rows"
+        )
+    else:
+        fit, refusals = pool_studies(stacked, scale)
+    own: Value = fit.scale.own
+    basis = _basis(parts, own.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
+    kind = PooledEstimates if fit.cells.ndim else Pooled
+    return kind(basis._replace(at=named._basis.at if named else None), fit, dict(parts), refusals)
 
+
+def _on_scale(published: Uncertain, scale: Scale) -> Uncertain:
+    return Estimate._of(published._basis, published._fit._replace(scale=scale))
+
+
+def _scale_of(parts: Mapping[Label, Uncertain], named: Uncertain | None) -> Scale:
+    """That of our own results, or else the one that all the published figures were given."""
+    first = next(iter(parts.values())) if named is None else named
+    scale = first._fit.scale._replace(name=first._name, own=None)
     link = link_of(scale)
-    mean, variance, freedom, between, of_new_study = (
-        combined[index, ...] for index in range(len(combined))
-    )
-    estimate = from_link(link, mean)
-    pooling = Pooling(across, link, mean, variance, freedom, between, of_new_study, used)
-    std_error = np.sqrt(variance) * to_link(link, estimate)[1]
-    fit = Fit(new_cells(estimate, std_error), scale=scale._replace(own=pooling))
-    is_used = [bool(each.any()) for each in used]
-    basis = _basis(parts, is_used, across, method)._replace(at=named._basis.at if named else None)
-    basis = basis.noting(TOO_SMALL_TO_SCALE) if is_refused else basis
-    return (PooledEstimates if shape else Pooled)(basis, fit, dict(parts))
+    for label, each in parts.items():
+        if each._name:
+            continue
+        has_scale = each._fit.scale.rule != IntervalRule.NORMAL
+        if not has_scale and named is None:
+            raise ValueError(
+                f'{label!r} does not say on which scale to pool it: pass cc.Estimate scale="logit" '
+                'for C, an AUC or a Brier score, "log" for a ratio, or "plain" for a slope or a '
+                "difference"
+            )
+        if has_scale and (own := link_of(each._fit.scale)) != link:
+            raise ValueError(f"{label!r} has scale={own!r}, but the others' scale is {link!r}")
+        if not (
+            np.isnan(each.estimate) | np.isfinite(to_link(link, each._fit.cells["estimate"])[0])
+        ).all():
+            raise ValueError(
+                f"{label!r} is {each.estimate}, which has no value on the {link} scale"
+            )
+    return scale
 
 
-def _scale_of(named: Uncertain | None, estimates: Value) -> Scale:
-    if named is not None:
-        return named._fit.scale._replace(name=named._name)
-    return UNBOUNDED if np.any((estimates < 0) | (estimates > 1)) else Estimate(0, 0)._fit.scale
-
-
-def _basis(
-    parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across, method: str
-) -> Basis:
+def _basis(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across) -> Basis:
     used = {label: each for (label, each), flag in zip(parts.items(), is_used, strict=True) if flag}
     noun = counted(len(used), *(("study", across) if across == "studies" else ("imputation",)))
-    notes = [f"pooled across {noun}, by {method}"]
+    notes = [f"pooled across {noun}, by {_RULES[across]}"]
     if left_out := [label for label in parts if label not in used]:
         notes.append(f"left out as undefined: {listing(left_out)}")
     together = sum if across == "studies" else partial(max, default=0)
@@ -182,54 +217,69 @@ def _pool_comparisons(
     for model in next(iter(parts.values())):
         own = {label: each[model] for label, each in parts.items()}
         _require_alike(own)
-        estimates[model] = _require_two(_pool(own, across)) if needs_two else _pool(own, across)
+        estimates[model] = (
+            _require_estimate(_pool(own, across)) if needs_two else _pool(own, across)
+        )
     first = next(iter(estimates.values()))
     heading = f"{first._statistic}, {first._basis.describe()}"
-    return PooledComparison(
-        first._basis, estimates, None, heading, partial(_pool_difference, parts, across)
-    )
+    differences = _PooledDifferences(parts, across)
+    return PooledComparison(first._basis, estimates, None, heading, differences)
 
 
-def _pool_difference(
-    parts: Mapping[Label, Comparison[Uncertain]], across: Across, first: Label, second: Label
-) -> Uncertain:
-    return _pool({label: each.difference(first, second) for label, each in parts.items()}, across)
+class _PooledDifferences:
+    """Each is pooled when it is first asked for."""
+
+    def __init__(self, parts: Mapping[Label, Comparison[Uncertain]], across: Across) -> None:
+        self._parts, self._across = parts, across
+        self._found: dict[tuple[Label, Label], Uncertain] = {}
+
+    def __call__(self, first: Label, second: Label) -> Uncertain:
+        if (first, second) not in self._found:
+            gaps = {label: each.difference(first, second) for label, each in self._parts.items()}
+            self._found[first, second] = _pool(gaps, self._across)
+        return self._found[first, second]
 
 
 def _pool_measures(
-    parts: Mapping[Label, Validation | Calibration], across: Across
+    parts: Mapping[Label, MeasureTable | Calibration], across: Across
 ) -> PooledValidation:
     tables = {label: _measures_of(each) for label, each in parts.items()}
     _require_same({label: f"of the measures {list(each)}" for label, each in tables.items()})
     first, own = next(iter(parts.values())), next(iter(tables.values()))
+    titles = first._titles if isinstance(first, MeasureTable) else titles_of(own)
+    if across == "studies":
+        titles = {name: title for name, title in titles.items() if name not in DISTANCES}
     measures = {
         name: _pool_comparisons(
             {k: each[name] for k, each in tables.items()}, across, needs_two=False
         )
-        for name in own
+        for name in titles
     }
     ratio: Value = next(iter(measures["ratio"].estimates.values()))
-    basis = _require_two(ratio)._basis
-    for name, title in titles_of(own).items():
+    basis, always_left_out = _require_estimate(ratio)._basis, set(ratio.left_out)
+    for name, title in titles.items():
         pooled: list[Value] = list(measures[name].estimates.values())
-        lacking = dict.fromkeys(
-            k for each in pooled for k in each.left_out if k not in ratio.left_out
+        left_out = dict.fromkeys(label for each in pooled for label in each.left_out)
+        if lacking := [label for label in left_out if label not in always_left_out]:
+            basis = basis.noting(f"{title} also leaves out {listing(lacking)}")
+        refusals = dict.fromkeys(
+            f"{title} is not pooled: {text}" for each in pooled for text in each._refusals
         )
-        basis = basis.noting(f"{title} also leaves out {listing(lacking)}") if lacking else basis
-        if any(TOO_SMALL_TO_SCALE in each.notes for each in pooled):
-            basis = basis.noting(TOO_SMALL_TO_SCALE)
+        basis = basis.noting(*refusals)
+    has_curves = across == "imputations" and isinstance(first, Validation | Calibration)
     return PooledValidation(
         measures=dict(measures),
-        thresholds=first.thresholds if isinstance(first, Validation) else np.empty(0),
+        thresholds=first.thresholds if isinstance(first, MeasureTable) else np.empty(0),
         at=first.at,
         _basis=basis,
-        _titles=titles_of(own),
+        _titles=titles,
         _across=across,
+        _imputations=list(parts.values()) if has_curves else [],
     )
 
 
-def _measures_of(result: Validation | Calibration) -> dict[str, Comparison[Estimate]]:
-    if isinstance(result, Validation):
+def _measures_of(result: MeasureTable | Calibration) -> dict[str, Comparison[Estimate]]:
+    if isinstance(result, MeasureTable):
         return result.measures
     return {
         name: Comparison(result._basis, {"model": each}, None, "")

@@ -2,72 +2,49 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, cast
+from operator import methodcaller
+from typing import Literal, cast
 
 import numpy as np
 
-from .. import _core
 from .._input import show_time
 from .._results import Comparison, Difference, Estimate, Method, Number, Numbers, Table, Uncertain
-from .._results.comparison import describe_test
+from .._results.comparison import Tested, describe_test
 from .._results.digits import show_interval
-from .._results.intervals import CurveMethod, Interval, as_interval, normal_limit, tail_share
+from .._results.intervals import Interval
 from .._results.table import labelled, stacked
-from .._statistics.measure_table import MeasureTable
-from .._types import Array, Floats, Label
-from .links import Link, from_link
+from .._statistics.measure_table import MeasureTable, aligned
+from .._types import Array, Floats, Label, Value
+from .imputations import Imputations
+from .studies import Studies
 
 Across = Literal["studies", "imputations"]
 
 
-class Pooling(NamedTuple):
-    """By cell, and on the scale of the link."""
-
-    across: Across
-    link: Link
-    mean: Floats
-    variance: Floats
-    freedom: Floats
-    between: Floats
-    of_new_study: Floats
-    used: Array
-    """Results by cells."""
-
-    def ends(self, cells: Array, level: float, method: CurveMethod) -> Interval[Numbers]:
-        freedom = self.freedom if method == "adjusted" else np.full(cells.shape, np.inf)
-        return self.around(self.variance, freedom, level)
-
-    def around(self, variance: Floats, freedom: Floats, level: float) -> Interval[Numbers]:
-        is_known = freedom >= 1
-        tails, normal = 2 * tail_share(level), normal_limit(level)
-        limit = _core.student_limit(tails, np.where(is_known, freedom, 1), normal)
-        half = np.where(is_known, limit * np.sqrt(variance), np.inf)
-        return as_interval(*(from_link(self.link, self.mean + way * half) for way in (-1, 1)))
-
-    def in_strata(self, strata: int | slice) -> "Pooling":
-        raise NotImplementedError("a pooled result has no strata")
-
-
 @dataclass(frozen=True, repr=False, eq=False)
-class _Pooled(Uncertain):
+class _Pooled(Tested):
     _parts: dict[Label, Uncertain]
+    _refusals: list[str]
+    """Why cells that have enough results are NaN all the same."""
 
-    _derived = ("pvalue", "between_variance", "n_results", "left_out")
-
-    @property
-    def pvalue(self) -> Numbers:
-        """For a difference: two-sided, by the t of its interval. Otherwise None."""
-        if getattr(self._first, "pvalue", None) is None:
-            return None
-        own = self._pooling
-        ratio = own.mean / np.where(own.mean == 0, 1, np.sqrt(own.variance))
-        found = _core.student_two_tails(np.nan_to_num(ratio), np.nan_to_num(own.freedom, nan=1))
-        return _plain(np.where(np.isnan(ratio), np.nan, found))
+    _derived = ("between_variance", "tau", "i_squared", "n_results", "left_out")
 
     @property
     def between_variance(self) -> Numbers:
         """Between studies' true values, or between imputations, on the scale of pooling."""
         return _plain(self._pooling.between.copy())
+
+    @property
+    def tau(self) -> Numbers:
+        """The root of that: across studies, how far their true values spread."""
+        return self.between_variance**0.5
+
+    @property
+    def i_squared(self) -> Numbers:
+        """The share of a typical study's variance that lies between the true values (Higgins and
+        Thompson, 2002); None across imputations."""
+        own = self._pooling
+        return _plain(own.i_squared.copy()) if isinstance(own, Studies) else None
 
     @property
     def n_results(self) -> Numbers:
@@ -77,24 +54,14 @@ class _Pooled(Uncertain):
     @property
     def left_out(self) -> tuple[Label, ...]:
         """The results that lack an estimate or its standard error, in any cell."""
-        parts = zip(self._parts, self._pooling.used, strict=True)
-        return tuple(label for label, used in parts if not used.all())
-
-    def confidence_interval(
-        self, confidence_level: float = 0.95, method: Method = "adjusted"
-    ) -> Interval[Numbers]:
-        """For the mean over studies, by Hartung and Knapp; or by Rubin's degrees of freedom."""
-        return self._settled(
-            super().confidence_interval(confidence_level, method), confidence_level
-        )
+        labels, is_lacking = list(self._parts), ~self._pooling.used
+        return tuple(labels[index] for index in np.unique(is_lacking.nonzero()[0]))
 
     def prediction_interval(self, confidence_level: float = 0.95) -> Interval[Numbers]:
         """For the true value in a new study. With only two studies it is the whole range."""
-        own = self._pooling
-        if own.across != "studies":
+        if not isinstance(own := self._pooling, Studies):
             raise ValueError('only a result of across="studies" has a prediction interval')
-        ends = own.around(own.of_new_study, own.freedom - 1, confidence_level)
-        return self._settled(ends, confidence_level)
+        return self._fit.scale.clipped(own.prediction(confidence_level))
 
     def parts(self, confidence_level: float = 0.95) -> Table:
         """The tables of the results that were pooled, one below another."""
@@ -102,50 +69,47 @@ class _Pooled(Uncertain):
         return stacked([labelled(each.table(confidence_level), result=k) for k, each in parts])
 
     @property
-    def _pooling(self) -> Pooling:
-        return cast(Pooling, self._fit.scale.own)
+    def _pooling(self) -> Studies | Imputations:
+        return cast(Studies | Imputations, self._fit.scale.own)
 
-    @property
-    def _first(self) -> Uncertain:
-        return next(iter(self._parts.values()))
+    def _adjusted_error(self) -> tuple[Floats, Floats]:
+        return self._pooling.adjusted_error()
 
-    def _settled(self, ends: Interval[Numbers], level: float) -> Interval[Numbers]:
-        """Pooling does not average out the noise that raises each ICI, so such an interval reaches
-        as far as the middle one of the results' own."""
-        low, high = ends
-        if self._first._fit.scale.is_raised_by_noise and np.isfinite(self.estimate):
-            parts = zip(self._parts.values(), self._pooling.used, strict=True)
-            own = [tuple(each.confidence_interval(level)) for each, used in parts if used]
-            lowest, highest = np.median(own, axis=0)
-            low, high = min(low, lowest), max(high, highest)
-        scale = self._fit.scale
-        return as_interval(*(np.clip(end, scale.least, scale.most) for end in (low, high)))
+    def _heterogeneity(self) -> str:
+        """For a single cell."""
+        return f"tau {np.ravel(self.tau)[0]:.2g}, I² {np.ravel(self.i_squared)[0]:.0%}"
+
+    def _events(self) -> Floats:
+        each = np.array([part._events() for part in self._parts.values()])
+        together = np.sum if isinstance(self._pooling, Studies) else np.max
+        return np.asarray(together(each, axis=0, where=self._pooling.used, initial=0))
 
     def _keys(self) -> dict[str, Array]:
-        return self._first._keys()
+        return next(iter(self._parts.values()))._keys()
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
-        columns = super()._columns(confidence_level)
-        if self.pvalue is not None:
-            columns["pvalue"] = self.pvalue
-        if self._pooling.across == "studies":
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        columns = super()._columns(confidence_level, method)
+        if isinstance(self._pooling, Studies):
             ends = self.prediction_interval(confidence_level)
             columns |= {"prediction_low": ends.low, "prediction_high": ends.high}
+            columns |= {"tau": self.tau, "i_squared": self.i_squared}
         return columns | {"n_results": self.n_results}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Pooled(_Pooled, Estimate):
-    """An `Estimate` or a difference, pooled across studies or imputations."""
+    """An `Estimate` or a difference, pooled across studies or imputations. Only a difference has a
+    `pvalue`."""
 
     def _headline(self) -> str:
         return super()._headline() + describe_test(self.pvalue)
 
     def __repr__(self) -> str:
         lines = [f"{self._statistic or 'Estimate'}: {self._headline()}"]
-        if self._pooling.across == "studies":
+        if isinstance(self._pooling, Studies):
             _, low, high = show_interval(self.estimate, *self.prediction_interval())
             lines.append(f"a new study: {low} to {high} (95% prediction interval)")
+            lines.append(f"{self._heterogeneity()}, on the {self._pooling.link} scale")
         return "\n".join([*lines, self._basis.describe()])
 
 
@@ -177,8 +141,8 @@ class PooledComparison(Comparison[Estimate]):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class PooledValidation(MeasureTable):
-    """Every measure of validations or calibrations, pooled. It has no curves.
-    `validation[name]` is one model's `Pooled` estimates, by measure.
+    """Every measure of validations or calibrations, pooled; across studies, all but ICI, E50 and
+    E90. `validation[name]` is one model's `Pooled` estimates, by measure.
 
     Attributes:
         measures: A `PooledComparison` for each.
@@ -187,17 +151,25 @@ class PooledValidation(MeasureTable):
     """
 
     _across: Across
+    _imputations: list[Value]
+    """The validations or calibrations, for their curves. It is empty across studies."""
 
     def __repr__(self) -> str:
         heading = f"Pooled validation at {show_time(self.at)}, with 95% intervals; "
         lines = [heading + self._basis.describe(), *self._lines()]
         if self._across == "studies":
-            lines += ["", "With 95% prediction intervals for a new study", *self._lines(_predicted)]
+            lines += ["", "With 95% prediction intervals for a new study"]
+            lines += self._lines(methodcaller("prediction_interval"))
+            lines += ["", "Between the studies, on the scale of pooling", *self._heterogeneity()]
         return "\n".join(lines)
 
-
-def _predicted(result: Uncertain, level: float) -> Interval[Numbers]:
-    return cast(_Pooled, result).prediction_interval(level)
+    def _heterogeneity(self) -> list[str]:
+        columns = [["", *self._titles.values()]]
+        for model in self._models:
+            pooled = (cast(Pooled, each) for each in self[model].values())
+            texts = ("" if np.isnan(each.tau) else each._heterogeneity() for each in pooled)
+            columns.append([str(model), *texts])
+        return aligned(columns)
 
 
 def _plain(values: Array) -> Numbers:

@@ -10,13 +10,13 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from .. import _core
+from .._core import IntervalRule
 from .._input import listing
 from .._types import Array, Floats, Label, Value
 from .basis import Basis
 from .estimate import Estimate, Estimates, Reasons, Uncertain
 from .fit import Fit, Index, with_values
-from .intervals import CurveMethod, Interval, Numbers, as_interval
+from .intervals import Method, Numbers, two_sided_pvalue
 from .plain import Json, read_only
 from .result import Result
 from .table import Table, Tabulate, labelled, stacked
@@ -45,23 +45,33 @@ class Covariance(NamedTuple):
         return self.strata and Covariance(self.strata[0][stratum], self.strata[1][stratum])
 
 
-class _OfDifference(Uncertain):
+class Tested(Uncertain):
+    """A result that may be a difference, and then has a test of that being 0."""
+
     _derived: ClassVar[tuple[str, ...]] = ("pvalue",)
 
     @property
     def pvalue(self) -> Numbers:
-        """Two-sided, for no difference; None without a standard error, and for ICI, E50 and E90."""
-        if not self._fit.has_errors or self._fit.scale.own is not None:
+        """Two-sided, for no difference: the level at which the default interval just reaches 0.
+        None without a standard error, and for ICI, E50 and E90."""
+        return self._pvalue("adjusted")
+
+    def _pvalue(self, method: Method) -> Numbers:
+        scale = self._fit.scale
+        has_test = scale.rule == IntervalRule.DIFFERENCE and not scale.is_raised_by_noise
+        if not (has_test and self._fit.has_errors) or method == "percentile":
             return None
-        pvalue = _core.pvalues_of_differences(self._fit.cells, self._fit.scale.many_events)
-        return pvalue if pvalue.ndim else float(pvalue)
+        error, freedom = (
+            self._adjusted_error() if method == "adjusted" else (self.std_error, np.inf)
+        )
+        return two_sided_pvalue(self.estimate, error, freedom)
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
-        columns = super()._columns(confidence_level)
-        return columns if (pvalue := self.pvalue) is None else columns | {"pvalue": pvalue}
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        columns, pvalue = super()._columns(confidence_level, method), self._pvalue(method)
+        return columns if pvalue is None else columns | {"pvalue": pvalue}
 
 
-class Difference(_OfDifference, Estimate):
+class Difference(Tested, Estimate):
     """One model's estimate minus another's, with the standard error of that paired difference."""
 
     def _headline(self) -> str:
@@ -72,7 +82,7 @@ def describe_test(pvalue: float | None) -> str:
     return "" if pvalue is None or math.isnan(pvalue) else f", p = {pvalue:.2g}"
 
 
-class Differences(_OfDifference, Estimates):
+class Differences(Tested, Estimates):
     """A `Difference` at each of several horizons, as arrays."""
 
 
@@ -115,13 +125,13 @@ class Comparison(Result, Generic[_Estimate]):
                 raise ValueError(self._no_model(model))
         return self._difference(first, second)
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each model, or for each model and horizon."""
-        return self._stack(methodcaller("table", confidence_level))
+        return self._stack(methodcaller("table", confidence_level, method))
 
-    def differences(self, confidence_level: float = 0.95) -> Table:
+    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each later model minus each earlier one, with its p-value."""
-        return self._stack_differences(methodcaller("table", confidence_level))
+        return self._stack_differences(methodcaller("table", confidence_level, method))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `differences()`."""
@@ -148,11 +158,11 @@ class Comparison(Result, Generic[_Estimate]):
         ]
         return stacked(tables)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        return self._stack(methodcaller("_table_by_stratum", confidence_level))
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._stack(methodcaller("_table_by_stratum", confidence_level, method))
 
-    def _differences_by_stratum(self, confidence_level: float) -> Table:
-        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level))
+    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level, method))
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         estimates = {name: each._in_stratum(stratum) for name, each in self.estimates.items()}
@@ -192,19 +202,16 @@ def _difference(one: Fit, other: Fit, covariance: Covariance | None, pair: Value
     variance = None if covariance is None else covariance.of_difference[pair]
     strata = None
     if one.strata is not None and other.strata is not None:
-        if covariance is None:
+        if covariance is None or one.scale.is_raised_by_noise:
             strata = _gaps(one.strata, other.strata, None)
         elif covariance.strata is not None:
             strata = _gaps(one.strata, other.strata, covariance.strata[1][pair])
-    scale = one.scale.of_differences(name)
-    if one.scale.own is not None:
-        scale = scale._replace(own=_JoinedIntervals(one, other))
     return Fit(
         _gaps(one.cells, other.cells, variance),
         strata,
         by_row=_minus(one.by_row, other.by_row),
         has_errors=variance is not None,
-        scale=scale,
+        scale=one.scale.of_differences(name),
         replicates=_minus(one.replicates, other.replicates),
         for_errors=one.for_errors,
     )
@@ -219,37 +226,8 @@ def _gaps(one: Array, other: Array, variance: Floats | None) -> Array:
         gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
     cells = with_values(one, gap, error)
     cells["counted_twice"] = np.minimum(one["counted_twice"], other["counted_twice"])
-    steps = [each[name] for each in (one, other) for name in ("rise", "fall")]
-    cells["rise"] = cells["fall"] = np.max(steps, axis=0)
+    cells["rise"] = np.max([each[name] for each in (one, other) for name in ("rise", "fall")], 0)
     return cells
-
-
-class _JoinedIntervals(NamedTuple):
-    """Zou and Donner's (2008), which keeps the lopsidedness of the two estimates' own intervals."""
-
-    one: Fit
-    other: Fit
-
-    def ends(self, gaps: Array, level: float, method: CurveMethod) -> Interval[Numbers] | None:
-        if method != "adjusted":
-            return None
-        first, second = self.one.cells["std_error"], self.other.cells["std_error"]
-        shared = (first**2 + second**2 - gaps["std_error"] ** 2) / 2
-        correlation = np.clip(shared / np.where(first * second > 0, first * second, np.inf), -1, 1)
-        # The way that a curve departs is itself estimated, so only near twins stay correlated.
-        correlation = np.minimum(correlation, correlation**5)
-
-        def reach(a: Numbers, b: Numbers) -> Numbers:
-            return np.sqrt(np.maximum(a * a + b * b - 2 * correlation * a * b, 0))
-
-        (below, above), (under, over) = (
-            [abs(end - each.cells["estimate"]) for end in each.interval(level)] for each in self
-        )
-        low, high = gaps["estimate"] - reach(below, over), gaps["estimate"] + reach(above, under)
-        return as_interval(np.maximum(low, -1), np.minimum(high, 1))
-
-    def in_strata(self, strata: int | slice) -> "_JoinedIntervals":
-        return _JoinedIntervals(self.one.in_strata(strata), self.other.in_strata(strata))
 
 
 def _same_reasons(reasons: Reasons, fit: Fit, basis: Basis) -> Reasons:

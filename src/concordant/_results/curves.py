@@ -8,11 +8,11 @@ import numpy as np
 
 from .. import _core
 from .._input import choice, on_one_axis, show_time, time_points
-from .._types import Array, Floats, Value
+from .._types import Array, Flags, Floats, Value
 from .basis import Basis
 from .digits import show_number
 from .estimate import Estimate
-from .intervals import CurveMethod, Interval, Numbers, as_interval, of_risk, on_log_scale
+from .intervals import Interval, Method, Numbers, as_interval, of_risk, on_log_scale
 from .median import Halfway, median_of
 from .plain import read_only
 from .result import Result
@@ -22,6 +22,7 @@ from .table import Table
 _Self = TypeVar("_Self", bound="Curve")
 
 _NO_ONE = 1e-12
+_MISSED_EVENTS = 0.5
 
 
 def step_function(
@@ -120,7 +121,7 @@ class Curve(Result):
         return self(t) * self._error_of_log(t)
 
     def confidence_interval(
-        self, t: Value, confidence_level: float = 0.95, method: CurveMethod = "adjusted"
+        self, t: Value, confidence_level: float = 0.95, method: Method = "adjusted"
     ) -> Interval[Numbers]:
         """The pointwise interval. "adjusted" also covers before the first event and where few are
         left; "normal" is that of R's survfit, on the log scale."""
@@ -136,8 +137,11 @@ class Curve(Result):
     @cached_property
     def _end(self) -> Array:
         """The last time at which a row with any weight leaves."""
-        (left,) = np.nonzero(self.at_risk + self.events + self.censored)
+        (left,) = np.nonzero(self._has_rows())
         return self.time[left[-1:]] if len(left) else self.time[:1]
+
+    def _has_rows(self) -> Flags:
+        return self.at_risk > 0
 
     def _if_followed(self, values: Numbers, t: Value) -> Numbers:
         """NaN past the end of follow-up, unless nothing was left to happen."""
@@ -159,8 +163,8 @@ class Curve(Result):
             / at_risk
         )
         with np.errstate(divide="ignore", invalid="ignore"):
-            raised = risk + np.minimum(step, event_free) / 2
-            trials_above = raised * (1 - raised) / (variance + step**2 / 2)
+            raised = risk + _MISSED_EVENTS * np.minimum(step, event_free)
+            trials_above = raised * (1 - raised) / (variance + _MISSED_EVENTS * step**2)
             trials = risk * (1 - risk) / variance
             # Where all have had an event there is no spread, and the last step tells the trials.
             trials = np.where((variance > 0) & (risk < 1 - _NO_ONE), trials, self._last_trials())
@@ -192,7 +196,9 @@ class Curve(Result):
             of_strata = [self._in_stratum(each)._halfway() for each in range(len(self.by_stratum))]
         return median_of(self._basis, self._halfway(), of_strata)
 
-    def table(self, confidence_level: float = 0.95, *, at: Value = None) -> Table:
+    def table(
+        self, confidence_level: float = 0.95, method: Method = "adjusted", *, at: Value = None
+    ) -> Table:
         """A row for each time, with its interval. With `at`, a row for each of those times, with
         the events and censorings since the one before; NaN past the end of follow-up."""
         if at is None:
@@ -204,7 +210,7 @@ class Curve(Result):
                 np.diff(step_function(self.time, each.cumsum(), 0, time, "at"), prepend=0)
                 for each in (self.events, self.censored)
             )
-        low, high = self.confidence_interval(time, confidence_level)
+        low, high = self.confidence_interval(time, confidence_level, method)
         sizes = Table(time=time, at_risk=at_risk, events=events, censored=censored)
         return Table(sizes, estimate=self(time), std_error=self.std_error(time), low=low, high=high)
 
@@ -220,13 +226,13 @@ class Curve(Result):
         steps = Steps(self.time[:1], none, none, none, unknown, unknown, unknown, 1, None)
         return replace(self, _basis=basis.noting(lack), _steps=steps, _strata=None)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        return self._table_by_stratum_at(confidence_level, None)
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._table_by_stratum_at(confidence_level, method, None)
 
-    def _table_by_stratum_at(self, confidence_level: float, at: Value) -> Table:
+    def _table_by_stratum_at(self, confidence_level: float, method: Method, at: Value) -> Table:
         def table(stratum: int) -> Table:
             own = self._in_stratum(stratum)
-            found = own.table(confidence_level, at=at)
+            found = own.table(confidence_level, method, at=at)
             texts = np.array(["", *(own.notes or ["no one is followed so long"])], object)
             return Table(found, reason=texts[1 * np.isnan(found["estimate"])])
 
@@ -262,6 +268,13 @@ class KaplanMeier(Curve):
     def survival(self) -> Floats:
         """The curve at each of `time`."""
         return read_only(self._steps.values)
+
+    def _has_rows(self) -> Flags:
+        if not self.reverse:
+            return super()._has_rows()
+        # Rows with an event are not at risk of censoring then, but were left from the time before.
+        were_left = np.append(True, (self.at_risk > self.events)[:-1])
+        return np.asarray((self.at_risk > 0) | were_left)
 
     def __repr__(self) -> str:
         return self._describe(

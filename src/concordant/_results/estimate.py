@@ -4,17 +4,18 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeAlias, TypeVar
+from typing import ClassVar, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
+from .. import _core
 from .._errors import TooManyCellsError
-from .._input import show_time
+from .._input import choice, show_time
 from .._types import Array, Floats
 from .basis import MOST_CELLS, Basis
 from .digits import show_interval, show_number
-from .fit import Fit, new_cells
-from .intervals import Interval, Method, Numbers
+from .fit import Fit, count_events, new_cells
+from .intervals import PROPORTION, RATIO, UNBOUNDED, Interval, Method, Numbers, Scale
 from .plain import Json, plain, read_only
 from .reasons import explain_cells
 from .result import Number, Result
@@ -25,6 +26,10 @@ _Self = TypeVar("_Self", bound="Uncertain")
 
 Reasons: TypeAlias = tuple[str | None, ...]
 """For each cell None, or why its estimate is NaN."""
+
+PublishedScale = Literal["logit", "log", "plain"]
+_PUBLISHED = {"logit": PROPORTION, "log": RATIO, "plain": UNBOUNDED}
+_WITHOUT_SCALE = Scale(_core.IntervalRule.NORMAL)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,13 +72,13 @@ class Uncertain(Result):
         "normal" is R's estimate ± z standard errors; "percentile" needs a bootstrap."""
         return self._fit.interval(confidence_level, method)
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each estimate, with its interval if it has a standard error."""
-        return table_of(self._keys() | self._columns(confidence_level))
+        return table_of(self._keys() | self._columns(confidence_level, method))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the 95% interval as `low` and `high`."""
-        return dict(plain(self._columns(0.95))) | super().to_dict()
+        return dict(plain(self._columns(0.95, "adjusted"))) | super().to_dict()
 
     @property
     def _name(self) -> str:
@@ -85,14 +90,22 @@ class Uncertain(Result):
         at = self._basis.at
         return self._name if at is None else f"{self._name} at {', '.join(map(show_time, at))}"
 
+    def _events(self) -> Floats:
+        """For each cell, the events or cases that it rests on; NaN if they are not known."""
+        return count_events(self._fit.cells)
+
+    def _adjusted_error(self) -> tuple[Floats, Floats]:
+        """The standard error that the default interval takes, and its degrees of freedom."""
+        return _core.adjusted_errors(self._fit.cells, self._fit.scale.rule)
+
     def _keys(self) -> dict[str, Array]:
         """The columns that tell its cells apart."""
         return {}
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         if not self._fit.has_errors:
             return {"estimate": self.estimate}
-        low, high = self.confidence_interval(confidence_level)
+        low, high = self.confidence_interval(confidence_level, method)
         return {"estimate": self.estimate, "std_error": self.std_error, "low": low, "high": high}
 
     def _changed(self: _Self, basis: Basis, change: Callable[[Fit], Fit]) -> _Self:
@@ -106,6 +119,8 @@ class Uncertain(Result):
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         own = self._in_strata(self._basis.in_stratum(stratum), stratum)
+        if not np.isnan(own._fit.cells["estimate"]).any():
+            return own
         reasons = explain_cells(own._fit.cells, np.array(own.n), self._lack())
         vars(own)["_basis"] = own._basis.noting(*dict.fromkeys(filter(None, reasons.flat)))
         return own
@@ -122,12 +137,12 @@ class Uncertain(Result):
         """Why a stratum has no estimate, if its cell does not tell."""
         return "no comparable pair" if self._fit.scale.of_pairs else "no finite estimate"
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         assert self._basis.strata is not None
         every, n = self._in_strata(self._basis, slice(None)), self._basis.strata.n
         cells = every._fit.cells
         reasons = explain_cells(cells, n.reshape(-1, *[1] * (cells.ndim - 1)), self._lack())
-        columns = self._keys() | every._columns(confidence_level) | every._stratum_columns()
+        columns = self._keys() | every._columns(confidence_level, method) | every._stratum_columns()
         return strata_table(len(n), columns | {"reason": reasons})
 
     def _stratum_columns(self) -> dict[str, Array]:
@@ -137,14 +152,31 @@ class Uncertain(Result):
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Estimate(Number, Uncertain):
-    """A number and its uncertainty. It formats, rounds and compares as that number."""
+    """A number and its uncertainty. It formats, rounds and compares as that number.
+
+    Build one for a published figure, as `Estimate(0.71, 0.02, scale="logit")`, to pass to `pool`.
+    The standard error is that of the figure itself. `scale` is where its interval is symmetric, and
+    where it is pooled: "logit" for C, an AUC or a Brier score, "log" for a ratio, and "plain" for a
+    slope or a difference. Without one, its interval is plain.
+    """
 
     _at: Array | None = field(default=None, kw_only=True)
     """The horizon, if it has one."""
 
-    def __init__(self, estimate: float, std_error: float | None) -> None:
+    def __init__(
+        self, estimate: float, std_error: float | None, *, scale: PublishedScale | None = None
+    ) -> None:
+        if scale is not None:
+            choice(scale, "scale", _PUBLISHED)
+        kind = _WITHOUT_SCALE if scale is None else _PUBLISHED[scale]
+        if scale in ("logit", "log") and (estimate <= kind.least or estimate >= kind.most):
+            values = "between 0 and 1" if scale == "logit" else "above 0"
+            raise ValueError(f'scale="{scale}" takes an estimate {values}; got {estimate!r}')
+        if std_error is not None and std_error < 0:
+            raise ValueError(f"std_error must not be negative; got {std_error!r}")
         cells = new_cells(estimate, np.nan if std_error is None else std_error)
-        super().__init__(Basis(0), Fit(cells, has_errors=std_error is not None))
+        fit = Fit(cells, has_errors=std_error is not None, scale=kind, for_errors="give it one")
+        super().__init__(Basis(0), fit)
 
     @classmethod
     def _of(cls: type[_Self], basis: Basis, fit: Fit, at: Array | None = None) -> _Self:
@@ -152,8 +184,8 @@ class Estimate(Number, Uncertain):
         vars(result).update(_basis=basis, _fit=fit, _at=at)
         return result
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        table, strata = super()._table_by_stratum(confidence_level), self._fit.strata
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table, strata = super()._table_by_stratum(confidence_level, method), self._fit.strata
         if self._at is None or strata is None:
             return table
         roles = {"n_cases": strata["n_cases"], "n_controls": strata["n_controls"]}
@@ -195,9 +227,9 @@ class Estimates(Number, Uncertain):
         """For each horizon None, or why its estimate is NaN."""
         return self._explain(self._fit, self._basis)
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each horizon, with its interval if there are standard errors."""
-        table = super().table(confidence_level)
+        table = super().table(confidence_level, method)
         if any(reasons := self.reasons):
             table["reason"] = np.array([reason or "" for reason in reasons], object)
         return table
@@ -214,7 +246,7 @@ class Estimates(Number, Uncertain):
         return float(self.estimate[0]) if len(self.at) == 1 else None
 
     def __repr__(self) -> str:
-        table = Table(at=self.at, **self._columns(0.95))
+        table = Table(at=self.at, **self._columns(0.95, "adjusted"))
         return "\n".join([repr(table), *dict.fromkeys(filter(None, self.reasons))])
 
 

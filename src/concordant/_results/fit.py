@@ -12,7 +12,9 @@ from .plain import read_only
 
 Index: TypeAlias = int | slice | tuple[int, int]
 
-_SIZES = (_core.BLANK_CELL.dtype.names or ())[2:]
+EVENT_COUNTS = ("n_events_to_tau", "n_cases", "n_events")
+"""The first of these fields that a cell has counts the events that it rests on."""
+SIZES = (_core.BLANK_CELL.dtype.names or ())[2:]
 
 
 class Fit(NamedTuple):
@@ -91,7 +93,7 @@ def new_cells(estimate: Numbers, std_error: Numbers = np.nan, like: Array | None
     cells = np.full(np.shape(estimate), _core.BLANK_CELL)
     cells["estimate"], cells["std_error"] = estimate, std_error
     if like is not None:
-        for name in _SIZES:
+        for name in SIZES:
             cells[name] = like[name]
     return cells
 
@@ -121,3 +123,10 @@ def joined(parts: list[Fit]) -> Fit:
         strata=join([part.strata for part in parts], 1),
         by_row=join([part.by_row for part in parts], 0),
     )
+
+
+def count_events(cells: Array) -> Floats:
+    """The events or cases that each rests on; NaN if it does not say."""
+    fields = cells.dtype.names or ()
+    name = next((n for n in EVENT_COUNTS if n in fields), None)
+    return np.full(cells.shape, np.nan) if name is None else cells[name].astype(float)

@@ -16,7 +16,6 @@ from .plain import Record
 _Ends = TypeVar("_Ends")
 
 Method = Literal["adjusted", "normal", "percentile"]
-CurveMethod = Literal["adjusted", "normal"]
 Numbers: TypeAlias = Value
 """A float where one number was asked for, and an array where several were."""
 
@@ -47,9 +46,9 @@ def normal_limit(confidence_level: float) -> float:
 
 
 class OwnInterval(Protocol):
-    """For a statistic whose standard error alone cannot give its interval. It has no p-value."""
+    """For a statistic whose standard error alone cannot give its interval."""
 
-    def ends(self, cells: Array, level: float, method: CurveMethod) -> Interval[Numbers] | None:
+    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
         """None leaves that method to the standard error."""
 
     def in_strata(self, strata: int | slice) -> "OwnInterval": ...
@@ -65,38 +64,49 @@ class Scale(NamedTuple):
     of_pairs: bool = False
     is_raised_by_noise: bool = False
     own: OwnInterval | None = None
-    bias: float | None = None
-    """In a small study with rare events, as a multiple of its variance; None if it is not known.
-    As that of a logit does, it changes sign where half of the rows have an event."""
-    many_events: int = 30
-    """From so many on, the paired test is the normal one."""
+    bias: float | None = 0
+    """Of a small study with rare events, as a multiple of its variance. None if it is unknown."""
 
     def of_differences(self, name: str) -> "Scale":
         reach = self.most - self.least
         return self._replace(
-            rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, own=None
+            rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, own=None, bias=0
         )
 
+    def clipped(self, ends: Interval[Numbers]) -> Interval[Numbers]:
+        return as_interval(*(np.clip(end, self.least, self.most) for end in ends))
+
     def interval(
-        self, cells: Array, confidence_level: float, method: CurveMethod = "adjusted"
+        self, cells: Array, confidence_level: float, method: Method = "adjusted"
     ) -> Interval[Numbers]:
         if self.own is not None and (ends := self.own.ends(cells, confidence_level, method)):
-            return ends
+            return self.clipped(ends)
         rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
         tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)
         return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
 
 
-RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True, bias=0)
-AREA = RANKING._replace(name="AUC", many_events=8)  # To give riskRegression's p-values.
-PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1, bias=0)
-MEAN_LOSS = Scale(IntervalRule.MEAN_LOSS, 0, 1, "Brier score", bias=0)
-OBSERVED_OVER_EXPECTED = Scale(
-    IntervalRule.OBSERVED_OVER_EXPECTED, least=0, name="Observed / expected", bias=0
-)
-SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score", bias=0)
+RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True)
+AREA = RANKING._replace(name="AUC")
+PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1)
+MEAN_LOSS = PROPORTION._replace(name="Brier score")
+RATIO = Scale(IntervalRule.RATIO, least=0)
+OBSERVED_OVER_EXPECTED = RATIO._replace(name="Observed / expected")
+SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score", bias=None)
 UNBOUNDED = Scale(IntervalRule.UNBOUNDED)
 DISTANCE = Scale(IntervalRule.UNBOUNDED, 0, 1, is_raised_by_noise=True)
+
+
+def student_limit(confidence_level: float, freedom: Numbers) -> Floats:
+    tails = 2 * tail_share(confidence_level)
+    return _core.student_limit(tails, freedom, normal_limit(confidence_level))
+
+
+def two_sided_pvalue(estimate: Numbers, error: Numbers, freedom: Numbers) -> Numbers:
+    """One minus the level at which estimate ± t errors just reaches 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.where(estimate == 0, 0 * error, np.divide(estimate, error))
+    return _core.student_two_tails(ratio, freedom)
 
 
 def percentile(replicates: Floats | None, confidence_level: float) -> Interval[Numbers]:
@@ -130,9 +140,7 @@ def of_risk(
 
 
 def _wilson_low(share: Numbers, trials: Numbers, limit: float) -> Numbers:
-    # After one or two events Wilson's bound is too high, and this brings it down to Poisson's.
     seen = share * trials
-    seen = np.maximum(seen - (1 - share) / (2 * np.maximum(seen, 1)), 0)
     unseen_share = 1 - seen / np.maximum(trials, _NO_TRIALS)
     low = seen + limit**2 / 2 - limit * np.sqrt(seen * unseen_share + limit**2 / 4)
     return np.where(seen > 0, low / (trials + limit**2), 0 * share)

@@ -11,7 +11,7 @@ from .._types import Array, Floats, Value
 from .basis import Basis
 from .estimate import Estimate
 from .fit import Fit, new_cells
-from .intervals import UNBOUNDED, CurveMethod, Interval, Numbers, as_interval, normal_limit
+from .intervals import UNBOUNDED, Interval, Method, Numbers, as_interval, normal_limit
 
 _ROUNDING = 1e-9
 _NOT_REACHED = "the curve does not reach a half"
@@ -21,7 +21,7 @@ class Halfway(NamedTuple):
     time: Array
     values: Floats
     rises: bool
-    band: Callable[[Value, float, CurveMethod], Interval[Numbers]]
+    band: Callable[[Value, float, Method], Interval[Numbers]]
 
     def passing(self, values: Floats) -> float:
         """Where the values rest at just a half, it is the middle of that stretch."""
@@ -31,7 +31,7 @@ class Halfway(NamedTuple):
             return math.nan
         return float(reached[0] + (passed[0] if len(passed) else time[-1])) / 2
 
-    def ends(self, level: float, method: CurveMethod) -> tuple[float, float]:
+    def ends(self, level: float, method: Method) -> tuple[float, float]:
         if np.isnan(self.values).all():
             return math.nan, math.nan
         low, high = self.band(self.time, level, method)
@@ -44,7 +44,7 @@ class _MedianInterval(NamedTuple):
     curves: list[Halfway]
     strata: list[Halfway] | None = None
 
-    def ends(self, cells: Array, level: float, method: CurveMethod) -> Interval[Numbers]:
+    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers]:
         found = np.array([each.ends(level, method) for each in self.curves])
         return as_interval(*found.T.reshape(2, *cells.shape))
 

@@ -8,6 +8,7 @@ from typing import ClassVar, TypeVar, cast
 
 from .._types import Floats
 from .basis import Basis
+from .intervals import Method
 from .plain import Record, read_only
 from .strata import ByStratum, Stratified
 from .table import Table
@@ -74,7 +75,7 @@ class Sized:
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         raise NotImplementedError
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         """Its column "stratum" has their numbers."""
         raise NotImplementedError
 
@@ -83,8 +84,9 @@ class Result(Sized, Record):
     """What every statistic returns. One that `float` takes also formats, rounds and compares as
     that number."""
 
-    def table(self, confidence_level: float = 0.95) -> Table:
-        """Its numbers as a `Table`, with their intervals if they have any."""
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
+        """Its numbers as a `Table`, with their intervals if they have any. `method` is as for
+        `confidence_interval`, and a p-value goes with its interval."""
         raise NotImplementedError
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from .._input.labels import python_labels, tidy_label
 from .._types import Array, Label, Value
 from .basis import Strata
+from .intervals import Method
 from .plain import Json
 from .table import Table, stacked, table_of
 
@@ -20,17 +21,17 @@ _Result = TypeVar("_Result", covariant=True)
 class Stratified(Protocol[_Result]):
     def _in_stratum(self, stratum: int) -> _Result: ...
 
-    def _table_by_stratum(self, confidence_level: float) -> Table: ...
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table: ...
 
 
 @runtime_checkable
 class _Paired(Protocol):
-    def _differences_by_stratum(self, confidence_level: float) -> Table: ...
+    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table: ...
 
 
 @runtime_checkable
 class _OverTime(Protocol):
-    def _table_by_stratum_at(self, confidence_level: float, at: Value) -> Table: ...
+    def _table_by_stratum_at(self, confidence_level: float, method: Method, at: Value) -> Table: ...
 
 
 class ByStratum(Mapping[Label, _Result]):
@@ -58,20 +59,22 @@ class ByStratum(Mapping[Label, _Result]):
     def __len__(self) -> int:
         return len(self._strata.labels)
 
-    def table(self, confidence_level: float = 0.95, *, at: Value = None) -> Table:
+    def table(
+        self, confidence_level: float = 0.95, method: Method = "adjusted", *, at: Value = None
+    ) -> Table:
         """The strata's tables one below another, behind the column "stratum", or with several keys
         a column for each. If any estimate is NaN, "reason" says why. `at` is for curves."""
         if at is None:
-            return self._with_keys(self._overall._table_by_stratum(confidence_level))
+            return self._with_keys(self._overall._table_by_stratum(confidence_level, method))
         if not isinstance(self._overall, _OverTime):
             raise TypeError("at is for Kaplan-Meier and incidence curves")
-        return self._with_keys(self._overall._table_by_stratum_at(confidence_level, at))
+        return self._with_keys(self._overall._table_by_stratum_at(confidence_level, method, at))
 
-    def differences(self, confidence_level: float = 0.95) -> Table:
+    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """The same for the strata's `differences()`."""
         if not isinstance(self._overall, _Paired):
             raise TypeError("only comparisons, validations and groups have differences")
-        table = self._overall._differences_by_stratum(confidence_level)
+        table = self._overall._differences_by_stratum(confidence_level, method)
         return self._with_keys(table) if table else table
 
     def to_dict(self) -> dict[str, Json]:

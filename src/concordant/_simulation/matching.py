@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from .._input import real_number
+from .._roots import find_root
 from .pair_quadrature import MAX_SPREAD
 from .population_oracle import Population
-from .roots import find_root
 
 _TOLERANCE = 1e-9
 _SETTLED = 1e-7  # A doubled slope that gains less has reached the highest C there is.

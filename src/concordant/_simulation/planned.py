@@ -38,7 +38,6 @@ class Precision(NamedTuple):
             return normal.cdf(distance - limit) + normal.cdf(-distance - limit)
         for name in ("events", "rows"):
             cells[name] *= share
-        cells["heaviest"] /= share
         low, high = self.fit._replace(cells=cells).interval(self.confidence_level)
         return float(high - low) * self.correction
 

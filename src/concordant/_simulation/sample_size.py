@@ -8,12 +8,12 @@ import numpy as np
 from .._input import choice, real_number
 from .._results import Estimate, Numbers
 from .._results.intervals import normal_limit
+from .._roots import find_root
 from .._statistics.auc import at_only_horizon, compare_auc, time_auc
 from .._statistics.calibration import calibration
 from .._statistics.concordance import compare, concordance
 from .._types import Floats, Seed, Value
 from .planned import Precision, SampleSize
-from .roots import find_root
 from .scenario import Scenario
 from .typical_cohort import Subjects, TypicalCohort
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._results import Estimates, Fit, Numbers
+from .._results import Estimates, Fit, Method, Numbers
 from .._types import Array, Floats
 
 
@@ -33,9 +33,9 @@ class AucOverTime(Estimates):
         """At each horizon."""
         return self._fit.field("n_controls")
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         roles = {"n_cases": self.n_cases, "n_controls": self.n_controls}
-        return super()._columns(confidence_level) | roles
+        return super()._columns(confidence_level, method) | roles
 
     def __repr__(self) -> str:
         title = f"Mean AUC {self.mean:.4f}" if len(self.at) > 1 else "AUC"

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._results import Basis, Comparison, Estimate, Estimates, Fit, Numbers, Reasons
+from .._results import Basis, Comparison, Estimate, Estimates, Fit, Method, Numbers, Reasons
 from .._types import Array
 
 
@@ -67,9 +67,9 @@ class BrierOverTime(Estimates):
         score, null, scaled = (each.pick(0) for each in (self._fit, self._null, self._scaled))
         return BrierScore(self._basis, score, null, scaled, _at=self.at)
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         others = {"null": self._null.field("estimate"), "scaled": self._scaled.field("estimate")}
-        return super()._columns(confidence_level) | others
+        return super()._columns(confidence_level, method) | others
 
     def __repr__(self) -> str:
         lines = [f"Brier score; {self._basis.describe()}", super().__repr__()]

@@ -26,6 +26,7 @@ _NO_FIT = (
 )
 
 _INTERCEPT = UNBOUNDED._replace(name="Calibration intercept", bias=-0.5)
+_SLOPE = UNBOUNDED._replace(name="Calibration slope", bias=None)
 
 
 @lists_options
@@ -89,13 +90,12 @@ def with_fits(result: Calibration, fits: Fits) -> Calibration:
 
 
 def calibrate(risks: Risks, request: Request) -> Calibration:
-    """If `by_unit` is asked for, the distances keep their influences for pairing."""
     sample, horizons, model = risks.sample, risks.horizons, risks.model
     of_ratio = Request(True, request.by_stratum)
     arrays = _core.observed_over_expected(sample.core, horizons.for_core, model.risk, of_ratio)
     ratio = Fit(*arrays, scale=OBSERVED_OVER_EXPECTED).pick(0)
-    record, strata, *influences = risks.ranked.calibration(
-        model.score if risks.by_guide else None, request
+    record, strata = risks.ranked.calibration(
+        model.score if risks.by_guide else None, request.by_stratum
     )
     measures = Fit(
         _cells(record, ratio.cells),
@@ -106,15 +106,12 @@ def calibrate(risks: Risks, request: Request) -> Calibration:
     fits = {
         "ratio": ratio,
         "intercept": measures.pick(0)._replace(scale=_INTERCEPT),
-        "slope": measures.pick(1).named("Calibration slope"),
+        "slope": measures.pick(1)._replace(scale=_SLOPE),
     }
     distances = Distances(record, strata, sample.core.threads)
     for place, (name, title) in enumerate(DISTANCES.items()):
         scale = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
-        by_unit, by_position = (None if each is None else each[place] for each in influences)
-        fits[name] = measures.pick(2 + place)._replace(
-            scale=scale, by_unit=by_unit, by_position=by_position
-        )
+        fits[name] = measures.pick(2 + place)._replace(scale=scale)
     basis = horizon_basis(sample, horizons, ratio).noting(*describe_record(record))
     return Calibration(
         curve=CalibrationCurve(basis, record, strata, ratio),
@@ -129,9 +126,7 @@ def _cells(records: Array, sizes: Array) -> Array:
     """Their intervals rest on what those of `sizes` do."""
     measures = records["measures"]
     cells = np.broadcast_to(sizes[..., None], measures.shape)
-    found = with_values(cells, measures["estimate"], measures["std_error"])
-    found["rise"] = 0
-    return found
+    return with_values(cells, measures["estimate"], measures["std_error"])
 
 
 def _lacks_pseudo_values(risks: Risks) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import _core
 from .._input import choice
-from .._results import Basis, Fit, Interval, Numbers, Result, Table, new_cells, read_only
-from .._results.intervals import UNBOUNDED, CurveMethod, as_interval, of_risk
+from .._results import Basis, Fit, Interval, Method, Numbers, Result, Table, new_cells, read_only
+from .._results.intervals import UNBOUNDED, as_interval, of_risk
 from .._results.strata import one_by_one
 from .._types import Array, Floats
 
@@ -91,7 +91,7 @@ class CalibrationCurve(Result):
         return observed.reshape(risks.shape) if risks.ndim else float(observed[0])
 
     def confidence_interval(
-        self, confidence_level: float = 0.95, method: CurveMethod = "adjusted"
+        self, confidence_level: float = 0.95, method: Method = "adjusted"
     ) -> Interval[Numbers]:
         """The pointwise band at each of `predicted`. "normal" is z standard errors either way, on
         the scale of log(-log(1 - risk))."""
@@ -110,9 +110,9 @@ class CalibrationCurve(Result):
             low[of_points], high[of_points] = interval_of_groups(points, confidence_level)
         return as_interval(low, high)
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each of `predicted`, with the band."""
-        low, high = self.confidence_interval(confidence_level)
+        low, high = self.confidence_interval(confidence_level, method)
         return Table(predicted=self.predicted, estimate=self.observed, low=low, high=high)
 
     @property
@@ -129,9 +129,11 @@ class CalibrationCurve(Result):
         basis, sizes = self._basis.in_stratum(stratum), self._sizes.in_strata(stratum)
         return CalibrationCurve(basis, self._strata[stratum, ...], None, sizes)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         assert self._strata is not None
-        return one_by_one(len(self._strata), lambda s: self._in_stratum(s).table(confidence_level))
+        return one_by_one(
+            len(self._strata), lambda s: self._in_stratum(s).table(confidence_level, method)
+        )
 
     def __repr__(self) -> str:
         return repr(self.table())

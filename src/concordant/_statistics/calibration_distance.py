@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._results import Interval, Numbers, new_cells
-from .._results.intervals import UNBOUNDED, CurveMethod, as_interval, normal_limit, tail_share
+from .._results.intervals import UNBOUNDED, Method, as_interval, normal_limit, tail_share
 from .._types import Array, Floats
 from .calibration_curve import interval_of_groups
 
@@ -43,7 +43,7 @@ class DistanceInterval(NamedTuple):
     distances: Distances
     place: int
 
-    def ends(self, cells: Array, level: float, method: CurveMethod) -> Interval[Numbers] | None:
+    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
         if method != "adjusted":
             return None
         found = self.distances.ends(cells, level)

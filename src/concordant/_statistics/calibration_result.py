@@ -7,7 +7,7 @@ from operator import methodcaller
 import numpy as np
 
 from .._input import show_time
-from .._results import Basis, Estimate, Result, Table, counted, labelled, stacked, table_of
+from .._results import Basis, Estimate, Method, Result, Table, counted, labelled, stacked, table_of
 from .._results.digits import show_number
 from .._results.table import Tabulate
 from .._types import Array, Floats, Value
@@ -107,9 +107,9 @@ class Calibration(Result):
         """Those of them that proved wrong."""
         return int(self.curve._record["n_wrong"])
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each measure, with its interval."""
-        return self._stack(methodcaller("table", confidence_level))
+        return self._stack(methodcaller("table", confidence_level, method))
 
     def grouped(self, confidence_level: float = 0.95) -> Table:
         """A row for each tenth of the predictions, ties kept together: their mean, their share of
@@ -129,8 +129,8 @@ class Calibration(Result):
         measures = self.estimates.items()
         return stacked([labelled(tabulate(each), measure=name) for name, each in measures])
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        table = self._stack(methodcaller("_table_by_stratum", confidence_level))
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table = self._stack(methodcaller("_table_by_stratum", confidence_level, method))
         cells, records = self.ratio._fit.strata, self.curve._strata
         assert cells is not None
         assert records is not None

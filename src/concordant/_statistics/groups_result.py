@@ -38,8 +38,8 @@ class _Matrix(Uncertain):
         labels = np.fromiter(self._labels, object, len(self._labels))
         return {"event": labels[:, None], "partner": labels}
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
-        return super()._columns(confidence_level) | {"pairs": self._fit.field("pairs")}
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        return super()._columns(confidence_level, method) | {"pairs": self._fit.field("pairs")}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -94,13 +94,13 @@ class GroupConcordance(Result):
         cell = self.labels.index(first), self.labels.index(second)
         return Difference._of(self._basis, self._require(self._gaps).pick(cell))
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each cell, with its interval if there are standard errors."""
-        return self._cells.table(confidence_level)
+        return self._cells.table(confidence_level, method)
 
-    def differences(self, confidence_level: float = 0.95) -> Table:
+    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each two groups, with the p-value of (event, partner) against its mirror."""
-        return self._stack_differences(methodcaller("table", confidence_level))
+        return self._stack_differences(methodcaller("table", confidence_level, method))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `table()` as "cells"."""
@@ -120,19 +120,19 @@ class GroupConcordance(Result):
         ]
         return stacked(tables)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         if self._matrix is not None:
-            return self._cells._table_by_stratum(confidence_level)
+            return self._cells._table_by_stratum(confidence_level, method)
         both = {"within": self.within, "between": self.between}
         return stacked(
             [
-                labelled(each._table_by_stratum(confidence_level), pairs=k)
+                labelled(each._table_by_stratum(confidence_level, method), pairs=k)
                 for k, each in both.items()
             ]
         )
 
-    def _differences_by_stratum(self, confidence_level: float) -> Table:
-        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level))
+    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level, method))
 
     def _in_stratum(self, stratum: int) -> "GroupConcordance":
         return replace(

@@ -10,7 +10,17 @@ from typing import TypeAlias
 import numpy as np
 
 from .._input import listing
-from .._results import Basis, Comparison, Estimate, Interval, Numbers, Result, Table, Uncertain
+from .._results import (
+    Basis,
+    Comparison,
+    Estimate,
+    Interval,
+    Method,
+    Numbers,
+    Result,
+    Table,
+    Uncertain,
+)
 from .._results.comparison import MOST_SHOWN_DIFFERENCES
 from .._results.digits import decimals, describe_interval
 from .._results.table import Tabulate, labelled, stacked
@@ -19,11 +29,9 @@ from .._types import Array, Label, Value
 # The best value of these is 1 or 0, so their difference does not tell which model is better.
 _WITHOUT_DIFFERENCE = ("ratio", "intercept", "slope")
 
-Ends: TypeAlias = Callable[[Uncertain, float], Interval[Numbers]]
+Ends: TypeAlias = Callable[[Uncertain], Interval[Numbers]]
 
-
-def _confidence(result: Uncertain, level: float) -> Interval[Numbers]:
-    return result.confidence_interval(level)
+_DEFAULT_INTERVAL: Ends = methodcaller("confidence_interval")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -39,19 +47,20 @@ class MeasureTable(Result):
     def __getitem__(self, model: Label) -> dict[str, Estimate]:
         return {name: comparison[model] for name, comparison in self.measures.items()}
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each measure and model."""
-        return self._stack(methodcaller("table", confidence_level))
+        return self._stack(methodcaller("table", confidence_level, method))
 
-    def differences(self, confidence_level: float = 0.95) -> Table:
+    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each measure and each later model minus each earlier one. ICI, E50 and E90
-        have no p-value."""
-        return self._stack_differences(methodcaller("differences", confidence_level))
+        have no p-value, and an interval only from a bootstrap."""
+        return self._stack_differences(methodcaller("differences", confidence_level, method))
 
-    def formatted(self, confidence_level: float = 0.95) -> Table:
+    def formatted(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """The printed table as text, for a paper or a spreadsheet: a row for each measure, and a
         column for each model and each difference."""
-        columns = self._text_columns(confidence_level, list(combinations(self._models, 2)))
+        ends = methodcaller("confidence_interval", confidence_level, method)
+        columns = self._text_columns(list(combinations(self._models, 2)), ends)
         names = ["measure", *(heading for heading, *_ in columns[1:])]
         if len(set(names)) < len(names):
             raise ValueError(f"the columns {listing(names)} are not distinct: rename the models")
@@ -72,45 +81,46 @@ class MeasureTable(Result):
         paired = (name for name in self.measures if name not in _WITHOUT_DIFFERENCE)
         return stacked([labelled(tabulate(self.measures[name]), measure=name) for name in paired])
 
-    def _lines(self, ends: Ends = _confidence) -> list[str]:
+    def _lines(self, ends: Ends = _DEFAULT_INTERVAL) -> list[str]:
         lines = []
         pairs = list(combinations(self._models, 2))
         shown = pairs if len(pairs) <= MOST_SHOWN_DIFFERENCES else []
-        titles, *columns = self._text_columns(0.95, shown, ends)
+        titles, *columns = self._text_columns(shown, ends)
         models, gaps = columns[: len(self._models)], columns[len(self._models) :]
         if len(gaps) > 1:  # Side by side they would be too wide.
-            lines += [*_aligned([titles, *models]), "", *_aligned([titles, *gaps])]
+            lines += [*aligned([titles, *models]), "", *aligned([titles, *gaps])]
         else:
-            lines += _aligned([titles, *columns])
+            lines += aligned([titles, *columns])
         if pairs and not shown:
             lines.append(f"differences() has all {len(pairs):,} differences")
+        ici = self.measures.get("ici")
+        if shown and ici and ici.difference(*shown[0]).std_error is None:
+            lines.append("differences of ICI, E50 and E90 have an interval only with n_resamples=")
         return lines
 
-    def _text_columns(
-        self, level: float, pairs: list[tuple[Label, Label]], ends: Ends = _confidence
-    ) -> list[list[str]]:
+    def _text_columns(self, pairs: list[tuple[Label, Label]], ends: Ends) -> list[list[str]]:
         """Each begins with its heading."""
         lines = [["", *map(str, self._models), *(f"{new} - {old}" for old, new in pairs)]]
         for name, models in self.measures.items():
             gaps = [""] * len(pairs)
             if pairs and name not in _WITHOUT_DIFFERENCE:
-                gaps = _cells([models.difference(new, old) for old, new in pairs], level, ends)
-            own = _cells(list(models.estimates.values()), level, ends)
+                gaps = _cells([models.difference(new, old) for old, new in pairs], ends)
+            own = _cells(list(models.estimates.values()), ends)
             lines.append([self._titles[name], *own, *gaps])
         return list(map(list, zip(*lines, strict=True)))
 
 
-def _aligned(columns: list[list[str]]) -> list[str]:
+def aligned(columns: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in columns]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
 
 
-def _cells(results: list[Uncertain], level: float, ends: Ends) -> list[str]:
+def _cells(results: list[Uncertain], ends: Ends) -> list[str]:
     """With the same decimals: three, or as many more as any of them needs."""
     numbers = []
     for each in results:
         has_interval = each.std_error is not None and not math.isnan(each.std_error)
-        low, high = ends(each, level) if has_interval else (math.nan, math.nan)
+        low, high = ends(each) if has_interval else (math.nan, math.nan)
         numbers.append((each.estimate, low, high))
     digits = max(decimals(*each, least=3) for each in numbers)
     return [describe_interval(*each, digits) for each in numbers]

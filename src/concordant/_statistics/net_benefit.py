@@ -10,15 +10,15 @@ from .._inference import Fits, Inference, Request, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Fit, Numbers, Reasons, Table, Uncertain, read_only
-from .._results.intervals import UNBOUNDED
+from .._results import Fit, Method, Numbers, Reasons, Table, Uncertain, read_only
+from .._results.intervals import Scale
 from .._sample import Sample
 from .._sample.predictions import THE_MODEL
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .horizons import horizon_basis
 from .single_horizon import Risks, Weighted, read_risks
 
-_AT_MOST_ONE = UNBOUNDED._replace(most=1, name="Net benefit", bias=0)
+_AT_MOST_ONE = Scale(_core.IntervalRule.NET_BENEFIT, most=1, name="Net benefit")
 _INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
 _NO_ONE_FOLLOWED = "no one is followed to the horizon"
 
@@ -77,15 +77,15 @@ class NetBenefit(Uncertain):
     def _keys(self) -> dict[str, Array]:
         return {"threshold": self.thresholds}
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         others = {"treat_all": self.treat_all, "treated": self.treated}
-        return super()._columns(confidence_level) | others
+        return super()._columns(confidence_level, method) | others
 
     def _lack(self) -> str:
         return _NO_ONE_FOLLOWED
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        table = super()._table_by_stratum(confidence_level)
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table = super()._table_by_stratum(confidence_level, method)
         table["reason"][table["threshold"] == 1] = _INFINITE_ODDS
         return table
 

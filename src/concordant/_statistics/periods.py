@@ -9,7 +9,7 @@ from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, time_points, whole_number
 from .._input.options import PairScoreOptions, Unpack, lists_options
-from .._results import Fit, Numbers, Uncertain, read_only
+from .._results import Fit, Method, Numbers, Uncertain, read_only
 from .._sample import Sample, read_score
 from .._types import Array, Column, Value
 from .pairs import PairOptions
@@ -46,8 +46,11 @@ class PeriodConcordance(Uncertain):
     def _keys(self) -> dict[str, Array]:
         return {"start": self.edges[:-1], "end": self.edges[1:]}
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
-        return super()._columns(confidence_level) | {"pairs": self.pairs, "n_events": self.n_events}
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        return super()._columns(confidence_level, method) | {
+            "pairs": self.pairs,
+            "n_events": self.n_events,
+        }
 
     def __repr__(self) -> str:
         return f"{self._name}; {self._basis.describe()}\n{self.table()}"

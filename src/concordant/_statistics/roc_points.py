@@ -84,9 +84,9 @@ class OperatingPoint(Result):
         ends = self._interval(measure, self._fit(measure), confidence_level, method)
         return Interval(*map(self._shaped, ends))
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each measure at each threshold, with its interval."""
-        parts = [self._columns(measure, confidence_level) for measure in MEASURES]
+        parts = [self._columns(measure, confidence_level, method) for measure in MEASURES]
         columns = {name: np.column_stack([part[name] for part in parts]) for name in parts[0]}
         thresholds = np.ravel(self.threshold)[:, None]
         return table_of({"threshold": thresholds, "measure": np.array(MEASURES, object)} | columns)
@@ -95,7 +95,7 @@ class OperatingPoint(Result):
         assert self._of_stratum is not None
         return self._of_stratum(stratum)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         """Every stratum's points are taken as further thresholds of one curve."""
         assert self._basis.strata is not None
         n, count = self._basis.strata.n, np.size(self.threshold)
@@ -114,13 +114,17 @@ class OperatingPoint(Result):
         )
         reasons = [explain_cells(fit.cells, n.repeat(count), "no one is called so") for fit in fits]
         strata = np.arange(len(n)).repeat(count * len(MEASURES))
-        return Table(points.table(confidence_level), stratum=strata, reason=np.ravel(reasons, "F"))
+        return Table(
+            points.table(confidence_level, method), stratum=strata, reason=np.ravel(reasons, "F")
+        )
 
-    def _columns(self, measure: Measure, confidence_level: float) -> dict[str, Array]:
+    def _columns(
+        self, measure: Measure, confidence_level: float, method: Method
+    ) -> dict[str, Array]:
         fit = self._fit(measure)
         columns = {"estimate": fit.cells["estimate"]}
         if fit.has_errors:
-            low, high = self._interval(measure, fit, confidence_level, "adjusted")
+            low, high = self._interval(measure, fit, confidence_level, method)
             columns |= {"std_error": fit.cells["std_error"], "low": low, "high": high}
         return columns
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input import listing, on_one_axis, show_time, time_points
-from .._results import Basis, Estimate, Number, Result, Table, counted, read_only
+from .._results import Basis, Estimate, Method, Number, Result, Table, counted, read_only
 from .._results.digits import show_number
 from .._types import Array, Floats, Label, Value
 from .roc_points import MEASURES, OperatingPoint, PointErrors, Roles, accuracy, show_threshold
@@ -127,7 +127,7 @@ class RocCurve(Number, Result):
         total = self.sensitivity + self.specificity
         return self.at_threshold(self.thresholds[np.argmax(total >= total.max() - 1e-12)])
 
-    def table(self, confidence_level: float | None = None) -> Table:
+    def table(self, confidence_level: float | None = None, method: Method = "adjusted") -> Table:
         """A row for each threshold. With a level it has each measure's interval too, which takes
         a pass over the rows for each threshold."""
         measures = accuracy(self.sensitivity, self.specificity, self._roles.share_of_cases)
@@ -141,7 +141,7 @@ class RocCurve(Number, Result):
             )
         points = self.at_threshold(self.thresholds)
         for measure in MEASURES:
-            ends = points.confidence_interval(measure, confidence_level)
+            ends = points.confidence_interval(measure, confidence_level, method)
             table[f"{measure}_low"], table[f"{measure}_high"] = ends
         return table
 
@@ -175,8 +175,8 @@ class RocCurve(Number, Result):
         assert self._of_stratum is not None
         return self._of_stratum(stratum)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        return self.auc._table_by_stratum(confidence_level)
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self.auc._table_by_stratum(confidence_level, method)
 
     def _number(self) -> float:
         return float(self.auc)

@@ -12,7 +12,7 @@ from .._input.options import ScreenOptions, Unpack, lists_options
 from .._input.rows import Beside, describe_rows, missing_error
 from .._input.wide import WideScores
 from .._progress import tracked
-from .._results import Fit, Numbers, Table, Uncertain
+from .._results import Fit, Method, Numbers, Table, Uncertain
 from .._results.result import Sized
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns
@@ -29,8 +29,8 @@ class _Scores(Uncertain):
     def _keys(self) -> dict[str, Array]:
         return {"name": self._names}
 
-    def _columns(self, confidence_level: float) -> dict[str, Numbers]:
-        cells, columns = self._fit.cells, super()._columns(confidence_level)
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        cells, columns = self._fit.cells, super()._columns(confidence_level, method)
         if self._fit.has_errors:
             columns["pvalue"] = cells["pvalue"]
         strata = self._basis.strata
@@ -45,15 +45,15 @@ class Screening(Sized, Table):
         self._scores, self._basis = scores, scores._basis
         super().__init__(self.table())
 
-    def table(self, confidence_level: float = 0.95) -> Table:
+    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """The same columns, with intervals at this level."""
-        return self._scores.table(confidence_level)
+        return self._scores.table(confidence_level, method)
 
     def _in_stratum(self, stratum: int) -> "Screening":
         return Screening(self._scores._in_stratum(stratum))
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        return self._scores._table_by_stratum(confidence_level)
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._scores._table_by_stratum(confidence_level, method)
 
 
 @lists_options

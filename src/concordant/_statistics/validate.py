@@ -10,7 +10,6 @@ from .._inference import (
     Paired,
     Request,
     Statistic,
-    needs_influence,
     run_paired,
     side_by_side,
 )
@@ -65,6 +64,7 @@ def validate(
         survival: One minus that.
         thresholds: The risks at which the table gives the net benefit; by default none.
         n_resamples: Take the standard errors of ICI, E50, E90 and net benefit from a bootstrap.
+            Differences of the first three have an interval only then.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -87,9 +87,7 @@ def estimate_validation(
     has_models = are_models(given, name, call.options["data"], has_grid=has_grid)
     weighted = read_risks(call, at, prepared, None if has_models else "validate")
     sample, models, horizon = weighted.sample, weighted.models, weighted.horizon.at[0]
-    by_unit = needs_influence(sample, len(models), inference)
-    request = inference.request._replace(by_unit=by_unit)
-    calibrations = {label: calibrate(each, request) for label, each in models.items()}
+    calibrations = {label: calibrate(each, inference.request) for label, each in models.items()}
     sizes = next(iter(calibrations.values())).ratio._fit
     basis = horizon_basis(sample, weighted.horizon, sizes)
     where = f"at {show_time(horizon)}, {basis.describe_size()}"

@@ -7,7 +7,7 @@ from operator import methodcaller
 import numpy as np
 
 from .._input import show_time
-from .._results import Comparison, Estimate, Table, counted
+from .._results import Comparison, Estimate, Method, Table, counted
 from .._results.reasons import explain_cells
 from .._types import Array, Label, Value
 from .calibration_result import Calibration
@@ -108,11 +108,15 @@ class Validation(MeasureTable):
         }
         return replace(self, _basis=parts["measures"]["auc"]._basis, **parts)
 
-    def _table_by_stratum(self, confidence_level: float) -> Table:
-        return self._with_sizes(self._stack(methodcaller("_table_by_stratum", confidence_level)))
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._with_sizes(
+            self._stack(methodcaller("_table_by_stratum", confidence_level, method))
+        )
 
-    def _differences_by_stratum(self, confidence_level: float) -> Table:
-        table = self._stack_differences(methodcaller("_differences_by_stratum", confidence_level))
+    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table = self._stack_differences(
+            methodcaller("_differences_by_stratum", confidence_level, method)
+        )
         return self._with_sizes(table) if table else table
 
     def _with_sizes(self, table: Table) -> Table:

@@ -40,7 +40,7 @@ def cpe(
     survey = Survey.of(frame, reader, nan_policy)
     n = survey.basis.n
     sums = _sum_over_pairs(frame, survey.rereader, survey.ranges(_NAME)) if n else (0.0, 0.0)
-    return CPEResult(survey.basis, cpe_fit(mean_over_pairs(*sums, n, ties), None, n), ties)
+    return CPEResult(survey.basis, cpe_fit(mean_over_pairs(*sums, n, ties)), ties)
 
 
 def _sum_over_pairs(frame: Frame, rereader: Rereader, ranges: Ranges) -> tuple[float, float]:

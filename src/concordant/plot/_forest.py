@@ -10,7 +10,8 @@ from .._models.cox import CoxFit
 from .._pooling import Pooled, PooledEstimates
 from .._results import ByStratum, Comparison, Estimate, Table, Uncertain
 from .._results.digits import decimals, describe_interval
-from .._results.intervals import OBSERVED_OVER_EXPECTED
+from .._results.fit import EVENT_COUNTS, count_events
+from .._results.intervals import RATIO
 from .._types import Floats, Foreign, Frame
 from ._drawing import REFERENCE, Axes, axes, pyplot
 
@@ -83,12 +84,16 @@ def _read(given: Foreign) -> _Rows:
         parts = given.parts()
         for key in given._keys():
             del parts[key]
-        return _of_statistic(Table(parts, **_sizes(given)), given, "pooled")
+        shown = {name: each for name, each in parts.items() if name not in EVENT_COUNTS}
+        return _of_statistic(Table(shown, **_sizes(given)), given, "pooled")
     if isinstance(given, ByStratum) and isinstance(whole := given._overall, Uncertain):
         own = given.table()
         if np.size(whole.estimate) > 1:
             return _of_statistic(own, whole)
-        return _of_statistic(Table({k: v for k, v in own.items() if k != "at"}), whole, "overall")
+        shown = {name: each for name, each in own.items() if name not in ("at", *EVENT_COUNTS)}
+        assert whole._fit.strata is not None
+        events = count_events(whole._fit.strata).ravel()
+        return _of_statistic(Table(shown, n_events=events), whole, "overall")
     has_rows = callable(getattr(given, "table", None)) and not isinstance(given, Estimate)
     table = given.table() if has_rows else given
     if "estimate" not in (names := column_names(table) or []):
@@ -100,18 +105,18 @@ def _read(given: Foreign) -> _Rows:
 
 
 def _of_statistic(table: Table, result: Uncertain, last_row: str | None = None) -> _Rows:
-    is_ratio = result._fit.scale.rule == OBSERVED_OVER_EXPECTED.rule
+    is_ratio = result._fit.scale.rule == RATIO.rule
     overall = None if last_row is None else (last_row, result)
-    return _Rows(table, result._statistic or "estimate", overall, is_ratio)
+    statistic = result._statistic or "estimate"
+    if overall and isinstance(result, Pooled | PooledEstimates) and result.i_squared is not None:
+        statistic += f" ({result._heterogeneity()})"
+    return _Rows(table, statistic, overall, is_ratio)
 
 
 def _sizes(pooled: Pooled | PooledEstimates) -> dict[str, Floats]:
-    parts = list(pooled._parts.values())
-    fields = set.intersection(*(set(each._fit.cells.dtype.names or ()) for each in parts))
-    return {
-        name: np.array([each._fit.cells[name].item() for each in parts])
-        for name in fields & {"n_events", "n_cases"}
-    } | {"n": np.array([each.n for each in parts])}
+    parts = pooled._parts.values()
+    events = np.array([each._events().item() for each in parts])
+    return {"n_events": events, "n": np.array([each.n or np.nan for each in parts])}
 
 
 def _add_overall(
@@ -161,13 +166,13 @@ def _draw_intervals(ax: Axes, numbers: Floats, count: int, is_ratio: bool) -> No
 
 
 def _describe_events(table: Table) -> list[str]:
-    """Under its heading; nothing if the table has neither events nor rows."""
-    kinds = {"n_cases": "cases", "n_events": "events"}
-    sizes = {kinds[name]: table[name] for name in kinds if name in table}
-    if "n" in table and table["n"].any():
-        sizes["rows"] = table["n"]
+    """Under its heading; nothing if the table has neither the events that were used nor rows."""
+    events = next((table[name] for name in EVENT_COUNTS if name in table), None)
+    given = {"events": events, "rows": table.get("n")}
+    sizes = {name: each for name, each in given.items() if each is not None and (each > 0).any()}
     lines = (
-        " / ".join(f"{size:,.0f}" for size in own) for own in zip(*sizes.values(), strict=True)
+        " / ".join(f"{size:,.0f}" for size in own if not np.isnan(size))
+        for own in zip(*sizes.values(), strict=True)
     )
     return [" / ".join(sizes), *lines]
 

@@ -15,7 +15,7 @@ from .._statistics.brier_result import BrierOverTime
 from .._statistics.calibration_result import Calibration
 from .._statistics.net_benefit import NetBenefit
 from .._statistics.validation_result import Validation
-from .._types import Foreign, Name
+from .._types import Floats, Foreign, Name
 from ._discrimination import roc
 from ._drawing import (
     REFERENCE,
@@ -30,6 +30,7 @@ from ._drawing import (
     with_legend,
 )
 from ._forest import forest
+from ._imputations import mean_benefits, mean_calibration, mean_roc
 
 _FEW_POINTS = 12
 _STRIP = 0.06  # A histogram's height, as a share of the range of risks.
@@ -127,14 +128,18 @@ def net_benefit(
     treat_all = (
         np.full(len(x), np.nan) if isinstance(results, ByStratum) else result.treat_all[order]
     )
+    return _frame_decisions(ax, x, treat_all, list(given.values()))
+
+
+def _frame_decisions(ax: Axes, x: Floats, treat_all: Floats, results: list[NetBenefit]) -> Axes:
     draw_line(ax, x, treat_all, "treat all", **REFERENCE | {"linewidth": 1.5})
-    draw_line(ax, x, result.treat_none, "treat none", **REFERENCE | {"color": "black"})
+    draw_line(ax, x, np.zeros(len(x)), "treat none", **REFERENCE | {"color": "black"})
     # Treating all plunges at high thresholds, which would flatten the rest.
-    top = np.nanmax([0, *(each for r in given.values() for each in (*r.estimate, *r.treat_all))])
+    top = np.nanmax([0, *(each for r in results for each in (*r.estimate, *r.treat_all))])
     top = top if top > 0 else 0.1
     ax.set(ylim=(-0.15 * top, 1.1 * top), xlabel="threshold risk", ylabel="net benefit")
     if len(x) > _FEW_POINTS:
-        ax.set_xlim(0, max(map(_last_that_matters, given.values())))
+        ax.set_xlim(0, max(map(_last_that_matters, results)))
     return with_legend(ax, "upper right", fontsize="small")
 
 
@@ -162,13 +167,16 @@ def brier(
         draw_over_time(ax, result, "model" if label is None else label, confidence_level)
     if isinstance(result, BrierOverTime):
         draw_over_time(ax, result.null, "null model", None, marker="", **REFERENCE)
-    ax.set(ylabel="Brier score", ylim=(0, None))
+    # With one case, an interval is the whole range.
+    highest = max(np.nanmax(line.get_ydata(), initial=0) for line in ax.get_lines())
+    ax.set(ylabel="Brier score", ylim=(0, min(ax.get_ylim()[1], 2 * highest or 1)))
     return with_legend(ax)
 
 
 def validation(result: Validation | PooledValidation, *, figure: Foreign = None) -> Foreign:
-    """ROC, calibration and decision curves side by side, in a new figure or the one given. For a
-    pooled validation, each model's forest plots of the AUC, observed / expected and the slope.
+    """ROC, calibration and decision curves side by side, in a new figure or the one given. After
+    imputation they are the mean curves, over each imputation's thin one. Across studies it draws
+    each model's forest plots of the AUC, observed / expected and the slope.
 
     Example:
         >>> cohort = cc.Scenario(beta=1).simulate(500, rng=0)
@@ -176,21 +184,41 @@ def validation(result: Validation | PooledValidation, *, figure: Foreign = None)
         >>> result = cc.validate("time", "event", survival=survival, at=20, data=cohort)
         >>> figure = cc.plot.validation(result)
     """
-    if isinstance(result, PooledValidation):
+    if isinstance(result, PooledValidation) and not result._imputations:
         return _forests(result, figure)
-    expect(result, Validation, "result", "cc.validate")
+    parts: list[Foreign] = result._imputations if isinstance(result, PooledValidation) else [result]
+    if not isinstance(result, PooledValidation):
+        expect(result, Validation, "result", "cc.validate")
     if figure is None:
-        figure = pyplot().figure(figsize=(13, 4.4), layout="constrained")
+        width = 13 if isinstance(parts[0], Validation) else 4.6
+        figure = pyplot().figure(figsize=(width, 4.4), layout="constrained")
+    if isinstance(parts[0], Calibration):
+        mean_calibration({"model": parts}, max(map(_reach, parts)), figure.subplots())
+        return figure
+
     left, middle, right = panels = figure.subplots(1, 3)
-    roc(result.roc, ax=left)
-    calibration(result.calibration, ax=middle)
-    net_benefit(result.net_benefit, ax=right).set_box_aspect(1)
+    if isinstance(result, Validation):
+        roc(result.roc, ax=left)
+        calibration(result.calibration, ax=middle)
+        net_benefit(result.net_benefit, ax=right)
+    else:
+        _draw_imputations(parts, left, middle, right)
+    right.set_box_aspect(1)
     right.set_xlim(0, max([right.get_xlim()[1], *(1.05 * result.thresholds).clip(max=1)]))
     titles = {"A": "Discrimination", "B": "Calibration", "C": "Decision curve"}
     for panel, (letter, title) in zip(panels, titles.items(), strict=True):
         panel.set_title(title)
         panel.set_title(letter, loc="left", fontweight="bold")
     return figure
+
+
+def _draw_imputations(parts: list[Validation], left: Axes, middle: Axes, right: Axes) -> None:
+    models, first = parts[0]._models, parts[0]
+    mean_roc({model: [each.roc[model] for each in parts] for model in models}, left)
+    calibrations = {model: [each.calibration[model] for each in parts] for model in models}
+    mean_calibration(calibrations, max(map(_reach, first.calibration.values())), middle)
+    benefits = {model: [each.net_benefit[model] for each in parts] for model in models}
+    _frame_decisions(right, *mean_benefits(benefits, right), list(first.net_benefit.values()))
 
 
 def _forests(result: PooledValidation, figure: Foreign) -> Foreign:
