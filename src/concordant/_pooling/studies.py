@@ -82,9 +82,9 @@ def pool_studies(cells: Array, scale: Scale) -> tuple[Fit, list[str]]:
 
 def _refusal(cells: Array, scale: Scale) -> str | None:
     """No weights can take out a bias that all the studies share."""
-    if len(cells) <= _MANY_STUDIES:
+    if len(cells) < 2:
         return None
-    if np.median(cells["events"].round()) < _FEWEST_CASES:
+    if len(cells) > _MANY_STUDIES and np.median(cells["events"].round()) < _FEWEST_CASES:
         return _TOO_SMALL
     is_scaled = scale.rule == IntervalRule.SKILL
     return _TOO_SMALL_TO_SCALE if is_scaled and len(cells) > cells["events"].mean() else None
