@@ -71,6 +71,39 @@ def test_few_partners_count_in_the_place_of_many_events():
     assert ends(found) == pytest.approx(on_logit_scale(float(found), error, m + 7))
 
 
+def test_small_strata_where_pairs_are_not_counted_by_kind():
+    """Forty strata of five: the AUC has two cases in each, and C ten pairs."""
+    risk, time = np.random.default_rng(0).normal(size=200), np.arange(200) % 5 + 1
+    options = {"risk": risk, "strata": np.arange(200) // 5}
+    auc = cc.time_auc(time, at=2, **options)
+    period = cc.concordance_by_period(time, edges=[0, 5], **options)
+    for found, pairs, squares, r, m in (
+        (auc, 240, 40 * (2 * 3**2 + 3 * 2**2), 1, 80),
+        (period, 400, 200 * 4**2, 1 / 3, 197),
+    ):
+        twice = pairs / (2 * pairs + r * (squares - 2 * pairs)) * (1 - 1 / 40)
+        share, variance = np.ravel([found.estimate, found.std_error**2 * (1 - twice)])
+        error = moderated(share, variance, m) ** 0.5
+        assert ends(found) == pytest.approx(on_logit_scale(share, error, m + 7))
+
+
+def test_a_curve_allows_for_half_a_missed_event():
+    """Before the first event, that makes as many trials as there are rows, less a half."""
+    curve = cc.kaplan_meier(np.arange(1, 21))
+    assert tuple(curve.confidence_interval(0.5)) == pytest.approx((1 - Z**2 / (19.5 + Z**2), 1))
+
+
+def test_far_in_the_tail_a_screening_needs_both_tests():
+    time, _, score = cohort(300)
+    flag = 1.0 * (time <= np.sort(time)[3])
+    columns = {"rare": flag, "weak": score / 6 + np.random.default_rng(0).normal(size=300)}
+    columns["strong"] = score
+    shuffled = cc.screen(time, risk=columns)["pvalue"]
+    guarded = cc.screen(time, risk=columns, cluster=np.arange(300))["pvalue"]
+    assert guarded[2] == pytest.approx(shuffled[2], rel=1e-6, abs=0)
+    assert np.all(guarded >= np.minimum(shuffled, 0.01) * (1 - 1e-9))
+
+
 def test_rows_that_a_model_of_censoring_fails_to_stand_for():
     rng = np.random.default_rng(3)
     x = rng.normal(size=300)

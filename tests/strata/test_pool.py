@@ -56,6 +56,14 @@ def test_a_study_without_spread_does_not_take_all_the_weight():
     assert cc.pool([cc.Estimate(0.9, 0), *usual]).estimate < 0.8
 
 
+def test_a_figure_without_an_error_takes_the_largest_of_the_others():
+    def pooled(error):
+        figures = zip((0.2, 0.5, 0.9), (error, 0.1, 0.3), strict=True)
+        return cc.pool([cc.Estimate(*each, scale="plain") for each in figures]).estimate
+
+    assert pooled(0) == pooled(0.3)
+
+
 def test_a_centre_without_cases_lowers_observed_over_expected():
     time, event, score = cohort(1000)
     centre, risk = np.arange(1000) % 5, true_risk(score, 0.05)
