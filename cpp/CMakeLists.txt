@@ -29,7 +29,6 @@ add_library(kernels STATIC
   distributed/bands.cpp
   distributed/blocks.cpp
   horizon/brier.cpp
-  horizon/brier_side_by_side.cpp
   horizon/group_survival.cpp
   horizon/heagerty.cpp
   horizon/horizon.cpp
@@ -50,6 +49,7 @@ add_library(kernels STATIC
   pairs/pair_counts.cpp
   pairs/sample_pairs.cpp
   pairs/weight_sums.cpp
+  routes.cpp
   sample/arrange.cpp
   sample/clusters.cpp
   sample/curves.cpp

@@ -22,6 +22,14 @@ def portable():
 
 
 @pytest.fixture
+def force_route():
+    """Call it with a route's name to take no other short cut for the rest of the test."""
+    _core.routes_taken()
+    yield lambda name: _core.force_route(name and getattr(_core.Route, name))
+    _core.force_route(None)
+
+
+@pytest.fixture
 def two_buckets():
     usual = _core.swap_max_buckets(2)
     yield

@@ -1,11 +1,13 @@
 """What must not matter, for every statistic and under every kind of option."""
 
+import functools
 import inspect
 import json
 import pickle
 
 import numpy as np
 import pytest
+from witnesses.routes import ROUTES, taken
 from witnesses.statistics import (
     AT,
     STATISTICS,
@@ -19,6 +21,7 @@ from witnesses.statistics import (
 )
 
 import concordant as cc
+from concordant import _core
 
 OPTION_SETS = [
     (),
@@ -62,6 +65,25 @@ def data(request):
     return SMALL[request.param]
 
 
+def on_every_route(test):
+    """Runs the test as it is, and again on each route that forcing brings into play."""
+
+    @functools.wraps(test)
+    def run(name, options, data):
+        test(name, options, data)
+        for route in ROUTES:
+            _core.force_route(getattr(_core.Route, route))
+            try:
+                taken()
+                compute(name, data, options)
+                if route in taken():
+                    test(name, options, data)
+            finally:
+                _core.force_route(None)
+
+    return run
+
+
 def rows(data, index):
     return {name: column[index] for name, column in data.items()}
 
@@ -74,6 +96,16 @@ def test_no_statistic_is_left_out():
 
 
 @cases()
+@on_every_route
+def test_the_route(name, options, data):
+    found = numbers(compute(name, data, options))
+    _core.force_route(_core.Route.GENERAL)
+    assert_same(found, numbers(compute(name, data, options)), 1e-7)
+    _core.force_route(None)
+
+
+@cases()
+@on_every_route
 def test_the_order_of_rows(name, options, data):
     shuffled = rows(data, np.random.default_rng(0).permutation(240))
     expected = numbers(compute(name, data, options))
@@ -96,6 +128,7 @@ def test_the_number_of_threads_and_the_processor(name, options, many, portable):
 
 
 @cases(lambda name, _: "risk" in STATISTICS[name])
+@on_every_route
 def test_the_direction(name, options, data):
     turned = data | {each: 1 - data[each] for each in ("p", "q", "pa", "pb", "pc")}
     found = compute(
@@ -109,6 +142,7 @@ def test_the_direction(name, options, data):
 
 # Efron's rule takes repeated events for tied ones.
 @cases(lambda name, options: "weights" in options and name != "cox")
+@on_every_route
 def test_whole_weights_are_repeated_rows(name, options, data):
     data = rows(data, data["weights"] > 0)
     repeated = rows(data, np.repeat(np.arange(len(data["time"])), data["weights"]))
@@ -124,6 +158,7 @@ def test_whole_weights_are_repeated_rows(name, options, data):
 
 
 @cases(lambda name, options: "weights" in options)
+@on_every_route
 def test_the_scale_of_weights_and_rows_without_any(name, options, data):
     others = rows(data, data["weights"] > 0)
     others["weights"] = others["weights"] * 1e-30
@@ -140,6 +175,7 @@ def test_the_scale_of_weights_and_rows_without_any(name, options, data):
 
 
 @cases(lambda _, options: "entry" in options)
+@on_every_route
 def test_follow_up_split_in_two(name, options, data):
     middle = (data["entry"] + data["time"]) / 2
     split = {each: np.tile(column, 2) for each, column in data.items()}

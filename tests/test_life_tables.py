@@ -10,16 +10,14 @@ from witnesses.pairs import all_pairs, assert_totals_match, by_bits, counts
 from witnesses.statistics import OPTIONS, assert_same, columns, numbers, takes
 
 import concordant as cc
-from concordant import _core
 
 SWITCHES = [each for each in OPTIONS if each != "cluster" and not each.startswith("censoring")]
 
 
 @pytest.fixture
-def tables():
+def tables(force_route):
     """Call it to use life tables at any size for the rest of the test."""
-    yield lambda: _core.force_tables(True)
-    _core.force_tables(False)
+    return lambda: force_route("LIFE_TABLE")
 
 
 def compute(name, *arguments, **more):

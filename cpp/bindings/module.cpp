@@ -1,6 +1,6 @@
 #include "base/cpu.hpp"
 #include "bindings/arrays.hpp"
-#include "sample/time_codes.hpp"
+#include "routes.hpp"
 #include "sort/partition.hpp"
 
 namespace concordant {
@@ -9,7 +9,18 @@ namespace {
 void bind_switches_for_tests(py::module_& m) {
   m.def("uses_avx2", &uses_avx2);
   m.def("force_portable", [](bool force) { portable_only = force; }, "force"_a);
-  m.def("force_tables", [](bool force) { tables_of_any_size = force; }, "force"_a);
+  py::enum_<Route>(m, "Route")
+      .value("GENERAL", Route::kGeneral)
+      .value("BARE_COLUMNS", Route::kBareColumns)
+      .value("EVENT_TIME_TABLE", Route::kEventTimeTable)
+      .value("LIFE_TABLE", Route::kLifeTable)
+      .value("COUNTING_SORT", Route::kCountingSort)
+      .value("EACH_PAIR", Route::kEachPair)
+      .value("ONE_ROUND", Route::kOneRound)
+      .value("LOOK_UP", Route::kLookUp)
+      .value("PERIOD_SWEEP", Route::kPeriodSweep);
+  m.def("force_route", &force_route, "route"_a);
+  m.def("routes_taken", &routes_taken);
   m.def(
       "swap_max_buckets",
       [](std::size_t count) {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "horizon/brier_side_by_side.hpp"
 #include "horizon/own_losses.hpp"
 
 namespace concordant {
@@ -87,11 +86,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
                     const double* shares, HorizonSizes* sizes, const BrierOutput& out,
                     Workers& workers) {
   std::optional<OwnLosses> of_rows;
-  if (sample.table) {
-    of_rows.emplace(sample, horizons, predictions, shares, workers);
-  } else if (evaluate_side_by_side(sample, horizons, predictions, shares, sizes, out, workers)) {
-    return;
-  }
+  if (sample.table) of_rows.emplace(sample, horizons, predictions, shares, workers);
   const OwnLosses* own = of_rows ? &*of_rows : nullptr;
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();

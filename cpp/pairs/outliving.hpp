@@ -16,11 +16,6 @@ class Outliving {
   using Product = typename Weights::Product;
 
  public:
-  // Otherwise the events' tables would not stay in cache, or not pay.
-  static bool suits(std::size_t events, std::size_t later_rows) {
-    return events <= 1 << 16 && later_rows >= 4 * events + 256;
-  }
-
   // The events are among the `earlier` first rows, and all other rows outlive them.
   Outliving(std::span<const Key> scores, const Mark* marks, Weights weights, std::size_t earlier)
       : scores_(scores), weights_(weights), earlier_(earlier) {

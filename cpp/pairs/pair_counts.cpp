@@ -1,5 +1,7 @@
-// One tree over all ranks would not fit in cache, so scores are cut into buckets and pairs are
-// counted in two rounds, each with small trees and many independent tasks:
+// Concordant, discordant and tied pairs of rows that are in time order.
+//
+// For many rows, one tree over all ranks would not fit in cache, so scores are cut into buckets and
+// pairs are counted in two rounds, each with small trees and many independent tasks:
 //
 //   1. Pairs in different buckets. Each chunk of time is swept with the bucket as the rank, from
 //      a tree that already holds the other chunks' totals. The rows move to their buckets.
@@ -8,18 +10,111 @@
 
 #include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "pairs/each_pair.hpp"
 #include "pairs/fenwick_tree.hpp"
-#include "pairs/one_round.hpp"
 #include "pairs/sweep.hpp"
+#include "routes.hpp"
 #include "sort/bucket_sorter.hpp"
 #include "sort/partition.hpp"
 
 namespace concordant {
 namespace {
+
+// For so few rows this is quicker than any tree.
+template <class Weights>
+PairTotals<typename Weights::Total> count_each_pair(std::span<const Key> scores, const Mark* marks,
+                                                    Weights weights,
+                                                    RowSums<typename Weights::Weight> sums) {
+  using Weight = typename Weights::Weight;
+  const std::size_t rows = scores.size();
+  sums.prepare(rows);
+  PairTotals<typename Weights::Total> totals;
+  for (std::size_t i = 0; i < rows; ++i) {
+    if (!is_event(marks[i])) continue;
+    const Weight as_event = Weights::as_event(weights.of_row(i), true);
+    const auto pair_with = [&](std::size_t j) -> Weight {
+      return as_event * Weights::as_partner(weights.of_row(j));
+    };
+    std::size_t j = i + 1;
+    for (; j < rows && !opens_group(marks[j]); ++j) {
+      totals.tied_events += pair_with(j);
+      totals.tied_both += pair_with(j) * (scores[i] == scores[j]);
+    }
+    Weight comparable = 0;
+    Weight net = 0;
+    Weight tied = 0;
+    for (; j < rows; ++j) {
+      const Weight pair = pair_with(j);
+      const Weight signed_pair = pair * ((scores[i] > scores[j]) - (scores[i] < scores[j]));
+      comparable += pair;
+      net += signed_pair;
+      tied += pair * (scores[i] == scores[j]);
+      if (!sums) continue;
+      sums.comparable[j] += pair;
+      sums.net[j] += signed_pair;
+    }
+    totals.comparable += comparable;
+    totals.net += net;
+    totals.tied_risk += tied;
+    if (!sums) continue;
+    sums.comparable[i] += comparable;
+    sums.net[i] += net;
+  }
+  return totals;
+}
+
+// For rows that fit in cache: one sort of their scores, and one tree over all ranks.
+template <class Weights>
+PairTotals<typename Weights::Total> count_in_one_round(std::span<const Key> scores,
+                                                       const Mark* marks, Weights weights,
+                                                       RowSums<typename Weights::Weight> sums) {
+  static_assert(kFitsInCache <= 1 << 16);
+  const std::size_t size = scores.size();
+  BucketSorter sorter;
+  const auto order = sorter.order(scores);
+  const Buffer<std::uint16_t> storage(2 * size);
+  std::uint16_t* const ranks = storage.data();
+  std::uint16_t* const groups = ranks + size;
+  const RankedRows<Weights> rows{size, ranks, marks, weights};
+
+  std::uint16_t highest = 0;
+  Key previous = scores[order[0].index()];
+  for (const auto item : order) {
+    highest += std::exchange(previous, scores[item.index()]) != scores[item.index()];
+    ranks[item.index()] = highest;
+  }
+  if (sums.of_scores) {
+    const bool all_differ = highest + 1u == size;
+    *sums.of_scores = moments_of_scores({0, size}, size, [=](std::size_t i) {
+      return all_differ || ranks[order[i].index()] != ranks[order[i - 1].index()];
+    });
+  }
+  TimePairs<Weights> pairs;
+  std::uint16_t group = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    pairs.add(rows.opens_group(i), rows.as_event(i), rows.as_partner(i));
+    groups[i] = group += rows.opens_group(i);
+  }
+
+  struct GroupedRows : RankedRows<Weights> {
+    const std::uint16_t* groups;
+    Key score(std::size_t i) const { return this->rank(i); }
+    Row group(std::size_t i) const { return groups[i]; }
+  };
+  PairTotals<typename Weights::Total> totals;
+  if (highest + 1u < size) {
+    const auto by_score = [=](std::size_t step) { return order[step].index(); };
+    totals = count_ties<Weights>(GroupedRows{rows, groups}, by_score);
+  }
+  totals.comparable = pairs.across;
+  totals.tied_events = pairs.within;
+  std::vector<FenwickNode<typename Weights::Weight>> nodes;
+  totals.net = sweep_both_ways<Weights>(rows, highest + 1, {}, {}, sums, nodes);
+  return totals;
+}
 
 template <class Weights>
 class PairCounter {
@@ -245,8 +340,10 @@ PairTotals<typename Weights::Total> count_pairs(std::span<const Key> scores, con
                                                 Weights weights,
                                                 RowSums<typename Weights::Weight> row_sums,
                                                 Workers& workers) {
-  if (scores.size() <= kFewRows) return count_each_pair(scores, marks, weights, row_sums);
-  if (scores.size() <= kFitsInCache) return count_in_one_round(scores, marks, weights, row_sums);
+  if (scores.empty()) return {};
+  const Route route = route_for_pairs(scores.size(), kFitsInCache);
+  if (route == Route::kEachPair) return count_each_pair(scores, marks, weights, row_sums);
+  if (route == Route::kOneRound) return count_in_one_round(scores, marks, weights, row_sums);
   return PairCounter<Weights>(scores, marks, weights, row_sums, workers).count();
 }
 

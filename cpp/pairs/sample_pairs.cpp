@@ -8,6 +8,7 @@
 
 #include "base/buffer.hpp"
 #include "pairs/outliving.hpp"
+#include "routes.hpp"
 
 namespace concordant {
 namespace {
@@ -157,7 +158,7 @@ class StratumPairs {
     sums_.uninitialised = false;
     const std::size_t counted = counted_.end - rows.begin, later = rows.size() - counted;
     if (later > 0 && counted > 0 && !sums.of_scores &&
-        Outliving<Weights>::suits(std::count_if(marks, marks + counted, is_event), later)) {
+        takes_look_up(std::count_if(marks, marks + counted, is_event), later)) {
       totals_ += count_pairs(scores.first(counted), marks, weights, sums, team_);
       totals_ += Outliving<Weights>(scores, marks, weights, counted).count(kind_, sums, team_);
       return;

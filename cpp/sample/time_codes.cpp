@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "routes.hpp"
 #include "sort/cuts.hpp"
 
 namespace concordant {
 namespace {
 
-constexpr std::size_t kFewestRowsForEventCuts = 256;
 constexpr std::size_t kMostCuts = (1 << 16) - 1;
 constexpr std::size_t kMostCells = 1 << 20;
 
@@ -66,11 +66,9 @@ unsigned bits_for_kinds(const OutcomeColumns& outcome) {
 }  // namespace
 
 std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at, Workers& workers) {
-  const std::size_t rows = outcome.time.size();
-  const bool at_events = at == CutsAt::kEventTimes, is_forced = tables_of_any_size;
-  const std::size_t fewest = at_events ? kFewestRowsForEventCuts : kFewestRowsForTable;
-  if (rows < (is_forced ? 1 : fewest)) return {};
-  const std::size_t most_ranks = is_forced ? kMostCells : rows / 4;
+  const bool at_events = at == CutsAt::kEventTimes;
+  const std::size_t most_ranks = most_times_in_table(outcome.time.size(), at_events);
+  if (most_ranks == 0) return {};
 
   std::vector<SomeRows> columns{{outcome.time, at_events ? outcome.event : nullptr}};
   if (outcome.entry) columns.push_back({*outcome.entry});

@@ -5,17 +5,10 @@
 // rank and kind of row, which is the order of a sorted sample.
 #pragma once
 
-#include <atomic>
-
 #include "base/buffer.hpp"
 #include "sample/arrange.hpp"
 
 namespace concordant {
-
-// Below this many rows, a table of all times does not pay. Tests lower it, and then any table will
-// do.
-inline constexpr std::size_t kFewestRowsForTable = 2048;
-inline std::atomic<bool> tables_of_any_size{false};
 
 inline constexpr unsigned kBitsPerLevel = 3;  // Of the trees over ranks.
 

@@ -274,20 +274,26 @@ template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
-  const bool needs_rows = out.needs_rows() || sample.has_competing() || options.horizon;
+  const bool needs_rows = out.needs_rows() || options.horizon;
+  const SampleTraits traits = sample.traits();
   if constexpr (std::is_integral_v<Count>) {
-    if (const OutcomeColumns* outcome = needs_rows ? nullptr : sample.unsorted()) {
-      if (auto codes = TimeCodes::of(*outcome, CutsAt::kEventTimes, workers)) {
+    if (may_count_bare_columns(traits, needs_rows)) {
+      const OutcomeColumns& outcome = sample.columns_by_row();
+      if (auto codes = TimeCodes::of(outcome, CutsAt::kEventTimes, workers)) {
+        record_route(Route::kEventTimeTable);
         const Sample table(sample, std::make_shared<TimeCodes>(std::move(*codes)), workers);
         return from_life_table(table, options, score, high_is_risk, out, workers);
       }
-      *out.cells = without_sorted_sample(*outcome, options.tau, score, high_is_risk,
-                                         out.with_errors, workers);
-      return;
+      if (takes_bare_columns()) {
+        *out.cells = without_sorted_sample(outcome, options.tau, score, high_is_risk,
+                                           out.with_errors, workers);
+        return;
+      }
     }
   }
-  if (const Sample* table = needs_rows ? nullptr : sample.table(workers)) {
-    return from_life_table(*table, options, score, high_is_risk, out, workers);
+  if (may_count_pairs_from_table(traits, needs_rows) && sample.table(workers)) {
+    record_route(Route::kLifeTable);
+    return from_life_table(*sample.table(workers), options, score, high_is_risk, out, workers);
   }
   const Pairs pairs(sample, options, workers);
   PairCounts<Count> counts(pairs, out, workers);

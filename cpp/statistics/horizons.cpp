@@ -83,11 +83,12 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
 
 const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
                                  std::size_t tables, Workers& workers) {
-  constexpr std::size_t kMostSums = 1 << 19;
-  const Sample* table =
-      sample.has_entry() || !times.groups.empty() ? nullptr : sample.table(workers);
-  const bool fits = table && table->sorted(workers).table->codes->cells() * tables <= kMostSums;
-  return fits ? *table : sample;
+  if (!may_sum_horizons_from_table(sample.traits(), !times.groups.empty())) return sample;
+  const Sample* table = sample.table(workers);
+  if (!table || !table_has_room_for(table->sorted(workers).table->codes->cells() * tables))
+    return sample;
+  record_route(Route::kLifeTable);
+  return *table;
 }
 
 AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers) {

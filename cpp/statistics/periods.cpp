@@ -36,7 +36,7 @@ void one_by_one(const Pairs& pairs, const Column& score, bool high_is_risk,
   }
 }
 
-bool needs_one_by_one(const Pairs& pairs, const FitOutput<PeriodCell>& out) {
+bool needs_rows(const Pairs& pairs, const FitOutput<PeriodCell>& out) {
   return pairs.rule.uno.hazard_ratio || pairs.rule.has_competing || out.by_row ||
          (pairs.sample.has_clusters && out.with_errors);
 }
@@ -62,7 +62,7 @@ void fit_periods(const Sample& given, PairOptions options, const Column& score, 
                  std::span<const Key> edges, const FitOutput<PeriodCell>& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
   Buffer<Rank> ranks;
-  if (!needs_one_by_one(pairs, out)) {
+  if (takes_period_sweep(needs_rows(pairs, out))) {
     ranks = Buffer<Rank>(pairs.sample.size());
     find_ranks(pairs.sample, score, high_is_risk, ranks.data(), workers);
   }

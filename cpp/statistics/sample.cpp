@@ -124,10 +124,15 @@ Sample::Sample(const Sample& original, const std::shared_ptr<TimeCodes>& codes,
   sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
 }
 
-const OutcomeColumns* Sample::unsorted() const {
-  const bool has_options =
-      has_weights() || has_strata() || has_entry() || has_competing() || has_clusters();
-  return has_options || original_ || sorted_.is_made() ? nullptr : &columns_;
+SampleTraits Sample::traits() const {
+  return {.has_sampling_weights = has_sampling_weights(),
+          .has_counts = has_counts(),
+          .has_strata = has_strata(),
+          .has_entry = has_entry(),
+          .has_competing = has_competing(),
+          .has_clusters = has_clusters(),
+          .has_censoring_model = censoring_ && !censoring_->has_curve(),
+          .is_still_columns = !original_ && !sorted_.is_made()};
 }
 
 void Sample::prepare(Workers& workers) const {
@@ -145,8 +150,7 @@ const std::shared_ptr<const TimeCodes>& Sample::codes(Workers& workers) const {
 
 const Sample* Sample::table(Workers& workers) const {
   if (life_table_) return this;
-  if (has_counts() && has_sampling_weights()) return nullptr;
-  if (has_clusters() || (censoring_ && !censoring_->has_curve())) return nullptr;
+  if (!may_use_life_table(traits())) return nullptr;
   const auto make = [&]() -> std::unique_ptr<const Sample> {
     return codes(workers) ? std::make_unique<Sample>(*this, codes(workers), workers) : nullptr;
   };
@@ -155,6 +159,7 @@ const Sample* Sample::table(Workers& workers) const {
 
 const Sample& Sample::table_or_rows(Workers& workers) const {
   const Sample* found = table(workers);
+  if (found) record_route(Route::kLifeTable);
   return found ? *found : *this;
 }
 
@@ -220,7 +225,7 @@ Sample::Sorted Sample::sort_columns(Workers& workers) const {
   order->time = Buffer<std::uint64_t>(positions());
   order->bounds.resize(strata() + 1);
   const SortedColumn out{order->order.data(), order->marks.data(), order->time.data()};
-  if (const auto& few = codes(workers)) {
+  if (const auto& few = codes(workers); few && takes_counting_sort()) {
     sort_by_codes(*few, out, order->bounds, workers);
   } else {
     sort_outcome(columns_, out, order->bounds, workers);

@@ -9,6 +9,7 @@
 #include "base/lazy.hpp"
 #include "censoring/model.hpp"
 #include "horizon/horizon.hpp"
+#include "routes.hpp"
 #include "sample/arrange.hpp"
 #include "sample/clusters.hpp"
 #include "sample/life_table.hpp"
@@ -74,14 +75,12 @@ class Sample {
 
   const OutcomeColumns& columns_by_row() const { return columns_; }  // Until `prepare`.
 
-  // The caller's columns, if there is nothing but time and event and no one has needed them sorted.
-  const OutcomeColumns* unsorted() const;
+  SampleTraits traits() const;
 
   // After this it reads the caller's columns no more.
   void prepare(Workers& workers) const;
 
-  // The same sample as a life table; null unless its times are few, its rows are independent and
-  // lack either counts or weights, and censoring depends on no covariate or group.
+  // The same sample as a life table; null where routes.cpp rules that out.
   const Sample* table(Workers& workers) const;
   const Sample& table_or_rows(Workers& workers) const;
 

@@ -115,28 +115,6 @@ def test_standard_errors_with_entry_are_derivatives(steps):
     np.testing.assert_allclose(result.integrated.influence, effects[:, 6], atol=1e-9)
 
 
-@pytest.mark.parametrize("steps", [None, 4])
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("n", [50, 40_000])
-def test_the_short_cut_gives_what_the_general_route_does(n, weighted, steps):
-    time, status, _, _ = late_cohort(n, steps=steps)
-    rng, end = np.random.default_rng(0), np.sort(time)[int(0.8 * n)]
-    time, status = np.minimum(time, end), status * (time <= end)
-    at = [end, -1, *np.sort(time)[rng.integers(n, size=5)]]
-    weights = rng.uniform(0, 2, n) * (np.arange(n) % 7 > 0) if weighted else None
-    options = {"survival": rng.random((n, 7)), "at": at, "weights": weights, "cause": 1}
-    options["censoring_by_score"] = False
-
-    def numbers(**more):
-        result = cc.brier(time, status, **options, **more)
-        parts = [p for r in (result, result.integrated) for p in (r, r.null, r.scaled)]
-        return np.hstack(
-            [np.hstack([p.estimate, p.std_error, *p.confidence_interval()]) for p in parts]
-        )
-
-    np.testing.assert_allclose(numbers(), numbers(influence=True), rtol=1e-9, atol=1e-13)
-
-
 def test_the_bootstrap_agrees_with_the_formula():
     time, event, score = cohort(400)
     options = {"risk": true_risk(score, [0.3, 1]), "at": [0.3, 1]}
