@@ -1,6 +1,6 @@
 """The one door for users' data: columns as they come go in, checked arrays come out."""
 
-from .call import Call
+from .call import Call, Caller
 from .numbers import finite_numbers, sortable
 from .rows import Rows, read_numbers
 from .subjects import Subjects, read_subjects
@@ -11,6 +11,7 @@ from .values import choice, real_number, whole_number
 
 __all__ = [
     "Call",
+    "Caller",
     "Rows",
     "Subjects",
     "choice",

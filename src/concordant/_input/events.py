@@ -52,7 +52,7 @@ class EventCoding:
 
     def __init__(self, call: Call) -> None:
         self._name = call.names["event"]
-        self._keywords = call.keywords.__annotations__.keys() & {"censor_codes", "cause"}
+        self._keywords = set(filter(call.takes, ("censor_codes", "cause")))
         self._censor_codes = _codes(call.options["censor_codes"], "censor_codes", call)
         self._event_codes = _codes(call.options["event_codes"], "event_codes", call)
         causes = _codes(call.options["cause"], "cause", call)

@@ -16,7 +16,7 @@ from .._input.tables import column_names, listing
 from .._results import Basis, Interval, Result, Table, counted, new_cells, read_only
 from .._results.curves import step_function
 from .._results.intervals import UNBOUNDED, Method, two_sided_pvalue
-from .._sample import Sample, read_sample
+from .._sample import read_sample
 from .._sample.covariates import Covariate, describe_failure, refuse_too_many
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .cpe import CPEResult, Summation, Ties, estimate_cpe
@@ -169,16 +169,10 @@ def cox(
         [1.02]
     """
     call = Call(ModelOptions, options, time, event, other_columns={"covariates": covariates})
-    return estimate_cox(call, covariates, ties)
-
-
-def estimate_cox(
-    call: Call, covariates: Columns, ties: CoxTies, prepared: Sample | None = None
-) -> CoxFit:
     choice(ties, "ties", ("efron", "breslow"))
     named = matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
-    sample, rows = read_sample(call, Beside(numbers=given), prepared)
+    sample, rows = read_sample(call, Beside(numbers=given))
     if sample.basis.n < 2 or (events := sample.core.count_events()).weight == 0:
         raise NoComparablePairsError("a Cox model needs at least two rows and one event")
     columns = [Covariate.read(rows, key) for key in given]

@@ -36,10 +36,6 @@ def kaplan_meier(
     if reverse and call.options["entry"] is not None:
         raise _reversed_with_entry()
     sample, _ = read_sample(call, Beside())
-    return kaplan_meier_of(sample, reverse)
-
-
-def kaplan_meier_of(sample: Sample, reverse: bool) -> KaplanMeier:
     if reverse and "entry" in sample.options:
         raise _reversed_with_entry()
     steps, strata = _curves(sample, "censoring" if reverse else "survival")
@@ -66,10 +62,6 @@ def cumulative_incidence(
         [0.25, 0.75]
     """
     sample, _ = read_sample(Call(IncidenceOptions, options, time, event), Beside())
-    return incidence_of(sample)
-
-
-def incidence_of(sample: Sample) -> CumulativeIncidence:
     steps, strata = _curves(sample, "incidence")
     return CumulativeIncidence(sample.basis, steps, sample.cause, _strata=strata)
 

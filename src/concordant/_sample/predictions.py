@@ -64,22 +64,17 @@ Models: TypeAlias = dict[Label, list[Prediction]]
 """Each has one column, or one for each horizon."""
 
 
-def read_score(
-    call: Call, prepared: Sample | None, *, allow_signed_times: bool = False
-) -> tuple[Sample, Array, bool]:
+def read_score(call: Call, *, allow_signed_times: bool = False) -> tuple[Sample, Array, bool]:
     """The sample, a single score as the core takes it, and whether a high one is a risk."""
     name, column, high_is_risk = call.prediction()
-    if prepared is None and (clean := read_if_clean(call, column)) is not None:
+    if (clean := read_if_clean(call, column)) is not None:
         return *clean, high_is_risk
-    sample, rows = read_sample(
-        call, Beside({name: column}), prepared, allow_signed_times=allow_signed_times
-    )
+    sample, rows = read_sample(call, Beside({name: column}), allow_signed_times=allow_signed_times)
     return sample, sortable(rows.columns[name], name), high_is_risk
 
 
 def read_predictions(
     call: Call,
-    prepared: Sample | None,
     *,
     at: Array | None = None,
     probabilities: bool = False,
@@ -90,7 +85,7 @@ def read_predictions(
     read = Prediction.of_probabilities if probabilities else Prediction.of_scores
     has_grid = call.options["grid"] is not None
     may_be_one_column = for_models and (not probabilities or (at is not None and len(at) == 1))
-    if may_be_one_column and prepared is None and (clean := read_if_clean(call, given)):
+    if may_be_one_column and (clean := read_if_clean(call, given)):
         sample, column = clean
         return sample, {THE_MODEL: [read(Rows(len(column), {name: column}), name, high_is_risk)]}
 
@@ -113,7 +108,7 @@ def read_predictions(
         else:
             layouts[key] = _layout(each, key, at, probabilities, for_models)
     columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
-    sample, rows = read_sample(call, Beside(columns), prepared)
+    sample, rows = read_sample(call, Beside(columns))
 
     models: Models = {}
     for label, (key, layout) in zip(named, layouts.items(), strict=True):

@@ -32,17 +32,18 @@ _OF_CENSORING, _OWN_CURVE = frozenset(WAYS_OF_CENSORING), CensoringModel()
 _LEAVE_THE_OUTCOME_AS_IT_IS = {
     *Pairing.__annotations__,
     *Scoring.__annotations__,
+    "data",
     "method",
     "workers",
 }
 
 
 def read_sample(
-    call: Call, beside: Beside, prepared: Sample | None = None, *, allow_signed_times: bool = False
+    call: Call, beside: Beside, *, allow_signed_times: bool = False
 ) -> tuple[Sample, Rows]:
-    """The call's outcome, unless one is `prepared`, and the columns beside it."""
-    if prepared is not None:
-        return prepared, _read_beside(prepared, call, beside)
+    """The call's outcome, and the columns beside it."""
+    if call.prepared is not None:
+        return call.prepared, _read_beside(call.prepared, call, beside)
     censoring = _OWN_CURVE
     if not _OF_CENSORING.isdisjoint(call.given):
         check_censoring_options(call.options)
@@ -60,7 +61,7 @@ def read_sample(
 def read_if_clean(call: Call, score: Column) -> tuple[Sample, Array] | None:
     """The sample and the score, for numbers without gaps, flags of 0 or 1, and no option of the
     outcome. It neither converts nor refuses anything: in any doubt it gives None."""
-    if not _LEAVE_THE_OUTCOME_AS_IT_IS.issuperset(call.given):
+    if call.prepared is not None or not _LEAVE_THE_OUTCOME_AS_IT_IS.issuperset(call.given):
         return None
     time, event = call.time, call.event
     if (data := call.options["data"]) is not None:

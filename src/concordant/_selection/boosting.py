@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from .._errors import warn
-from .._input import Call, choice
+from .._input import Call, Caller, choice
 from .._input.numbers import exactly
 from .._input.options import FollowUp, Pairing, StdError
 from .._input.outcomes import split_signed
 from .._input.rows import Beside
 from .._results import Estimate
 from .._sample import Sample, read_sample
-from .._statistics.concordance import estimate_concordance
+from .._statistics.concordance import concordance
 from .._statistics.pairs import PairOptions
 from .._types import Array, Column, Flags, Foreign, Value, Weighting
 from .direction import OF_OBJECTIVE, Direction, unclear_direction
@@ -71,12 +71,12 @@ class _BoostingMetric:
         if dataset is not None:
             self._prepared[dataset] = known
 
+        settings = {"weighting": self._options.weighting, "tau": self._options.tau}
+        caller = Caller(_MetricOptions.__annotations__, None, known.sample, settings, _NAMES)
+        risk, survival = known.direction.as_risk_or_survival(predictions)
+
         def statistic(std_error: bool) -> Estimate:
-            weighting, tau = self._options.weighting, self._options.tau
-            options = _MetricOptions(weighting=weighting, tau=tau, std_error=std_error)
-            risk, survival = known.direction.as_risk_or_survival(predictions)
-            call = Call(_MetricOptions, options, risk=risk, survival=survival, names=_NAMES)
-            return estimate_concordance(call, known.sample)
+            return concordance(caller, risk=risk, survival=survival, std_error=std_error)
 
         return score_or_chance(lambda: known.direction.checked(statistic))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._errors import NoComparablePairsError
 from .._extras import require
-from .._input import Call, choice, on_one_axis, read_numbers, show_time, time_point
+from .._input import Call, Caller, choice, on_one_axis, read_numbers, show_time, time_point
 from .._input.events import EventCoding
 from .._input.numbers import ordered
 from .._input.options import Cause, Censoring, EventCodes, FollowUp, Pairing, StdError
@@ -17,9 +17,10 @@ from .._input.times import horizons
 from .._results import Estimate, Estimates
 from .._results.curves import KaplanMeier
 from .._sample.censoring import check_censoring_options
-from .._statistics.auc import estimate_auc
-from .._statistics.brier import estimate_brier
-from .._statistics.concordance import estimate_concordance
+from .._statistics.auc import time_auc
+from .._statistics.brier import brier
+from .._statistics.brier_result import BrierOverTime
+from .._statistics.concordance import concordance
 from .._statistics.pairs import PairOptions
 from .._types import Array, Column, Columns, Foreign, Value
 from .direction import Direction
@@ -61,29 +62,25 @@ class FoldScore:
         if self.at is not None:
             _refuse_late_horizon(time, self.at)
 
-        def call(std_error: bool) -> Call:
-            options = {**self.options, "weights": weights, "std_error": std_error}
-            risk, survival = direction.as_risk_or_survival(prediction)
-            return Call(_FoldOptions, options, time, event, risk, survival, names=_NAMES)
+        caller = Caller(_FoldOptions.__annotations__, time, names=_NAMES)
+        risk, survival = direction.as_risk_or_survival(prediction)
+        given: Foreign = {**self.options, "weights": weights, "risk": risk, "survival": survival}
 
         def statistic(std_error: bool) -> Estimate | Estimates:
             if self.metric == "auc":
-                return estimate_auc(call(std_error), self.at)
-            return estimate_concordance(call(std_error))
+                return time_auc(caller, event, at=self.at, std_error=std_error, **given)
+            return concordance(caller, event, std_error=std_error, **given)
+
+        def loss() -> float:
+            return _mean_loss(brier(caller, event, at=self.at, std_error=False, **given))
 
         if self.is_brier:
-            return score_or_chance(lambda: -self._brier(call(False)), -_BRIER_OF_A_COIN)
+            return score_or_chance(lambda: -loss(), -_BRIER_OF_A_COIN)
         return score_or_chance(lambda: direction.checked(statistic))
 
     @property
     def is_brier(self) -> bool:
         return self.metric in _BRIER
-
-    def _brier(self, call: Call) -> float:
-        result = estimate_brier(call, self.at)
-        if reason := next(filter(None, result.reasons), None):
-            raise NoComparablePairsError(reason)
-        return float(result if result.integrated is None else result.integrated)
 
     def _outcome(self, y: Columns) -> tuple[Column, Column]:
         if self.columns is not None:
@@ -94,6 +91,12 @@ class FoldScore:
 
     def __repr__(self) -> str:
         return self.metric
+
+
+def _mean_loss(result: BrierOverTime) -> float:
+    if reason := next(filter(None, result.reasons), None):
+        raise NoComparablePairsError(reason)
+    return float(result if result.integrated is None else result.integrated)
 
 
 def _refuse_late_horizon(time: Column, at: Array) -> None:

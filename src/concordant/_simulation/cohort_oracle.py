@@ -10,7 +10,7 @@ from .._input import Call
 from .._input.options import OracleOptions, Unpack, lists_options
 from .._input.rows import Beside
 from .._panels import NODES, at_nodes, unit_panels
-from .._sample import Sample, read_sample
+from .._sample import read_sample
 from .._types import Column, Floats
 from .pair_quadrature import PairQuadrature, check_spread
 
@@ -35,12 +35,8 @@ def oracle_concordance(
     """
     columns = {"linear_predictor": linear_predictor}
     call = Call(OracleOptions, options, time, event, other_columns=columns)
-    return estimate_oracle(call, linear_predictor)
-
-
-def estimate_oracle(call: Call, linear_predictor: Column, prepared: Sample | None = None) -> float:
     name = "linear_predictor"
-    sample, rows = read_sample(call, Beside(numbers={name: linear_predictor}), prepared)
+    sample, rows = read_sample(call, Beside(numbers={name: linear_predictor}))
     scores = np.ascontiguousarray(rows.finite(name))
     if sample.basis.n < 2 or not sample.core.count_events().total:
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")

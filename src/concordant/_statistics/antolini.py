@@ -43,13 +43,10 @@ def antolini(
         >>> cc.antolini([1, 2, 3, 3], [1, 1, 0, 0], survival=curves, grid=[1, 2]).estimate
         0.8
     """
-    return estimate_antolini(Call(PairScoreOptions, options, time, event, None, survival), grid)
-
-
-def estimate_antolini(call: Call, grid: Value, prepared: Sample | None = None) -> ConcordanceResult:
+    call = Call(PairScoreOptions, options, time, event, None, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
     curves = read_curves(call.survival, grid, call.options["data"])
-    sample, rows = read_sample(call, Beside({"survival": curves.gaps}), prepared)
+    sample, rows = read_sample(call, Beside({"survival": curves.gaps}))
     for_core = pairs.for_core(sample)
     starts, _ = sample.axis.locate(curves.grid, "grid")
     times, _ = with_unit(curves.grid)

@@ -82,12 +82,9 @@ def time_auc(
         >>> cc.time_auc(time, event, risk=[4, 2, 3, 1], at=[1, 2]).estimate.tolist()
         [1.0, 0.75]
     """
-    return estimate_auc(Call(HorizonOptions, options, time, event, risk, survival), at)
-
-
-def estimate_auc(call: Call, at: Value, prepared: Sample | None = None) -> AucOverTime:
+    call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, horizons, markers = read_at_horizons(call, prepared, times, for_models="compare_auc")
+    sample, horizons, markers = read_at_horizons(call, times, for_models="compare_auc")
     (fit,) = run(sample, auc_statistic(horizons, markers), inference).values()
     return auc_result(fit, sample, horizons)
 
@@ -131,14 +128,9 @@ def compare_auc(
         >>> float(cc.compare_auc(time, event, risk=markers, at=2).difference("new", "old"))
         0.25
     """
-    return estimate_auc_comparison(Call(HorizonOptions, options, time, event, risk, survival), at)
-
-
-def estimate_auc_comparison(
-    call: Call, at: Value, prepared: Sample | None = None
-) -> Comparison[Estimate | AucOverTime]:
+    call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    over_time = compare_aucs(*read_at_horizons(call, prepared, times), inference)
+    over_time = compare_aucs(*read_at_horizons(call, times), inference)
     return over_time if np.ndim(at) else compared_at_only_horizon(over_time)
 
 

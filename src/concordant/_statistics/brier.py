@@ -118,13 +118,10 @@ def brier(
         >>> float(cc.brier(time, event, risk=[1, 0.5, 0.5, 0], at=2))
         0.125
     """
-    return estimate_brier(Call(HorizonOptions, options, time, event, risk, survival), at)
-
-
-def estimate_brier(call: Call, at: Value, prepared: Sample | None = None) -> BrierOverTime:
+    call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
     sample, horizons, markers = read_at_horizons(
-        call, prepared, times, probabilities=True, for_models="compare_brier"
+        call, times, probabilities=True, for_models="compare_brier"
     )
     (model,) = markers.models.values()
 
@@ -178,14 +175,9 @@ def compare_brier(
         >>> float(cc.compare_brier(time, event, risk=models, at=2).difference("new", "old"))
         -0.125
     """
-    return estimate_brier_comparison(Call(HorizonOptions, options, time, event, risk, survival), at)
-
-
-def estimate_brier_comparison(
-    call: Call, at: Value, prepared: Sample | None = None
-) -> BrierComparison:
+    call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, horizons, markers = read_at_horizons(call, prepared, times, probabilities=True)
+    sample, horizons, markers = read_at_horizons(call, times, probabilities=True)
 
     def statistic(sample: Sample, request: Request) -> Iterable[Fits]:
         grouped = markers.grouping(sample, horizons)

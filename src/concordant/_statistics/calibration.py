@@ -62,12 +62,9 @@ def calibration(
         >>> print(f"{result.observed:.2f} observed, {result.expected:.2f} expected")
         0.39 observed, 0.39 expected
     """
-    return estimate_calibration(Call(CalibrationOptions, options, time, event, risk, survival), at)
-
-
-def estimate_calibration(call: Call, at: Value, prepared: Sample | None = None) -> Calibration:
+    call = Call(CalibrationOptions, options, time, event, risk, survival)
     inference = Inference.of(call.options)
-    weighted = read_risks(call, at, prepared)
+    weighted = read_risks(call, at)
     risks = weighted.first
     if _lacks_pseudo_values(risks):
         raise ValueError(_NO_PSEUDO_VALUES)

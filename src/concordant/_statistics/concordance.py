@@ -74,12 +74,9 @@ def concordance(
         >>> result.estimate, result.concordant, result.discordant
         (0.8, 4, 1)
     """
-    return estimate_concordance(Call(ConcordanceOptions, options, time, event, risk, survival))
-
-
-def estimate_concordance(call: Call, prepared: Sample | None = None) -> ConcordanceResult:
+    call = Call(ConcordanceOptions, options, time, event, risk, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
-    sample, score, high_is_risk = read_score(call, prepared)
+    sample, score, high_is_risk = read_score(call)
     if sample.censoring.has_groups:
         model = [Prediction(score, high_is_risk, "score", score)]
         return compare_concordances(sample, {"model": model}, pairs, inference)["model"]
@@ -130,14 +127,9 @@ def compare(
         >>> round(cc.compare(time, event, risk=models).difference("new", "old").estimate, 3)
         0.2
     """
-    return estimate_comparison(Call(ConcordanceOptions, options, time, event, risk, survival))
-
-
-def estimate_comparison(
-    call: Call, prepared: Sample | None = None
-) -> Comparison[ConcordanceResult]:
+    call = Call(ConcordanceOptions, options, time, event, risk, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
-    sample, models = read_predictions(call, prepared)
+    sample, models = read_predictions(call)
     return compare_concordances(sample, models, pairs, inference)
 
 

@@ -40,20 +40,16 @@ def concordance_by_group(
     """
     columns = {"groups": groups}
     call = Call(PairScoreOptions, options, time, event, risk, survival, other_columns=columns)
-    return estimate_groups(call, groups)
-
-
-def estimate_groups(call: Call, given: Columns, prepared: Sample | None = None) -> GroupConcordance:
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
     name, column, high_is_risk = call.prediction()
-    if given is None:
+    if groups is None:
         raise TypeError("groups must hold a label for each row; got None")
-    labels = label_columns(given, "groups", call)
-    sample, rows = read_sample(call, Beside({name: column}, labels=labels), prepared)
+    labels = label_columns(groups, "groups", call)
+    sample, rows = read_sample(call, Beside({name: column}, labels=labels))
     for_core, score = pairs.for_core(sample), sortable(rows.columns[name], name)
-    groups = groups_of(rows, labels, sample.core.threads)
-    count = len(groups.labels)
-    ranked = _core.RankedGroups(sample.core, groups.of_row, count, score, high_is_risk)
+    grouping = groups_of(rows, labels, sample.core.threads)
+    count = len(grouping.labels)
+    ranked = _core.RankedGroups(sample.core, grouping.of_row, count, score, high_is_risk)
 
     title, has_matrix = pairs.title(sample.cause), count <= MOST_GROUPS
     if not sample.basis.has_room_for(count**2 if has_matrix else count):
@@ -77,7 +73,7 @@ def estimate_groups(call: Call, given: Columns, prepared: Sample | None = None) 
         for index, where in enumerate(("within", "between"))
     )
     return GroupConcordance(
-        labels=tuple(python_labels(groups.labels)),
+        labels=tuple(python_labels(grouping.labels)),
         within=Estimate._of(basis.resting_on(within), within),
         between=Estimate._of(basis.resting_on(between), between),
         _basis=basis.resting_on(fits["pooled"]),

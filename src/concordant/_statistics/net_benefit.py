@@ -125,18 +125,12 @@ def net_benefit(
         ([0.5], [0.0])
     """
     call = Call(CalibrationOptions, options, time, event, risk, survival)
-    return estimate_net_benefit(call, at, thresholds)
-
-
-def estimate_net_benefit(
-    call: Call, at: Value, given: Value, prepared: Sample | None = None
-) -> NetBenefit:
     inference = Inference.of(call.options)
-    weighted = read_risks(call, at, prepared, needs_pairs=False)
-    if given is None:
+    weighted = read_risks(call, at, needs_pairs=False)
+    if thresholds is None:
         thresholds = default_thresholds(nearly_highest(weighted.first))
     else:
-        thresholds = read_thresholds(given)
+        thresholds = read_thresholds(thresholds)
     return decision_curve(weighted, THE_MODEL, thresholds, inference)
 
 

@@ -82,14 +82,11 @@ def concordance_by_period(
         >>> result.estimate.tolist()
         [1.0, 0.5]
     """
-    return estimate_periods(Call(PairScoreOptions, options, time, event, risk, survival), edges)
-
-
-def estimate_periods(call: Call, given: Value, prepared: Sample | None = None) -> PeriodConcordance:
+    call = Call(PairScoreOptions, options, time, event, risk, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
-    sample, score, high_is_risk = read_score(call, prepared)
+    sample, score, high_is_risk = read_score(call)
     for_core = pairs.for_core(sample)
-    edges = _read_edges(given, sample, pairs)
+    edges = _read_edges(edges, sample, pairs)
     _refuse_too_many(len(edges) - 1, sample, inference.request)
     if not sample.basis.has_room_for(len(edges) - 1):
         inference = inference.overall_only()

@@ -70,19 +70,14 @@ def time_roc(
         0.75
     """
     call = Call(RocOptions, options, time, event, risk, survival)
-    return estimate_roc(call, at, Estimator(method, span, window), thresholds)
-
-
-def estimate_roc(
-    call: Call, at: Value, estimator: Estimator, thresholds: Value, prepared: Sample | None = None
-) -> RocCurve:
-    _check(estimator, call, prepared)
+    estimator = Estimator(method, span, window)
+    _check(estimator, call)
     times, inference = np.array(time_point(at, "at"), ndmin=1), Inference.of(call.options)
     if estimator.method != "ipcw":
-        sample, models = read_predictions(call, prepared, at=times, for_models="compare_auc")
+        sample, models = read_predictions(call, at=times, for_models="compare_auc")
         ((marker,),), horizon = models.values(), Horizons.of(sample, times)
         return _heagerty_curve(sample, marker, horizon, inference, estimator, thresholds)
-    sample, horizon, markers = read_at_horizons(call, prepared, times, for_models="compare_auc")
+    sample, horizon, markers = read_at_horizons(call, times, for_models="compare_auc")
     ((marker,),) = markers.models.values()
     (fit,) = run(sample, auc_statistic(horizon, markers), inference).values()
     auc = at_only_horizon(auc_result(fit, sample, horizon))
@@ -90,13 +85,13 @@ def estimate_roc(
     return ipcw_curve(sample, marker, horizon, [order], auc, thresholds, order)
 
 
-def _check(estimator: Estimator, call: Call, prepared: Sample | None) -> None:
+def _check(estimator: Estimator, call: Call) -> None:
     method, span, window = estimator
     choice(method, "method", ("ipcw", "km", "nne"))
     choice(window, "window", ("rank", "distance"))
     given = {keyword for keyword in _IPCW_ONLY if is_set(call.options, keyword)}
-    if prepared is not None:
-        given |= prepared.options & _IPCW_ONLY
+    if call.prepared is not None:
+        given |= call.prepared.options & _IPCW_ONLY
     given |= {
         keyword for keyword in ("influence", "censoring_weights") if call.options.get(keyword)
     }

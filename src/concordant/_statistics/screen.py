@@ -89,13 +89,10 @@ def screen(
         >>> cc.screen(time, event, risk=genes)["estimate"].tolist()
         [0.8, 0.5]
     """
-    return estimate_screening(Call(ScreenOptions, options, time, event, risk, survival))
-
-
-def estimate_screening(call: Call, prepared: Sample | None = None) -> Screening:
+    call = Call(ScreenOptions, options, time, event, risk, survival)
     name, given, high_is_risk = call.prediction()
     pairs, scores = PairOptions.of(call.options), WideScores(given, name, call)
-    sample, rows = read_sample(call, Beside(), prepared)
+    sample, rows = read_sample(call, Beside())
     for_core = pairs.for_core(sample)
     if sample.basis.n < 2 or not sample.core.count_events(for_core[1]).to_tau:
         raise pairs.no_pairs(sample)

@@ -85,7 +85,6 @@ class Weighted:
 def read_risks(
     call: Call,
     at: Value,
-    prepared: Sample | None,
     for_models: str | None = "validate",
     *,
     needs_pairs: bool = True,
@@ -94,7 +93,7 @@ def read_risks(
     by_guide = call.options["method"] == "guide"
     times = np.array(time_point(at[0] if np.shape(at) == (1,) else at, "at"), ndmin=1)
     sample, horizon, markers = read_at_horizons(
-        call, prepared, times, probabilities=True, for_models=for_models, one_curve=by_guide
+        call, times, probabilities=True, for_models=for_models, one_curve=by_guide
     )
     sample.basis.require_room_for(_POINTS, "points of a curve")
     if by_guide:

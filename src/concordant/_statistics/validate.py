@@ -74,18 +74,12 @@ def validate(
         ['harrell', 'uno', 'auc']
     """
     call = Call(CalibrationOptions, options, time, event, risk, survival)
-    return estimate_validation(call, at, thresholds)
-
-
-def estimate_validation(
-    call: Call, at: Value, asked: Value, prepared: Sample | None = None
-) -> Validation:
     inference = Inference.of(call.options)
-    thresholds = np.empty(0) if asked is None else read_thresholds(asked)
+    thresholds = np.empty(0) if thresholds is None else read_thresholds(thresholds)
     name, given, _ = call.prediction()
     has_grid = call.options["grid"] is not None
     has_models = are_models(given, name, call.options["data"], has_grid=has_grid)
-    weighted = read_risks(call, at, prepared, None if has_models else "validate")
+    weighted = read_risks(call, at, None if has_models else "validate")
     sample, models, horizon = weighted.sample, weighted.models, weighted.horizon.at[0]
     calibrations = {label: calibrate(each, inference.request) for label, each in models.items()}
     sizes = next(iter(calibrations.values())).ratio._fit

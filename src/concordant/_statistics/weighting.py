@@ -53,7 +53,6 @@ class Markers:
 
 def read_at_horizons(
     call: Call,
-    prepared: Sample | None,
     at: Array,
     *,
     probabilities: bool = False,
@@ -63,7 +62,7 @@ def read_at_horizons(
     """As `read_predictions`. Censoring goes by score unless the user has chosen otherwise, rows
     enter late, or the estimator has `one_curve`."""
     sample, models = read_predictions(
-        call, prepared, at=at, probabilities=probabilities, for_models=for_models
+        call, at=at, probabilities=probabilities, for_models=for_models
     )
     sample = _with_censoring_stated(sample, one_curve)
     horizons, markers = Horizons.of(sample, at), Markers(sample, models)

@@ -8,13 +8,13 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError
 from .._inference import ESTIMATES_ONLY, Inference, run
-from .._input import Call, Rows, real_number, show_time, time_point, time_points
+from .._input import Call, Caller, Rows, real_number, show_time, time_point, time_points
 from .._input.horizon_columns import horizon_columns
 from .._input.list_columns import spread_lists
 from .._input.options import NoOptions
 from .._input.outcomes import split_outcome
 from .._input.rows import Beside
-from .._models.curves import kaplan_meier_of
+from .._models.curves import kaplan_meier
 from .._results.curves import KaplanMeier
 from .._sample import Prediction, Sample, read_sample
 from .._sample.axis import next_number
@@ -191,7 +191,7 @@ def _read_by_time(
 
 def _training_curve(survival_train: Frame) -> KaplanMeier:
     sample, _ = read_sample(_outcome(survival_train, "survival_train"), Beside())
-    return kaplan_meier_of(sample, reverse=True)
+    return kaplan_meier(Caller((), prepared=sample), reverse=True)
 
 
 def _outcome(y: Frame, name: str) -> Call:

@@ -32,7 +32,7 @@ def concordance_index(
     """
     call = Call(NoOptions, {}, event_times, event_observed, None, predicted_scores, names=_NAMES)
     try:
-        sample, score, _ = read_score(call, None, allow_signed_times=True)
+        sample, score, _ = read_score(call, allow_signed_times=True)
         cells, *_ = _core.concordance(
             sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY, None
         )
