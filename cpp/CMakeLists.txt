@@ -54,7 +54,6 @@ add_library(kernels STATIC
   sample/clusters.cpp
   sample/curves.cpp
   sample/follow_up.cpp
-  sample/life_table.cpp
   sample/start_stop.cpp
   sample/time_codes.cpp
   sample/timefix.cpp
@@ -70,6 +69,7 @@ add_library(kernels STATIC
   statistics/groups.cpp
   statistics/guide.cpp
   statistics/horizons.cpp
+  statistics/life_table.cpp
   statistics/pairs.cpp
   statistics/periods.cpp
   statistics/risks.cpp

@@ -36,7 +36,7 @@ py::object group_risks(const HeldSample& sample, const HorizonArguments& horizon
     for_each_alone(sample, w, [&](std::size_t s, const Sample& alone, Workers& team) {
       const AtHorizons at(alone, times, team);
       const std::vector<double> scores = own_rows(alone, groups.score);
-      fill_group_risks(at.sample, {scores.data(), groups.above, groups.up_to}, *at.horizons.reached,
+      fill_group_risks(at.rows(), {scores.data(), groups.above, groups.up_to}, *at.horizons.reached,
                        *at.horizons.passed, risks.data + s * lower.size(), team);
     });
   });

@@ -44,14 +44,23 @@ py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::han
   });
 }
 
+py::object latest_as_tuple(std::optional<LatestEvent> latest, NumberKind kind) {
+  if (!latest) return py::none();
+  return py::make_tuple(as_number(latest->time, kind), latest->at_risk, latest->stratum);
+}
+
 py::object latest_event(const HeldSample& sample, const PairArguments& pairs) {
   const PairOptions options = pair_options(pairs);
-  const auto latest = sample.run([&](Workers& workers) {
-    return find_latest_event(Pairs(sample.table_or_rows(workers), options, workers), workers);
-  });
-  if (!latest) return py::none();
-  return py::make_tuple(as_number(latest->time, sample.time_kind()), latest->at_risk,
-                        latest->stratum);
+  const auto find = [&](Workers& w) {
+    return find_latest_event(sample.table_or_rows(w), options, w);
+  };
+  return latest_as_tuple(sample.run(find), sample.time_kind());
+}
+
+py::object latest_event_in_table(const LifeTable& table, const PairArguments& pairs) {
+  const PairOptions options = pair_options(pairs);
+  const auto find = [&](Workers& w) { return find_latest_event(table, options, w); };
+  return latest_as_tuple(without_gil(1, find), table.view().time_kind);
 }
 
 template <class Count>
@@ -72,6 +81,7 @@ void bind_concordance(py::module_& m) {
   m.def("concordance", &concordance);
   m.def("antolini", &antolini);
   m.def("latest_event", &latest_event);
+  m.def("latest_event", &latest_event_in_table);
 }
 
 }  // namespace concordant

@@ -88,14 +88,10 @@ py::tuple merge(const std::array<py::object, 2>& a, const std::array<py::object,
   return py::make_tuple(merged.array[first(size)], counts.array[first(size)]);
 }
 
-TimeCodes codes_at(const HeldSample& sample, py::handle cuts) {
-  require(sample.columns_by_row().time.kind() == column(cuts).kind(),
-          "the cuts are of another kind");
-  return TimeCodes::without_rows(sample.columns_by_row(), keys(cuts));
-}
-
 py::tuple find_cells(const HeldSample& sample, py::handle cuts) {
-  TimeCodes codes = codes_at(sample, cuts);
+  require(sample.time_kind() == column(cuts).kind(), "the cuts are of another kind");
+  TimeCodes codes = TimeCodes::without_rows(column(cuts), sample.strata(),
+                                            sample.has_entry() || sample.has_competing());
   sample.run([&](Workers& workers) { codes.find_cells(sample.columns_by_row(), workers); });
   const auto array = [](Buffer<Row>& cells) -> py::object {
     const auto* kept = new Buffer<Row>(std::move(cells));
@@ -105,16 +101,19 @@ py::tuple find_cells(const HeldSample& sample, py::handle cuts) {
   return py::make_tuple(array(codes.exits), sample.has_entry() ? array(codes.entries) : py::none());
 }
 
-// `like` tells which columns the rows have, and `pooled` is cells by the fields of PooledRows.
-std::unique_ptr<HeldSample> life_table(const py::object& like, py::handle cuts, py::handle pooled) {
-  const auto& original = like.cast<const HeldSample&>();
-  const auto codes = std::make_shared<TimeCodes>(codes_at(original, cuts));
-  const double* numbers =
-      data<double>(pooled, codes->cells() * sizeof(PooledRows) / sizeof(double));
-  auto table =
-      std::make_unique<HeldSample>(original, codes, reinterpret_cast<const PooledRows*>(numbers));
-  table->columns = like;
-  return table;
+// `pooled` is cells by the fields of PooledRows. Without an exponent the rows have no weights.
+std::unique_ptr<LifeTable> life_table(py::handle cuts, std::size_t strata, bool has_entry,
+                                      bool has_competing, std::optional<int> weight_exponent,
+                                      py::handle pooled) {
+  TimeCodes codes = TimeCodes::without_rows(column(cuts), strata, has_entry || has_competing);
+  const double* numbers = data<double>(pooled, codes.cells() * sizeof(PooledRows) / sizeof(double));
+  const CohortOptions options{.strata = strata,
+                              .has_entry = has_entry,
+                              .has_competing = has_competing,
+                              .has_sampling_weights = weight_exponent.has_value(),
+                              .weight_exponent = weight_exponent.value_or(0)};
+  return std::make_unique<LifeTable>(options, std::move(codes),
+                                     reinterpret_cast<const PooledRows*>(numbers));
 }
 
 template <class Count, class Weight>
@@ -134,10 +133,10 @@ py::tuple pair_sums(const HeldSample& sample, py::handle score) {
   return sum(sample, column(score, sample.rows()));
 }
 
-py::tuple within_band(const HeldSample& table, const PairArguments& pairs, py::handle exits,
+py::tuple within_band(const LifeTable& table, const PairArguments& pairs, py::handle exits,
                       py::handle entries, py::handle score, py::handle weights,
                       py::handle comparable, py::handle net) {
-  require(table.is_life_table() && table.has_entry() != entries.is_none(), "not these rows' table");
+  require(table.has_entry() != entries.is_none(), "not these rows' table");
   const PairOptions options = pair_options(pairs);
   const Column scores = column(score);
   const std::size_t rows = scores.size();
@@ -146,26 +145,24 @@ py::tuple within_band(const HeldSample& table, const PairArguments& pairs, py::h
     const BandRows<Weight> band{
         data<Row>(exits, rows),      data<Row>(entries, rows),       scores,
         data<double>(weights, rows), data<Weight>(comparable, rows), data<Weight>(net, rows)};
-    return table.run([&](Workers& w) {
-      return count_within_band(Pairs(table, options, w), band, sums.data(), w);
+    return without_gil(1, [&](Workers& w) {
+      return count_within_band(TablePairs(table, options, w), band, sums.data(), w);
     });
   };
   const auto groups = counts_are_whole(table, options) ? count(std::int32_t{}) : count(double{});
   return py::make_tuple(as_array(sums), copied(groups));
 }
 
-py::array across_bands(const HeldSample& table, const PairArguments& pairs, py::handle groups,
+py::array across_bands(const LifeTable& table, const PairArguments& pairs, py::handle groups,
                        py::handle own, py::handle below, py::handle tied, py::handle has_one_time) {
-  require(table.is_life_table(), "not a life table");
   const PairOptions options = pair_options(pairs);
   const auto of_band = view<RowGroup>(groups);
-  const std::size_t cells =
-      table.run([&](Workers& w) { return table.sorted(w).table->codes->cells(); });
+  const std::size_t cells = table.view().codes->cells();
   const BandPlace place{data<double>(own, cells), data<double>(below, cells),
                         data<double>(tied, cells), flags(has_one_time, cells)};
   std::vector<WideSums> sums(table.strata());
-  table.run([&](Workers& w) {
-    count_across_bands(Pairs(table, options, w), of_band, place, sums.data());
+  without_gil(1, [&](Workers& w) {
+    count_across_bands(TablePairs(table, options, w), of_band, place, sums.data());
   });
   return as_array(sums);
 }
@@ -180,14 +177,17 @@ py::array add_sums(const py::list& parts) {
   return as_array(total);
 }
 
-py::tuple from_sums(const HeldSample& table, const PairArguments& pairs, py::handle sums,
-                    bool high_is_risk, Request request) {
+py::tuple from_sums(const LifeTable& table, const PairArguments& pairs, py::handle sums,
+                    bool high_is_risk) {
   const PairOptions options = pair_options(pairs);
   const auto by_stratum = as_sums(sums);
   require(by_stratum.size() == table.strata(), "array sizes differ");
-  return fit<ConcordanceCell<double>>(table, request, {}, [&](const auto& out, Workers& workers) {
-    finish_concordance(table, options, by_stratum, high_is_risk, out, workers);
+  const Records<ConcordanceCell<double>> overall({}), strata({table.strata()});
+  without_gil(1, [&](Workers& workers) {
+    finish_concordance(table, options, by_stratum, high_is_risk,
+                       {overall.data, 1, true, strata.data}, workers);
   });
+  return py::make_tuple(overall.array, strata.array);
 }
 
 }  // namespace
@@ -202,7 +202,7 @@ void bind_distributed(py::module_& m) {
   m.def("distinct", &distinct);
   m.def("merge_tallies", &merge);
   m.def("find_cells", &find_cells);
-  m.def("life_table", &life_table);
+  py::class_<LifeTable>(m, "LifeTable").def(py::init(&life_table));
   m.def("pair_sums", &pair_sums);
   m.def("count_within_band", &within_band);
   m.def("count_across_bands", &across_bands);

@@ -86,7 +86,7 @@ py::object censoring_weights(const HeldSample& sample, const HorizonArguments& h
     const Buffer<double> ipcw(at.sample.size());
     fill_ipcw(at, 0, ipcw.data(), w);
     for (std::size_t p = 0; p < at.sample.size(); ++p) {
-      if (!is_entry(at.sample.marks[p])) by_row.data[at.sample.order[p]] = ipcw[p];
+      if (!is_entry(at.sample.marks[p])) by_row.data[at.order[p]] = ipcw[p];
     }
   });
   return by_row.array;
@@ -96,7 +96,7 @@ py::tuple horizon_sizes(const HeldSample& sample, const HorizonArguments& horizo
                         Request request) {
   const HorizonTimes times = horizon_times(sample, horizons);
   return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
-    measure_horizons(AtHorizons(table_for_horizons(sample, times, 1, w), times, w), out, w);
+    measure_horizons(sample, times, out, w);
   });
 }
 

@@ -10,10 +10,10 @@ py::object curves(const HeldSample& sample, std::string_view of) {
                          : of == "censoring" ? CurveKind::kCensoring
                                              : CurveKind::kSurvival;
   // With entry, the variance follows each row from there to its exit.
-  const Sample* source = &sample;
+  const Cohort* source = &sample;
   const std::vector<std::size_t> firsts = sample.run([&](Workers& w) {
     if (!sample.has_entry()) source = &sample.table_or_rows(w);
-    return lay_out_curves(source->sorted(w));
+    return lay_out_curves(source->timeline(w));
   });
   const std::size_t room = firsts.back();
   const Output<CurveSummary> summaries(sample.strata());
@@ -24,7 +24,9 @@ py::object curves(const HeldSample& sample, std::string_view of) {
                          events.data, censored.data, event_free.data};
   sample.run([&](Workers& w) {
     if (sample.has_entry()) fill_entries(sample, entry_times.data, entered.data, w);
-    fit_curves(*source, kind, firsts.data(), table, summaries.data, w);
+    const bool needs_ends = sample.has_weights() || kind == CurveKind::kIncidence;
+    fit_curves(*source, needs_ends ? sample.other_ends(w) : nullptr, kind, firsts.data(), table,
+               summaries.data, w);
   });
   const NumberKind time_kind = sample.time_kind();
   return fields("strata"_a = summaries.array, "time"_a = as_numbers(times, time_kind),

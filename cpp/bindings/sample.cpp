@@ -62,9 +62,7 @@ Held make_sample(py::object time, py::object event, py::object competing, py::ob
   return sample;
 }
 
-// `change` is the second argument of one of Sample's constructors.
-template <class Change>
-Held derived(const py::object& given, const Change& change) {
+Held derived(const py::object& given, const SampleChange& change) {
   const auto& original = given.cast<const HeldSample&>();
   Held sample =
       original.run([&](Workers&) { return std::make_unique<HeldSample>(original, change); });
@@ -124,7 +122,7 @@ py::object rows_by_stratum(const HeldSample& given) {
 
 py::object follow_up(const HeldSample& sample) {
   const FollowUpSpan span = sample.run([&](Workers& workers) {
-    return find_follow_up_span(sample.table_or_rows(workers).sorted(workers));
+    return find_follow_up_span(sample.table_or_rows(workers).timeline(workers));
   });
   const auto time = [&](std::optional<Key> key) {
     return key ? as_number(*key, sample.time_kind()) : py::none();
@@ -136,8 +134,9 @@ py::object follow_up(const HeldSample& sample) {
 py::object count_events(const HeldSample& sample, py::handle tau) {
   const PairOptions options{.tau = limit_of(tau)};
   const EventSizes sizes = sample.run([&](Workers& workers) {
-    const Pairs pairs(sample.table_or_rows(workers), options, workers);
-    return measure_all_events(pairs.sample, pairs.rule, workers);
+    const Cohort& cohort = sample.table_or_rows(workers);
+    const CohortPairs pairs(cohort, options, workers);
+    return measure_all_events(cohort.timeline(workers), pairs.rule, workers);
   });
   return fields("total"_a = static_cast<std::int64_t>(sizes.events),
                 "to_tau"_a = static_cast<std::int64_t>(sizes.counted), "weight"_a = sizes.weight);
@@ -146,7 +145,7 @@ py::object count_events(const HeldSample& sample, py::handle tau) {
 std::size_t rows_before(const HeldSample& sample, py::handle time) {
   const Key limit = limit_of(time);
   return sample.run([&](Workers& workers) {
-    return count_rows_before(sample.table_or_rows(workers).sorted(workers), limit);
+    return count_rows_before(sample.table_or_rows(workers).timeline(workers), limit);
   });
 }
 
@@ -216,28 +215,31 @@ void bind_sample(py::module_& m) {
            })
       .def_property_readonly("threads", &HeldSample::threads)
       .def_property_readonly("has_competing", &HeldSample::has_competing)
-      .def("resampled", [](const py::object& sample,
-                           py::handle drawn) { return derived(sample, view<Row>(drawn)); })
+      .def("resampled",
+           [](const py::object& sample, py::handle drawn) {
+             return derived(sample, {.drawn = view<Row>(drawn)});
+           })
       .def("recounted",
            [](const py::object& sample, py::handle counts) {
              const auto& given = sample.cast<const HeldSample&>();
              require(given.has_counts(), "it has no counts");
-             return derived(sample, std::span(data<double>(counts, given.rows()), given.rows()));
+             return derived(sample, {.counts = {data<double>(counts, given.rows()), given.rows()}});
            })
       .def("among",
            [](const py::object& sample, py::handle rows) {
              const std::size_t size = sample.cast<const HeldSample&>().rows();
-             return derived(sample, std::span(flags(rows, size), size));
+             return derived(sample, {.kept = {flags(rows, size), size}});
            })
       .def("leaving_out",
            [](const py::object& sample, py::handle strata) {
              const std::size_t size = sample.cast<const HeldSample&>().strata();
-             return derived(sample, Sample::LeftOut{{flags(strata, size), size}});
+             return derived(sample, {.left_out = {flags(strata, size), size}});
            })
       .def("without_strata", &without_strata)
       .def("with_curve",
            [](const py::object& sample, py::object curve) {
-             Held changed = derived(sample, censoring_model(curve, py::none(), py::none(), 0));
+             Held changed =
+                 derived(sample, {.censoring = censoring_model(curve, py::none(), py::none(), 0)});
              changed->curve = curve;
              changed->covariates = changed->groups = py::none();
              return changed;

@@ -30,7 +30,8 @@ class Subset {
     passed_ = take({reached, passed}, kNewValue);
     opens = kNewValue;
     take({passed, all.size()}, 0);  // Later times need not be told apart.
-    sample_ = {all.order.first(count), marks, {}, weights, all.has_entry() ? count / 2 : count};
+    bounds_[1] = static_cast<Row>(count);
+    sample_ = {marks, bounds_, weights, all.has_entry() ? count / 2 : count};
   }
 
   GroupRisk risk() const {
@@ -56,30 +57,27 @@ class Subset {
  private:
   Buffer<Mark> marks_;
   Buffer<double> weights_;
-  SortedSample sample_;
+  Row bounds_[2] = {};
+  Timeline sample_;
   std::size_t reached_ = 0, passed_ = 0;
 };
 
 }  // namespace
 
-void evaluate_observed_over_expected(const FollowedSample& sample, const Horizons& horizons,
-                                     const double* risk, HorizonSizes* sizes,
-                                     const RatioOutput& out, Workers& workers) {
+void evaluate_observed_over_expected(const FollowedSample& sample, std::span<const Row> order,
+                                     const Horizons& horizons, const double* risk,
+                                     HorizonSizes* sizes, const RatioOutput& out,
+                                     Workers& workers) {
   const Buffer<double> predicted(sample.size());
-  const auto counts = [&](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
-      Term total{};
-      gather(risk, sample.order.subspan(chunk.begin, chunk.size()), [&](std::size_t i, double own) {
-        const std::size_t p = chunk.begin + i;
-        const RoleWeight weight = stratum.weights[p];
-        predicted[p] = own;
-        terms[p] = {weight.as_case(),
-                    (weight.as_case() + weight.as_control()) * (sample.has_entry() ? own : 1)};
-        total += terms[p];
+  for_each_chunk(sample.size(), workers, [&](Range chunk) {
+    gather(risk, order.subspan(chunk.begin, chunk.size()),
+           [to = predicted.data() + chunk.begin](std::size_t i, double own) { to[i] = own; });
+  });
+  const auto counts =
+      sum_of_terms([&, has_entry = sample.has_entry()](std::size_t p, RoleWeight weight) {
+        const double observed = weight.as_case() + weight.as_control();
+        return Term{weight.as_case(), observed * (has_entry ? predicted[p] : 1)};
       });
-      return total;
-    });
-  };
   HorizonWork work;
   Term* terms = work.run(sample, horizons, 0, counts, true, sizes, out.totals, workers);
   // Under a model of censoring the weights need not add up to the rows', so they are scaled to.

@@ -7,9 +7,9 @@ namespace concordant {
 
 // The number of cases over the number that `risk`, by row, predicts. With entry the rows seen are
 // those who lasted until then, so the predictions are weighted as the cases are.
-void evaluate_observed_over_expected(const FollowedSample& sample, const Horizons& horizons,
-                                     const double* risk, HorizonSizes* sizes,
-                                     const RatioOutput& out, Workers& workers);
+void evaluate_observed_over_expected(const FollowedSample& sample, std::span<const Row> order,
+                                     const Horizons& horizons, const double* risk,
+                                     HorizonSizes* sizes, const RatioOutput& out, Workers& workers);
 
 // Only doubles, so that a table of them is a plain array.
 struct GroupRisk {

@@ -6,7 +6,7 @@ namespace concordant {
 namespace {
 
 // One for each thread, unless their tables would outweigh the rows. Each begins at a new time.
-std::vector<Range> split_for_tables(const SortedSample& sample, std::size_t groups,
+std::vector<Range> split_for_tables(const Timeline& sample, std::size_t groups,
                                     const Workers& workers) {
   const std::size_t size = sample.size();
   const std::size_t count =
@@ -22,7 +22,7 @@ std::vector<Range> split_for_tables(const SortedSample& sample, std::size_t grou
 
 }  // namespace
 
-CensoringGroups::CensoringGroups(const SortedSample& sample, const Row* group_of, std::size_t count,
+CensoringGroups::CensoringGroups(const Timeline& sample, const Row* group_of, std::size_t count,
                                  Workers& workers)
     : slots_(sample.size()), positions_(sample.size()), marks_(sample.size()), bounds_(count + 1) {
   const std::vector<Range> parts = split_for_tables(sample, count, workers);
@@ -53,12 +53,8 @@ CensoringGroups::CensoringGroups(const SortedSample& sample, const Row* group_of
   });
 }
 
-SortedSample CensoringGroups::view(const double* weights) const {
-  return {.order = positions_.span(),
-          .marks = marks_.data(),
-          .bounds = bounds_,
-          .weights = weights,
-          .rows = size()};
+Timeline CensoringGroups::view(const double* weights) const {
+  return {.marks = marks_.data(), .bounds = bounds_, .weights = weights, .rows = size()};
 }
 
 Range CensoringGroups::within(Range stratum) const {

@@ -12,11 +12,11 @@ namespace concordant {
 class CensoringGroups {
  public:
   // `group_of` is by position, and numbers the groups stratum by stratum. The sample has no entry.
-  CensoringGroups(const SortedSample& sample, const Row* group_of, std::size_t count,
-                  Workers& workers);
+  CensoringGroups(const Timeline& sample, const Row* group_of, std::size_t count, Workers& workers);
 
   // Its `order` has positions in the place of rows. `weights` are by slot.
-  SortedSample view(const double* weights) const;
+  Row position_of(std::size_t slot) const { return positions_[slot]; }
+  Timeline view(const double* weights) const;
 
   std::size_t size() const { return slots_.span().size(); }
   Range within(Range stratum) const;

@@ -35,7 +35,7 @@ Buffer<double> normal_scores(const RankedScores& ranked, Range stratum, Workers&
 
 // Each row's weight times the Nelson-Aalen hazard of censoring over its time at risk. At a shared
 // time, events leave first.
-Buffer<double> expected_censorings(const SortedSample& sample, Range stratum, std::size_t reached) {
+Buffer<double> expected_censorings(const Timeline& sample, Range stratum, std::size_t reached) {
   Buffer<double> expected(stratum.size());
   double hazard = 0;
   const auto pass_time = [&](const RiskSet& set) {
@@ -62,7 +62,7 @@ double sum_up_to(std::size_t size, Workers& workers, const TermAt& term_at) {
 }
 
 // The Cox model's coefficients after one step. They are 0 if no one is censored.
-std::vector<double> newton_step(const SortedSample& sample, Range stratum, std::size_t reached,
+std::vector<double> newton_step(const Timeline& sample, Range stratum, std::size_t reached,
                                 const std::vector<Buffer<double>>& scores, Workers& workers) {
   const std::size_t size = stratum.size(), models = scores.size();
   const Buffer<double> expected = expected_censorings(sample, stratum, reached);
@@ -99,7 +99,7 @@ std::vector<double> newton_step(const SortedSample& sample, Range stratum, std::
 
 }  // namespace
 
-Buffer<double> censoring_index(const SortedSample& sample, Range stratum,
+Buffer<double> censoring_index(const Timeline& sample, Range stratum,
                                std::span<const ScoreOrder> models, std::size_t reached,
                                Workers& workers) {
   std::vector<Buffer<double>> scores;

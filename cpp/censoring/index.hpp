@@ -10,8 +10,7 @@ namespace concordant {
 // The positions of one stratum from low risk to high, with the weight below each.
 class RankedScores {
  public:
-  RankedScores(const SortedSample& sample, std::span<const Row> in_order,
-               const std::uint64_t* scores)
+  RankedScores(const Timeline& sample, std::span<const Row> in_order, const std::uint64_t* scores)
       : positions(in_order),
         weights_(sample.weights, sample.counts, in_order),
         ranking_({scores, in_order.size()}, weights_.weights(), weights_.counts()) {}
@@ -30,14 +29,14 @@ struct ScoreOrder {
   const Row* positions;
   const std::uint64_t* scores;
 
-  RankedScores within(const SortedSample& sample, Range stratum) const {
+  RankedScores within(const Timeline& sample, Range stratum) const {
     return {sample, {positions + stratum.begin, stratum.size()}, scores + stratum.begin};
   }
 };
 
 // The index of each of the stratum's positions, for censoring before the position `reached`. It
 // is 0 throughout if the scores tell nothing of that.
-Buffer<double> censoring_index(const SortedSample& sample, Range stratum,
+Buffer<double> censoring_index(const Timeline& sample, Range stratum,
                                std::span<const ScoreOrder> models, std::size_t reached,
                                Workers& workers);
 

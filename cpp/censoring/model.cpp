@@ -10,25 +10,6 @@ namespace {
 
 constexpr double kLeastChance = 1e-20;
 
-ObservationWeights weights_from_curve(const SortedSample& sample, const CensoringModel& model,
-                                      Workers& workers) {
-  ObservationWeights weights;
-  weights.inverse = Buffer<double>(sample.size());
-  const Column time = sample.times();
-  for_each_stratum(sample, workers, [&](std::size_t, Range stratum, Workers&) {
-    auto next = model.starts.begin();
-    double inverse = 1;
-    for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
-      if (next != model.starts.end() && time[p] >= *next) {
-        next = std::upper_bound(next, model.starts.end(), time[p]);
-        inverse = model.inverse[next - model.starts.begin() - 1];
-      }
-      weights.inverse[p] = inverse;
-    }
-  });
-  return weights;
-}
-
 bool any_censored(const SortedSample& sample) {
   for (std::size_t p = 0; p < sample.size(); ++p) {
     if (is_censored(sample.marks[p]) && sample.weight(p) > 0) return true;
@@ -67,8 +48,7 @@ ObservationWeights ObservationWeights::within(Range stratum) const {
           std::vector<Row>(!emptied.empty(), static_cast<Row>(stratum.size()))};
 }
 
-ObservationWeights weights_from_sample(const SortedSample& sample, TimeWeight kind,
-                                       Workers& workers) {
+ObservationWeights weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers) {
   ObservationWeights weights;
   weights.inverse = Buffer<double>(sample.size());
   weights.emptied.resize(sample.strata());
@@ -76,9 +56,27 @@ ObservationWeights weights_from_sample(const SortedSample& sample, TimeWeight ki
   return weights;
 }
 
+ObservationWeights weights_from_curve(const Timeline& sample, const CensoringModel& model,
+                                      Workers& workers) {
+  ObservationWeights weights;
+  weights.inverse = Buffer<double>(sample.size());
+  const Column time = sample.times();
+  for_each_stratum(sample, workers, [&](std::size_t, Range stratum, Workers&) {
+    auto next = model.starts.begin();
+    double inverse = 1;
+    for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
+      if (next != model.starts.end() && time[p] >= *next) {
+        next = std::upper_bound(next, model.starts.end(), time[p]);
+        inverse = model.inverse[next - model.starts.begin() - 1];
+      }
+      weights.inverse[p] = inverse;
+    }
+  });
+  return weights;
+}
+
 ObservationWeights weights_from_model(const SortedSample& sample, const CensoringModel& model,
                                       Workers& workers) {
-  if (model.has_curve()) return weights_from_curve(sample, model, workers);
   if (any_censored(sample)) return weights_from_covariates(sample, model.covariates, workers);
   return weights_from_sample(sample, TimeWeight::kInverseObservation, workers);
 }

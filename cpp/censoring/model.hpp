@@ -36,8 +36,10 @@ struct ObservationWeights {
   std::vector<Row> emptied;  // If they come from the sample, each stratum's Emptying position.
 };
 
-ObservationWeights weights_from_sample(const SortedSample& sample, TimeWeight kind,
-                                       Workers& workers);
+ObservationWeights weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers);
+
+ObservationWeights weights_from_curve(const Timeline& sample, const CensoringModel& model,
+                                      Workers& workers);
 
 // Throws Undefined if a Cox model has no fit.
 ObservationWeights weights_from_model(const SortedSample& sample, const CensoringModel& model,

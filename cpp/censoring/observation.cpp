@@ -9,7 +9,7 @@ namespace {
 
 // N with delayed entry. A row that enters just as another is censored takes its place, so that
 // splitting a row in two changes nothing.
-double net_inflow(const SortedSample& sample, Range stratum) {
+double net_inflow(const Timeline& sample, Range stratum) {
   double total = 0;
   for_each_risk_set(sample, stratum, [&](const RiskSet& set) {
     total += std::max(set.entered - set.censored, 0.0);
@@ -17,7 +17,7 @@ double net_inflow(const SortedSample& sample, Range stratum) {
   return total;
 }
 
-double entered_weight(const SortedSample& sample, Range stratum) {
+double entered_weight(const Timeline& sample, Range stratum) {
   double total = 0;
   for (std::size_t p = stratum.begin; p < stratum.end; ++p) {
     total += sample.weight(p) * is_entry(sample.marks[p]);
@@ -31,7 +31,7 @@ void fill(double* weights, Range positions, double value) {
 }
 
 // A running product, which stays exactly 1 until someone is censored.
-std::size_t fill_inverse(const SortedSample& sample, Range stratum, double size, double* weights) {
+std::size_t fill_inverse(const Timeline& sample, Range stratum, double size, double* weights) {
   Emptying emptying(stratum);
   double inverse = sample.has_entry() ? 0 : 1;
   double event_free = size;  // N S(u), kept for when no one is at risk.
@@ -57,8 +57,8 @@ LogSteps exact_steps(const RiskSet& set) {
 }
 
 template <bool kHasEntry>
-void add_effect(const SortedSample& given, Range stratum, std::size_t survivors, Term* terms) {
-  const SortedSample sample = given;  // A local copy stays in registers.
+void add_effect(const Timeline& given, Range stratum, std::size_t survivors, Term* terms) {
+  const Timeline sample = given;  // A local copy stays in registers.
   Term total{};
   for (std::size_t p = stratum.begin; p < stratum.end; ++p) total += terms[p];
   const Term per_size = total * (kHasEntry ? reciprocal(net_inflow(sample, stratum)) : 0);
@@ -94,7 +94,7 @@ void add_effect(const SortedSample& given, Range stratum, std::size_t survivors,
 
 }  // namespace
 
-void fill_time_weights(const SortedSample& sample, TimeWeight kind, double* weights, Row* emptied,
+void fill_time_weights(const Timeline& sample, TimeWeight kind, double* weights, Row* emptied,
                        Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
     if (kind == TimeWeight::kLogRank) {
@@ -109,7 +109,7 @@ void fill_time_weights(const SortedSample& sample, TimeWeight kind, double* weig
   });
 }
 
-double fill_size_terms(const SortedSample& sample, Range stratum, double* terms) {
+double fill_size_terms(const Timeline& sample, Range stratum, double* terms) {
   if (!sample.has_entry()) {
     Sum size;
     for (std::size_t p = stratum.begin; p < stratum.end; ++p) size += terms[p] = sample.weight(p);
@@ -124,7 +124,7 @@ double fill_size_terms(const SortedSample& sample, Range stratum, double* terms)
   return net_inflow(sample, stratum);
 }
 
-void add_censoring_effect(const SortedSample& sample, Range stratum, std::size_t survivors,
+void add_censoring_effect(const Timeline& sample, Range stratum, std::size_t survivors,
                           Term* terms) {
   (sample.has_entry() ? add_effect<true> : add_effect<false>)(sample, stratum, survivors, terms);
 }

@@ -27,7 +27,7 @@ enum class TimeWeight {
 };
 
 // Writes the weight of each position's time, and for each stratum its Emptying position.
-void fill_time_weights(const SortedSample& sample, TimeWeight kind, double* weights, Row* emptied,
+void fill_time_weights(const Timeline& sample, TimeWeight kind, double* weights, Row* emptied,
                        Workers& workers);
 
 // What one unit of weight adds to log K after a time, by what its row does at that time.
@@ -46,11 +46,11 @@ inline LogSteps martingale_steps(const RiskSet& set) {
 }
 
 // Returns N, and writes each position's part in it.
-double fill_size_terms(const SortedSample& sample, Range stratum, double* terms);
+double fill_size_terms(const Timeline& sample, Range stratum, double* terms);
 
 // `terms` are weighted by 1 / K: at their own time before `survivors`, and from there on at the
 // time of that position. Adds to each what its row does to their sum through the estimate of K.
-void add_censoring_effect(const SortedSample& sample, Range stratum, std::size_t survivors,
+void add_censoring_effect(const Timeline& sample, Range stratum, std::size_t survivors,
                           Term* terms);
 
 }  // namespace concordant

@@ -31,13 +31,13 @@ struct Ending {
     event = std::max(event, other.event);
   }
   bool reaches(std::size_t reached) const { return censored >= reached || event >= reached; }
-  bool is_known(const SortedSample& sample, std::size_t reached) const {
+  bool is_known(const Timeline& sample, std::size_t reached) const {
     if (reaches(reached)) return true;
     return event && (!censored || sample.times()[*event] > sample.times()[*censored]);
   }
 };
 
-std::vector<Ending> find_endings(const SortedSample& sample, Range stratum, const Row* group_of,
+std::vector<Ending> find_endings(const Timeline& sample, Range stratum, const Row* group_of,
                                  std::size_t count, std::size_t reached) {
   std::vector<Ending> endings(count);
   std::size_t unsettled = count;
@@ -53,7 +53,7 @@ std::vector<Ending> find_endings(const SortedSample& sample, Range stratum, cons
 }
 
 // For each group, the number of the one that it is merged into.
-std::vector<Row> merge_neighbours(const SortedSample& sample, const std::vector<Ending>& endings,
+std::vector<Row> merge_neighbours(const Timeline& sample, const std::vector<Ending>& endings,
                                   std::size_t reached) {
   struct Merged {
     std::size_t first;
@@ -76,7 +76,7 @@ std::vector<Row> merge_neighbours(const SortedSample& sample, const std::vector<
 }
 
 // Writes each position's group before merging, and returns how those are merged.
-std::vector<Row> cut_ranking(const SortedSample& sample, Range stratum, const RankedScores& ranked,
+std::vector<Row> cut_ranking(const Timeline& sample, Range stratum, const RankedScores& ranked,
                              std::size_t reached, Row* group_of, Workers& team) {
   const Ranking<std::uint64_t>& ranking = ranked.ranking();
   const std::vector<Range> groups = ranking.equal_groups(group_count(ranking));
@@ -88,7 +88,7 @@ std::vector<Row> cut_ranking(const SortedSample& sample, Range stratum, const Ra
                           reached);
 }
 
-std::vector<Row> cut_stratum(const SortedSample& sample, Range stratum,
+std::vector<Row> cut_stratum(const Timeline& sample, Range stratum,
                              std::span<const ScoreOrder> models, std::size_t reached, Row* group_of,
                              Workers& team) {
   const RankedScores first = models.front().within(sample, stratum);
@@ -112,7 +112,7 @@ std::vector<Row> cut_stratum(const SortedSample& sample, Range stratum,
 
 }  // namespace
 
-CensoringGroups group_by_score(const SortedSample& sample, std::span<const ScoreOrder> models,
+CensoringGroups group_by_score(const Timeline& sample, std::span<const ScoreOrder> models,
                                const Row* reached, Workers& workers) {
   const Buffer<Row> group_of(sample.size());
   std::vector<std::vector<Row>> merged(sample.strata());

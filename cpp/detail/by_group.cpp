@@ -185,7 +185,7 @@ class GroupPairs {
 
     const EventSizes events = measure_all_events(sample_, rule_, workers);
     const auto fill_one = [&](std::size_t which, Term totals, const auto& term_at) {
-      InfluenceOutput to;
+      InfluenceOutput to{.order = sample_.order.data()};
       if (out_.by_row) to.by_row = out_.by_row + which * sample_.rows;
       out_.pooled[which] = {totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers), 0,
                             events};

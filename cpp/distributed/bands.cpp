@@ -9,24 +9,24 @@ namespace {
 class SortedBand {
  public:
   template <class Weight>
-  SortedBand(const Pairs& all, const BandRows<Weight>& band, Workers& workers)
-      : codes(all.sample.table->codes->with_cells(band.score.size(), band.exits, band.entries)),
+  SortedBand(const TablePairs& all, const BandRows<Weight>& band, Workers& workers)
+      : codes(all.table.codes->with_cells(band.score.size(), band.exits, band.entries)),
         order_(band.entries ? 2 * codes.rows() : codes.rows()),
         marks_(order_.span().size()),
         times_(order_.span().size()),
-        bounds_(all.sample.strata() + 1) {
+        bounds_(all.table.strata() + 1) {
     sort_by_codes(codes, {order_.data(), marks_.data(), times_.data()}, bounds_, workers);
     if (band.weights) {
       weights_.resize(bounds_.back());
       gather(band.weights, order_.span(), [&](std::size_t p, double own) { weights_[p] = own; });
     }
-    sample = {.order = order_.span(),
-              .marks = marks_.data(),
-              .bounds = bounds_,
-              .weights = band.weights ? weights_.data() : nullptr,
-              .rows = codes.rows(),
-              .time = times_.data(),
-              .time_kind = codes.kind};
+    sample = {{.marks = marks_.data(),
+               .bounds = bounds_,
+               .weights = band.weights ? weights_.data() : nullptr,
+               .rows = codes.rows(),
+               .time = times_.data(),
+               .time_kind = codes.kind},
+              order_.span()};
     take_rule(all);
   }
 
@@ -35,12 +35,12 @@ class SortedBand {
   PairRule rule;
 
  private:
-  void take_rule(const Pairs& all) {
+  void take_rule(const TablePairs& all) {
     const double* of_time = all.rule.uno.inverse ? all.rule.uno.inverse : all.rule.time_weights;
     for (std::size_t s = 0; s < sample.strata(); ++s) {
       last_.push_back(bounds_[s]);
-      for (auto [p, end] = all.sample.stratum(s); p < end; ++p) {
-        const Row rows = codes.counts[all.sample.order[p]];
+      for (auto [p, end] = all.table.stratum(s); p < end; ++p) {
+        const Row rows = codes.counts[all.table.cells[p]];
         if (p < all.rule.last[s]) last_[s] += rows;
         if (of_time) time_weights_.insert(time_weights_.end(), rows, of_time[p]);
       }
@@ -82,26 +82,26 @@ struct Meetings {
 
 // By cell, for the rows whose weight in a cell is weight_in(cell, its position in the table).
 template <class WeightIn>
-std::vector<Meetings> find_meetings(const Pairs& all, const WeightIn& weight_in) {
-  const SortedSample& table = all.sample;
-  SortedSample units = table;
+std::vector<Meetings> find_meetings(const TablePairs& all, const WeightIn& weight_in) {
+  const TableTimeline& table = all.table;
+  Timeline units = table;
   units.weights = nullptr;
   const PairWeights unit(units, all.rule);
-  std::vector<Meetings> found(table.table->codes->cells());
+  std::vector<Meetings> found(table.codes->cells());
   for (std::size_t s = 0; s < table.strata(); ++s) {
     const auto [begin, end] = table.stratum(s);
     double earlier_events = 0, earlier_competing = 0, later_partners = 0, later_events = 0;
     for (std::size_t p = begin; p < end; ++p) {
-      const double counts = p < all.rule.last[s], weight = weight_in(table.order[p], p);
-      found[table.order[p]] = {counts * unit.as_later_event(p) * earlier_competing,
+      const double counts = p < all.rule.last[s], weight = weight_in(table.cells[p], p);
+      found[table.cells[p]] = {counts * unit.as_later_event(p) * earlier_competing,
                                unit.as_partner(p) * earlier_events};
       earlier_events += counts * unit.as_event(p) * weight;
       earlier_competing += unit.as_competing(p) * weight;
     }
     for (std::size_t p = end; p-- > begin;) {
-      const double counts = p < all.rule.last[s], weight = weight_in(table.order[p], p);
-      found[table.order[p]].as_event += counts * unit.as_event(p) * later_partners;
-      found[table.order[p]].as_partner += unit.as_competing(p) * later_events;
+      const double counts = p < all.rule.last[s], weight = weight_in(table.cells[p], p);
+      found[table.cells[p]].as_event += counts * unit.as_event(p) * later_partners;
+      found[table.cells[p]].as_partner += unit.as_competing(p) * later_events;
       later_partners += unit.as_partner(p) * weight;
       later_events += counts * unit.as_later_event(p) * weight;
     }
@@ -112,14 +112,14 @@ std::vector<Meetings> find_meetings(const Pairs& all, const WeightIn& weight_in)
 DoubleDouble product(double a, double b) { return DoubleDouble{a} * DoubleDouble{b}; }
 
 // Both bands see such a pair, so each takes half.
-void add_ties_in_time(const Pairs& all, const BandPlace& place, WideSums* sums) {
-  const PairWeights weights(all.sample, all.rule);
-  for (std::size_t s = 0; s < all.sample.strata(); ++s) {
+void add_ties_in_time(const TablePairs& all, const BandPlace& place, WideSums* sums) {
+  const PairWeights weights(all.table, all.rule);
+  for (std::size_t s = 0; s < all.table.strata(); ++s) {
     for (std::size_t p = all.rule.first[s]; p < all.rule.last[s]; ++p) {
-      const Row cell = all.sample.order[p];
-      if (!is_event(all.sample.marks[p]) || !place.has_one_time[cell]) continue;
+      const Row cell = all.table.cells[p];
+      if (!is_event(all.table.marks[p]) || !place.has_one_time[cell]) continue;
       const double half = place.own[cell] * weights.of_event_time(p) / 2;
-      sums[s].totals.tied_events += product(half, all.sample.weights[p] - place.own[cell]);
+      sums[s].totals.tied_events += product(half, all.table.weights[p] - place.own[cell]);
       sums[s].totals.tied_both += product(half, place.tied[cell]);
     }
   }
@@ -128,7 +128,7 @@ void add_ties_in_time(const Pairs& all, const BandPlace& place, WideSums* sums) 
 }  // namespace
 
 template <class Weight>
-std::vector<RowGroup> count_within_band(const Pairs& all, const BandRows<Weight>& band,
+std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<Weight>& band,
                                         WideSums* sums, Workers& workers) {
   using Count = std::conditional_t<std::is_integral_v<Weight>, std::int64_t, double>;
   const SortedBand sorted(all, band, workers);
@@ -167,10 +167,10 @@ std::vector<RowGroup> count_within_band(const Pairs& all, const BandRows<Weight>
   return groups;
 }
 
-void count_across_bands(const Pairs& all, std::span<const RowGroup> groups, const BandPlace& place,
-                        WideSums* sums) {
+void count_across_bands(const TablePairs& all, std::span<const RowGroup> groups,
+                        const BandPlace& place, WideSums* sums) {
   const auto others = [&](Row cell, std::size_t p) {
-    return all.sample.weights[p] - place.own[cell];
+    return all.table.weights[p] - place.own[cell];
   };
   const auto below_less_above = [&](Row cell, std::size_t p) {
     return 2 * place.below[cell] + place.tied[cell] - others(cell, p);
@@ -180,11 +180,11 @@ void count_across_bands(const Pairs& all, std::span<const RowGroup> groups, cons
   const std::vector<Meetings> tied =
       find_meetings(all, [&](Row cell, std::size_t) { return place.tied[cell]; });
 
-  const std::size_t cells_per_stratum = every.size() / all.sample.strata();
+  const std::size_t cells_per_stratum = every.size() / all.table.strata();
   for (const auto& [exit, entry, rows, by_comparable, by_net] : groups) {
     double comparable = every.at(exit).as_event + every[exit].as_partner;
     double net = lower[exit].as_event - lower[exit].as_partner;
-    if (all.sample.has_entry()) {
+    if (all.table.has_entry()) {
       comparable += every.at(entry).as_partner;
       net -= lower[entry].as_partner;
     }
@@ -205,9 +205,9 @@ void count_across_bands(const Pairs& all, std::span<const RowGroup> groups, cons
   add_ties_in_time(all, place, sums);
 }
 
-template std::vector<RowGroup> count_within_band(const Pairs&, const BandRows<std::int32_t>&,
+template std::vector<RowGroup> count_within_band(const TablePairs&, const BandRows<std::int32_t>&,
                                                  WideSums*, Workers&);
-template std::vector<RowGroup> count_within_band(const Pairs&, const BandRows<double>&, WideSums*,
-                                                 Workers&);
+template std::vector<RowGroup> count_within_band(const TablePairs&, const BandRows<double>&,
+                                                 WideSums*, Workers&);
 
 }  // namespace concordant

@@ -9,6 +9,13 @@
 
 namespace concordant {
 
+// The pairs of all rows, as their life table weighs them.
+struct TablePairs : CohortPairs {
+  TablePairs(const LifeTable& given, PairOptions options, Workers& workers)
+      : CohortPairs(given, options, workers), table(given.view()) {}
+  const TableTimeline& table;
+};
+
 // By row. Optional arrays are null.
 template <class Weight>
 struct BandRows {
@@ -28,7 +35,7 @@ struct RowGroup {
 // Weight is std::int32_t if every pair weighs 1, and otherwise double. It adds to `sums`, which are
 // by stratum, and takes a high score for a risk.
 template <class Weight>
-std::vector<RowGroup> count_within_band(const Pairs& all, const BandRows<Weight>& band,
+std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<Weight>& band,
                                         WideSums* sums, Workers& workers);
 
 // By cell.
@@ -37,7 +44,7 @@ struct BandPlace {
   const Flag* has_one_time;          // Whether its events tie in time.
 };
 
-void count_across_bands(const Pairs& all, std::span<const RowGroup> groups, const BandPlace& place,
-                        WideSums* sums);
+void count_across_bands(const TablePairs& all, std::span<const RowGroup> groups,
+                        const BandPlace& place, WideSums* sums);
 
 }  // namespace concordant

@@ -1,6 +1,5 @@
 #include "horizon/brier.hpp"
 
-#include <optional>
 #include <vector>
 
 #include "horizon/own_losses.hpp"
@@ -10,35 +9,30 @@ namespace {
 
 // The model's loss over the null model's. The incidence minimises the latter, so that estimating it
 // has no first-order effect.
-HorizonMetric losses(const SortedSample& sample, Predictions predictions, const OwnLosses* own) {
-  return [&sample, predictions, own](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
+HorizonMetric losses(Predictions predictions, const Row* rows, const OwnLosses* own) {
+  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& workers) {
     const double incidence = stratum.sizes.incidence();
     const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
-    return sum_over_chunks<Term>(stratum.positions, team, [&](Range chunk) {
+    const PredictedColumn column = predictions.columns[stratum.horizon];
+    const auto term_of = [=, last = stratum.positions.end - 1, horizon = stratum.horizon](
+                             std::size_t p, RoleWeight weight) {
       const auto square = [](double x) { return x * x; };
-      const PredictedColumn column = predictions.columns[stratum.horizon];
-      const Row* rows = own ? own->examples.data() : sample.order.data();
-      Term total{};
-      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-        prefetch(&column[rows[std::min(p + kLookAhead, chunk.end - 1)]]);
-        const double predicted = column[rows[p]];
-        const RoleWeight weight = stratum.weights[p];
-        const Term of_case{square(as_case - predicted), square(1 - incidence)};
-        const Term of_control{square(1 - as_case - predicted), square(incidence)};
-        Term term = of_case * weight.as_case() + of_control * weight.as_control();
-        if (own) term.numerator += own->at(stratum.horizon)[p].sum;
-        total += term;
-        if (terms) terms[p] = term;
-      }
-      return total;
-    });
+      prefetch(&column[rows[std::min(p + kLookAhead, last)]]);
+      const double predicted = column[rows[p]];
+      const Term of_case{square(as_case - predicted), square(1 - incidence)};
+      const Term of_control{square(1 - as_case - predicted), square(incidence)};
+      Term term = of_case * weight.as_case() + of_control * weight.as_control();
+      if (own) term.numerator += own->at(horizon)[p].sum;
+      return term;
+    };
+    return sum_of_terms(term_of)(stratum, terms, workers);
   };
 }
 
 // Divides both losses by N.
 class Means {
  public:
-  Means(const SortedSample& sample, const BrierOutput& out, Workers& workers)
+  Means(const Timeline& sample, const BrierOutput& out, Workers& workers)
       : sample_(sample), out_(out), sizes_(sample.strata()), size_terms_(sample.size()) {
     for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
       sizes_[s] = fill_size_terms(sample, stratum, size_terms_.data());
@@ -74,7 +68,7 @@ class Means {
   }
 
  private:
-  const SortedSample& sample_;
+  const Timeline& sample_;
   const BrierOutput& out_;
   std::vector<double> sizes_;
   Buffer<double> size_terms_;
@@ -83,11 +77,8 @@ class Means {
 }  // namespace
 
 void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
-                    const double* shares, HorizonSizes* sizes, const BrierOutput& out,
-                    Workers& workers) {
-  std::optional<OwnLosses> of_rows;
-  if (sample.table) of_rows.emplace(sample, horizons, predictions, shares, workers);
-  const OwnLosses* own = of_rows ? &*of_rows : nullptr;
+                    const Row* rows, const OwnLosses* own, const double* shares,
+                    HorizonSizes* sizes, const BrierOutput& out, Workers& workers) {
   const Means means(sample, out, workers);
   const std::size_t strata = sample.strata();
   const bool with_terms = out.score.wanted > 0;
@@ -96,7 +87,7 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Pred
 
   // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
   const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
-  const HorizonMetric metric = losses(sample, predictions, own);
+  const HorizonMetric metric = losses(predictions, rows, own);
   std::vector<HorizonWork> work(lanes);
   std::vector<const Term*> terms(lanes);
   for (std::size_t first = 0; first < horizons.count; first += lanes) {

@@ -27,9 +27,13 @@ struct BrierOutput {
   RatioOutput relative;  // The score over the null model's.
 };
 
-// `shares` are the horizons' weights in that sum, and `sizes` is horizons by strata.
+struct OwnLosses;
+
+// `rows` has the row whose prediction stands for each position, and in a life table `own` has what
+// its other rows add. `shares` are the horizons' weights in that sum, and `sizes` is horizons by
+// strata.
 void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
-                    const double* shares, HorizonSizes* sizes, const BrierOutput& out,
-                    Workers& workers);
+                    const Row* rows, const OwnLosses* own, const double* shares,
+                    HorizonSizes* sizes, const BrierOutput& out, Workers& workers);
 
 }  // namespace concordant

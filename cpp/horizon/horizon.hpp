@@ -19,6 +19,22 @@ struct StratumAtHorizon {
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
 using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, Workers& team)>;
 
+// The metric that adds up term_of(a position, its weight as a case or a control).
+template <class TermOf>
+auto sum_of_terms(TermOf term_of) {
+  return [term_of](const StratumAtHorizon& stratum, Term* terms, Workers& workers) {
+    return sum_over_chunks<Term>(stratum.positions, workers, [&, term_of](Range chunk) {
+      Term total{};
+      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+        const Term term = term_of(p, stratum.weights[p]);
+        total += term;
+        if (terms) terms[p] = term;
+      }
+      return total;
+    });
+  };
+}
+
 // Tables are cells by strata, units or rows. Influence is worked out for the first `wanted` cells.
 // Parts of `influence` may be null.
 struct RatioOutput {
@@ -31,15 +47,16 @@ struct RatioOutput {
 
   // Fills in one cell's influence, once its totals are there.
   template <class TermAt>
-  void record(const SortedSample& sample, std::size_t cell, const TermAt& term_at, Workers& workers,
+  void record(const Timeline& sample, std::size_t cell, const TermAt& term_at, Workers& workers,
               const OwnParts* own_parts = nullptr) const {
     if (!wants(cell)) return;
     const auto part = [cell](auto* table, std::size_t width) {
       return table ? table + cell * width : nullptr;
     };
-    const InfluenceOutput own{
-        part(influence.by_stratum, sample.strata()), part(influence.by_unit, sample.unit_count),
-        part(influence.by_row, sample.rows), part(influence.by_position, sample.size())};
+    const InfluenceOutput own{part(influence.by_stratum, sample.strata()),
+                              part(influence.by_unit, sample.unit_count),
+                              part(influence.by_row, sample.rows),
+                              part(influence.by_position, sample.size()), influence.order};
     *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
                                      term_at, own, workers, own_parts);
   }

@@ -1,7 +1,5 @@
 #include "horizon/own_losses.hpp"
 
-#include "sample/time_codes.hpp"
-
 namespace concordant {
 namespace {
 
@@ -14,26 +12,27 @@ struct Loss {
   }
 };
 
-std::vector<Row> find_examples(const SortedSample& table) {
-  const TimeCodes& codes = *table.table->codes;
+std::vector<Row> find_examples(const TableTimeline& table) {
+  const TimeCodes& codes = *table.codes;
   std::vector<Row> by_cell(codes.cells()), by_position;
   const std::span<const Row> cells = codes.exits.span();
   for (std::size_t row = 0; row < cells.size(); ++row) by_cell[cells[row]] = static_cast<Row>(row);
-  for (const Row cell : table.order) by_position.push_back(by_cell[cell]);
+  for (const Row cell : table.cells) by_position.push_back(by_cell[cell]);
   return by_position;
 }
 
 // Cells by horizons.
-std::vector<Loss> losses_by_cell(const FollowedSample& table, const Horizons& horizons,
-                                 Predictions predictions, const Row* examples, Workers& workers) {
-  std::vector<Loss> losses(table.table->codes->cells() * horizons.count);
+std::vector<Loss> losses_by_cell(const TableTimeline& table, const FollowedSample& followed,
+                                 const Horizons& horizons, Predictions predictions,
+                                 const Row* examples, Workers& workers) {
+  std::vector<Loss> losses(table.codes->cells() * horizons.count);
   const Buffer<RoleWeight> roles(table.size());
   for (std::size_t h = 0; h < horizons.count; ++h) {
-    fill_role_weights(table, horizons, h, roles.data(), workers);
+    fill_role_weights(followed, horizons, h, roles.data(), workers);
     for (std::size_t p = 0; p < table.size(); ++p) {
       const double weight = roles[p].as_case() + roles[p].as_control();
       const bool is_case = roles[p].as_case() > 0;
-      Loss& loss = losses[table.order[p] * horizons.count + h];
+      Loss& loss = losses[table.cells[p] * horizons.count + h];
       loss.factor = weight * reciprocal(table.weight(p));
       loss.perfect = is_case != predictions.of_survival;
       loss.of_example = loss(predictions.columns[h][examples[p]]);
@@ -44,18 +43,21 @@ std::vector<Loss> losses_by_cell(const FollowedSample& table, const Horizons& ho
 
 }  // namespace
 
-OwnLosses::OwnLosses(const FollowedSample& table, const Horizons& horizons, Predictions predictions,
-                     const double* shares, Workers& workers)
+OwnLosses::OwnLosses(const TableTimeline& table, const FollowedSample& followed,
+                     const Horizons& horizons, Predictions predictions, const double* shares,
+                     Workers& workers)
     : examples(find_examples(table)), parts((horizons.count + 1) * table.size()) {
-  const TimeCodes& codes = *table.table->codes;
+  const TimeCodes& codes = *table.codes;
   const std::size_t count = horizons.count, width = count + 1;
-  const auto losses = losses_by_cell(table, horizons, predictions, examples.data(), workers);
+  const auto losses =
+      losses_by_cell(table, followed, horizons, predictions, examples.data(), workers);
   const auto add = [&](Range rows, OwnParts* by_cell) {
-    vectorised([=, cells = codes.exits.data(), weights = table.table->weights,
-                of_table = *table.table, all = losses.data(),
+    vectorised([=, cells = codes.exits.data(), weights = table.row_weights,
+                are_counts = table.pools_counts, all = losses.data(),
                 columns = predictions.columns.data()] {
       for (auto row = static_cast<Row>(rows.begin); row < rows.end; ++row) {
-        const double weight = weights ? weights[row] : 1, each = of_table.concentration(weight);
+        const double weight = weights ? weights[row] : 1,
+                     each = are_counts ? 1 / std::max(weight, 1.0) : 1;
         const Loss* loss = all + cells[row] * count;
         OwnParts* sums = by_cell + cells[row] * width;
         double summed = 0;
@@ -71,7 +73,7 @@ OwnLosses::OwnLosses(const FollowedSample& table, const Horizons& horizons, Pred
   const auto by_cell = sum_into_table<OwnParts>(codes.rows(), codes.cells() * width, workers, add);
   for (std::size_t p = 0; p < table.size(); ++p) {
     for (std::size_t h = 0; h < width; ++h) {
-      parts[h * table.size() + p] = by_cell[table.order[p] * width + h];
+      parts[h * table.size() + p] = by_cell[table.cells[p] * width + h];
     }
   }
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "horizon/brier.hpp"
+#include "sample/time_codes.hpp"
 
 namespace concordant {
 
 // A row's own part is what it loses beyond one example among the rows of its position. So
 // predictions that do not vary there leave no trace of rounding.
 struct OwnLosses {
-  OwnLosses(const FollowedSample& table, const Horizons& horizons, Predictions predictions,
-            const double* shares, Workers& workers);
+  OwnLosses(const TableTimeline& table, const FollowedSample& followed, const Horizons& horizons,
+            Predictions predictions, const double* shares, Workers& workers);
 
   // After the last horizon comes their weighted sum.
   const OwnParts* at(std::size_t horizon) const { return parts.data() + horizon * examples.size(); }

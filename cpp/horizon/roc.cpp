@@ -150,17 +150,9 @@ void number_levels(MarkerOrder order, Range range, Row* levels) {
 }
 
 HorizonMetric positives_metric(const Row* levels, Row cut) {
-  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    return sum_over_chunks<Term>(stratum.positions, team, [=, &stratum](Range chunk) {
-      const RoleWeight* weights = stratum.weights;
-      Term total{};
-      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-        terms[p] = Term{weights[p].as_case(), weights[p].as_control()} * (levels[p] > cut);
-        total += terms[p];
-      }
-      return total;
-    });
-  };
+  return sum_of_terms([=](std::size_t p, RoleWeight weight) {
+    return Term{weight.as_case(), weight.as_control()} * (levels[p] > cut);
+  });
 }
 
 }  // namespace concordant

@@ -28,7 +28,7 @@ HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors s
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
       const double own = sample.weight(p) * !is_entry(sample.marks[p]);
-      if (!sample.table && !sample.counts) return sizes.add(own, as_case, as_control);
+      if (!sample.pooled && !sample.counts) return sizes.add(own, as_case, as_control);
       const double rows =
           sample.counts ? sample.counts[p] : static_cast<double>(sample.rows_with_weight(p));
       sizes.add(own, as_case, as_control, rows, sample.concentration(p));

@@ -35,7 +35,7 @@ struct Horizons {
   const Flag* left_out = nullptr;
 };
 
-struct FollowedSample : SortedSample {
+struct FollowedSample : Timeline {
   Observation observation;
   const Row* other_end = nullptr;  // With entry; see find_other_ends.
 };

@@ -102,10 +102,11 @@ struct InfluenceOutput {
   double* by_row = nullptr;             // A life table gives none of these three.
   // On each stratum's own ratio. A unit's is at one of its positions there, and the others have 0.
   double* by_position = nullptr;
+  const Row* order = nullptr;  // For `by_row`, the row at each position.
 };
 
 template <class TermAt>
-InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Term> totals,
+InfluenceSums sum_over_positions(const Timeline& sample, std::span<const Term> totals,
                                  Linearised pooled, const TermAt& term_at,
                                  const OwnParts* own_parts, InfluenceOutput out, Workers& workers) {
   struct Both {
@@ -122,9 +123,9 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
     const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
       Both sums;
       const bool counts = sample.counts;
-      if (sample.table) {
+      if (sample.pooled) {
         for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-          const PooledRows& rows = sample.table->by_position[p];
+          const PooledRows& rows = sample.pooled[p];
           const OwnParts of_rows = own_parts ? own_parts[p] : OwnParts{};
           sums.pooled.add(term_at(p), pooled, rows, of_rows);
           if (out.by_stratum) sums.own.add(term_at(p), own, rows, of_rows);
@@ -154,7 +155,7 @@ InfluenceSums sum_over_positions(const SortedSample& sample, std::span<const Ter
 // Each thread takes a range of the units and passes over all positions, so that a unit's terms are
 // added in the same order whatever their number.
 template <class TermAt>
-void add_by_unit(const SortedSample& sample, Range positions, const TermAt& term_at, Term* sums,
+void add_by_unit(const Timeline& sample, Range positions, const TermAt& term_at, Term* sums,
                  std::size_t stride, Workers& workers) {
   constexpr unsigned kMostThreads = 8;
   const std::size_t parts =
@@ -178,7 +179,7 @@ void add_by_unit(const SortedSample& sample, Range positions, const TermAt& term
 }
 
 template <class TermAt>
-InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> totals,
+InfluenceSums sum_over_units(const Timeline& sample, std::span<const Term> totals,
                              Linearised pooled, const TermAt& term_at, InfluenceOutput out,
                              Workers& workers) {
   // A cluster may span strata. Its part in the current one waits beside its sum over the others.
@@ -231,7 +232,7 @@ InfluenceSums sum_over_units(const SortedSample& sample, std::span<const Term> t
 // `totals` has each stratum's two sums, or unless strata are asked for, just their total.
 // term_at(position) gives each position's term.
 template <class TermAt>
-InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> totals,
+InfluenceSums sum_influence(const Timeline& sample, std::span<const Term> totals,
                             const TermAt& term_at, InfluenceOutput out, Workers& workers,
                             const OwnParts* own_parts = nullptr) {
   Term all{};
@@ -240,7 +241,7 @@ InfluenceSums sum_influence(const SortedSample& sample, std::span<const Term> to
   if (out.by_row) {
     std::fill_n(out.by_row, sample.rows, 0.0);
     for (std::size_t p = 0; p < sample.size(); ++p)
-      out.by_row[sample.order[p]] += pooled(term_at(p)) * sample.concentration(p);
+      out.by_row[out.order[p]] += pooled(term_at(p)) * sample.concentration(p);
   }
   if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
   return sum_over_positions(sample, totals, pooled, term_at, own_parts, out, workers);

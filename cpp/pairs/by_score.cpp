@@ -48,9 +48,9 @@ class ScoreSweep {
   };
 
  public:
-  ScoreSweep(const SortedSample& table, const PairRule& rule, Workers& workers)
+  ScoreSweep(const TableTimeline& table, const PairRule& rule, Workers& workers)
       : table_(table),
-        codes_(*table.table->codes),
+        codes_(*table.codes),
         workers_(workers),
         ranks_(codes_.ranks()),
         sums_(table.strata()) {
@@ -142,7 +142,7 @@ class ScoreSweep {
                  {std::move(below.events), all.codes_.levels, event_nodes_},
                  {std::move(below.partners), all.codes_.levels, partner_nodes_},
                  8 * all.events_ > all.rows_,
-                 all.table_.table->weights_are_counts},
+                 all.table_.pools_counts},
           tied_events_(all.ranks_.size()) {}
 
     void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
@@ -298,17 +298,18 @@ class ScoreSweep {
     PairTotals<Count>& totals = sums_[stratum].totals;
     // Weights that cancel at entries must leave no trace, which would pass for a pair.
     RunningWeight partners;
+    Weights events_at(ranks.size());
     const Range positions = table_.stratum(stratum);
     for (std::size_t p = positions.end; p-- > positions.begin;) {
       rows_ += table_.copies(p) * !is_entry(table_.marks[p]);
       if (is_event(table_.marks[p])) {
-        const PooledRows& rows = table_.table->by_position[p];
+        const PooledRows& rows = table_.pooled[p];
         events_ += rows.rows;
-        Rank& rank = ranks_[table_.order[p] >> codes_.kind_bits];
+        Rank& rank = ranks_[table_.cells[p] >> codes_.kind_bits];
         rank.later_partners = static_cast<Weight>(partners.value());
         if (rule.first[stratum] <= p && p < rule.last[stratum]) {
           rank.of_event = static_cast<Weight>(weights.of_event_time(p));
-          rank.earlier_events = static_cast<Weight>(weights.as_event(p));  // Its own, for now.
+          events_at[&rank - ranks.data()] = static_cast<Weight>(weights.as_event(p));
           const auto weight = static_cast<Count>(rows.weight);
           const auto squared = static_cast<Count>(rows.squared_weight);
           totals.tied_events += rank.of_event * (weight * weight - squared) / 2;
@@ -317,9 +318,9 @@ class ScoreSweep {
       partners.change(weights.as_partner(p), weights.sign(p) * table_.rows_with_weight(p));
     }
     Weight events = 0;
-    for (Rank& rank : ranks) {
-      totals.comparable += Count{rank.earlier_events} * rank.later_partners;
-      events += std::exchange(rank.earlier_events, events);
+    for (std::size_t r = 0; r < ranks.size(); ++r) {
+      totals.comparable += Count{events_at[r]} * ranks[r].later_partners;
+      ranks[r].earlier_events = std::exchange(events, events + events_at[r]);
     }
   }
 
@@ -328,7 +329,7 @@ class ScoreSweep {
   void load(const Column& score, Range rows, const Put put) const {
     const Row* exits = codes_.exits.data();
     const Row* entries = codes_.entries.data() ? codes_.entries.data() : exits;
-    const double* weights = table_.table->weights;
+    const double* weights = table_.row_weights;
     for_each_batch(rows, [&](std::size_t begin, std::size_t size) {
       Key keys[kBatch];
       score.load(begin, size, keys);
@@ -416,7 +417,7 @@ class ScoreSweep {
     return std::move(sums_);
   }
 
-  const SortedSample& table_;
+  const TableTimeline& table_;
   const TimeCodes& codes_;
   Workers& workers_;
   std::vector<Rank> ranks_;
@@ -427,7 +428,7 @@ class ScoreSweep {
 }  // namespace
 
 template <class Count>
-std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,
+std::vector<StratumSums<Count>> count_by_score(const TableTimeline& table, const PairRule& rule,
                                                const Column& score, bool with_moments,
                                                Workers& workers) {
   const auto count = [&]<class Record>(Record) {
@@ -441,9 +442,10 @@ std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const 
   }
 }
 
-template std::vector<StratumSums<std::int64_t>> count_by_score(const SortedSample&, const PairRule&,
-                                                               const Column&, bool, Workers&);
-template std::vector<StratumSums<double>> count_by_score(const SortedSample&, const PairRule&,
+template std::vector<StratumSums<std::int64_t>> count_by_score(const TableTimeline&,
+                                                               const PairRule&, const Column&, bool,
+                                                               Workers&);
+template std::vector<StratumSums<double>> count_by_score(const TableTimeline&, const PairRule&,
                                                          const Column&, bool, Workers&);
 
 }  // namespace concordant

@@ -4,6 +4,7 @@
 #include "pairs/moments.hpp"
 #include "pairs/pair_counts.hpp"
 #include "pairs/pair_rule.hpp"
+#include "sample/time_codes.hpp"
 
 namespace concordant {
 
@@ -44,7 +45,7 @@ WideSums widened(const StratumSums<Count>& sums) {
 
 // For each stratum, taking a high score for a risk. No event may compete. `score` is by row.
 template <class Count>
-std::vector<StratumSums<Count>> count_by_score(const SortedSample& table, const PairRule& rule,
+std::vector<StratumSums<Count>> count_by_score(const TableTimeline& table, const PairRule& rule,
                                                const Column& score, bool with_moments,
                                                Workers& workers);
 

@@ -17,8 +17,7 @@ class CensoringSeries {
   static constexpr double kTolerance = 1e-9;
 
   // For the events at the positions `counted`, and their partners up to before `end`.
-  CensoringSeries(const SortedSample& sample, const Observation& model, Range counted,
-                  std::size_t end)
+  CensoringSeries(const Timeline& sample, const Observation& model, Range counted, std::size_t end)
       : model_(model), counted_(counted) {
     const double last_hazard = model.hazard_before[counted.end - 1];
     for (std::size_t p = counted.begin; p < end; ++p) {

@@ -6,9 +6,9 @@
 namespace concordant {
 namespace {
 
-double count_events(const SortedSample& sample, Range positions) {
+double count_events(const Timeline& sample, Range positions) {
   const Mark* marks = sample.marks;
-  if (sample.table || sample.counts) {
+  if (sample.pooled || sample.counts) {
     double copies = 0;
     for (auto [p, end] = positions; p < end; ++p) copies += is_event(marks[p]) * sample.copies(p);
     return copies;
@@ -18,7 +18,7 @@ double count_events(const SortedSample& sample, Range positions) {
   return count;
 }
 
-LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last) {
+LastEvent last_event(const Timeline& sample, Range stratum, std::size_t last) {
   std::size_t first_competing = stratum.end;
   bool searched = false;
   const auto follows_competing = [&](std::size_t position) {
@@ -50,7 +50,7 @@ LastEvent last_event(const SortedSample& sample, Range stratum, std::size_t last
 
 }  // namespace
 
-void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes* sizes,
+void measure_events(const Timeline& sample, const PairRule& rule, EventSizes* sizes,
                     Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
     sizes[s] = sum_over_chunks<EventSizes>(stratum, team, [&](Range chunk) {
@@ -73,7 +73,7 @@ void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes
   });
 }
 
-EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, Workers& workers) {
+EventSizes measure_all_events(const Timeline& sample, const PairRule& rule, Workers& workers) {
   std::vector<EventSizes> by_stratum(sample.strata());
   measure_events(sample, rule, by_stratum.data(), workers);
   EventSizes all;
@@ -81,8 +81,7 @@ EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, 
   return all;
 }
 
-void find_last_events(const SortedSample& sample, const Row* last, LastEvent* found,
-                      Workers& workers) {
+void find_last_events(const Timeline& sample, const Row* last, LastEvent* found, Workers& workers) {
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
     found[s] = last_event(sample, stratum, last[s]);
   });

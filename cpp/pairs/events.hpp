@@ -21,11 +21,11 @@ struct EventSizes {
 };
 
 // For each stratum.
-void measure_events(const SortedSample& sample, const PairRule& rule, EventSizes* sizes,
+void measure_events(const Timeline& sample, const PairRule& rule, EventSizes* sizes,
                     Workers& workers);
 
 // Over all strata.
-EventSizes measure_all_events(const SortedSample& sample, const PairRule& rule, Workers& workers);
+EventSizes measure_all_events(const Timeline& sample, const PairRule& rule, Workers& workers);
 
 struct LastEvent {
   Row position;         // The stratum's end if there is none.
@@ -33,8 +33,7 @@ struct LastEvent {
 };
 
 // For each stratum, the latest event before `last` that has a partner.
-void find_last_events(const SortedSample& sample, const Row* last, LastEvent* found,
-                      Workers& workers);
+void find_last_events(const Timeline& sample, const Row* last, LastEvent* found, Workers& workers);
 
 // For each stratum, whether two rows with weight differ in `score`, which is by row.
 void find_varying_strata(const SortedSample& sample, const StridedColumn& score, Flag* varies);

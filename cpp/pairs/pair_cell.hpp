@@ -59,11 +59,10 @@ inline Cell pair_cell(double estimate, InfluenceSums influence, const EventSizes
 class SmallStrata {
  public:
   // The pairs form within so many `sets`. Those that lie in one cluster are already credited once.
-  SmallStrata(const SortedSample& sample, const PairRule& rule, std::size_t sets,
-              const Flag* enclosed)
+  SmallStrata(const Timeline& sample, const PairRule& rule, std::size_t sets, const Flag* enclosed)
       : sets_(enclosed ? 1 : sets),
         pair_weight_(sets_ > 1 ? typical_pair_weight(sample, rule) : 0) {}
-  SmallStrata(const SortedSample& sample, const PairRule& rule)
+  SmallStrata(const Timeline& sample, const PairRule& rule)
       : SmallStrata(sample, rule, strata_that_count(sample, rule), sample.enclosed) {}
 
   double counted_twice(double net, double tied, double comparable, InfluenceSums influence) const {
@@ -83,7 +82,7 @@ class SmallStrata {
   }
 
  private:
-  static std::size_t strata_that_count(const SortedSample& sample, const PairRule& rule) {
+  static std::size_t strata_that_count(const Timeline& sample, const PairRule& rule) {
     std::size_t count = 0;
     for (std::size_t s = 0; s < sample.strata(); ++s) count += rule.first[s] < rule.last[s];
     return std::max<std::size_t>(count, 1);

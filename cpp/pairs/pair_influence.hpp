@@ -22,6 +22,7 @@ InfluenceSums sum_pair_influence(const SortedSample& sample, const PairTotals<To
   const auto term_at = [=, enclosed = sample.enclosed](std::size_t p) {
     return term(net[p], comparable[p]) * pair_credit(enclosed, p);
   };
+  out.order = sample.order.data();
   return sum_influence(sample, ratios.span(), term_at, out, workers);
 }
 

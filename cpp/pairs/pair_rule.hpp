@@ -20,7 +20,7 @@ struct PairRule {
 
   const double* event_weights = nullptr;  // How much an event counts towards an interval.
 
-  bool in_whole_numbers(const SortedSample& sample) const {
+  bool in_whole_numbers(const Timeline& sample) const {
     return !sample.has_own_weights() && !time_weights && !uno.inverse;
   }
 };
@@ -29,7 +29,7 @@ struct PairRule {
 // that counts.
 class PairWeights {
  public:
-  PairWeights(const SortedSample& sample, const PairRule& rule)
+  PairWeights(const Timeline& sample, const PairRule& rule)
       : marks_(sample.marks),
         own_(sample.weights),
         of_time_(rule.time_weights),

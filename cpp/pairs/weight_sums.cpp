@@ -19,7 +19,7 @@ struct Roles {
 
 // Calls visit(position, its roles, the events of earlier times, the earlier competing events).
 template <class Visit>
-void walk_forwards(const SortedSample& sample, const PairRule& rule, std::size_t stratum,
+void walk_forwards(const Timeline& sample, const PairRule& rule, std::size_t stratum,
                    const Visit& visit) {
   WeightSums earlier, so_far, competing;
   for (auto [p, end] = sample.stratum(stratum); p < end; ++p) {
@@ -36,7 +36,7 @@ void walk_forwards(const SortedSample& sample, const PairRule& rule, std::size_t
 
 }  // namespace
 
-WeightSums weigh_pairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum) {
+WeightSums weigh_pairs(const Timeline& sample, const PairRule& rule, std::size_t stratum) {
   WeightSums sums;
   const auto add = [&](std::size_t p, double weight, WeightSums others) {
     sums.total += weight * others.total;
@@ -50,7 +50,7 @@ WeightSums weigh_pairs(const SortedSample& sample, const PairRule& rule, std::si
   return sums;
 }
 
-double typical_pair_weight(const SortedSample& sample, const PairRule& rule) {
+double typical_pair_weight(const Timeline& sample, const PairRule& rule) {
   if (rule.in_whole_numbers(sample)) return 1;
   double total = 0, squared = 0;
   for (std::size_t s = 0; s < sample.strata(); ++s) {

@@ -12,10 +12,10 @@ struct WeightSums {
 };
 
 // Under a Cox model for censoring, a partner is taken to be observed as often as its event.
-WeightSums weigh_pairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum);
+WeightSums weigh_pairs(const Timeline& sample, const PairRule& rule, std::size_t stratum);
 
 // The mean weight of a pair in any stratum, as pairs are met in proportion to their weights.
-double typical_pair_weight(const SortedSample& sample, const PairRule& rule);
+double typical_pair_weight(const Timeline& sample, const PairRule& rule);
 
 // Writes by row the weight of the pairs in which it fails first, less that of its other pairs.
 void fill_leads(const SortedSample& sample, const PairRule& rule, std::size_t stratum,

@@ -18,7 +18,7 @@ struct Effect {
 // enough to keep sums over them, weighted by their squared weights.
 class Jackknife {
  public:
-  Jackknife(const SortedSample& sample, Range stratum, const Row* other_end)
+  Jackknife(const Timeline& sample, Range stratum, const Row* other_end)
       : sample_(sample),
         first_(stratum.begin),
         other_end_(other_end),
@@ -65,7 +65,7 @@ class Jackknife {
     bb_ += step.b * (2 * sums.b + weight * step.b);
   }
 
-  const SortedSample& sample_;
+  const Timeline& sample_;
   std::size_t first_;
   const Row* other_end_;
   std::vector<Effect> drift_at_entry_;
@@ -105,7 +105,7 @@ auto greenwood(bool reverse) {
   };
 }
 
-auto weighted_kaplan_meier(const SortedSample& sample, Jackknife& jackknife, bool reverse) {
+auto weighted_kaplan_meier(const Timeline& sample, Jackknife& jackknife, bool reverse) {
   return [&, reverse, survival = 1.0](const RiskSet& set) mutable {
     const Fall fall(set, reverse);
     const auto [begin, end] = set.positions;
@@ -128,7 +128,7 @@ auto weighted_kaplan_meier(const SortedSample& sample, Jackknife& jackknife, boo
   };
 }
 
-auto aalen_johansen(const SortedSample& sample, Jackknife& jackknife) {
+auto aalen_johansen(const Timeline& sample, Jackknife& jackknife) {
   return [&, survival = 1.0, incidence = 0.0](const RiskSet& set) mutable {
     const double per_weight = reciprocal(set.at_risk);
     const double mass = survival * per_weight;
@@ -152,7 +152,7 @@ auto aalen_johansen(const SortedSample& sample, Jackknife& jackknife) {
 }
 
 template <class Step>
-CurveEnd tabulate(const SortedSample& sample, Range stratum, double weight_scale, CurveTable out,
+CurveEnd tabulate(const Timeline& sample, Range stratum, double weight_scale, CurveTable out,
                   Step step) {
   const std::uint64_t* time = sample.time;
   Emptying emptying(stratum);
@@ -185,7 +185,7 @@ std::size_t count_distinct(std::span<const Mark> marks) {
   return count;
 }
 
-CurveEnd fill_curve(const SortedSample& sample, Range stratum, const Row* other_end, CurveKind kind,
+CurveEnd fill_curve(const Timeline& sample, Range stratum, const Row* other_end, CurveKind kind,
                     double weight_scale, CurveTable out) {
   const auto run = [&](auto step) { return tabulate(sample, stratum, weight_scale, out, step); };
   const bool reverse = kind == CurveKind::kCensoring;

@@ -37,7 +37,7 @@ std::size_t count_distinct(std::span<const Mark> marks);
 
 // `other_end` is by position, and null without entry. Weights are reported
 // multiplied by `weight_scale`.
-CurveEnd fill_curve(const SortedSample& sample, Range stratum, const Row* other_end, CurveKind kind,
+CurveEnd fill_curve(const Timeline& sample, Range stratum, const Row* other_end, CurveKind kind,
                     double weight_scale, CurveTable out);
 
 }  // namespace concordant

@@ -4,7 +4,7 @@
 
 namespace concordant {
 
-FollowUpSpan find_follow_up_span(const SortedSample& sample) {
+FollowUpSpan find_follow_up_span(const Timeline& sample) {
   FollowUpSpan span{~Key{0}, {}, {}, false};
   const Column time = sample.times();
   for (std::size_t s = 0; s < sample.strata(); ++s) {
@@ -25,7 +25,7 @@ FollowUpSpan find_follow_up_span(const SortedSample& sample) {
   return span;
 }
 
-std::size_t count_rows_before(const SortedSample& sample, Key limit) {
+std::size_t count_rows_before(const Timeline& sample, Key limit) {
   std::size_t count = 0;
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Row end = first_after(sample, s, limit, true);

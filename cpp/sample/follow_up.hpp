@@ -15,9 +15,9 @@ struct FollowUpSpan {
   bool ends_in_censoring;
 };
 
-FollowUpSpan find_follow_up_span(const SortedSample& sample);
+FollowUpSpan find_follow_up_span(const Timeline& sample);
 
 // The rows whose time is before `limit`.
-std::size_t count_rows_before(const SortedSample& sample, Key limit);
+std::size_t count_rows_before(const Timeline& sample, Key limit);
 
 }  // namespace concordant

@@ -41,7 +41,7 @@ class RunningWeight {
 };
 
 template <class Visit>
-CONCORDANT_INLINE void for_each_weighted_risk_set(const SortedSample& sample, Range stratum,
+CONCORDANT_INLINE void for_each_weighted_risk_set(const Timeline& sample, Range stratum,
                                                   const Visit& visit, std::size_t until) {
   RunningWeight running;
   for (std::size_t p = stratum.begin; !sample.has_entry() && p < stratum.end; ++p) {
@@ -74,8 +74,8 @@ CONCORDANT_INLINE void for_each_weighted_risk_set(const SortedSample& sample, Ra
 
 // It stops at the first time that begins at `until` or later.
 template <class Visit>
-CONCORDANT_INLINE void for_each_risk_set(const SortedSample& sample, Range stratum,
-                                         const Visit& visit, std::size_t until = kMaxRows) {
+CONCORDANT_INLINE void for_each_risk_set(const Timeline& sample, Range stratum, const Visit& visit,
+                                         std::size_t until = kMaxRows) {
   until = std::min(until, stratum.end);
   if (sample.weights) return for_each_weighted_risk_set(sample, stratum, visit, until);
   const Mark* marks = sample.marks;

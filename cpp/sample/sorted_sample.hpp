@@ -3,7 +3,8 @@
 // Arrays are by position. A row has one position, at its time; with delayed entry it has a second,
 // marked kEntry, at its entry. It is at risk after its entry, up to and including its time.
 //
-// In a life table, all rows that agree in stratum, time and mark share one position.
+// In a life table, all rows that agree in stratum, time and mark share one position. So only a
+// SortedSample tells which row is where, and code that serves for both takes a Timeline.
 //
 // A row may stand for several copies of itself. Its weight is then that of them all.
 #pragma once
@@ -18,8 +19,6 @@
 #include "sort/marks.hpp"
 
 namespace concordant {
-
-struct TimeCodes;
 
 // Sums over the rows that share a position.
 struct PooledRows {
@@ -41,22 +40,7 @@ struct PooledRows {
   }
 };
 
-// What a life table knows of its rows.
-struct TableRows {
-  const PooledRows* by_position;
-  const TimeCodes* codes;
-  const double* weights;  // By row; null if all are 1, or if the rows are on other machines.
-  bool has_weights;
-  bool weights_are_counts;
-
-  // Of a row with this weight; see SortedSample.
-  CONCORDANT_INLINE double concentration(double weight) const {
-    return weights_are_counts ? 1 / std::max(weight, 1.0) : 1;
-  }
-};
-
-struct SortedSample {
-  std::span<const Row> order;  // The row at each position, or in a life table its cell.
+struct Timeline {
   const Mark* marks = nullptr;
   std::span<const Row> bounds;      // Stratum s takes positions bounds[s] to bounds[s + 1].
   const double* weights = nullptr;  // Null if all are 1.
@@ -73,13 +57,15 @@ struct SortedSample {
   // By position, whether its stratum lies wholly in one cluster. Null if none does.
   const Flag* enclosed = nullptr;
 
-  const TableRows* table = nullptr;  // Null unless this is a life table.
+  // For a life table: its rows at each position, and what their weights are.
+  const PooledRows* pooled = nullptr;
+  bool pools_weights = false, pools_counts = false;
 
   // How many copies each row stands for. It is null if all are 1 and in a life table, and the same
   // as `weights` if each copy weighs 1.
   const double* counts = nullptr;
 
-  std::size_t size() const { return order.size(); }
+  std::size_t size() const { return bounds.back(); }
   bool has_entry() const { return size() > rows; }
   std::size_t strata() const { return bounds.size() - 1; }
   Range stratum(std::size_t s) const { return {bounds[s], bounds[s + 1]}; }
@@ -88,16 +74,18 @@ struct SortedSample {
   }
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
-  bool has_own_weights() const { return table ? table->has_weights : weights != nullptr; }
+  bool has_own_weights() const {
+    return pooled ? pools_weights || pools_counts : weights != nullptr;
+  }
   bool has_sampling_weights() const {
-    return table ? table->has_weights && !table->weights_are_counts : weights && weights != counts;
+    return pooled ? pools_weights : weights && weights != counts;
   }
   // The rows or copies at a position.
   double copies(std::size_t position) const {
-    return table ? table->by_position[position].rows : counts ? counts[position] : 1;
+    return pooled ? pooled[position].rows : counts ? counts[position] : 1;
   }
   std::int64_t rows_with_weight(std::size_t position) const {
-    if (table) return static_cast<std::int64_t>(table->by_position[position].rows_with_weight);
+    if (pooled) return static_cast<std::int64_t>(pooled[position].rows_with_weight);
     if (counts) return static_cast<std::int64_t>(counts[position]) * (weight(position) > 0);
     return weight(position) > 0;
   }
@@ -107,10 +95,14 @@ struct SortedSample {
   }
   // The sum of its rows' squared weights, over the square of their sum.
   double concentration(std::size_t position) const {
-    if (!table) return counts ? 1 / std::max(counts[position], 1.0) : 1;
-    const PooledRows& pooled = table->by_position[position];
-    return pooled.weight > 0 ? pooled.squared_weight / pooled.weight / pooled.weight : 0;
+    if (!pooled) return counts ? 1 / std::max(counts[position], 1.0) : 1;
+    const PooledRows& sums = pooled[position];
+    return sums.weight > 0 ? sums.squared_weight / sums.weight / sums.weight : 0;
   }
+};
+
+struct SortedSample : Timeline {
+  std::span<const Row> order;  // The row at each position.
 };
 
 // The jackknife credits a pair to both of its rows. Where all pairs lie within one cluster, that
@@ -147,7 +139,7 @@ void for_each_block(std::span<const Row> bounds, Workers& workers, const Visit& 
 
 // Calls visit(stratum, its positions, team).
 template <class Visit>
-void for_each_stratum(const SortedSample& sample, Workers& workers, const Visit& visit) {
+void for_each_stratum(const Timeline& sample, Workers& workers, const Visit& visit) {
   for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) visit(s, sample.stratum(s), team);
   });

@@ -59,10 +59,6 @@ void find_in_batch(const OutcomeColumns& outcome, const Cuts& cuts, const TimeCo
   add_strata(cells);
 }
 
-unsigned bits_for_kinds(const OutcomeColumns& outcome) {
-  return outcome.entry || outcome.competing ? 2 : 1;
-}
-
 }  // namespace
 
 std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at, Workers& workers) {
@@ -80,7 +76,7 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   const unsigned levels = std::max((width + kBitsPerLevel - 1) / kBitsPerLevel, 1u);
   const std::size_t stride =
       outcome.stratum_count > 1 ? std::size_t{1} << levels * kBitsPerLevel : keys->size() + 1;
-  const unsigned kind_bits = bits_for_kinds(outcome);
+  const unsigned kind_bits = outcome.entry || outcome.competing ? 2 : 1;
   const std::size_t ranks = stride * outcome.stratum_count;
   if (ranks > 2 * most_ranks || ranks << kind_bits > kMostCells) return {};
 
@@ -96,17 +92,14 @@ std::optional<TimeCodes> TimeCodes::of(const OutcomeColumns& outcome, CutsAt at,
   return codes;
 }
 
-TimeCodes TimeCodes::without_rows(const OutcomeColumns& like, std::vector<Key> cuts) {
-  const std::size_t stride = cuts.size() + 1;
-  const unsigned kind_bits = bits_for_kinds(like);
-  return {std::move(cuts),
-          like.time.kind(),
-          0,
-          stride,
-          kind_bits,
-          {},
-          {},
-          std::vector<Row>(stride * like.stratum_count << kind_bits)};
+TimeCodes TimeCodes::without_rows(const Column& cuts, std::size_t strata,
+                                  bool has_entry_or_competing) {
+  std::vector<Key> keys(cuts.size());
+  cuts.load(0, keys.size(), keys.data());
+  const std::size_t stride = keys.size() + 1;
+  const unsigned kind_bits = has_entry_or_competing ? 2 : 1;
+  return {std::move(keys), cuts.kind(), 0,  stride,
+          kind_bits,       {},          {}, std::vector<Row>(stride * strata << kind_bits)};
 }
 
 void TimeCodes::find_cells(const OutcomeColumns& outcome, Workers& workers) {

@@ -19,7 +19,8 @@ struct TimeCodes {
   static std::optional<TimeCodes> of(const OutcomeColumns& outcome, CutsAt at, Workers& workers);
 
   // The cells that several machines share. Every event must be at one of the cuts.
-  static TimeCodes without_rows(const OutcomeColumns& like, std::vector<Key> cuts);
+  static TimeCodes without_rows(const Column& cuts, std::size_t strata,
+                                bool has_entry_or_competing);
   void find_cells(const OutcomeColumns& outcome, Workers& workers);
   TimeCodes with_cells(std::size_t rows, const Row* of_exits, const Row* of_entries) const;
 
@@ -36,6 +37,13 @@ struct TimeCodes {
   unsigned kind_bits;  // The lowest bits of a cell. For an event all are set.
   Buffer<Row> exits, entries;  // By row.
   std::vector<Row> counts;     // By cell.
+};
+
+// A life table: each cell that has rows is one position.
+struct TableTimeline : Timeline {
+  std::span<const Row> cells;  // By position.
+  const TimeCodes* codes;
+  const double* row_weights;  // Null if all are 1, or if the rows are on other machines.
 };
 
 // As sort_outcome, by counting.

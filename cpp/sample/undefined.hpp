@@ -31,7 +31,7 @@ struct Undefined : std::exception {
   std::vector<std::size_t> columns;
 };
 
-inline Undefined undefined_at(Undefined::Cause cause, const SortedSample& sample,
+inline Undefined undefined_at(Undefined::Cause cause, const Timeline& sample,
                               std::size_t position) {
   return {cause, sample.times()[position], sample.time_kind, sample.stratum_of(position)};
 }

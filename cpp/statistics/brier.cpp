@@ -1,10 +1,12 @@
 #include "statistics/brier.hpp"
 
+#include "horizon/own_losses.hpp"
+
 namespace concordant {
 namespace {
 
 // From a ratio to one minus it.
-void complement(const FitOutput<HorizonCell>& out, const SortedSample& sample) {
+void complement(const FitOutput<HorizonCell>& out, const Timeline& sample) {
   const auto turn = [](HorizonCell* cells, std::size_t count) {
     for (HorizonCell& each : std::span(cells, count)) each.cell.estimate = 1 - each.cell.estimate;
   };
@@ -46,19 +48,15 @@ double null_optimism(std::span<const HorizonSizes> counted, const HorizonSizes* 
   return strata > 1 && loss.apparent > 0 ? 1 + loss.hidden / loss.apparent : 1;
 }
 
-}  // namespace
-
-void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
-               const double* shares, const BrierFitOutput& out, Workers& workers) {
-  const std::size_t count = times.first.size(), strata = sample.strata();
-  const bool needs_rows =
-      out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
-  const AtHorizons at(needs_rows ? sample : table_for_horizons(sample, times, count + 1, workers),
-                      times, workers);
+// `rows` has the row whose prediction stands for each position.
+template <class At>
+void fit_losses(const At& at, Predictions predictions, const Row* rows, const OwnLosses* own_losses,
+                const double* shares, const BrierFitOutput& out, Workers& workers) {
+  const std::size_t count = at.horizons.count, strata = at.sample.strata();
   Ratios score(at, count + 1, out.score), null(at, count + 1, out.null),
       relative(at, count + 1, out.scaled);
   std::vector<HorizonSizes> sizes((count + 1) * strata);
-  evaluate_brier(at.sample, at.horizons, predictions, shares, sizes.data(),
+  evaluate_brier(at.sample, at.horizons, predictions, rows, own_losses, shares, sizes.data(),
                  {score.output(), null.output(), relative.output()}, workers);
 
   // The mean rests on the events of its last horizon, and on the strata that are followed at all.
@@ -79,6 +77,23 @@ void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions pred
     relative.scale_overall(cell, 1 / optimism);
   }
   complement(out.scaled, at.sample);
+}
+
+}  // namespace
+
+void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
+               const double* shares, const BrierFitOutput& out, Workers& workers) {
+  const bool needs_rows =
+      out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
+  const std::size_t sums = times.first.size() + 1;
+  if (const LifeTable* table = table_for_horizons(sample, times, sums, needs_rows, workers)) {
+    const CohortAtHorizons at(*table, times, workers);
+    const OwnLosses own(table->view(), at.sample, at.horizons, predictions, shares, workers);
+    fit_losses(at, predictions, own.examples.data(), &own, shares, out, workers);
+  } else {
+    const AtHorizons at(sample, times, workers);
+    fit_losses(at, predictions, at.order.data(), nullptr, shares, out, workers);
+  }
 }
 
 }  // namespace concordant

@@ -208,13 +208,14 @@ void fit_observed_over_expected(const AtHorizons& at, const double* risk,
   std::vector<HorizonSizes> sizes(at.sample.strata());
   Ratios ratio(at, 1, out);
   const RatioOutput sums = ratio.output();
-  evaluate_observed_over_expected(at.sample, at.horizons, risk, sizes.data(), sums, workers);
+  evaluate_observed_over_expected(at.sample, at.order, at.horizons, risk, sizes.data(), sums,
+                                  workers);
   ratio.finish(0, 0, sizes.data(), Pooling::kMean);
   // The observed risk cannot pass 1, so the ratio is at most 1 / the mean prediction.
   constexpr double kRoundedDown = 1 - 1e-12;
   double weight = 0, expected = 0;
   for (std::size_t s = 0; s < sizes.size(); ++s) {
-    const double own = sizes[s].followed * population(at.sample, sizes[s]);
+    const double own = sizes[s].followed * population(at.rows(), sizes[s]);
     if (out.strata) out.strata[s].cell.size.most = kRoundedDown * own / sums.totals[s].denominator;
     weight += own;
     expected += sums.totals[s].denominator;

@@ -107,8 +107,8 @@ WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Co
 }
 
 template <class Sums>
-auto cell_from_table(Sums sums, const EventSizes& events, bool high_is_risk, const Pairs& pairs,
-                     const SmallStrata& small_strata) {
+auto cell_from_table(Sums sums, const EventSizes& events, bool high_is_risk,
+                     const CohortPairs& pairs, const SmallStrata& small_strata) {
   const WideSums wide = widened(sums);
   const InfluenceSums influence =
       influence_from_moments(wide.totals.net, wide.totals.comparable, wide.moments);
@@ -123,9 +123,9 @@ auto cell_from_table(Sums sums, const EventSizes& events, bool high_is_risk, con
 }
 
 template <class Sums, class Record>
-void finish_from_table(const Pairs& pairs, const std::vector<Sums>& sums, bool high_is_risk,
+void finish_from_table(const Timeline& sample, const CohortPairs& pairs,
+                       const std::vector<Sums>& sums, bool high_is_risk,
                        const FitOutput<Record>& out, Workers& workers) {
-  const SortedSample& sample = pairs.sample;
   std::vector<EventSizes> events(sums.size());
   measure_events(sample, pairs.rule, events.data(), workers);
   Sums all;
@@ -140,13 +140,13 @@ void finish_from_table(const Pairs& pairs, const std::vector<Sums>& sums, bool h
 }
 
 template <class Count>
-void from_life_table(const Sample& table, PairOptions options, const Column& score,
+void from_life_table(const LifeTable& table, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
-  const Pairs pairs(table, options, workers);
+  const CohortPairs pairs(table, options, workers);
   const auto sums =
-      count_by_score<Count>(pairs.sample, pairs.rule, score, out.with_errors, workers);
-  finish_from_table(pairs, sums, high_is_risk, out, workers);
+      count_by_score<Count>(table.view(), pairs.rule, score, out.with_errors, workers);
+  finish_from_table(table.view(), pairs, sums, high_is_risk, out, workers);
 }
 
 // Adds up the pairs of one score, or of several that each rank a stretch of the events.
@@ -281,7 +281,7 @@ void fit_concordance(const Sample& sample, PairOptions options, const Column& sc
       const OutcomeColumns& outcome = sample.columns_by_row();
       if (auto codes = TimeCodes::of(outcome, CutsAt::kEventTimes, workers)) {
         record_route(Route::kEventTimeTable);
-        const Sample table(sample, std::make_shared<TimeCodes>(std::move(*codes)), workers);
+        const LifeTable table({}, std::make_shared<TimeCodes>(std::move(*codes)), {}, workers);
         return from_life_table(table, options, score, high_is_risk, out, workers);
       }
       if (takes_bare_columns()) {
@@ -316,19 +316,19 @@ void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurve
   counts.finish();
 }
 
-void finish_concordance(const Sample& table, PairOptions options, std::span<const WideSums> sums,
+void finish_concordance(const LifeTable& table, PairOptions options, std::span<const WideSums> sums,
                         bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
                         Workers& workers) {
-  const Pairs pairs(table, options, workers);
+  const CohortPairs pairs(table, options, workers);
   std::vector<WideSums> own(sums.begin(), sums.end());
   std::vector<LastEvent> last(own.size());
-  find_last_events(pairs.sample, pairs.rule.last, last.data(), workers);
+  find_last_events(table.view(), pairs.rule.last, last.data(), workers);
   for (std::size_t s = 0; table.has_entry() && s < own.size(); ++s) {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
-    if (last[s].position < pairs.sample.bounds[s + 1]) continue;
+    if (last[s].position < table.view().bounds[s + 1]) continue;
     own[s] = {{{}, {}, {}, own[s].totals.tied_events, own[s].totals.tied_both}, {}};
   }
-  finish_from_table(pairs, own, high_is_risk, out, workers);
+  finish_from_table(table.view(), pairs, own, high_is_risk, out, workers);
 }
 
 template <class Count, class Weight>

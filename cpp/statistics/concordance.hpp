@@ -18,7 +18,7 @@ struct ConcordanceCell {
   std::int64_t n_events, n_events_to_tau;
 };
 
-inline bool counts_are_whole(const Sample& sample, PairOptions options) {
+inline bool counts_are_whole(const Cohort& sample, PairOptions options) {
   return !sample.has_weights() && options.weighting == Weighting::kHarrell;
 }
 
@@ -47,7 +47,7 @@ PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, We
                                    Weight* net, Workers& workers);
 
 // From a life table, and the sums by stratum that several machines have found for a high risk.
-void finish_concordance(const Sample& table, PairOptions options, std::span<const WideSums> sums,
+void finish_concordance(const LifeTable& table, PairOptions options, std::span<const WideSums> sums,
                         bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
                         Workers& workers);
 

@@ -10,7 +10,7 @@ namespace {
 
 // As weight meets it, among the events or else among all rows. In a case-cohort sample events weigh
 // far less than others.
-double mean_weight(const SortedSample& sample, Range stratum, bool of_events) {
+double mean_weight(const Timeline& sample, Range stratum, bool of_events) {
   double total = 0, squared = 0;
   for (auto [p, end] = stratum; p < end; ++p) {
     const double weight = sample.weights[p] * (!of_events || is_event(sample.marks[p]));
@@ -23,7 +23,7 @@ double mean_weight(const SortedSample& sample, Range stratum, bool of_events) {
 
 }  // namespace
 
-std::vector<std::size_t> lay_out_curves(const SortedSample& sample) {
+std::vector<std::size_t> lay_out_curves(const Timeline& sample) {
   std::vector<std::size_t> firsts{0};
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Range own = sample.stratum(s);
@@ -32,12 +32,11 @@ std::vector<std::size_t> lay_out_curves(const SortedSample& sample) {
   return firsts;
 }
 
-void fit_curves(const Sample& given, CurveKind kind, const std::size_t* firsts, CurveTable out,
-                CurveSummary* summaries, Workers& workers) {
-  const SortedSample& sample = given.sorted(workers);
+void fit_curves(const Cohort& given, const Row* other_end, CurveKind kind,
+                const std::size_t* firsts, CurveTable out, CurveSummary* summaries,
+                Workers& workers) {
+  const Timeline& sample = given.timeline(workers);
   const double scale = std::ldexp(1.0, given.weight_exponent());
-  const bool needs_ends = sample.weights || kind == CurveKind::kIncidence;
-  const Row* other_end = needs_ends ? given.other_ends(workers) : nullptr;
   for_each_stratum(sample, workers, [&](std::size_t s, Range own, Workers&) {
     const CurveEnd end = fill_curve(sample, own, other_end, kind, scale, out.from(firsts[s]));
     if (end.emptied < own.end && sample.strata() == 1)

@@ -41,7 +41,7 @@ Guide::Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows
     return;
   }
   const Buffer<double> values(at.sample.size());
-  fill_pseudo_values(at.sample, *at.horizons.passed, values.data());
+  fill_pseudo_values(at.rows(), *at.horizons.passed, values.data());
   regression_.emplace(rows, inner, links, values.data(), workers);
 }
 
@@ -68,7 +68,7 @@ std::optional<RiskFit> Guide::by_cox(const Basis& basis, bool sandwich, Workers&
   for (const auto& column : columns) covariates.push_back(covariate_of(column));
   std::optional<Sample> among;
   if (std::count(is_inner.begin(), is_inner.end(), 0) > 0)
-    among.emplace(sample_, std::span<const Flag>(is_inner));
+    among.emplace(sample_, SampleChange{.kept = is_inner});
   const Sample& fitted = among ? *among : sample_;
 
   SortedSample until = fitted.sorted(workers);
@@ -102,7 +102,7 @@ void Guide::observe(std::span<ObservedGroup> groups, Workers& workers) const {
     up_to.push_back(rows_.score(each.rows.end - 1));
   }
   std::vector<GroupRisk> risks(groups.size());
-  fill_group_risks(at_.sample, {scores_, above, up_to.data()}, *at_.horizons.reached,
+  fill_group_risks(at_.rows(), {scores_, above, up_to.data()}, *at_.horizons.reached,
                    *at_.horizons.passed, risks.data(), workers);
   for (std::size_t g = 0; g < groups.size(); ++g) {
     RiskGroup& group = groups[g].group;

@@ -81,19 +81,21 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
 
 }  // namespace
 
-const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
-                                 std::size_t tables, Workers& workers) {
-  if (!may_sum_horizons_from_table(sample.traits(), !times.groups.empty())) return sample;
-  const Sample* table = sample.table(workers);
-  if (!table || !table_has_room_for(table->sorted(workers).table->codes->cells() * tables))
-    return sample;
+const LifeTable* table_for_horizons(const Sample& sample, const HorizonTimes& times,
+                                    std::size_t sums, bool needs_rows, Workers& workers) {
+  if (!may_sum_horizons_from_table(sample.traits(), needs_rows || !times.groups.empty()))
+    return nullptr;
+  const LifeTable* table = sample.table(workers);
+  if (!table || !table_has_room_for(table->view().codes->cells() * sums)) return nullptr;
   record_route(Route::kLifeTable);
-  return *table;
+  return table;
 }
 
-AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers) {
+CohortAtHorizons::CohortAtHorizons(const Cohort& given, const HorizonTimes& times,
+                                   const Row* other_ends, const SharedGroups& censoring_strata,
+                                   Workers& workers) {
   const ObservationWeights& weights = given.observation(workers);
-  sample = {given.sorted(workers), weights.view(), given.other_ends(workers)};
+  sample = {given.timeline(workers), weights.view(), other_ends};
   if (sample.has_entry()) emptied_ = weights.emptied;
   for (std::size_t h = 0; h < times.first.size(); ++h) {
     for (std::size_t s = 0; s < sample.strata(); ++s) {
@@ -104,10 +106,9 @@ AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& 
   latest = std::max_element(times.last.begin(), times.last.end()) - times.last.begin();
   horizons = {times.first.size(), reached_.data(), passed_.data(),
               times.inverse.empty() ? nullptr : times.inverse.data(), times.groups};
-  if (given.has_censoring_strata()) {
-    const SharedGroups groups = given.censoring_strata(workers);
-    horizons.groups.assign(horizons.count, groups);
-    find_lost_groups(*groups, workers);
+  if (censoring_strata) {
+    horizons.groups.assign(horizons.count, censoring_strata);
+    find_lost_groups(*censoring_strata, workers);
   }
   if (sample.strata() == 1) return;
   for (std::size_t cell = 0; cell < reached_.size(); ++cell) {
@@ -117,7 +118,7 @@ AtHorizons::AtHorizons(const Sample& given, const HorizonTimes& times, Workers& 
   horizons.left_out = left_out_.data();
 }
 
-void AtHorizons::find_lost_groups(const CensoringGroups& groups, Workers& workers) {
+void CohortAtHorizons::find_lost_groups(const CensoringGroups& groups, Workers& workers) {
   Buffer<double> weights;
   if (sample.weights) {
     weights = Buffer<double>(sample.size());
@@ -134,14 +135,15 @@ void AtHorizons::find_lost_groups(const CensoringGroups& groups, Workers& worker
           find_survivors(grouped, grouped.stratum(g), groups.slot_from(g, reached_[cell]),
                          groups.slot_from(g, passed_[cell]));
       if (last == first || survivors.followed) continue;
-      lost_.try_emplace(cell, Undefined::Cause::kLostGroup, sample.times()[grouped.order[last - 1]],
-                        sample.time_kind, g);
+      lost_.try_emplace(cell, Undefined::Cause::kLostGroup,
+                        sample.times()[groups.position_of(last - 1)], sample.time_kind, g);
     }
     workers.poll();
   }
 }
 
-std::optional<Undefined> AtHorizons::obstacle(std::size_t horizon, std::size_t stratum) const {
+std::optional<Undefined> CohortAtHorizons::obstacle(std::size_t horizon,
+                                                    std::size_t stratum) const {
   if (const auto lost = lost_.find(horizon * sample.strata() + stratum); lost != lost_.end())
     return lost->second;
   if (emptied_.empty() || emptied_[stratum] >= passed_[horizon * sample.strata() + stratum])
@@ -149,7 +151,7 @@ std::optional<Undefined> AtHorizons::obstacle(std::size_t horizon, std::size_t s
   return undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, emptied_[stratum]);
 }
 
-bool AtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
+bool CohortAtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
   return horizons.inverse ? horizons.inverse[horizon] == 0 : obstacle(horizon, stratum).has_value();
 }
 
@@ -162,7 +164,7 @@ void fill_ipcw(const AtHorizons& at, std::size_t horizon, double* ipcw, Workers&
   });
 }
 
-Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)
+Ratios::Ratios(const CohortAtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)
     : at_(at),
       out_(out),
       totals_(count * at.sample.strata()),
@@ -172,7 +174,7 @@ Ratios::Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonC
 RatioOutput Ratios::output() {
   if (!out_.needs_influence()) return {totals_.data()};
   const InfluenceOutput influence{by_stratum_.empty() ? nullptr : by_stratum_.data(), out_.by_unit,
-                                  out_.by_row, out_.by_position};
+                                  out_.by_row, out_.by_position, order_};
   return {totals_.data(), out_.count, pooled_.data(), influence};
 }
 
@@ -224,8 +226,11 @@ void Ratios::scale_influence(std::size_t ratio, double factor) const {
   if (out_.by_row) scale(out_.by_row + ratio * rows, rows, is_defined ? factor : kNaN);
 }
 
-void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
-                     const FitOutput<HorizonCell>& out, Workers& workers) {
+namespace {
+
+template <class At>
+void fit_metric(const At& at, const HorizonMetric& metric, Pooling pooling,
+                const FitOutput<HorizonCell>& out, Workers& workers) {
   const std::size_t count = at.horizons.count, strata = at.sample.strata();
   std::vector<HorizonSizes> sizes(count * strata);
   Ratios ratios(at, count, out);
@@ -233,9 +238,21 @@ void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling 
   for (std::size_t h = 0; h < count; ++h) ratios.finish(h, h, sizes.data() + h * strata, pooling);
 }
 
-void measure_horizons(const AtHorizons& at, const FitOutput<HorizonCell>& out, Workers& workers) {
+}  // namespace
+
+void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
+                     const FitOutput<HorizonCell>& out, Workers& workers) {
+  fit_metric(at, metric, pooling, out, workers);
+}
+
+void measure_horizons(const Sample& sample, const HorizonTimes& times,
+                      const FitOutput<HorizonCell>& out, Workers& workers) {
   const auto nothing = [](const StratumAtHorizon&, Term*, Workers&) { return Term{}; };
-  fit_at_horizons(at, nothing, Pooling::kPairs, out, workers);
+  if (const LifeTable* table = table_for_horizons(sample, times, 1, false, workers)) {
+    fit_metric(CohortAtHorizons(*table, times, workers), nothing, Pooling::kPairs, out, workers);
+  } else {
+    fit_metric(AtHorizons(sample, times, workers), nothing, Pooling::kPairs, out, workers);
+  }
 }
 
 }  // namespace concordant

@@ -26,16 +26,16 @@ struct HorizonCell {
   bool is_obstructed;  // Whether rows cannot be weighted up to there.
 };
 
-// The sample's life table if it has one that will do, and otherwise the sample. With entry, who is
-// a control depends on both ends of a row. `tables` is how many sums each cell would need.
-const Sample& table_for_horizons(const Sample& sample, const HorizonTimes& times,
-                                 std::size_t tables, Workers& workers);
+// The sample's life table, if it has one that will do. `sums` is how many each cell would need.
+const LifeTable* table_for_horizons(const Sample& sample, const HorizonTimes& times,
+                                    std::size_t sums, bool needs_rows, Workers& workers);
 
-// A sample seen from horizons.
-class AtHorizons {
+// A cohort seen from horizons.
+class CohortAtHorizons {
  public:
-  AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers);
-  AtHorizons(const AtHorizons&) = delete;
+  CohortAtHorizons(const LifeTable& table, const HorizonTimes& times, Workers& workers)
+      : CohortAtHorizons(table, times, nullptr, nullptr, workers) {}
+  CohortAtHorizons(const CohortAtHorizons&) = delete;
 
   // If events empty the stratum's risk set by then and others enter later, or if it is followed
   // until then and one of its censoring strata is not.
@@ -46,6 +46,10 @@ class AtHorizons {
   Horizons horizons;
   std::size_t latest;  // Of the horizons.
 
+ protected:
+  CohortAtHorizons(const Cohort& given, const HorizonTimes& times, const Row* other_ends,
+                   const SharedGroups& censoring_strata, Workers& workers);
+
  private:
   void find_lost_groups(const CensoringGroups& groups, Workers& workers);
 
@@ -53,6 +57,19 @@ class AtHorizons {
   std::vector<Flag> left_out_;
   std::span<const Row> emptied_;
   std::map<std::size_t, Undefined> lost_;  // By horizon and stratum.
+};
+
+// The same for single rows.
+class AtHorizons : public CohortAtHorizons {
+ public:
+  AtHorizons(const Sample& given, const HorizonTimes& times, Workers& workers)
+      : CohortAtHorizons(given, times, given.other_ends(workers), given.censoring_strata(workers),
+                         workers),
+        order(given.sorted(workers).order) {}
+
+  SortedSample rows() const { return {sample, order}; }
+
+  std::span<const Row> order;  // The row at each position.
 };
 
 // Writes by position the inverse of its row's chance of being observed up to the horizon. It is 0
@@ -70,7 +87,11 @@ enum class Pooling {
 class Ratios {
  public:
   // Of `count` ratios, the output has as many as it holds.
-  Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out);
+  Ratios(const CohortAtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out);
+  Ratios(const AtHorizons& at, std::size_t count, const FitOutput<HorizonCell>& out)
+      : Ratios(static_cast<const CohortAtHorizons&>(at), count, out) {
+    order_ = at.order.data();
+  }
 
   RatioOutput output();
 
@@ -84,7 +105,8 @@ class Ratios {
  private:
   void scale_influence(std::size_t ratio, double factor) const;
 
-  const AtHorizons& at_;
+  const CohortAtHorizons& at_;
+  const Row* order_ = nullptr;
   FitOutput<HorizonCell> out_;
   std::vector<Term> totals_;
   std::vector<InfluenceSums> pooled_, by_stratum_;
@@ -94,6 +116,7 @@ void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling 
                      const FitOutput<HorizonCell>& out, Workers& workers);
 
 // Cells with sizes alone.
-void measure_horizons(const AtHorizons& at, const FitOutput<HorizonCell>& out, Workers& workers);
+void measure_horizons(const Sample& sample, const HorizonTimes& times,
+                      const FitOutput<HorizonCell>& out, Workers& workers);
 
 }  // namespace concordant

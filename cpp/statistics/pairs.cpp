@@ -6,7 +6,7 @@
 namespace concordant {
 namespace {
 
-const ObservationWeights& time_weights(const Sample& sample, Weighting weighting,
+const ObservationWeights& time_weights(const Cohort& sample, Weighting weighting,
                                        Workers& workers) {
   if (weighting == Weighting::kUno || sample.has_supplied_curve())
     return sample.observation(workers);
@@ -14,14 +14,14 @@ const ObservationWeights& time_weights(const Sample& sample, Weighting weighting
       weighting == Weighting::kPeto ? TimeWeight::kPeto : TimeWeight::kLogRank, workers);
 }
 
-std::vector<LastEvent> last_events(const SortedSample& sample, const Row* last, Workers& workers) {
+std::vector<LastEvent> last_events(const Timeline& sample, const Row* last, Workers& workers) {
   std::vector<LastEvent> found(sample.strata());
   find_last_events(sample, last, found.data(), workers);
   return found;
 }
 
 // A stratum whose risk set empties too soon is left out, unless no other has an event to count.
-void settle_events_without_weight(const SortedSample& sample, Row* last,
+void settle_events_without_weight(const Timeline& sample, Row* last,
                                   const ObservationWeights& weights, Workers& workers) {
   const std::vector<LastEvent> events = last_events(sample, last, workers);
   std::optional<Undefined> fault;
@@ -42,8 +42,9 @@ void settle_events_without_weight(const SortedSample& sample, Row* last,
 
 }  // namespace
 
-Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed)
-    : sample(given.sorted(workers)), last_(sample.bounds.begin() + 1, sample.bounds.end()) {
+CohortPairs::CohortPairs(const Cohort& given, PairOptions options, Workers& workers) {
+  const Timeline& sample = given.timeline(workers);
+  last_.assign(sample.bounds.begin() + 1, sample.bounds.end());
   const bool is_logrank = options.weighting == Weighting::kLogRank;
   weight_exponent = given.weight_exponent() * (is_logrank ? 1 : 2);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
@@ -66,10 +67,13 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
     // An event's part in Uno's C grows about as 1 / K, as its partners dwindle.
     if (!is_logrank) rule.event_weights = weights.inverse.data();
   }
+}
 
+Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed)
+    : CohortPairs(given, options, workers), sample(given.sorted(workers)) {
   if (!enclosed) enclosed = sample.enclosed;
   std::vector<Flag> in_open_stratum;
-  if (is_logrank && sample.enclosed) {
+  if (options.weighting == Weighting::kLogRank && sample.enclosed) {
     // Dividing by the number at risk already takes one factor off a whole stratum's pairs.
     for (std::size_t p = 0; p < sample.size(); ++p)
       in_open_stratum.push_back(enclosed[p] && !sample.enclosed[p]);
@@ -89,8 +93,8 @@ void Pairs::weigh_at_horizon(const AtHorizons& at, Workers& workers) {
   sample.weights = weights_.data();
 }
 
-PairRule Pairs::between(std::vector<Row>& first, std::vector<Row>& last) const {
-  for (std::size_t s = 0; s < sample.strata(); ++s) {
+PairRule CohortPairs::between(std::vector<Row>& first, std::vector<Row>& last) const {
+  for (std::size_t s = 0; s < last_.size(); ++s) {
     first[s] = std::min(first[s], last_[s]);
     last[s] = std::min(last[s], last_[s]);
   }
@@ -100,8 +104,10 @@ PairRule Pairs::between(std::vector<Row>& first, std::vector<Row>& last) const {
   return own;
 }
 
-std::optional<LatestEvent> find_latest_event(const Pairs& pairs, Workers& workers) {
-  const SortedSample& sample = pairs.sample;
+std::optional<LatestEvent> find_latest_event(const Cohort& cohort, PairOptions options,
+                                             Workers& workers) {
+  const CohortPairs pairs(cohort, options, workers);
+  const Timeline& sample = cohort.timeline(workers);
   const std::vector<LastEvent> events = last_events(sample, pairs.rule.last, workers);
   std::optional<LatestEvent> latest;
   for (std::size_t s = 0; s < sample.strata(); ++s) {

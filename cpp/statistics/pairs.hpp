@@ -18,24 +18,34 @@ struct PairOptions {
   const HorizonTimes* horizon = nullptr;
 };
 
-class Pairs {
+// Which events count, and what their pairs weigh.
+class CohortPairs {
  public:
   // Throws Undefined if an event that counts has no weight, in the only stratum with any.
-  // `enclosed` takes the place of the sample's own, for the pairs within groups.
-  Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed = nullptr);
-  Pairs(const Pairs&) = delete;
+  CohortPairs(const Cohort& cohort, PairOptions options, Workers& workers);
+  CohortPairs(const CohortPairs&) = delete;
 
   // The rule for only those events that lie in these stretches of the strata.
   PairRule between(std::vector<Row>& first, std::vector<Row>& last) const;
 
-  SortedSample sample;
   PairRule rule;
   int weight_exponent;  // The true counts are 2^this times those that are found.
 
  private:
+  std::vector<Row> last_;
+};
+
+// The same for single rows, which may have weights of their own in pairs.
+class Pairs : public CohortPairs {
+ public:
+  // `enclosed` takes the place of the sample's own, for the pairs within groups.
+  Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed = nullptr);
+
+  SortedSample sample;
+
+ private:
   void weigh_at_horizon(const AtHorizons& at, Workers& workers);
 
-  std::vector<Row> last_;
   Buffer<double> weights_;
 };
 
@@ -44,6 +54,7 @@ struct LatestEvent {
   Key time;
   std::size_t at_risk, stratum;
 };
-std::optional<LatestEvent> find_latest_event(const Pairs& pairs, Workers& workers);
+std::optional<LatestEvent> find_latest_event(const Cohort& cohort, PairOptions options,
+                                             Workers& workers);
 
 }  // namespace concordant

@@ -9,7 +9,7 @@ RisksAtHorizon::RisksAtHorizon(const Sample& given, HorizonTimes horizon,
   const AtHorizons at(given, times, workers);
   const Buffer<RoleWeight> roles(at.sample.size());
   const auto sizes = fill_role_weights(at.sample, at.horizons, 0, roles.data(), workers);
-  SortedSample counted = at.sample;
+  SortedSample counted = at.rows();
   std::vector<std::size_t> survivors;
   for (std::size_t s = 0; s < sizes.size(); ++s) {
     const Range own = counted.stratum(s);

@@ -34,7 +34,7 @@ struct Positives {
 };
 
 template <Accuracy kMeasure>
-void record_accuracy(const SortedSample& sample, const Positives& above, const Positives& all,
+void record_accuracy(const Timeline& sample, const Positives& above, const Positives& all,
                      std::size_t cell, Ratios& ratios, Workers& workers) {
   const RatioOutput out = ratios.output();
   for (std::size_t s = 0; s < sample.strata(); ++s) {

@@ -29,41 +29,57 @@ auto scaled_weight(const OutcomeColumns& columns) {
 
 Sample::Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringModel> censoring,
                unsigned threads)
-    : columns_(columns),
-      censoring_(std::move(censoring)),
-      threads_(threads),
-      has_sampling_weights_(columns.weights) {}
+    : Cohort({.strata = columns.stratum_count,
+              .has_entry = columns.entry.has_value(),
+              .has_competing = columns.competing != nullptr,
+              .has_sampling_weights = columns.weights != nullptr,
+              .has_counts = columns.counts != nullptr,
+              .weight_exponent = columns.weight_exponent,
+              .censoring = std::move(censoring)}),
+      columns_(columns),
+      threads_(threads) {}
 
-Sample::Sample(const Sample& original, std::shared_ptr<const CensoringModel> censoring)
-    : Sample(original.columns_, std::move(censoring), original.threads_) {
-  original_ = &original;
-  has_sampling_weights_ = original.has_sampling_weights_;
-  left_out_ = original.left_out_;
-}
-
-Sample::Sample(const Sample& original, LeftOut left_out) : Sample(original, original.censoring_) {
-  left_out_.assign(left_out.strata.begin(), left_out.strata.end());
+Sample::Sample(const Sample& original, const SampleChange& change)
+    : Cohort(original.options_),
+      columns_(original.columns_),
+      threads_(original.threads_),
+      original_(&original),
+      recounts_(change.counts.begin(), change.counts.end()) {
+  if (change.censoring) options_.censoring = *change.censoring;
+  if (!change.left_out.empty())
+    options_.left_out.assign(change.left_out.begin(), change.left_out.end());
+  for (const Flag flag : change.kept) factors_.push_back(flag != 0);
+  if (!change.drawn.empty()) {
+    factors_.assign(units(), 0);
+    const auto unit_at = [&](std::size_t i) { return &factors_.at(change.drawn[i]); };
+    in_groups(change.drawn.size(), unit_at, [](std::size_t, Row* factor) { ++*factor; });
+    are_factors_by_cluster_ = has_clusters();
+  }
+  options_.has_sampling_weights |= !factors_.empty();
 }
 
 Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
-    : Sample(whole.columns_, whole.has_censoring_strata() ? nullptr : whole.censoring_, 1) {
+    : Cohort(whole.options_), columns_(whole.columns_), threads_(1) {
+  options_.strata = 1;
+  options_.left_out.clear();
+  if (has_censoring_strata()) options_.censoring = nullptr;
   const Sorted& all = whole.sort(workers);
   const Range own = all.view.stratum(stratum);
   const NumberedInStrata& numbers = all.order->rows_in_strata.get(
       [&] { return number_within_strata(all.view, all.view.order.data(), whole.rows()); });
   const auto order = std::make_shared<Order>();
   order->bounds = {0, static_cast<Row>(own.size())};
-  SortedSample view{.order = numbers.by_position.span().subspan(own.begin, own.size()),
-                    .marks = all.view.marks + own.begin,
-                    .bounds = order->bounds,
-                    .weights = all.view.weights ? all.view.weights + own.begin : nullptr,
-                    .rows = numbers.counts[stratum],
-                    .time = all.view.time + own.begin,
-                    .time_kind = all.view.time_kind,
-                    .units = has_entry() ? numbers.by_position.data() + own.begin : nullptr,
-                    .unit_count = numbers.counts[stratum],
-                    .has_clusters = has_clusters(),
-                    .counts = all.view.counts ? all.view.counts + own.begin : nullptr};
+  SortedSample view{{.marks = all.view.marks + own.begin,
+                     .bounds = order->bounds,
+                     .weights = all.view.weights ? all.view.weights + own.begin : nullptr,
+                     .rows = numbers.counts[stratum],
+                     .time = all.view.time + own.begin,
+                     .time_kind = all.view.time_kind,
+                     .units = has_entry() ? numbers.by_position.data() + own.begin : nullptr,
+                     .unit_count = numbers.counts[stratum],
+                     .has_clusters = has_clusters(),
+                     .counts = all.view.counts ? all.view.counts + own.begin : nullptr},
+                    numbers.by_position.span().subspan(own.begin, own.size())};
   if (has_clusters()) {
     const NumberedInStrata& clusters = all.order->clusters_in_strata.get(
         [&] { return number_within_strata(all.view, all.view.units, whole.units()); });
@@ -78,50 +94,10 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
   columns_.time = Column::of_bits({view.time, view.rows}, view.time_kind);
   columns_.strata = nullptr;
   columns_.stratum_count = 1;
-  has_sampling_weights_ = whole.has_sampling_weights_;
   sorted_.get([&] { return Sorted{order, {}, view}; });
   codes_.get([] { return nullptr; });
-  if (censoring_ && !censoring_->covariates.empty())
+  if (censoring() && !censoring()->covariates.empty())
     modelled_weights_.get([&] { return whole.observation(workers).within(own); });
-}
-
-Sample::Sample(const Sample& original, std::span<const Row> drawn)
-    : Sample(original, original.censoring_) {
-  factors_.resize(units());
-  const auto unit_at = [&](std::size_t i) { return &factors_.at(drawn[i]); };
-  in_groups(drawn.size(), unit_at, [](std::size_t, Row* factor) { ++*factor; });
-  has_sampling_weights_ = true;
-  are_factors_by_cluster_ = has_clusters();
-}
-
-Sample::Sample(const Sample& original, std::span<const double> counts)
-    : Sample(original, original.censoring_) {
-  recounts_.assign(counts.begin(), counts.end());
-}
-
-Sample::Sample(const Sample& original, std::span<const Flag> rows)
-    : Sample(original, original.censoring_) {
-  factors_.reserve(rows.size());
-  for (const Flag flag : rows) factors_.push_back(flag != 0);
-  has_sampling_weights_ = true;
-}
-
-Sample::Sample(const Sample& original, std::shared_ptr<const TimeCodes> codes, Workers& workers)
-    : Sample(original, original.censoring_) {
-  const TimeCodes& kept = *codes_.get([&] { return std::move(codes); });
-  life_table_.emplace(kept, original.weights_by_row(workers), has_counts(), workers);
-  sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
-}
-
-Sample::Sample(const Sample& original, const std::shared_ptr<TimeCodes>& codes,
-               const PooledRows* by_cell)
-    : Sample(original, original.censoring_) {
-  // A stratum's last cell would be for events after the last cut.
-  const std::size_t in_stratum = codes->cells() / strata();
-  for (std::size_t cell = 0; cell < codes->cells(); ++cell)
-    codes->counts[cell] = by_cell[cell].rows > 0 && (cell + 1) % in_stratum > 0;
-  life_table_.emplace(*codes_.get([&] { return codes; }), by_cell, has_weights());
-  sorted_.get([&] { return Sorted{{}, {}, life_table_->view()}; });
 }
 
 SampleTraits Sample::traits() const {
@@ -131,7 +107,7 @@ SampleTraits Sample::traits() const {
           .has_entry = has_entry(),
           .has_competing = has_competing(),
           .has_clusters = has_clusters(),
-          .has_censoring_model = censoring_ && !censoring_->has_curve(),
+          .has_censoring_model = censoring() && !has_supplied_curve(),
           .is_still_columns = !original_ && !sorted_.is_made()};
 }
 
@@ -148,25 +124,26 @@ const std::shared_ptr<const TimeCodes>& Sample::codes(Workers& workers) const {
   });
 }
 
-const Sample* Sample::table(Workers& workers) const {
-  if (life_table_) return this;
+const LifeTable* Sample::table(Workers& workers) const {
   if (!may_use_life_table(traits())) return nullptr;
-  const auto make = [&]() -> std::unique_ptr<const Sample> {
-    return codes(workers) ? std::make_unique<Sample>(*this, codes(workers), workers) : nullptr;
+  const auto make = [&]() -> std::unique_ptr<const LifeTable> {
+    if (!codes(workers)) return nullptr;
+    return std::make_unique<LifeTable>(options_, codes(workers), weights_by_row(workers), workers);
   };
   return table_.get(make).get();
 }
 
-const Sample& Sample::table_or_rows(Workers& workers) const {
-  const Sample* found = table(workers);
-  if (found) record_route(Route::kLifeTable);
-  return found ? *found : *this;
+const Cohort& Sample::table_or_rows(Workers& workers) const {
+  const LifeTable* found = table(workers);
+  if (!found) return *this;
+  record_route(Route::kLifeTable);
+  return *found;
 }
 
 Buffer<double> Sample::weights_by_row(Workers& workers) const {
   if (!has_weights()) return {};
-  const Sample* earlier = original_ ? original_->table(workers) : nullptr;
-  const double* given = earlier ? earlier->sorted(workers).table->weights : columns_.weights;
+  const LifeTable* earlier = original_ ? original_->table(workers) : nullptr;
+  const double* given = earlier ? earlier->view().row_weights : columns_.weights;
   if (!earlier && has_counts()) given = columns_.counts;
   if (!recounts_.empty()) given = recounts_.data();
   Buffer<double> weights(rows());
@@ -233,15 +210,15 @@ Sample::Sorted Sample::sort_columns(Workers& workers) const {
 
   Sorted sorted{order, {}, {}};
   SortedSample& view = sorted.view;
-  view = {.order = order->order.span(),
-          .marks = order->marks.data(),
-          .bounds = order->bounds,
-          .rows = rows(),
-          .time = order->time.data(),
-          .time_kind = columns_.time.kind(),
-          .units = has_entry() ? order->order.data() : nullptr,
-          .unit_count = units(),
-          .has_clusters = has_clusters()};
+  view = {{.marks = order->marks.data(),
+           .bounds = order->bounds,
+           .rows = rows(),
+           .time = order->time.data(),
+           .time_kind = columns_.time.kind(),
+           .units = has_entry() ? order->order.data() : nullptr,
+           .unit_count = units(),
+           .has_clusters = has_clusters()},
+          order->order.span()};
   if (columns_.weights) {
     sorted.weights = by_position(columns_.weights, view.order, workers, scaled_weight(columns_));
     view.weights = sorted.weights.data();
@@ -259,11 +236,11 @@ Sample::Sorted Sample::sort_columns(Workers& workers) const {
 }
 
 std::vector<std::int64_t> Sample::rows_by_stratum(Workers& workers) const {
-  const SortedSample& sample = table_or_rows(workers).sorted(workers);
+  const Timeline& sample = table_or_rows(workers).timeline(workers);
   std::vector<std::int64_t> found(strata());
   for (std::size_t s = 0; s < strata(); ++s) {
     auto [p, end] = sample.stratum(s);
-    const bool are_single = !sample.table && !sample.counts;
+    const bool are_single = !sample.pooled && !sample.counts;
     double positions = are_single ? static_cast<double>(end - p) : 0;
     for (; !are_single && p < end; ++p) positions += sample.copies(p);
     found[s] = static_cast<std::int64_t>(positions) / (has_entry() ? 2 : 1);
@@ -291,25 +268,21 @@ const std::optional<std::vector<Succession>>& Sample::successions(Workers& worke
   });
 }
 
-const ObservationWeights& Sample::own_weights(TimeWeight kind, Workers& workers) const {
-  return own_weights_[static_cast<int>(kind)].get(
-      [&] { return weights_from_sample(sorted(workers), kind, workers); });
-}
-
 const ObservationWeights& Sample::observation(Workers& workers) const {
-  if (!censoring_ || has_censoring_strata())
-    return own_weights(TimeWeight::kInverseObservation, workers);
+  if (!censoring() || censoring()->covariates.empty()) return Cohort::observation(workers);
   return modelled_weights_.get(
-      [&] { return weights_from_model(sorted(workers), *censoring_, workers); });
+      [&] { return weights_from_model(sorted(workers), *censoring(), workers); });
 }
 
-const SharedGroups& Sample::censoring_strata(Workers& workers) const {
-  if (original_ && original_->censoring_ == censoring_) return original_->censoring_strata(workers);
+SharedGroups Sample::censoring_strata(Workers& workers) const {
+  if (!has_censoring_strata()) return nullptr;
+  if (original_ && original_->censoring() == censoring())
+    return original_->censoring_strata(workers);
   return censoring_strata_.get([&] {
     const SortedSample& view = sorted(workers);
     const auto groups =
-        by_position(censoring_->groups.data(), view.order, workers, std::identity{});
-    return std::make_shared<const CensoringGroups>(view, groups.data(), censoring_->group_count,
+        by_position(censoring()->groups.data(), view.order, workers, std::identity{});
+    return std::make_shared<const CensoringGroups>(view, groups.data(), censoring()->group_count,
                                                    workers);
   });
 }

@@ -76,6 +76,18 @@ class Sample:
     def count_events(self, tau: Array | None = None) -> Events: ...
     def successions(self) -> Array | None: ...
 
+class LifeTable:
+    def __init__(
+        self,
+        cuts: Array,
+        strata: int,
+        has_entry: bool,
+        has_competing: bool,
+        weight_exponent: int | None,
+        pooled: Floats,
+        /,
+    ) -> None: ...
+
 class Handovers:
     def __init__(self, sample: Sample, horizon: Array, /) -> None: ...
     def are_common(self) -> bool: ...
@@ -144,7 +156,7 @@ def antolini(
     request: _Request,
     /,
 ) -> _Fit: ...
-def latest_event(sample: Sample, pairs: _Pairs, /) -> tuple[_Time, int, int] | None: ...
+def latest_event(sample: Sample | LifeTable, pairs: _Pairs, /) -> tuple[_Time, int, int] | None: ...
 
 # detail
 
@@ -328,10 +340,9 @@ def distinct(values: Array, among: Array | None, most: int, /) -> Array | None: 
 def sum_by_bin(edges: Array, bins: Array, scores: Array, /) -> Floats: ...
 def merge_tallies(a: tuple[Array, Array], b: tuple[Array, Array], /) -> tuple[Array, Array]: ...
 def find_cells(sample: Sample, cuts: Array, /) -> tuple[Array, Array | None]: ...
-def life_table(like: Sample, cuts: Array, pooled: Array, /) -> Sample: ...
 def pair_sums(sample: Sample, score: Array, /) -> tuple[Array, Array, Array]: ...
 def count_within_band(
-    table: Sample,
+    table: LifeTable,
     pairs: _Pairs,
     exits: Array,
     entries: Array | None,
@@ -342,7 +353,7 @@ def count_within_band(
     /,
 ) -> tuple[Array, Array]: ...
 def count_across_bands(
-    table: Sample,
+    table: LifeTable,
     pairs: _Pairs,
     groups: Array,
     own: Array,
@@ -353,8 +364,8 @@ def count_across_bands(
 ) -> Array: ...
 def add_sums(parts: list[Array], /) -> Array: ...
 def concordance_from_sums(
-    table: Sample, pairs: _Pairs, sums: Array, high_is_risk: bool, request: _Request, /
-) -> _Fit: ...
+    table: LifeTable, pairs: _Pairs, sums: Array, high_is_risk: bool, /
+) -> tuple[Array, Array]: ...
 
 # sksurv
 

@@ -120,8 +120,7 @@ def test_totals_past_2_to_the_63_stay_exact():
             bands._across(counted[1], table, lower, upper),
         ]
     )
-    request = True, False, False, False
-    found = _core.concordance_from_sums(cells.life_table(table), bands.pairs, sums, True, request)
+    found = _core.concordance_from_sums(cells.life_table(table), bands.pairs, sums, True)
     cell = _concordance.with_whole_counts(Fit(*found), sums, True).cells
     assert cell["concordant"] == many**2 > 2**63
     assert (cell["estimate"], cell["std_error"]) == (1, 0)

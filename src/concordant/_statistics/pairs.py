@@ -70,11 +70,12 @@ class PairOptions(NamedTuple):
         _, last = sample.axis.locate(self.tau[None], "tau")
         return self.weighting, last
 
-    def basis(self, sample: Sample) -> Basis:
-        """Uno's C gives late events much weight, so its result says how late they are."""
+    def basis(self, sample: Sample, table: _core.LifeTable | None = None) -> Basis:
+        """Uno's C gives late events much weight, so its result says how late they are. The `table`
+        is for rows that are on other machines."""
         if self.weighting != "uno" or self.censoring_within:
             return sample.basis
-        if (latest := _core.latest_event(sample.core, self.for_core(sample))) is None:
+        if (latest := _core.latest_event(table or sample.core, self.for_core(sample))) is None:
             return sample.basis
         time, at_risk, stratum = latest
         when, where = sample.axis.show(time), sample.basis.name_stratum(stratum)

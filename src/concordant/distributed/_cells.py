@@ -20,7 +20,6 @@ class Cells(NamedTuple):
     cuts: Array
     """Times, with every event at one of them."""
     stratum_count: int = 1
-    has_strata: bool = False
     has_entry: bool = False
     has_competing: bool = False
     weight_exponent: int | None = None
@@ -69,20 +68,10 @@ class Cells(NamedTuple):
             [self.total(groups, pooled[name]) for name in pooled.dtype.names or ()]
         )
 
-    def life_table(self, table: Floats) -> _core.Sample:
+    def life_table(self, table: Floats) -> _core.LifeTable:
         _, (cuts,) = Axis.shared_by(self.cuts)
-        no_times, no_flags = cuts[:0], np.empty(0, bool)
-        like = _core.Sample(
-            time=no_times,
-            event=no_flags,
-            competing=no_flags if self.has_competing else None,
-            entry=no_times if self.has_entry else None,
-            strata=np.empty(0, np.uint32) if self.has_strata else None,
-            stratum_count=self.stratum_count,
-            weights=None if self.weight_exponent is None else np.empty(0),
-            weight_exponent=self.weight_exponent or 0,
-        )
-        return _core.life_table(like, cuts, table)
+        kinds = self.has_entry, self.has_competing
+        return _core.LifeTable(cuts, self.stratum_count, *kinds, self.weight_exponent, table)
 
 
 def add_tables(tables: list[Floats]) -> Floats:

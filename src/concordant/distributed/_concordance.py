@@ -8,7 +8,6 @@ from .._input.options import EventCodes, Pairing
 from .._input.subjects import scale_exponent
 from .._results import Fit
 from .._sample import Axis, Sample
-from .._statistics.concordance import concordance_result
 from .._statistics.concordance_result import ConcordanceResult
 from .._statistics.pairs import PairOptions, no_pairs_error
 from .._types import Array, Floats, Frame, NanPolicy, Value, Weighting
@@ -86,21 +85,25 @@ def concordance(
             bands, rows = _by_time_and_then_score(frame, survey, name, pairs)
         else:
             bands, rows = _by_score(frame, survey, name, pairs, cells)
-        sums, table = bands.sum_over_pairs(rows)
-        sample = _sample(survey, bands.cells, table)
-        request = bool(std_error), True, False, False
-        found = _core.concordance_from_sums(sample.core, bands.pairs, sums, high_is_risk, request)
+        sums, pooled = bands.sum_over_pairs(rows)
+        table = bands.cells.life_table(pooled)
+        overall, by_stratum = _core.concordance_from_sums(table, bands.pairs, sums, high_is_risk)
     except _core.Undefined as fault:
         assert cells is not None
-        raise _sample(survey, cells, np.zeros((cells.size, 4))).explain(fault) from None
-    fit = Fit(*found, bool(std_error))
+        raise _sample(survey, cells).explain(fault) from None
+    fit = Fit(
+        overall, None if survey.basis.strata is None else by_stratum, has_errors=bool(std_error)
+    )
     fit.cells["n_events"] = n_events
     if not fit.cells["estimate"] >= 0:
         has_options = any(each is not None for each in (weights, strata, entry))
         raise no_pairs_error(n, n_events, has_tau=tau is not None, has_options=has_options)
     if weights is None and weighting == "harrell":
         fit = with_whole_counts(fit, sums, high_is_risk)
-    return concordance_result({"concordance": fit}, sample, pairs)
+    sample = _sample(survey, bands.cells)
+    return ConcordanceResult(
+        pairs.basis(sample, table).resting_on(fit), fit, pairs, sample.cause, None
+    )
 
 
 def _weight_exponent(survey: Survey) -> int | None:
@@ -117,8 +120,7 @@ def _cells_for_few_times(survey: Survey, weighting: Weighting) -> Cells | None:
         cuts, what = survey.union([survey.times(survey.statuses), survey.entries()]), "times"
     has_strata, has_competing = survey.basis.strata is not None, bool(rereader.competing)
     if cuts is not None and len(cuts) * survey.stratum_count <= MOST_CELLS:
-        kinds = has_strata, has_entry, has_competing
-        return Cells(cuts, survey.stratum_count, *kinds, _weight_exponent(survey))
+        return Cells(cuts, survey.stratum_count, has_entry, has_competing, _weight_exponent(survey))
     if has_strata or has_entry or has_competing or weighting != "harrell":
         most = min(MOST_TIMES, MOST_CELLS // survey.stratum_count)
         among = f" in {survey.stratum_count:,} strata" if has_strata else ""
@@ -143,8 +145,7 @@ def _by_score(
         columns = {"score": score} | cells.of_rows(rows, rereader)
         return pack(scores.locate(score), len(scores), columns)
 
-    table = np.zeros((cells.size, 4))
-    bands = Bands(scores, cells, pairs.for_core(_sample(survey, cells, table)))
+    bands = Bands(scores, cells, pairs.for_core(_sample(survey, cells)))
     if pairs.weighting != "harrell":
         (table,) = compute(summed(on_partitions(frame, tabulated), add_tables))
         _core.latest_event(cells.life_table(table), bands.pairs)  # It refuses undefined weights.
@@ -160,9 +161,12 @@ def _by_time_and_then_score(
     return bands, TimeRanges(times, bands, survey.rereader, name, pairs.tau).send_to_bands(frame)
 
 
-def _sample(survey: Survey, cells: Cells, table: Floats) -> Sample:
-    axis, cause = Axis.shared_by(cells.cuts)[0], survey.rereader.reader.coding.cause
-    return Sample(cells.life_table(table), axis, survey.basis, Rows(0), cause=cause)
+def _sample(survey: Survey, cells: Cells) -> Sample:
+    """It has none of the rows, but can speak of them."""
+    (axis, (cuts,)), cause = Axis.shared_by(cells.cuts), survey.rereader.reader.coding.cause
+    return Sample(
+        _core.Sample(cuts[:0], np.empty(0, bool)), axis, survey.basis, Rows(0), cause=cause
+    )
 
 
 def with_whole_counts(fit: Fit, sums: Floats, high_is_risk: bool) -> Fit:

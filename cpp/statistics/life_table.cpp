@@ -1,4 +1,4 @@
-#include "sample/life_table.hpp"
+#include "statistics/life_table.hpp"
 
 namespace concordant {
 namespace {
@@ -21,22 +21,25 @@ std::vector<PooledRows> weigh_cells(const TimeCodes& codes, const double* weight
 
 }  // namespace
 
-LifeTable::LifeTable(const TimeCodes& codes, Buffer<double> weights, bool are_counts,
-                     Workers& workers)
-    : row_weights_(std::move(weights)) {
-  std::vector<PooledRows> weighed;
-  if (row_weights_.data()) weighed = weigh_cells(codes, row_weights_.data(), are_counts, workers);
-  rows_ = {nullptr, &codes, row_weights_.data(), !weighed.empty(), are_counts};
-  arrange(weighed.empty() ? nullptr : weighed.data());
+LifeTable::LifeTable(CohortOptions options, std::shared_ptr<const TimeCodes> codes,
+                     Buffer<double> weights, Workers& workers)
+    : Cohort(std::move(options)), codes_(std::move(codes)), row_weights_(std::move(weights)) {
+  const double* by_row = row_weights_.data();
+  arrange(by_row ? weigh_cells(*codes_, by_row, has_counts(), workers).data() : nullptr);
 }
 
-LifeTable::LifeTable(const TimeCodes& codes, const PooledRows* by_cell, bool has_weights)
-    : rows_{nullptr, &codes, nullptr, has_weights, false} {
+LifeTable::LifeTable(CohortOptions options, TimeCodes codes, const PooledRows* by_cell)
+    : Cohort(std::move(options)) {
+  // The counts only tell which cells have rows. A stratum's last is for events after the last cut.
+  const std::size_t in_stratum = codes.cells() / strata();
+  for (std::size_t cell = 0; cell < codes.cells(); ++cell)
+    codes.counts[cell] = by_cell[cell].rows > 0 && (cell + 1) % in_stratum > 0;
+  codes_ = std::make_shared<TimeCodes>(std::move(codes));
   arrange(by_cell);
 }
 
 void LifeTable::arrange(const PooledRows* by_cell) {
-  const TimeCodes& codes = *rows_.codes;
+  const TimeCodes& codes = *codes_;
   const std::size_t size = codes.cells() - std::count(codes.counts.begin(), codes.counts.end(), 0);
   cells_.resize(size);
   marks_.resize(size);
@@ -61,15 +64,16 @@ void LifeTable::arrange(const PooledRows* by_cell) {
     }
   }
   bounds_.push_back(static_cast<Row>(p));
-  rows_.by_position = pooled_.data();
-  view_ = {.order = cells_,
-           .marks = marks_.data(),
-           .bounds = bounds_,
-           .weights = weights_.data(),
-           .rows = exits,
-           .time = times_.data(),
-           .time_kind = codes.kind,
-           .table = &rows_};
+  const Timeline positions{.marks = marks_.data(),
+                           .bounds = bounds_,
+                           .weights = weights_.data(),
+                           .rows = exits,
+                           .time = times_.data(),
+                           .time_kind = codes.kind,
+                           .pooled = pooled_.data(),
+                           .pools_weights = has_sampling_weights(),
+                           .pools_counts = has_counts()};
+  view_ = {positions, cells_, &codes, row_weights_.data()};
 }
 
 }  // namespace concordant
