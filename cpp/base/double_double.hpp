@@ -20,6 +20,9 @@ struct DoubleDouble {
   }
 
   explicit operator double() const { return high; }
+  explicit operator std::int64_t() const {  // Of a whole number.
+    return static_cast<std::int64_t>(high) + static_cast<std::int64_t>(low);
+  }
 
   DoubleDouble operator+(DoubleDouble other) const {
     const DoubleDouble highs = sum(high, other.high);

@@ -8,6 +8,7 @@
 #include "detail/group_members.hpp"
 #include "detail/two_sides.hpp"
 #include "pairs/events.hpp"
+#include "pairs/pair_counts.hpp"
 
 namespace concordant {
 namespace {
@@ -74,8 +75,7 @@ class GroupPairs {
   }
 
  private:
-  // Sums that cancel leave a trace of this relative size, which must not pass for a pair.
-  static constexpr double kRounding = kWhole ? 0 : 0x1p-48;
+  static constexpr double kRounding = kWhole ? 0 : kTraceOfRounding;
   static constexpr std::size_t kEveryone = ~std::size_t{0};
 
   // Then its two cells are the pairs between groups, and all pairs need not be counted.

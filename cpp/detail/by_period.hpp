@@ -3,7 +3,7 @@
 
 #include "detail/periods.hpp"
 #include "detail/ranks.hpp"
-#include "pairs/pair_cell.hpp"
+#include "pairs/finish.hpp"
 
 namespace concordant {
 
@@ -17,14 +17,12 @@ struct PeriodCell {
 struct PeriodFinisher {
   CONCORDANT_INLINE PeriodCell operator()(double net, double pairs, InfluenceSums influence,
                                           const EventSizes& events) const {
-    Cell cell = pair_cell(concordance_of(net, pairs), influence, events, has_clusters);
-    cell.size.counted_twice = small_strata.counted_twice(pairs, influence);
-    return {cell, weight_exponent ? std::ldexp(pairs, weight_exponent) : pairs,
+    return {finish({net, pairs, influence, events}),
+            weight_exponent ? std::ldexp(pairs, weight_exponent) : pairs,
             static_cast<std::int64_t>(events.counted)};
   }
 
-  SmallStrata small_strata;
-  bool has_clusters;
+  PairFinisher finish;
   int weight_exponent;
 };
 

@@ -7,7 +7,7 @@
 #include "detail/permutation.hpp"
 #include "inference/gamma.hpp"
 #include "inference/intervals.hpp"
-#include "pairs/pair_cell.hpp"
+#include "pairs/finish.hpp"
 #include "pairs/pair_influence.hpp"
 
 namespace concordant {
@@ -16,15 +16,10 @@ namespace {
 // Far in the tail an interval's test is too bold for rare markers, so there both tests must agree.
 constexpr double kGuardedBelow = 0.01;
 
-struct ColumnSums {
-  double net, tied_risk, comparable;
-  InfluenceSums influence;
-};
-
 template <class Weight, class Total>
 struct Counter {
-  ColumnSums count(const SortedSample& sample, const PairRule& rule, std::span<const Key> keys,
-                   bool with_errors, TableMoments* of_scores, Workers& team) {
+  PairSums count(const SortedSample& sample, const PairRule& rule, std::span<const Key> keys,
+                 bool with_errors, TableMoments* of_scores, Workers& team) {
     RowSums<Weight> sums;
     if (with_errors)
       sums = {comparable.at_least(sample.size()), net.at_least(sample.size()), true, of_scores};
@@ -35,8 +30,11 @@ struct Counter {
     InfluenceSums influence;
     if (with_errors)
       influence = sum_pair_influence(sample, totals.data(), sums.comparable, sums.net, {}, team);
-    return {static_cast<double>(all.net), static_cast<double>(all.tied_risk),
-            static_cast<double>(all.comparable), influence};
+    return {static_cast<double>(all.net),
+            static_cast<double>(all.comparable),
+            influence,
+            {},
+            static_cast<double>(all.tied_risk)};
   }
 
   Buffer<Weight> comparable, net;
@@ -55,11 +53,11 @@ struct Scratch {
 // What all columns without a gap share.
 struct OutcomeSums {
   OutcomeSums(const SortedSample& sample, const PairRule& rule, Workers& workers)
-      : small_strata(sample, rule),
+      : finish(sample, rule),
         moments(outcome_moments(sample, rule)),
         events(measure_all_events(sample, rule, workers)) {}
 
-  SmallStrata small_strata;
+  PairFinisher finish;
   std::vector<TableMoments> moments;
   EventSizes events;
 };
@@ -91,15 +89,15 @@ ColumnCell score_column(SortedSample sample, const PairRule& rule, const Outcome
   const auto count = [&](auto& counter) {
     return counter.count(sample, rule, keys, request.with_errors, scratch.of_scores.data(), team);
   };
-  const auto [net, tied, comparable, influence] =
-      rule.in_whole_numbers(sample) ? count(scratch.whole) : count(scratch.real);
-  const double estimate = concordance_of(request.high_is_risk ? net : -net, comparable);
-  if (!request.with_errors) return {{estimate, kNaN, {}}, kNaN, missing};
+  PairSums sums = rule.in_whole_numbers(sample) ? count(scratch.whole) : count(scratch.real);
+  const double net = sums.net;
+  if (!request.high_is_risk) sums.net = -net;
+  if (!request.with_errors) return {PairFinisher()(sums), kNaN, missing};
 
   std::optional<OutcomeSums> of_own_rows;
   const OutcomeSums& outcome = missing > 0 ? of_own_rows.emplace(sample, rule, team) : of_all_rows;
-  Cell cell = pair_cell(estimate, influence, outcome.events, sample.has_clusters);
-  cell.size.counted_twice = outcome.small_strata.counted_twice(net, tied, comparable, influence);
+  sums.events = outcome.events;
+  const Cell cell = outcome.finish(sums);
   const ShuffledNet shuffled =
       scratch.shuffler.moments(sample, outcome.moments, scratch.of_scores, keys, team);
   return {cell, pvalue(cell, net, shuffled, request.can_shuffle), missing};

@@ -33,14 +33,16 @@ struct WideSums {
   }
 };
 
-inline WideSums widened(const WideSums& sums) { return sums; }
+template <class Count>
+PairTotals<DoubleDouble> widened(const PairTotals<Count>& totals) {
+  const auto wide = [](Count count) { return DoubleDouble::of(count); };
+  const auto [comparable, net, tied_risk, tied_events, tied_both] = totals;
+  return {wide(comparable), wide(net), wide(tied_risk), wide(tied_events), wide(tied_both)};
+}
 
 template <class Count>
 WideSums widened(const StratumSums<Count>& sums) {
-  const auto wide = [](Count count) { return DoubleDouble::of(count); };
-  const auto [comparable, net, tied_risk, tied_events, tied_both] = sums.totals;
-  return {{wide(comparable), wide(net), wide(tied_risk), wide(tied_events), wide(tied_both)},
-          sums.moments.value()};
+  return {widened(sums.totals), sums.moments.value()};
 }
 
 // For each stratum, taking a high score for a risk. No event may compete. `score` is by row.

@@ -5,8 +5,8 @@
 
 namespace concordant {
 
-HarrellSums harrell(const Column& time, std::span<const Flag> event, const Column& score,
-                    bool with_moments, Workers& workers) {
+StratumSums<std::int64_t> harrell(const Column& time, std::span<const Flag> event,
+                                  const Column& score, bool with_moments, Workers& workers) {
   const std::size_t rows = time.size();
   const Buffer<Key> scores(rows);
   const Buffer<Mark> marks(rows);

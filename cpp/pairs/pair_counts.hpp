@@ -81,6 +81,10 @@ struct PairTotals {
   }
 };
 
+// Sums that cancel, as weights do at entries, leave a trace of this relative size. It must not pass
+// for a pair.
+inline constexpr double kTraceOfRounding = 0x1p-48;
+
 // Where to add each row's `comparable` and `net`, over the pairs it is in. Null skips the work.
 template <class Weight>
 struct RowSums {

@@ -58,15 +58,12 @@ class StratumPairs {
       const PairTotals<double> totals{totals_.comparable.value(), totals_.net.value(),
                                       totals_.tied_risk.value(), totals_.tied_events.value(),
                                       totals_.tied_both.value()};
-      // Weights that cancel at entries leave a trace, which must not pass for a pair.
-      if (totals.comparable > kRounding * before_cancelling_) return totals;
+      if (totals.comparable > kTraceOfRounding * before_cancelling_) return totals;
       return {.tied_events = totals.tied_events, .tied_both = totals.tied_both};
     }
   }
 
  private:
-  static constexpr double kRounding = 0x1p-48;
-
   void add_ties_of_copies() {
     const PairWeights weights(sample_, rule_);
     const Sum ties = sum_over_chunks<Sum>(counted_, team_, [&](Range chunk) {

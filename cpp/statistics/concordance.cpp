@@ -12,75 +12,48 @@ using WholeCell = ConcordanceCell<std::int64_t>;
 template <class Count>
 using RowSum = std::conditional_t<std::is_integral_v<Count>, std::int32_t, double>;
 
-// From exact sums. Without `moments` there is no error.
-Cell cell_from_sums(DoubleDouble net, DoubleDouble comparable, const Moments<DoubleDouble>* moments,
-                    const EventSizes& events) {
-  const double estimate = comparable.high > 0 ? ((comparable + net) / comparable).high / 2 : kNaN;
-  if (!moments) return {estimate, kNaN, {}};
-  return pair_cell(estimate, influence_from_moments(net, comparable, *moments), events, false);
-}
-
-// The five counts and the estimate, from weighted totals that are 2^exponent times too small.
-ConcordanceCell<double> count_by_kind(const PairTotals<double>& totals, int exponent) {
-  // What is left of a subtraction at the level of its rounding is really nothing.
-  const auto unless_rounding = [](double difference, double scale) {
-    return difference > 0x1p-48 * std::abs(scale) ? difference : 0;
+// The five counts and C, from totals that are 2^exponent times too small.
+template <class Count>
+ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent,
+                                     InfluenceSums influence, const EventSizes& events,
+                                     const PairFinisher& finish) {
+  const auto unless_trace = [](DoubleDouble count, DoubleDouble of) {
+    const double trace = std::is_integral_v<Count> ? 0 : kTraceOfRounding * std::abs(of.high);
+    return count.high > trace ? count : DoubleDouble{};
   };
-  const double untied = totals.comparable - totals.tied_risk;
-  const double concordant = unless_rounding((untied + totals.net) / 2, totals.comparable);
-  const double discordant = unless_rounding((untied - totals.net) / 2, totals.comparable);
-  const double tied_risk = unless_rounding(totals.tied_risk, 0);
-  const double tied_time =
-      unless_rounding(totals.tied_events - totals.tied_both, totals.tied_events);
-  const double pairs = concordant + discordant + tied_risk;
-  const auto scaled = [=](double count) { return std::ldexp(count, exponent); };
-  return {{pairs > 0 ? (2 * concordant + tied_risk) / (2 * pairs) : kNaN, kNaN, {}},
+  const auto half = [](DoubleDouble count) { return DoubleDouble{count.high / 2, count.low / 2}; };
+  const DoubleDouble untied = totals.comparable - totals.tied_risk;
+  const DoubleDouble concordant = unless_trace(half(untied + totals.net), totals.comparable);
+  const DoubleDouble discordant = unless_trace(half(untied - totals.net), totals.comparable);
+  const DoubleDouble tied_risk = unless_trace(totals.tied_risk, {});
+  const DoubleDouble tied_time =
+      unless_trace(totals.tied_events - totals.tied_both, totals.tied_events);
+  const auto scaled = [=](DoubleDouble count) {
+    return exponent ? static_cast<Count>(std::ldexp(count.high, exponent))
+                    : static_cast<Count>(count);
+  };
+  const DoubleDouble net = concordant - discordant, pairs = concordant + discordant + tied_risk;
+  Cell cell = finish({net.high, pairs.high, influence, events, tied_risk.high});
+  // Rounded once, so that C keeps its last digit past 2^53 pairs, and near 0.
+  if (pairs.high > 0) cell.estimate = ((concordant + half(tied_risk)) / pairs).high;
+  return {cell,
           scaled(concordant),
           scaled(discordant),
           scaled(tied_risk),
           scaled(tied_time),
           scaled(totals.tied_both),
-          0,
-          0};
+          static_cast<std::int64_t>(events.events),
+          static_cast<std::int64_t>(events.counted)};
 }
 
-WholeCell count_by_kind(const PairTotals<std::int64_t>& totals, int) {
-  const std::int64_t untied = totals.comparable - totals.tied_risk;
-  const std::int64_t concordant = (untied + totals.net) / 2;
-  const Cell cell = cell_from_sums(DoubleDouble::of(totals.net),
-                                   DoubleDouble::of(totals.comparable), nullptr, {});
-  return {cell,
-          concordant,
-          untied - concordant,
-          totals.tied_risk,
-          totals.tied_events - totals.tied_both,
-          totals.tied_both,
-          0,
-          0};
-}
-
-ConcordanceCell<double> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent) {
-  const auto& [comparable, net, tied_risk, tied_events, tied_both] = totals;
-  ConcordanceCell<double> found =
-      count_by_kind(PairTotals<double>{comparable.high, net.high, tied_risk.high, tied_events.high,
-                                       tied_both.high},
-                    exponent);
-  found.cell.estimate = std::clamp(cell_from_sums(net, comparable, nullptr, {}).estimate, 0.0, 1.0);
-  return found;
-}
-
+// For independent rows, from sums that take a high score for a risk.
 template <class Count>
-ConcordanceCell<Count> with_events(ConcordanceCell<Count> found, const EventSizes& events) {
-  found.n_events = static_cast<std::int64_t>(events.events);
-  found.n_events_to_tau = static_cast<std::int64_t>(events.counted);
-  return found;
-}
-
-Cell cell_from_moments(const PairTotals<std::int64_t>& totals, const WholeMoments& moments,
-                       const EventSizes& events) {
-  const Moments<DoubleDouble> exact = moments.value();
-  return cell_from_sums(DoubleDouble::of(totals.net), DoubleDouble::of(totals.comparable), &exact,
-                        events);
+ConcordanceCell<Count> from_moments(WideSums sums, bool high_is_risk, int exponent,
+                                    const EventSizes& events, const PairFinisher& finish) {
+  const InfluenceSums influence =
+      influence_from_moments(sums.totals.net, sums.totals.comparable, sums.moments);
+  if (!high_is_risk) sums.totals.net = -sums.totals.net;
+  return count_by_kind<Count>(sums.totals, exponent, influence, events, finish);
 }
 
 // The score travels through the one sort of the times, and no row's origin is remembered.
@@ -98,45 +71,27 @@ WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Co
     events.counted = static_cast<double>(count_flags(counted, workers));
   }
   events.weight = events.squared_weight = events.counted;
-  HarrellSums sums = harrell(outcome.time, counted, score, with_errors, workers);
-  const Cell cell = with_errors ? cell_from_moments(sums.totals, sums.moments, events) : Cell{};
-  if (!high_is_risk) sums.totals.net = -sums.totals.net;
-  WholeCell found = with_events(count_by_kind(sums.totals, 0), events);
-  found.cell = {found.cell.estimate, cell.std_error, cell.size};
-  return found;
+  const WideSums sums = widened(harrell(outcome.time, counted, score, with_errors, workers));
+  return from_moments<std::int64_t>(sums, high_is_risk, 0, events, {});
 }
 
-template <class Sums>
-auto cell_from_table(Sums sums, const EventSizes& events, bool high_is_risk,
-                     const CohortPairs& pairs, const SmallStrata& small_strata) {
-  const WideSums wide = widened(sums);
-  const InfluenceSums influence =
-      influence_from_moments(wide.totals.net, wide.totals.comparable, wide.moments);
-  auto& totals = sums.totals;
-  if (!high_is_risk) totals.net = -totals.net;
-  auto found = with_events(count_by_kind(totals, pairs.weight_exponent), events);
-  found.cell = pair_cell(found.cell.estimate, influence, events, false);
-  found.cell.size.counted_twice = small_strata.counted_twice(
-      static_cast<double>(totals.net), static_cast<double>(totals.tied_risk),
-      static_cast<double>(totals.comparable), influence);
-  return found;
-}
-
-template <class Sums, class Record>
+// `sums` are by stratum.
+template <class Count>
 void finish_from_table(const Timeline& sample, const CohortPairs& pairs,
-                       const std::vector<Sums>& sums, bool high_is_risk,
-                       const FitOutput<Record>& out, Workers& workers) {
+                       std::span<const WideSums> sums, bool high_is_risk,
+                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers) {
   std::vector<EventSizes> events(sums.size());
   measure_events(sample, pairs.rule, events.data(), workers);
-  Sums all;
+  WideSums all;
   EventSizes all_events;
-  const SmallStrata alone(sample, pairs.rule, 1, nullptr);
+  const int exponent = pairs.weight_exponent;
   for (std::size_t s = 0; s < sums.size(); ++s) {
-    if (out.strata) out.strata[s] = cell_from_table(sums[s], events[s], high_is_risk, pairs, alone);
+    if (out.strata)
+      out.strata[s] = from_moments<Count>(sums[s], high_is_risk, exponent, events[s], {});
     all += sums[s];
     all_events += events[s];
   }
-  *out.cells = cell_from_table(all, all_events, high_is_risk, pairs, {sample, pairs.rule});
+  *out.cells = from_moments<Count>(all, high_is_risk, exponent, all_events, {sample, pairs.rule});
 }
 
 template <class Count>
@@ -144,8 +99,10 @@ void from_life_table(const LifeTable& table, PairOptions options, const Column& 
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers) {
   const CohortPairs pairs(table, options, workers);
-  const auto sums =
-      count_by_score<Count>(table.view(), pairs.rule, score, out.with_errors, workers);
+  std::vector<WideSums> sums;
+  for (const auto& each :
+       count_by_score<Count>(table.view(), pairs.rule, score, out.with_errors, workers))
+    sums.push_back(widened(each));
   finish_from_table(table.view(), pairs, sums, high_is_risk, out, workers);
 }
 
@@ -195,31 +152,24 @@ class PairCounts {
       influence = sum_pair_influence(sample_, totals_.data(), sums_.comparable, sums_.net, wanted,
                                      workers_);
     }
+    const int exponent = pairs_.weight_exponent;
+    const PairFinisher alone(sample_, pairs_.rule, 1, nullptr);
     for (std::size_t s = 0; s < own.size(); ++s)
-      out_.strata[s] = cell_of(totals_[s], own[s], events[s]);
+      out_.strata[s] =
+          count_by_kind<Count>(widened(totals_[s]), exponent, own[s], events[s], alone);
 
-    ConcordanceCell<Count>& found = *out_.cells = cell_of(all, influence, all_events);
-    if (!out_.with_errors) return;
+    const PairTotals<DoubleDouble> totals = widened(all);
     if constexpr (kWhole) {
-      if (is_exact)
-        found.cell = cell_from_moments(all, row_moments(comparable_.span(), sums_.net, workers_),
-                                       all_events);
+      if (is_exact && out_.with_errors) {
+        const WholeMoments moments = row_moments(comparable_.span(), sums_.net, workers_);
+        influence = influence_from_moments(totals.net, totals.comparable, moments.value());
+      }
     }
-    found.cell.size.counted_twice =
-        SmallStrata(sample_, pairs_.rule)
-            .counted_twice(static_cast<double>(all.net), static_cast<double>(all.tied_risk),
-                           static_cast<double>(all.comparable), influence);
+    const PairFinisher overall = out_.with_errors ? PairFinisher(sample_, pairs_.rule) : alone;
+    *out_.cells = count_by_kind<Count>(totals, exponent, influence, all_events, overall);
   }
 
  private:
-  ConcordanceCell<Count> cell_of(const PairTotals<Count>& totals, InfluenceSums influence,
-                                 const EventSizes& events) const {
-    ConcordanceCell<Count> found =
-        with_events(count_by_kind(totals, pairs_.weight_exponent), events);
-    found.cell = pair_cell(found.cell.estimate, influence, events, sample_.has_clusters);
-    return found;
-  }
-
   const Pairs& pairs_;
   const SortedSample& sample_;
   const FitOutput<ConcordanceCell<Count>>& out_;

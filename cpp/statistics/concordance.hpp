@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "pairs/by_score.hpp"
-#include "pairs/pair_cell.hpp"
+#include "pairs/finish.hpp"
 #include "pairs/pair_counts.hpp"
 #include "statistics/pairs.hpp"
 

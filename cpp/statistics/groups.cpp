@@ -1,6 +1,6 @@
 #include "statistics/groups.hpp"
 
-#include "pairs/pair_cell.hpp"
+#include "pairs/finish.hpp"
 #include "statistics/strata.hpp"
 
 namespace concordant {
@@ -20,12 +20,10 @@ struct AllSums {
   std::vector<GroupSums> matrix;
 };
 
-GroupCell cell_of(const GroupSums& sums, const Pairs& pairs, const SmallStrata& small_strata) {
+GroupCell cell_of(const GroupSums& sums, const Pairs& pairs, const PairFinisher& finish) {
   const auto [half_net, comparable] = sums.totals;
-  Cell cell = pair_cell(concordance_of(2 * half_net, comparable), sums.influence, sums.events,
-                        pairs.sample.has_clusters);
-  cell.size.counted_twice = small_strata.counted_twice(comparable, sums.influence);
-  return {cell, std::ldexp(comparable, pairs.weight_exponent)};
+  return {finish({2 * half_net, comparable, sums.influence, sums.events}),
+          std::ldexp(comparable, pairs.weight_exponent)};
 }
 
 // Their effective number, between two groups. No row is both event and partner there, so the rows'
@@ -79,15 +77,15 @@ void fit_groups(const Sample& given, PairOptions options, const RankedGroups& gr
   const AllSums& inside = reweighted ? *reweighted : across;
 
   const SortedSample& sample = pairs.sample;
-  const SmallStrata small_strata(sample, pairs.rule);
-  const SmallStrata small_groups(sample, pairs.rule, groups.count * sample.strata(),
-                                 groups.enclosed.data());
-  out.pooled.cells[0] = cell_of(inside.pooled[0], pairs, small_groups);
-  out.pooled.cells[1] = cell_of(across.pooled[1], pairs, small_strata);
+  const PairFinisher in_strata(sample, pairs.rule);
+  const PairFinisher in_groups_of_strata(sample, pairs.rule, groups.count * sample.strata(),
+                                         groups.enclosed.data());
+  out.pooled.cells[0] = cell_of(inside.pooled[0], pairs, in_groups_of_strata);
+  out.pooled.cells[1] = cell_of(across.pooled[1], pairs, in_strata);
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
     const bool is_inside = at / groups.count == at % groups.count;
     const GroupSums& sums = (is_inside ? inside : across).matrix[at];
-    EffectiveSize& size = (out.matrix.cells[at] = cell_of(sums, pairs, small_strata)).cell.size;
+    EffectiveSize& size = (out.matrix.cells[at] = cell_of(sums, pairs, in_strata)).cell.size;
     if (!is_inside && !sample.has_clusters) size.events = std::min(size.events, partners(sums));
   }
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {

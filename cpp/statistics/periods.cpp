@@ -46,7 +46,7 @@ void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, 
                   const Rank* ranks, std::span<const Key> edges, const FitOutput<PeriodCell>& out,
                   Workers& workers) {
   const SortedSample& sample = pairs.sample;
-  const PeriodFinisher finish{{sample, pairs.rule}, sample.has_clusters, pairs.weight_exponent};
+  const PeriodFinisher finish{{sample, pairs.rule}, pairs.weight_exponent};
   if (ranks) {
     return fill_period_table(sample, given.other_ends(workers), pairs.rule, ranks,
                              {sample, sample.times(), edges}, finish, out.cells, workers);

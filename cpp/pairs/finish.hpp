@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "inference/cell.hpp"
 #include "inference/small_strata.hpp"
@@ -10,10 +11,6 @@
 #include "pairs/weight_sums.hpp"
 
 namespace concordant {
-
-inline double concordance_of(double net, double comparable) {
-  return comparable > 0 ? std::clamp((comparable + net) / (2 * comparable), 0.0, 1.0) : kNaN;
-}
 
 // For independent rows. A row's influence is (its net - D * its comparable) / (2 * all comparable),
 // D being Somers'. With whole numbers, take a Number that holds them exactly: then it does not
@@ -45,40 +42,35 @@ inline double events_or_partners(double events, double effective_rows) {
                   effective_rows - (kRowsOfOneEvent - 1));
 }
 
-inline Cell pair_cell(double estimate, InfluenceSums influence, const EventSizes& events,
-                      bool has_clusters) {
-  Cell cell = cell_of(estimate, influence, effective_count(events.weight, events.squared_weight),
-                      has_clusters);
-  if (has_clusters) return cell;
-  const double rows = effective_count(influence.shares, influence.squared_shares);
-  cell.size.events = events_or_partners(cell.size.events, rows);
-  return cell;
-}
+// All that a C rests on, whichever way its pairs were counted.
+struct PairSums {
+  double net = 0, comparable = 0;  // Concordant less discordant pairs, and all.
+  InfluenceSums influence = {};
+  EventSizes events = {};
+  std::optional<double> tied = {};  // In their scores, if that is known.
+};
 
-// Tells the cells of one sample's pairs how much of their variance is counted twice.
-class SmallStrata {
+// Finishes every C of one sample: overall, or by period, group or column.
+class PairFinisher {
  public:
+  PairFinisher() = default;  // For one stratum of independent rows.
+  PairFinisher(const Timeline& sample, const PairRule& rule)
+      : PairFinisher(sample, rule, strata_that_count(sample, rule), sample.enclosed) {}
   // The pairs form within so many `sets`. Those that lie in one cluster are already credited once.
-  SmallStrata(const Timeline& sample, const PairRule& rule, std::size_t sets, const Flag* enclosed)
-      : sets_(enclosed ? 1 : sets),
+  PairFinisher(const Timeline& sample, const PairRule& rule, std::size_t sets, const Flag* enclosed)
+      : has_clusters_(sample.has_clusters),
+        sets_(enclosed ? 1 : sets),
         pair_weight_(sets_ > 1 ? typical_pair_weight(sample, rule) : 0) {}
-  SmallStrata(const Timeline& sample, const PairRule& rule)
-      : SmallStrata(sample, rule, strata_that_count(sample, rule), sample.enclosed) {}
 
-  double counted_twice(double net, double tied, double comparable, InfluenceSums influence) const {
-    const double share = reciprocal(comparable);
-    const double variance_of_pair = (1 - tied * share - net * share * net * share) / 4;
-    return concordant::counted_twice(variance_of_pair * pair_weight_ * share, influence.variance,
-                                     sets_);
-  }
-
-  // Where the tied pairs are not known.
-  double counted_twice(double comparable, InfluenceSums influence) const {
-    if (sets_ == 1) return 0;
-    const double of_rows =
-        4 * reciprocal(effective_count(influence.shares, influence.squared_shares));
-    return typically_counted_twice(pair_weight_ * reciprocal(comparable), of_rows, kCorrelationInC,
-                                   sets_);
+  CONCORDANT_INLINE Cell operator()(const PairSums& sums) const {
+    const double estimate =
+        sums.comparable > 0 ? (sums.comparable + sums.net) / (2 * sums.comparable) : kNaN;
+    const double events = effective_count(sums.events.weight, sums.events.squared_weight);
+    Cell cell = cell_of(std::clamp(estimate, 0.0, 1.0), sums.influence, events, has_clusters_);
+    const double rows = effective_count(sums.influence.shares, sums.influence.squared_shares);
+    if (!has_clusters_) cell.size.events = events_or_partners(events, rows);
+    if (sets_ > 1) cell.size.counted_twice = counted_twice_of(sums, rows);
+    return cell;
   }
 
  private:
@@ -88,8 +80,19 @@ class SmallStrata {
     return std::max<std::size_t>(count, 1);
   }
 
-  std::size_t sets_;
-  double pair_weight_;
+  double counted_twice_of(const PairSums& sums, double effective_rows) const {
+    const double share = reciprocal(sums.comparable), of_pairs = pair_weight_ * share;
+    if (!sums.tied)
+      return typically_counted_twice(of_pairs, 4 * reciprocal(effective_rows), kCorrelationInC,
+                                     sets_);
+    const double somers_d = sums.net * share;
+    const double variance_of_pair = (1 - *sums.tied * share - somers_d * somers_d) / 4;
+    return counted_twice(variance_of_pair * of_pairs, sums.influence.variance, sets_);
+  }
+
+  bool has_clusters_ = false;
+  std::size_t sets_ = 1;
+  double pair_weight_ = 0;
 };
 
 }  // namespace concordant
