@@ -104,14 +104,16 @@ py::object design(py::handle links, std::size_t width, std::array<double, 3> kno
   return found.array;
 }
 
-py::tuple net_benefit(const RisksAtHorizon& risks, py::handle cuts, py::handle odds,
-                      Request request) {
-  const auto limits = view<double>(cuts);
-  const double* prices = data<double>(odds, limits.size());
-  const FitArrays<BenefitCell> arrays(risks.sample, request, limits.size());
-  without_gil(risks.sample.threads(), [&](Workers& w) {
-    fit_net_benefit(risks, limits.data(), prices, arrays.output(), w);
-  });
+// `cuts` are models by thresholds.
+py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models, py::handle cuts,
+                       py::handle odds, Request request) {
+  const auto prices = view<double>(odds);
+  const double* limits = data<double>(cuts, models.size() * prices.size());
+  const Sample& sample = models.at(0)->sample;
+  for (const RisksAtHorizon* each : models) require(&each->sample == &sample, "the samples differ");
+  const ModelArrays<BenefitCell> arrays(sample, request, models.size(), prices.size());
+  without_gil(sample.threads(),
+              [&](Workers& w) { fit_net_benefits(models, limits, prices, arrays.output(), w); });
   return arrays.to_python();
 }
 
@@ -153,9 +155,9 @@ void bind_calibration(py::module_& m) {
   py::class_<RisksAtHorizon>(m, "RankedRisks")
       .def(py::init(&rank_risks), py::keep_alive<1, 2>())
       .def("calibration", &calibration)
-      .def("net_benefit", &net_benefit)
       .def("quantile", &quantile)
       .def("roc_points", &roc_points);
+  m.def("net_benefits", &net_benefits);
   m.def("distance_intervals", &intervals_of_distances);
   m.def("observed_over_expected", &observed_over_expected);
   m.def("group_risks", &group_risks);

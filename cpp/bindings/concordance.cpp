@@ -15,16 +15,31 @@ py::tuple fit_counts(const HeldSample& sample, PairOptions options, Request requ
 }
 
 py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::handle score,
-                      bool high_is_risk, Request request,
-                      const std::optional<HorizonArguments>& horizon) {
-  PairOptions options = pair_options(pairs);
-  const HorizonTimes times = horizon ? horizon_times(sample, *horizon) : HorizonTimes();
-  if (horizon) options.horizon = &times;
-  require(!horizon || options.weighting == Weighting::kUno, "only Uno's C has a horizon");
+                      bool high_is_risk, Request request) {
+  const PairOptions options = pair_options(pairs);
   const Column scores = column(score, sample.rows());
   return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
     fit_concordance(sample, options, scores, high_is_risk, out, workers);
   });
+}
+
+py::tuple concordances(const HeldSample& sample, const PairArguments& pairs,
+                       const std::vector<py::array>& models, bool high_is_risk, Request request,
+                       const std::optional<HorizonArguments>& horizon) {
+  PairOptions options = pair_options(pairs);
+  const HorizonTimes times = horizon ? horizon_times(sample, *horizon) : HorizonTimes();
+  if (horizon) options.horizon = &times;
+  require(!horizon || options.weighting == Weighting::kUno, "only Uno's C has a horizon");
+  std::vector<Column> scores;
+  for (const py::array& each : models) scores.push_back(column(each, sample.rows()));
+  const auto compare = [&]<class Count>(Count) {
+    const ModelArrays<ConcordanceCell<Count>> arrays(sample, request, scores.size());
+    sample.run([&](Workers& w) {
+      fit_concordances(sample, options, scores, high_is_risk, arrays.output(), w);
+    });
+    return arrays.to_python();
+  };
+  return counts_are_whole(sample, options) ? compare(std::int64_t{}) : compare(double{});
 }
 
 py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::handle starts,
@@ -79,6 +94,7 @@ void bind_concordance(py::module_& m) {
   declare_counts<std::int64_t>();
   declare_counts<double>();
   m.def("concordance", &concordance);
+  m.def("concordances", &concordances);
   m.def("antolini", &antolini);
   m.def("latest_event", &latest_event);
   m.def("latest_event", &latest_event_in_table);

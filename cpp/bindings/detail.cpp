@@ -48,7 +48,7 @@ py::tuple groups(const HeldSample& sample, const PairArguments& pairs, const Ran
                  bool with_matrix, Request request) {
   require(ranked.ranks.span().size() == sample.positions(), "array sizes differ");
   const PairOptions options = pair_options(pairs);
-  const Request of_cells{std::get<0>(request), std::get<1>(request), false, false};
+  const Request of_cells{std::get<0>(request), std::get<1>(request), false, false, false};
   const std::size_t cells = with_matrix ? ranked.count * ranked.count : 0;
   const FitArrays<GroupCell> matrix(sample, of_cells, cells);
   const FitArrays<Cell> gaps(sample, of_cells, cells);

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "bindings/sample.hpp"
-#include "inference/cell.hpp"
+#include "statistics/pairing.hpp"
 
 namespace concordant {
 
@@ -47,8 +47,9 @@ struct Records {
   Record* data = nullptr;
 };
 
-// Whether these are wanted: standard errors, cells by stratum, influence by row, and by unit.
-using Request = std::tuple<bool, bool, bool, bool>;
+// Whether these are wanted: standard errors, cells by stratum, influence by row, covariances
+// between models, and those within strata.
+using Request = std::tuple<bool, bool, bool, bool, bool>;
 
 template <class Record>
 class FitArrays {
@@ -56,34 +57,60 @@ class FitArrays {
   // Without a count there is one cell, and its array has no dimension.
   FitArrays(const Sample& sample, Request request, std::optional<std::size_t> count = {})
       : cells_(count ? Shape{*count} : Shape{}), out_{cells_.data, count.value_or(1)} {
-    const auto [errors, by_stratum, by_row, by_unit] = request;
+    const auto [errors, by_stratum, by_row, paired, paired_in_strata] = request;
     out_.with_errors = errors;
     if (by_stratum && sample.has_strata()) {
       const Records<Record> strata(count ? Shape{sample.strata(), *count} : Shape{sample.strata()});
       strata_ = strata.array;
       out_.strata = strata.data;
     }
-    const auto influences = [&](std::size_t size, py::object& array) {
-      const Output<double> made(count ? Shape{*count, size} : Shape{size});
-      array = made.array;
-      return made.data;
-    };
-    if (by_row) out_.by_row = influences(sample.rows(), by_row_);
-    if (by_unit && errors) out_.by_unit = influences(sample.units(), by_unit_);
-    if (out_.by_unit && out_.strata && sample.strata() > 1)
-      out_.by_position = influences(sample.positions(), by_position_);
+    if (!by_row) return;
+    const Output<double> influences(count ? Shape{*count, sample.rows()} : Shape{sample.rows()});
+    by_row_ = influences.array;
+    out_.by_row = influences.data;
   }
 
   const FitOutput<Record>& output() const { return out_; }
-  py::tuple to_python() const {
-    return py::make_tuple(cells_.array, strata_, by_row_, by_unit_, by_position_);
-  }
+  py::tuple to_python() const { return py::make_tuple(cells_.array, strata_, by_row_); }
 
  private:
   Records<Record> cells_;
   FitOutput<Record> out_;
-  py::object strata_ = py::none(), by_row_ = py::none(), by_unit_ = py::none(),
-             by_position_ = py::none();
+  py::object strata_ = py::none(), by_row_ = py::none();
+};
+
+template <class Record>
+class ModelArrays {
+ public:
+  ModelArrays(const Sample& sample, Request request, std::size_t models,
+              std::optional<std::size_t> count = {}) {
+    require(models > 0, "there is no model");
+    for (std::size_t m = 0; m < models; ++m)
+      out_.models.push_back(models_.emplace_back(sample, request, count).output());
+    const auto [errors, by_stratum, by_row, paired, paired_in_strata] = request;
+    if (!paired || !errors) return;
+    const auto matrices = [&](Shape shape, py::object& arrays) -> CovarianceOutput {
+      if (count) shape.insert(shape.begin(), *count);
+      const Output<double> covariance(shape), of_difference(shape);
+      arrays = py::make_tuple(covariance.array, of_difference.array);
+      return {covariance.data, of_difference.data};
+    };
+    out_.overall = matrices({models, models}, overall_);
+    if (paired_in_strata && out_.models[0].strata)
+      out_.strata = matrices({sample.strata(), models, models}, strata_);
+  }
+
+  const ModelsOutput<Record>& output() const { return out_; }
+  py::tuple to_python() const {
+    py::list models;
+    for (const FitArrays<Record>& each : models_) models.append(each.to_python());
+    return py::make_tuple(models, overall_, strata_);
+  }
+
+ private:
+  std::vector<FitArrays<Record>> models_;
+  ModelsOutput<Record> out_;
+  py::object overall_ = py::none(), strata_ = py::none();
 };
 
 // Runs statistic(output, workers) without the GIL.

@@ -8,12 +8,12 @@
 namespace concordant {
 namespace {
 
-std::unique_ptr<SortedMarker> sort_marker(const HeldSample& sample, py::handle marker,
-                                          bool high_is_risk, bool within_strata, double tolerance) {
+std::shared_ptr<SortedMarker> sort_marker(const HeldSample& sample, py::handle marker,
+                                          bool high_is_risk, bool within_strata) {
   const StridedColumn values = strided_column(marker, sample.rows());
   return sample.run([&](Workers& workers) {
-    return std::make_unique<SortedMarker>(sample.sorted(workers), values, high_is_risk,
-                                          within_strata, tolerance, workers);
+    return std::make_shared<SortedMarker>(sample.sorted(workers), values, high_is_risk,
+                                          within_strata, 0, workers);
   });
 }
 
@@ -24,9 +24,9 @@ py::tuple pickle_marker(const SortedMarker& marker) {
                         static_cast<int>(marker.kind));
 }
 
-std::unique_ptr<SortedMarker> unpickle_marker(const py::tuple& state) {
+std::shared_ptr<SortedMarker> unpickle_marker(const py::tuple& state) {
   const std::size_t size = py::len(state[0]);
-  auto marker = std::make_unique<SortedMarker>(size, static_cast<NumberKind>(state[3].cast<int>()));
+  auto marker = std::make_shared<SortedMarker>(size, static_cast<NumberKind>(state[3].cast<int>()));
   std::copy_n(data<Row>(state[0], size), size, marker->positions.data());
   std::copy_n(data<Mark>(state[1], size), size, marker->marks.data());
   std::copy_n(data<std::uint64_t>(state[2], size), size, marker->values.data());
@@ -67,10 +67,10 @@ struct RocArrays {
   Output<double> sensitivity, specificity;
 };
 
-std::shared_ptr<CensoringGroups> score_groups(const HeldSample& sample,
-                                              const HorizonArguments& horizon,
-                                              const std::vector<const SortedMarker*>& markers) {
-  for (const SortedMarker* each : markers) require_same_rows(sample, *each);
+std::shared_ptr<CensoringGroups> score_groups(
+    const HeldSample& sample, const HorizonArguments& horizon,
+    const std::vector<std::shared_ptr<SortedMarker>>& markers) {
+  for (const auto& each : markers) require_same_rows(sample, *each);
   require(!markers.empty() && !sample.has_entry(), "groups need a marker, and take no entry");
   const HorizonTimes times = horizon_times(sample, horizon);
   return std::make_shared<CensoringGroups>(sample.run(
@@ -117,13 +117,32 @@ py::object obstacles(const HeldSample& sample, const HorizonArguments& horizons)
   return emptied;
 }
 
-py::tuple auc(const HeldSample& sample, const HorizonArguments& horizons,
-              const SortedMarker& marker, Request request) {
-  require_same_rows(sample, marker);
+// It keeps alive the arrays that the markers read.
+struct HeldMarkers : Markers {
+  std::vector<std::vector<py::array>> arrays;
+  unsigned threads;
+};
+
+HeldMarkers make_markers(const HeldSample& sample,
+                         const std::vector<std::vector<py::array>>& models, bool high_is_risk,
+                         double tolerance) {
+  std::vector<std::vector<StridedColumn>> columns;
+  for (const auto& model : models) {
+    columns.emplace_back();
+    for (const py::array& each : model)
+      columns.back().push_back(strided_column(each, sample.rows()));
+  }
+  return {{sample, std::move(columns), high_is_risk, tolerance}, models, sample.threads()};
+}
+
+py::tuple aucs(const HeldSample& sample, const HorizonArguments& horizons,
+               const HeldMarkers& markers, bool by_score, Request request) {
+  require(markers.positions() == sample.positions(), "array sizes differ");
+  require(!by_score || !sample.has_entry(), "groups take no entry");
   const HorizonTimes times = horizon_times(sample, horizons);
-  return fit<HorizonCell>(sample, request, times.first.size(), [&](const auto& out, Workers& w) {
-    fit_auc(sample, times, marker, out, w);
-  });
+  const ModelArrays<HorizonCell> arrays(sample, request, markers.models(), times.first.size());
+  sample.run([&](Workers& w) { fit_aucs(sample, times, markers, by_score, arrays.output(), w); });
+  return arrays.to_python();
 }
 
 py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
@@ -185,24 +204,27 @@ PredictedColumn predicted_column(const py::array& given, std::size_t rows) {
 }
 
 py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
-                const std::vector<py::array>& predictions, bool of_survival, py::handle shares,
-                std::size_t cells, std::array<Request, 3> requests) {
+                const std::vector<std::vector<py::array>>& models, bool of_survival,
+                py::handle shares, bool with_integral, Request request, bool pairs_scaled) {
   const HorizonTimes times = horizon_times(sample, horizons);
-  const std::size_t count = times.first.size();
-  require(predictions.size() == count && count <= cells && cells <= count + 1,
-          "array sizes differ");
-  std::vector<PredictedColumn> columns;
-  for (const py::array& each : predictions)
-    columns.push_back(predicted_column(each, sample.rows()));
+  const std::size_t count = times.first.size(), cells = count + with_integral;
+  std::vector<std::vector<PredictedColumn>> columns(models.size());
+  std::vector<Predictions> predictions;
+  for (std::size_t m = 0; m < models.size(); ++m) {
+    require(models[m].size() == count, "array sizes differ");
+    for (const py::array& each : models[m])
+      columns[m].push_back(predicted_column(each, sample.rows()));
+    predictions.push_back({columns[m], of_survival});
+  }
   const double* share = data<double>(shares, count);
-  const FitArrays<HorizonCell> score(sample, requests[0], cells), null(sample, requests[1], cells),
-      scaled(sample, requests[2], cells);
-  require(score.output().needs_influence() ||
-              !(null.output().needs_influence() || scaled.output().needs_influence()),
-          "requests disagree");
+  const auto [errors, by_stratum, by_row, paired, paired_in_strata] = request;
+  const Request of_null{errors, by_stratum, false, false, false};
+  const Request of_scaled{errors, by_stratum, false, paired && pairs_scaled, paired_in_strata};
+  const ModelArrays<HorizonCell> score(sample, request, models.size(), cells),
+      null(sample, of_null, models.size(), cells), scaled(sample, of_scaled, models.size(), cells);
   sample.run([&](Workers& w) {
-    fit_brier(sample, times, {columns, of_survival}, share,
-              {score.output(), null.output(), scaled.output()}, w);
+    fit_brier(sample, times, predictions, share, {score.output(), null.output(), scaled.output()},
+              w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());
 }
@@ -216,16 +238,21 @@ void bind_horizons(py::module_& m) {
        CONCORDANT_FIELD(HorizonCell, effective_controls),
        CONCORDANT_FIELD(HorizonCell, case_weight), CONCORDANT_FIELD(HorizonCell, control_weight),
        CONCORDANT_FIELD(HorizonCell, is_followed), CONCORDANT_FIELD(HorizonCell, is_obstructed)});
-  py::class_<SortedMarker>(m, "SortedMarker")
+  py::class_<SortedMarker, std::shared_ptr<SortedMarker>>(m, "SortedMarker")
       .def(py::init(&sort_marker), "sample"_a, "marker"_a, "high_is_risk"_a,
-           "within_strata"_a = true, "tolerance"_a = 0.0)
+           "within_strata"_a = true)
       .def(py::pickle(&pickle_marker, &unpickle_marker));
   py::class_<CensoringGroups, std::shared_ptr<CensoringGroups>>(m, "ScoreGroups")
       .def(py::init(&score_groups));
+  py::class_<HeldMarkers>(m, "Markers")
+      .def(py::init(&make_markers), py::keep_alive<1, 2>())
+      .def("at", [](const HeldMarkers& markers, std::size_t horizon) {
+        return without_gil(markers.threads, [&](Workers& w) { return markers.at(horizon, w); });
+      });
   m.def("horizon_sizes", &horizon_sizes);
   m.def("censoring_weights", &censoring_weights);
   m.def("obstacles", &obstacles);
-  m.def("auc", &auc);
+  m.def("aucs", &aucs);
   m.def("roc_curve", &roc_curve);
   m.def("accuracy", &accuracy);
   m.def("heagerty_curve", &heagerty_curve);

@@ -68,19 +68,7 @@ py::tuple covariance(const std::vector<py::array>& influences, unsigned threads)
   for (const py::array& each : influences) vectors.push_back(data<double>(each, units));
   const Output<double> matrix(Shape{count, count}), of_difference(Shape{count, count});
   without_gil(threads, [&](Workers& w) {
-    fill_covariance(vectors, units, matrix.data, of_difference.data, w);
-  });
-  return py::make_tuple(matrix.array, of_difference.array);
-}
-
-py::tuple covariances(const HeldSample& sample, const std::vector<py::array>& influences) {
-  std::vector<const double*> vectors;
-  for (const py::array& each : influences)
-    vectors.push_back(data<double>(each, sample.positions()));
-  const Shape shape{sample.strata(), vectors.size(), vectors.size()};
-  const Output<double> matrix(shape), of_difference(shape);
-  sample.run([&](Workers& w) {
-    fill_covariances(vectors, sample.sorted(w), matrix.data, of_difference.data, w);
+    fill_covariance(vectors, units, {matrix.data, of_difference.data}, w);
   });
   return py::make_tuple(matrix.array, of_difference.array);
 }
@@ -125,7 +113,6 @@ void bind_inference(py::module_& m) {
   m.def("intervals", &intervals);
   m.def("adjusted_errors", &adjusted_errors);
   m.def("covariance", &covariance, "influences"_a, "threads"_a);
-  m.def("covariances_by_stratum", &covariances);
   m.def("student_two_tails", py::vectorize(student_two_tails), "t"_a, "freedom"_a);
   m.def("student_limit", py::vectorize(student_limit), "tails"_a, "freedom"_a, "normal"_a);
 

@@ -87,7 +87,7 @@ std::vector<double> newton_step(const Timeline& sample, Range stratum, std::size
     columns.push_back(column);
   }
   std::vector<double> information(models * models), unused(models * models);
-  fill_covariance(columns, size, information.data(), unused.data(), workers);
+  fill_covariance(columns, size, {information.data(), unused.data()}, workers);
 
   double trace = 0;
   for (std::size_t a = 0; a < models; ++a) trace += information[a * models + a];

@@ -32,24 +32,25 @@ HorizonMetric losses(Predictions predictions, const Row* rows, const OwnLosses* 
 // Divides both losses by N.
 class Means {
  public:
-  Means(const Timeline& sample, const BrierOutput& out, Workers& workers)
-      : sample_(sample), out_(out), sizes_(sample.strata()), size_terms_(sample.size()) {
+  Means(const Timeline& sample, Workers& workers)
+      : sample_(sample), sizes_(sample.strata()), size_terms_(sample.size()) {
     for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
       sizes_[s] = fill_size_terms(sample, stratum, size_terms_.data());
     });
   }
 
   // Only the strata that are followed count. The others' terms must be 0.
-  void record(std::size_t cell, const HorizonSizes* sizes, const Term* terms, const OwnLosses* all,
-              Workers& workers) const {
-    const OwnParts* own = all ? all->at(cell) : nullptr;
+  void record(std::size_t cell, const HorizonSizes* sizes, const Term* terms,
+              const BrierModel& model, Workers& workers) const {
+    const BrierOutput& out = model.out;
+    const OwnParts* own = model.own ? model.own->at(cell) : nullptr;
     std::vector<double> fewer_sizes;
     std::vector<OwnParts> fewer_own;
     for (std::size_t s = 0; s < sample_.strata(); ++s) {
       const std::size_t at = cell * sample_.strata() + s;
-      out_.score.totals[at] = {out_.relative.totals[at].numerator, sizes_[s] * sizes[s].followed};
-      out_.null.totals[at] = {out_.relative.totals[at].denominator, sizes_[s] * sizes[s].followed};
-      if (sizes[s].followed > 0 || !out_.score.wants(cell)) continue;
+      out.score.totals[at] = {out.relative.totals[at].numerator, sizes_[s] * sizes[s].followed};
+      out.null.totals[at] = {out.relative.totals[at].denominator, sizes_[s] * sizes[s].followed};
+      if (sizes[s].followed > 0 || !out.score.wants(cell)) continue;
       if (fewer_sizes.empty()) {
         fewer_sizes.assign(size_terms_.span().begin(), size_terms_.span().end());
         if (own) fewer_own.assign(own, own + sample_.size());
@@ -62,65 +63,86 @@ class Means {
     const double* size = fewer_sizes.empty() ? size_terms_.data() : fewer_sizes.data();
     const auto of_score = [=](std::size_t p) { return Term{terms[p].numerator, size[p]}; };
     const auto of_null = [=](std::size_t p) { return Term{terms[p].denominator, size[p]}; };
-    out_.score.record(sample_, cell, of_score, workers, own);
-    out_.null.record(sample_, cell, of_null, workers);
-    out_.relative.record(sample_, cell, [=](std::size_t p) { return terms[p]; }, workers, own);
+    out.score.record(sample_, cell, of_score, workers, own);
+    out.null.record(sample_, cell, of_null, workers);
+    out.relative.record(sample_, cell, [=](std::size_t p) { return terms[p]; }, workers, own);
   }
 
  private:
   const Timeline& sample_;
-  const BrierOutput& out_;
   std::vector<double> sizes_;
   Buffer<double> size_terms_;
 };
 
-}  // namespace
-
-void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
-                    const Row* rows, const OwnLosses* own, const double* shares,
-                    HorizonSizes* sizes, const BrierOutput& out, Workers& workers) {
-  const Means means(sample, out, workers);
+// The horizons' weighted sum, over the strata that are followed to all of them. `summed` has its
+// terms, if any are wanted.
+void record_sum(const Timeline& sample, std::size_t horizons, const double* shares,
+                const HorizonSizes* sizes, const Means& means, const BrierModel& model,
+                Term* summed, Workers& workers) {
   const std::size_t strata = sample.strata();
-  const bool with_terms = out.score.wanted > 0;
-  Buffer<Term> summed;
-  if (out.score.wants(horizons.count)) summed = Buffer<Term>(sample.size());
-
-  // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
-  const std::size_t lanes = horizons.count >= workers.count() ? workers.count() : 1;
-  const HorizonMetric metric = losses(predictions, rows, own);
-  std::vector<HorizonWork> work(lanes);
-  std::vector<const Term*> terms(lanes);
-  for (std::size_t first = 0; first < horizons.count; first += lanes) {
-    const std::size_t count = std::min(lanes, horizons.count - first);
-    for_each_or_share(count, 1, workers, [&](std::size_t lane, Workers& crew, unsigned) {
-      const std::size_t h = first + lane;
-      terms[lane] = work[lane].run(sample, horizons, h, metric, with_terms, sizes + h * strata,
-                                   out.relative.totals + h * strata, crew);
-      means.record(h, sizes + h * strata, terms[lane], own, crew);
-    });
-    for_each_chunk(summed.span().size(), workers, [&](Range chunk) {
-      Term* sums = summed.data();
-      if (first == 0) std::fill(sums + chunk.begin, sums + chunk.end, Term{});
-      for (std::size_t lane = 0; lane < count; ++lane) {
-        const Term* of_lane = terms[lane];
-        const double share = shares[first + lane];
-        for (std::size_t p = chunk.begin; p < chunk.end; ++p) sums[p] += of_lane[p] * share;
-      }
-    });
-  }
-
+  Term* totals = model.out.relative.totals;
   std::vector<HorizonSizes> throughout(strata, {.followed = 1});
   for (std::size_t s = 0; s < strata; ++s) {
     Term total{};
-    for (std::size_t h = 0; h < horizons.count; ++h) {
-      total += out.relative.totals[h * strata + s] * shares[h];
+    for (std::size_t h = 0; h < horizons; ++h) {
+      total += totals[h * strata + s] * shares[h];
       throughout[s].followed *= sizes[h * strata + s].followed;
     }
-    out.relative.totals[horizons.count * strata + s] = total * throughout[s].followed;
-    if (throughout[s].followed == 0 && summed.data())
-      std::fill_n(summed.data() + sample.bounds[s], sample.stratum(s).size(), Term{});
+    totals[horizons * strata + s] = total * throughout[s].followed;
+    if (throughout[s].followed == 0 && summed)
+      std::fill_n(summed + sample.bounds[s], sample.stratum(s).size(), Term{});
   }
-  means.record(horizons.count, throughout.data(), summed.data(), own, workers);
+  means.record(horizons, throughout.data(), summed, model, workers);
+}
+
+}  // namespace
+
+void evaluate_brier(const FollowedSample& sample, const Horizons& horizons,
+                    std::span<const BrierModel> models, const double* shares, HorizonSizes* sizes,
+                    const std::function<void(std::size_t)>& finish, Workers& workers) {
+  const Means means(sample, workers);
+  const std::size_t strata = sample.strata();
+  const bool with_terms = models[0].out.score.wanted > 0;
+  std::vector<Buffer<Term>> summed(models.size());
+  for (Buffer<Term>& each : summed) {
+    if (models[0].out.score.wants(horizons.count)) each = Buffer<Term>(sample.size());
+  }
+
+  // Horizons run in rounds, so that their terms are summed in one order whatever the threads.
+  const std::size_t at_once = horizons_at_once(horizons.count, models.size(), workers);
+  PerWorker<HorizonWork> work(workers);
+  std::vector<Buffer<Term>> terms(at_once * models.size());
+  for (std::size_t first = 0; first < horizons.count; first += at_once) {
+    const std::size_t count = std::min(at_once, horizons.count - first);
+    for_each_or_share(count * models.size(), 1, workers,
+                      [&](std::size_t task, Workers& own_workers, unsigned worker) {
+                        const std::size_t h = first + task / models.size();
+                        const BrierModel& model = models[task % models.size()];
+                        std::vector<HorizonSizes> own_sizes(strata);
+                        const Term* found = work[worker].run(
+                            sample, horizons, h, losses(model.predictions, model.rows, model.own),
+                            with_terms, own_sizes.data(), model.out.relative.totals + h * strata,
+                            own_workers);
+                        means.record(h, own_sizes.data(), found, model, own_workers);
+                        if (task % models.size() == 0)
+                          std::copy(own_sizes.begin(), own_sizes.end(), sizes + h * strata);
+                        if (summed[0].data()) work[worker].swap_terms(terms[task]);
+                      });
+    for_each_chunk(summed[0].span().size(), workers, [&](Range chunk) {
+      for (std::size_t task = 0; task < count * models.size(); ++task) {
+        const std::size_t h = first + task / models.size();
+        const Term* of_horizon = terms[task].data();
+        Term* sums = summed[task % models.size()].data();
+        if (h == 0) std::fill(sums + chunk.begin, sums + chunk.end, Term{});
+        const double share = shares[h];
+        for (std::size_t p = chunk.begin; p < chunk.end; ++p) sums[p] += of_horizon[p] * share;
+      }
+    });
+    for (std::size_t h = first; h < first + count; ++h) finish(h);
+  }
+  for (std::size_t m = 0; m < models.size(); ++m)
+    record_sum(sample, horizons.count, shares, sizes, means, models[m], summed[m].data(), workers);
+  finish(horizons.count);
 }
 
 }  // namespace concordant

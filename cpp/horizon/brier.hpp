@@ -29,11 +29,23 @@ struct BrierOutput {
 
 struct OwnLosses;
 
-// `rows` has the row whose prediction stands for each position, and in a life table `own` has what
-// its other rows add. `shares` are the horizons' weights in that sum, and `sizes` is horizons by
-// strata.
-void evaluate_brier(const FollowedSample& sample, const Horizons& horizons, Predictions predictions,
-                    const Row* rows, const OwnLosses* own, const double* shares,
-                    HorizonSizes* sizes, const BrierOutput& out, Workers& workers);
+struct BrierModel {
+  Predictions predictions;
+  const Row* rows;       // The row whose prediction stands for each position.
+  const OwnLosses* own;  // In a life table, what the position's other rows add.
+  BrierOutput out;
+};
+
+// How many horizons are worked on together, so that every thread has one of some model's.
+inline std::size_t horizons_at_once(std::size_t horizons, std::size_t models,
+                                    const Workers& workers) {
+  return horizons * models >= workers.count() ? (workers.count() + models - 1) / models : 1;
+}
+
+// `shares` are the horizons' weights in that sum, and `sizes` is horizons by strata. It calls
+// finish(cell) for each cell in turn, before `horizons_at_once` further ones are written.
+void evaluate_brier(const FollowedSample& sample, const Horizons& horizons,
+                    std::span<const BrierModel> models, const double* shares, HorizonSizes* sizes,
+                    const std::function<void(std::size_t)>& finish, Workers& workers);
 
 }  // namespace concordant

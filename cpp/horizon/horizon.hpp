@@ -42,6 +42,7 @@ struct RatioOutput {
   std::size_t wanted = 0;
   InfluenceSums* pooled = nullptr;
   InfluenceOutput influence = {};
+  std::size_t held = 1;  // Cells of the influences by unit and by position; see FitOutput.
 
   bool wants(std::size_t cell) const { return cell < wanted; }
 
@@ -53,10 +54,13 @@ struct RatioOutput {
     const auto part = [cell](auto* table, std::size_t width) {
       return table ? table + cell * width : nullptr;
     };
+    const auto slot = [this, cell](double* table, std::size_t width) {
+      return table ? table + cell % held * width : nullptr;
+    };
     const InfluenceOutput own{part(influence.by_stratum, sample.strata()),
-                              part(influence.by_unit, sample.unit_count),
+                              slot(influence.by_unit, sample.unit_count),
                               part(influence.by_row, sample.rows),
-                              part(influence.by_position, sample.size()), influence.order};
+                              slot(influence.by_position, sample.size()), influence.order};
     *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
                                      term_at, own, workers, own_parts);
   }
@@ -70,6 +74,9 @@ class HorizonWork {
   Term* run(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
             const HorizonMetric& metric, bool with_terms, HorizonSizes* sizes, Term* totals,
             Workers& workers);
+
+  // Hands over the latest terms, in exchange for other memory.
+  void swap_terms(Buffer<Term>& other) { std::swap(terms_, other); }
 
  private:
   Buffer<RoleWeight> weights_;

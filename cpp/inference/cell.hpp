@@ -49,11 +49,23 @@ struct FitOutput {
   Record* cells;
   std::size_t count = 1;
   bool with_errors = false;
-  Record* strata = nullptr;       // Strata by cells.
-  double* by_unit = nullptr;      // Cells by independent units: influences, for covariances.
-  double* by_row = nullptr;       // Cells by rows.
-  double* by_position = nullptr;  // Cells by positions: for covariances within several strata.
+  Record* strata = nullptr;  // Strata by cells.
+  double* by_row = nullptr;  // Cells by rows: their influences.
+  std::size_t cells_in_stratum = count;
 
+  // Room for the influences that Pairing needs: for `held` cells, which later ones overwrite.
+  double* by_unit = nullptr;
+  double* by_position = nullptr;  // Within each of several strata.
+  std::size_t held = 1;
+
+  FitOutput only(std::size_t cell, std::size_t rows) const {
+    FitOutput one = *this;
+    one.cells += cell;
+    one.count = 1;
+    if (strata) one.strata += cell;
+    if (by_row) one.by_row += cell * rows;
+    return one;
+  }
   bool needs_rows() const { return by_unit || by_row; }
   bool needs_influence() const { return with_errors || by_row; }
 };

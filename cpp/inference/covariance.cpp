@@ -5,11 +5,11 @@
 namespace concordant {
 namespace {
 
-struct PairSums {
+struct Products {
   double product = 0;
   double squared_gap = 0;
 
-  PairSums& operator+=(const PairSums& other) {
+  Products& operator+=(const Products& other) {
     product += other.product;
     squared_gap += other.squared_gap;
     return *this;
@@ -17,7 +17,7 @@ struct PairSums {
 };
 
 // Separate sums in fixed lanes vectorise, and round the same way with or without vectors.
-PairSums sum_pair(const double* first, const double* second, Range units) {
+Products sum_pair(const double* first, const double* second, Range units) {
   constexpr std::size_t kLanes = 8;
   double products[kLanes] = {};
   double gaps[kLanes] = {};
@@ -32,7 +32,7 @@ PairSums sum_pair(const double* first, const double* second, Range units) {
     }
     for (; i < units.end; ++i) add(i, 0);
   });
-  PairSums sums;
+  Products sums;
   for (std::size_t lane = 0; lane < kLanes; ++lane) sums += {products[lane], gaps[lane]};
   return sums;
 }
@@ -40,11 +40,12 @@ PairSums sum_pair(const double* first, const double* second, Range units) {
 }  // namespace
 
 void fill_covariance(std::span<const double* const> influences, std::size_t units,
-                     double* covariance, double* of_difference, Workers& workers) {
+                     CovarianceOutput out, Workers& workers) {
   const std::size_t count = influences.size();
+  double *covariance = out.covariance, *of_difference = out.of_difference;
   const auto fill_line = [&](std::size_t a, Workers& team) {
     for (std::size_t b = 0; b <= a; ++b) {
-      const auto sums = sum_over_chunks<PairSums>({0, units}, team, [&](Range chunk) {
+      const auto sums = sum_over_chunks<Products>({0, units}, team, [&](Range chunk) {
         return sum_pair(influences[a], influences[b], chunk);
       });
       covariance[a * count + b] = covariance[b * count + a] = sums.product;
@@ -56,12 +57,12 @@ void fill_covariance(std::span<const double* const> influences, std::size_t unit
 }
 
 void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
-                      double* covariance, double* of_difference, Workers& workers) {
+                      CovarianceOutput out, Workers& workers) {
   const std::size_t size = influences.size() * influences.size();
   for_each_stratum(sample, workers, [&](std::size_t s, Range positions, Workers& team) {
     std::vector<const double*> own;
     for (const double* each : influences) own.push_back(each + positions.begin);
-    fill_covariance(own, positions.size(), covariance + s * size, of_difference + s * size, team);
+    fill_covariance(own, positions.size(), out.from(s * size), team);
   });
 }
 

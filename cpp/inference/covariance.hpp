@@ -7,13 +7,23 @@
 
 namespace concordant {
 
-// From each statistic's influence by unit, fills two square matrices: the covariance, and the
-// variance of each difference. Taken from the covariance, that would cancel for near twins.
+// Square matrices. Taken from the covariance, the variance of a difference would cancel for near
+// twins.
+struct CovarianceOutput {
+  double* covariance = nullptr;
+  double* of_difference = nullptr;
+
+  CovarianceOutput from(std::size_t entry) const {
+    return {covariance + entry, of_difference + entry};
+  }
+};
+
+// From each statistic's influence by unit.
 void fill_covariance(std::span<const double* const> influences, std::size_t units,
-                     double* covariance, double* of_difference, Workers& workers);
+                     CovarianceOutput out, Workers& workers);
 
 // The same for each stratum, from influences by position. The matrices follow one another.
 void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
-                      double* covariance, double* of_difference, Workers& workers);
+                      CovarianceOutput out, Workers& workers);
 
 }  // namespace concordant

@@ -48,52 +48,64 @@ double null_optimism(std::span<const HorizonSizes> counted, const HorizonSizes* 
   return strata > 1 && loss.apparent > 0 ? 1 + loss.hidden / loss.apparent : 1;
 }
 
-// `rows` has the row whose prediction stands for each position.
+// `models` lack only their output.
 template <class At>
-void fit_losses(const At& at, Predictions predictions, const Row* rows, const OwnLosses* own_losses,
+void fit_losses(const Sample& sample, const At& at, std::vector<BrierModel> models,
                 const double* shares, const BrierFitOutput& out, Workers& workers) {
   const std::size_t count = at.horizons.count, strata = at.sample.strata();
-  Ratios score(at, count + 1, out.score), null(at, count + 1, out.null),
-      relative(at, count + 1, out.scaled);
-  std::vector<HorizonSizes> sizes((count + 1) * strata);
-  evaluate_brier(at.sample, at.horizons, predictions, rows, own_losses, shares, sizes.data(),
-                 {score.output(), null.output(), relative.output()}, workers);
-
-  // The mean rests on the events of its last horizon, and on the strata that are followed at all.
-  const std::size_t last = at.latest;
-  for (std::size_t s = 0; s < strata; ++s) {
-    HorizonSizes& of_mean = sizes[count * strata + s] = sizes[last * strata + s];
-    for (std::size_t h = 0; h < count; ++h) of_mean.followed *= sizes[h * strata + s].followed;
+  const std::size_t held = horizons_at_once(count, models.size(), workers);
+  const Pairing of_score(sample, out.score, held), of_scaled(sample, out.scaled, held);
+  std::vector<std::array<Ratios, 3>>
+      ratios;  // The score, the null model's, and one over the other.
+  ratios.reserve(models.size());
+  for (std::size_t m = 0; m < models.size(); ++m) {
+    ratios.push_back({Ratios(at, count + 1, of_score[m]), Ratios(at, count + 1, out.null.models[m]),
+                      Ratios(at, count + 1, of_scaled[m])});
+    models[m].out = {ratios[m][0].output(), ratios[m][1].output(), ratios[m][2].output()};
   }
-  for (std::size_t cell = 0; cell < out.score.count; ++cell) {
+
+  std::vector<HorizonSizes> sizes((count + 1) * strata);
+  const auto finish = [&](std::size_t cell) {
+    if (cell == of_score[0].count) return;
+    // The mean rests on the events of its last horizon, and on the strata that are followed at all.
+    for (std::size_t s = 0; cell == count && s < strata; ++s) {
+      HorizonSizes& of_mean = sizes[count * strata + s] = sizes[at.latest * strata + s];
+      for (std::size_t h = 0; h < count; ++h) of_mean.followed *= sizes[h * strata + s].followed;
+    }
     const std::span<const HorizonSizes> own(sizes.data() + cell * strata, strata);
-    for (const Ratios* each : {&score, &null, &relative})
-      each->finish(cell, cell < count ? cell : last, own.data(), Pooling::kMean);
-    if (strata == 1) continue;
     const double whole[] = {1};
     const double optimism = cell < count ? null_optimism(own, own.data(), whole)
                                          : null_optimism(own, sizes.data(), {shares, count});
-    null.scale_overall(cell, optimism);
-    relative.scale_overall(cell, 1 / optimism);
-  }
-  complement(out.scaled, at.sample);
+    for (const std::array<Ratios, 3>& of_model : ratios) {
+      for (const Ratios& each : of_model)
+        each.finish(cell, cell < count ? cell : at.latest, own.data(), Pooling::kMean);
+      if (optimism == 1) continue;
+      of_model[1].scale_overall(cell, optimism);
+      of_model[2].scale_overall(cell, 1 / optimism);
+    }
+    of_score.pair(cell, workers);
+    of_scaled.pair(cell, workers);
+  };
+  evaluate_brier(at.sample, at.horizons, models, shares, sizes.data(), finish, workers);
+  for (const FitOutput<HorizonCell>& each : out.scaled.models) complement(each, at.sample);
 }
 
 }  // namespace
 
-void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
+void fit_brier(const Sample& sample, const HorizonTimes& times, std::span<const Predictions> models,
                const double* shares, const BrierFitOutput& out, Workers& workers) {
-  const bool needs_rows =
-      out.score.needs_rows() || out.null.needs_rows() || out.scaled.needs_rows();
+  const bool needs_rows = out.score.models[0].by_row || models.size() > 1;
   const std::size_t sums = times.first.size() + 1;
   if (const LifeTable* table = table_for_horizons(sample, times, sums, needs_rows, workers)) {
     const CohortAtHorizons at(*table, times, workers);
-    const OwnLosses own(table->view(), at.sample, at.horizons, predictions, shares, workers);
-    fit_losses(at, predictions, own.examples.data(), &own, shares, out, workers);
-  } else {
-    const AtHorizons at(sample, times, workers);
-    fit_losses(at, predictions, at.order.data(), nullptr, shares, out, workers);
+    const OwnLosses own(table->view(), at.sample, at.horizons, models[0], shares, workers);
+    return fit_losses(sample, at, {{models[0], own.examples.data(), &own, {}}}, shares, out,
+                      workers);
   }
+  const AtHorizons at(sample, times, workers);
+  std::vector<BrierModel> by_row;
+  for (const Predictions& each : models) by_row.push_back({each, at.order.data(), nullptr, {}});
+  fit_losses(sample, at, by_row, shares, out, workers);
 }
 
 }  // namespace concordant

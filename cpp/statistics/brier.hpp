@@ -3,17 +3,18 @@
 
 #include "horizon/brier.hpp"
 #include "statistics/horizons.hpp"
+#include "statistics/pairing.hpp"
 
 namespace concordant {
 
 struct BrierFitOutput {
-  FitOutput<HorizonCell> score, null, scaled;
+  ModelsOutput<HorizonCell> score, null, scaled;
 };
 
 // There is a cell for each horizon, and then one for their mean weighted by `shares` if the
 // output has room for it. The scaled score's influences have the opposite
 // sign.
-void fit_brier(const Sample& sample, const HorizonTimes& times, Predictions predictions,
+void fit_brier(const Sample& sample, const HorizonTimes& times, std::span<const Predictions> models,
                const double* shares, const BrierFitOutput& out, Workers& workers);
 
 }  // namespace concordant

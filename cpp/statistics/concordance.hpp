@@ -6,6 +6,7 @@
 #include "pairs/by_score.hpp"
 #include "pairs/finish.hpp"
 #include "pairs/pair_counts.hpp"
+#include "statistics/pairing.hpp"
 #include "statistics/pairs.hpp"
 
 namespace concordant {
@@ -27,6 +28,16 @@ template <class Count>
 void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
                      bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
                      Workers& workers);
+
+template <class Count>
+void fit_concordances(const Sample& sample, PairOptions options, std::span<const Column> scores,
+                      bool high_is_risk, const ModelsOutput<ConcordanceCell<Count>>& out,
+                      Workers& workers) {
+  const Pairing pairing(sample, out);
+  for (std::size_t m = 0; m < scores.size(); ++m)
+    fit_concordance(sample, options, scores[m], high_is_risk, pairing[m], workers);
+  pairing.pair(0, workers);
+}
 
 // Predicted survival, with a column for each time of a grid.
 struct SurvivalCurves {

@@ -175,7 +175,7 @@ RatioOutput Ratios::output() {
   if (!out_.needs_influence()) return {totals_.data()};
   const InfluenceOutput influence{by_stratum_.empty() ? nullptr : by_stratum_.data(), out_.by_unit,
                                   out_.by_row, out_.by_position, order_};
-  return {totals_.data(), out_.count, pooled_.data(), influence};
+  return {totals_.data(), out_.count, pooled_.data(), influence, out_.held};
 }
 
 void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
@@ -190,11 +190,11 @@ void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* 
     if (!out_.strata) continue;
     const InfluenceSums influence =
         by_stratum_.empty() ? pooled_[ratio] : by_stratum_[ratio * strata + s];
-    out_.strata[s * out_.count + ratio] = cell_of(Pool({sizes + s, 1}, {totals + s, 1}, pooling),
-                                                  influence, has_obstacle, pooling, sample);
+    out_.strata[s * out_.cells_in_stratum + ratio] = cell_of(
+        Pool({sizes + s, 1}, {totals + s, 1}, pooling), influence, has_obstacle, pooling, sample);
     if (out_.by_position) {
       const Range own = sample.stratum(s);
-      scale(out_.by_position + ratio * sample.size() + own.begin, own.size(),
+      scale(out_.by_position + ratio % out_.held * sample.size() + own.begin, own.size(),
             correction(sizes[s].rows));
     }
   }
@@ -221,7 +221,7 @@ void Ratios::scale_overall(std::size_t ratio, double factor) const {
 
 void Ratios::scale_influence(std::size_t ratio, double factor) const {
   const std::size_t units = at_.sample.unit_count, rows = at_.sample.rows;
-  if (out_.by_unit) scale(out_.by_unit + ratio * units, units, factor);
+  if (out_.by_unit) scale(out_.by_unit + ratio % out_.held * units, units, factor);
   const bool is_defined = !std::isnan(out_.cells[ratio].cell.estimate);
   if (out_.by_row) scale(out_.by_row + ratio * rows, rows, is_defined ? factor : kNaN);
 }

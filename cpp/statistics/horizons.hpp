@@ -15,6 +15,13 @@ struct HorizonTimes {
   std::vector<Key> first, last;
   std::vector<double> inverse;       // With a supplied curve, 1 / G for its controls; 0 if unknown.
   std::vector<SharedGroups> groups;  // For each horizon, if censoring goes by score.
+
+  HorizonTimes only(std::size_t h) const {
+    HorizonTimes one{{first[h]}, {last[h]}, {}, {}};
+    if (!inverse.empty()) one.inverse = {inverse[h]};
+    if (!groups.empty()) one.groups = {groups[h]};
+    return one;
+  }
 };
 
 struct HorizonCell {

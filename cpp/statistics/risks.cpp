@@ -36,8 +36,10 @@ RisksAtHorizon::RisksAtHorizon(const Sample& given, HorizonTimes horizon,
   });
 }
 
-void fit_net_benefit(const RisksAtHorizon& risks, const double* cuts, const double* odds,
-                     const FitOutput<BenefitCell>& out, Workers& workers) {
+namespace {
+
+void fit_one_model(const RisksAtHorizon& risks, const double* cuts, const double* odds,
+                   const FitOutput<BenefitCell>& out, Workers& workers) {
   fit_net_benefit(risks.rows(), cuts, odds, out, workers);
   if (!out.strata) return;
   blank_strata(out, risks.sample);
@@ -50,6 +52,17 @@ void fit_net_benefit(const RisksAtHorizon& risks, const double* cuts, const doub
     });
   };
   risks.for_each_alone(workers, fit_alone);
+}
+
+}  // namespace
+
+void fit_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
+                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                      Workers& workers) {
+  const Pairing pairing(models[0]->sample, out, odds.size());
+  for (std::size_t m = 0; m < models.size(); ++m)
+    fit_one_model(*models[m], cuts + m * odds.size(), odds.data(), pairing[m], workers);
+  for (std::size_t k = 0; k < odds.size(); ++k) pairing.pair(k, workers);
 }
 
 void fill_roc_points(const RankedRisks& rows, std::span<const double> shares,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calibration/net_benefit.hpp"
+#include "statistics/pairing.hpp"
 #include "statistics/roc.hpp"
 #include "statistics/strata.hpp"
 
@@ -55,8 +56,9 @@ class RisksAtHorizon {
   std::vector<std::unique_ptr<Alone>> strata_;
 };
 
-void fit_net_benefit(const RisksAtHorizon& risks, const double* cuts, const double* odds,
-                     const FitOutput<BenefitCell>& out, Workers& workers);
+void fit_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
+                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                      Workers& workers);
 
 // The cases and controls whose risk is above a threshold.
 struct RocPoint {

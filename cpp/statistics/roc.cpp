@@ -47,6 +47,15 @@ void record_accuracy(const Timeline& sample, const Positives& above, const Posit
   ratios.finish(cell, 0, all.sizes.data(), Pooling::kShare);
 }
 
+void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
+             const FitOutput<HorizonCell>& out, Workers& workers) {
+  AtHorizons at(sample, times, workers);
+  Buffer<double> weights;
+  at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
+  fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
+                  workers);
+}
+
 }  // namespace
 
 SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& marker,
@@ -63,21 +72,52 @@ SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& mark
   }
 }
 
-CensoringGroups group_by_score(const AtHorizons& at, std::span<const SortedMarker* const> markers,
+CensoringGroups group_by_score(const AtHorizons& at,
+                               std::span<const std::shared_ptr<SortedMarker>> markers,
                                Workers& workers) {
   std::vector<ScoreOrder> models;
-  for (const SortedMarker* each : markers)
-    models.push_back({each->positions.data(), each->values.data()});
+  for (const auto& each : markers) models.push_back({each->positions.data(), each->values.data()});
   return group_by_score(at.sample, models, at.horizons.reached, workers);
 }
 
-void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
-             const FitOutput<HorizonCell>& out, Workers& workers) {
-  AtHorizons at(sample, times, workers);
-  Buffer<double> weights;
-  at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
-  fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
-                  workers);
+bool Markers::change_with_horizon() const {
+  return std::any_of(columns_.begin(), columns_.end(),
+                     [](const auto& each) { return each.size() > 1; });
+}
+
+std::vector<std::shared_ptr<SortedMarker>> Markers::at(std::size_t horizon,
+                                                       Workers& workers) const {
+  std::vector<std::shared_ptr<SortedMarker>> sorted;
+  for (std::size_t m = 0; m < models(); ++m) {
+    const bool changes = columns_[m].size() > 1;
+    const auto sort = [&] {
+      return std::make_shared<SortedMarker>(sample_.sorted(workers),
+                                            columns_[m].at(changes ? horizon : 0), high_is_risk_,
+                                            true, tolerance_, workers);
+    };
+    sorted.push_back(changes ? sort() : kept_[m].get(sort));
+  }
+  return sorted;
+}
+
+void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers) {
+  const bool needs_groups = by_score && times.groups.empty();
+  if (!needs_groups && !markers.change_with_horizon() && markers.models() == 1)
+    return fit_auc(sample, times, *markers.at(0, workers)[0], out.models[0], workers);
+
+  // Sorted markers, groups and influences are held for one horizon at a time.
+  const Pairing pairing(sample, out);
+  for (std::size_t h = 0; h < times.first.size(); ++h) {
+    const auto sorted = markers.at(h, workers);
+    HorizonTimes one = times.only(h);
+    if (needs_groups)
+      one.groups = {std::make_shared<CensoringGroups>(
+          group_by_score(AtHorizons(sample, one, workers), sorted, workers))};
+    for (std::size_t m = 0; m < sorted.size(); ++m)
+      fit_auc(sample, one, *sorted[m], pairing[m].only(h, sample.rows()), workers);
+    pairing.pair(h, workers);
+  }
 }
 
 void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,

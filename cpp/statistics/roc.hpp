@@ -5,6 +5,7 @@
 
 #include "horizon/roc.hpp"
 #include "statistics/horizons.hpp"
+#include "statistics/pairing.hpp"
 
 namespace concordant {
 
@@ -27,11 +28,39 @@ struct SortedMarker {
 };
 
 // At the only horizon. The markers are sorted within strata.
-CensoringGroups group_by_score(const AtHorizons& at, std::span<const SortedMarker* const> markers,
+CensoringGroups group_by_score(const AtHorizons& at,
+                               std::span<const std::shared_ptr<SortedMarker>> markers,
                                Workers& workers);
 
-void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
-             const FitOutput<HorizonCell>& out, Workers& workers);
+// Several models' scores, sorted within strata. A model with one score for all horizons is sorted
+// once, for all of those and for all resamples. The others are sorted when they are asked for.
+class Markers {
+ public:
+  // `columns` are models by horizons, and like the sample must outlive the markers.
+  Markers(const Sample& sample, std::vector<std::vector<StridedColumn>> columns, bool high_is_risk,
+          double tolerance)
+      : sample_(sample),
+        columns_(std::move(columns)),
+        high_is_risk_(high_is_risk),
+        tolerance_(tolerance),
+        kept_(columns_.size()) {}
+
+  std::size_t models() const { return columns_.size(); }
+  std::size_t positions() const { return sample_.positions(); }
+  bool change_with_horizon() const;
+  std::vector<std::shared_ptr<SortedMarker>> at(std::size_t horizon, Workers& workers) const;
+
+ private:
+  const Sample& sample_;
+  std::vector<std::vector<StridedColumn>> columns_;
+  bool high_is_risk_;
+  double tolerance_;
+  std::vector<Lazy<std::shared_ptr<SortedMarker>>> kept_;
+};
+
+// `by_score` estimates censoring within groups of the markers, unless the times have their groups.
+void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers);
 
 enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
 using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.

@@ -13,8 +13,10 @@ _Covariates: TypeAlias = Sequence[tuple[Floats, float, float]]
 _Curve: TypeAlias = tuple[Array, Floats]
 _Pairs: TypeAlias = tuple[str, Array | None]
 _Horizons: TypeAlias = tuple[Array, Array, Floats | None, Sequence[ScoreGroups]]
-_Request: TypeAlias = tuple[bool, bool, bool, bool]
-_Fit: TypeAlias = tuple[Array, Array | None, Floats | None, Floats | None, Floats | None]
+_Request: TypeAlias = tuple[bool, bool, bool, bool, bool]
+_Fit: TypeAlias = tuple[Array, Array | None, Floats | None]
+_Matrices: TypeAlias = tuple[Floats, Floats]
+_Models: TypeAlias = tuple[list[_Fit], _Matrices | None, _Matrices | None]
 
 MAX_ROWS: int
 
@@ -128,9 +130,6 @@ def intervals(
 ) -> tuple[Value, Value]: ...
 def adjusted_errors(cells: Array, rule: IntervalRule, /) -> tuple[Floats, Floats]: ...
 def covariance(influences: Sequence[Floats], threads: int) -> tuple[Floats, Floats]: ...
-def covariances_by_stratum(
-    sample: Sample, influences: Sequence[Floats], /
-) -> tuple[Floats, Floats]: ...
 def noncentrality(statistic: float, freedom: float, chance_below: float) -> float: ...
 def student_two_tails(t: Floats, freedom: Floats) -> Floats: ...
 def student_limit(tails: float, freedom: Floats, normal: float) -> Floats: ...
@@ -139,14 +138,17 @@ def skewed_two_tails(z: Floats, skewness: Floats) -> Floats: ...
 # concordance
 
 def concordance(
+    sample: Sample, pairs: _Pairs, score: Array, high_is_risk: bool, request: _Request, /
+) -> _Fit: ...
+def concordances(
     sample: Sample,
     pairs: _Pairs,
-    score: Array,
+    models: Sequence[Array],
     high_is_risk: bool,
     request: _Request,
     horizon: _Horizons | None,
     /,
-) -> _Fit: ...
+) -> _Models: ...
 def antolini(
     sample: Sample,
     pairs: _Pairs,
@@ -198,8 +200,18 @@ class SortedMarker:
         marker: Array,
         high_is_risk: bool,
         within_strata: bool = True,
-        tolerance: float = 0,
     ) -> None: ...
+
+class Markers:
+    def __init__(
+        self,
+        sample: Sample,
+        models: Sequence[Sequence[Array]],
+        high_is_risk: bool,
+        tolerance: float,
+        /,
+    ) -> None: ...
+    def at(self, horizon: int, /) -> list[SortedMarker]: ...
 
 class ScoreGroups:
     def __init__(
@@ -216,9 +228,9 @@ class RocTable:
 def horizon_sizes(sample: Sample, horizons: _Horizons, request: _Request, /) -> _Fit: ...
 def censoring_weights(sample: Sample, horizon: _Horizons, /) -> Floats: ...
 def obstacles(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
-def auc(
-    sample: Sample, horizons: _Horizons, marker: SortedMarker, request: _Request, /
-) -> _Fit: ...
+def aucs(
+    sample: Sample, horizons: _Horizons, markers: Markers, by_score: bool, request: _Request, /
+) -> _Models: ...
 def roc_curve(
     sample: Sample, horizons: _Horizons, marker: SortedMarker, stratum: int | None, /
 ) -> RocTable: ...
@@ -237,13 +249,14 @@ def heagerty_curve(
 def brier(
     sample: Sample,
     horizons: _Horizons,
-    predictions: Sequence[Floats],
+    models: Sequence[Sequence[Floats]],
     of_survival: bool,
     shares: Floats,
-    cells: int,
-    requests: tuple[_Request, _Request, _Request],
+    with_integral: bool,
+    request: _Request,
+    pairs_scaled: bool,
     /,
-) -> tuple[_Fit, _Fit, _Fit]: ...
+) -> tuple[_Models, _Models, _Models]: ...
 
 # calibration
 
@@ -273,9 +286,12 @@ class RankedRisks:
     def calibration(
         self, scores_for_guide: Floats | None, by_stratum: bool, /
     ) -> tuple[Array, Array | None]: ...
-    def net_benefit(self, cuts: Floats, odds: Floats, request: _Request, /) -> _Fit: ...
     def quantile(self, share: float, /) -> float: ...
     def roc_points(self, shares: Floats, thresholds: Floats, by_stratum: bool, /) -> Array: ...
+
+def net_benefits(
+    models: Sequence[RankedRisks], cuts: Floats, odds: Floats, request: _Request, /
+) -> _Models: ...
 
 # models
 

@@ -1,7 +1,7 @@
 """Runs statistics: with their errors, a bootstrap, or several models side by side."""
 
 from .bootstrap import Bootstrap
-from .paired import Paired, run_paired, side_by_side
+from .paired import covariance_of, fits_of_models
 from .run import ESTIMATES_ONLY, Fits, Inference, Request, Statistic, run
 
 __all__ = [
@@ -9,10 +9,9 @@ __all__ = [
     "Bootstrap",
     "Fits",
     "Inference",
-    "Paired",
     "Request",
     "Statistic",
+    "covariance_of",
+    "fits_of_models",
     "run",
-    "run_paired",
-    "side_by_side",
 ]

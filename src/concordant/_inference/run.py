@@ -1,7 +1,7 @@
 """The one driver of every statistic."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from .. import _core
 from .._errors import UndefinedError
 from .._input.options import Options
-from .._results.fit import Fit, joined
+from .._results.fit import Fit
 from .._sample import Sample
 from .._types import Label
 from .bootstrap import Bootstrap, with_replicates
@@ -21,17 +21,17 @@ class Request(NamedTuple):
     errors: bool = False
     by_stratum: bool = False
     by_row: bool = False
-    by_unit: bool = False
+    paired: bool = False
+    """The covariance between its models."""
+    paired_in_strata: bool = False
 
 
 ESTIMATES_ONLY = Request()
 
 Fits: TypeAlias = dict[Label, Fit]
-"""A statistic's measures, by name."""
+"""A statistic's measures or models, by name."""
 
-Statistic: TypeAlias = Callable[[Sample, Request], Iterable[Fits]]
-"""It gives its cells in one part or several. If `by_unit` is asked for, a part has few cells, so
-that not all their influences are held at once."""
+Statistic: TypeAlias = Callable[[Sample, Request], Fits]
 
 
 class Inference(NamedTuple):
@@ -42,6 +42,15 @@ class Inference(NamedTuple):
 
     def overall_only(self) -> "Inference":
         return self._replace(request=self.request._replace(by_stratum=False))
+
+    def pairing(self, sample: Sample, models: int) -> "Inference":
+        """Strata are paired by formula, even beside a bootstrap."""
+        has_strata = sample.basis.strata is not None
+        paired = models > 1 and (self.bootstrap is None or has_strata)
+        in_strata = has_strata and sample.basis.has_room_for(models**2)
+        return self._replace(
+            request=self.request._replace(paired=paired, paired_in_strata=in_strata)
+        )
 
     @classmethod
     def of(cls, options: Options) -> "Inference":
@@ -60,7 +69,7 @@ def run(sample: Sample, statistic: Statistic, inference: Inference) -> Fits:
     """An estimate that has no definition is NaN, and it is for the caller to say why."""
     request, bootstrap = inference
     try:
-        fits = in_one_piece(statistic(sample, request))
+        fits = statistic(sample, request)
     except _core.Undefined as fault:
         raise sample.explain(fault) from None
     if request.by_row:
@@ -72,7 +81,7 @@ def run(sample: Sample, statistic: Statistic, inference: Inference) -> Fits:
     replicates = {name: np.full((count, *fit.cells.shape), np.nan) for name, fit in fits.items()}
     for index, resample in enumerate(bootstrap.resamples(sample)):
         try:
-            found = in_one_piece(statistic(resample, ESTIMATES_ONLY))
+            found = statistic(resample, ESTIMATES_ONLY)
         except (UndefinedError, _core.Undefined):
             continue
         for name, fit in found.items():
@@ -80,13 +89,6 @@ def run(sample: Sample, statistic: Statistic, inference: Inference) -> Fits:
     if max(np.isfinite(each).sum(axis=0).max() for each in replicates.values()) < 2:
         raise ValueError("fewer than two resamples have an estimate: raise n_resamples")
     return {name: with_replicates(fit, replicates[name]) for name, fit in fits.items()}
-
-
-def in_one_piece(parts: Iterable[Fits]) -> Fits:
-    first, *others = parts
-    if not others:
-        return first
-    return {name: joined([fit, *(part[name] for part in others)]) for name, fit in first.items()}
 
 
 def _for_the_users_rows(fit: Fit, sample: Sample) -> Fit:

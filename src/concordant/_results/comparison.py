@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from operator import methodcaller
-from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from .._input import listing
 from .._types import Array, Floats, Label, Value
 from .basis import Basis
 from .estimate import Estimate, Estimates, Reasons, Uncertain
-from .fit import Fit, Index, with_values
+from .fit import Covariance, Fit, with_values
 from .intervals import Method, Numbers, two_sided_pvalue
 from .plain import Json, read_only
 from .result import Result
@@ -26,23 +26,6 @@ _Self = TypeVar("_Self", bound="Comparison[Uncertain]")
 
 MOST_SHOWN_DIFFERENCES = 6
 _ROUNDING = 1e-14
-
-
-class Covariance(NamedTuple):
-    """Each is cells by models by models."""
-
-    matrix: Floats
-    of_difference: Floats
-    """Taken from the matrix, a difference's variance would cancel for near twins."""
-    strata: tuple[Floats, Floats] | None = None
-    """The same two, with strata in front."""
-
-    def pick(self, index: Index) -> "Covariance":
-        own = self.strata and (self.strata[0][:, index], self.strata[1][:, index])
-        return Covariance(self.matrix[index], self.of_difference[index], own)
-
-    def in_stratum(self, stratum: int) -> "Covariance | None":
-        return self.strata and Covariance(self.strata[0][stratum], self.strata[1][stratum])
 
 
 class Tested(Uncertain):

@@ -17,6 +17,23 @@ EVENT_COUNTS = ("n_events_to_tau", "n_cases", "n_events")
 SIZES = (_core.BLANK_CELL.dtype.names or ())[2:]
 
 
+class Covariance(NamedTuple):
+    """Each is cells by models by models."""
+
+    matrix: Floats
+    of_difference: Floats
+    """Taken from the matrix, a difference's variance would cancel for near twins."""
+    strata: tuple[Floats, Floats] | None = None
+    """The same two, with strata in front."""
+
+    def pick(self, index: Index) -> "Covariance":
+        own = self.strata and (self.strata[0][:, index], self.strata[1][:, index])
+        return Covariance(self.matrix[index], self.of_difference[index], own)
+
+    def in_stratum(self, stratum: int) -> "Covariance | None":
+        return self.strata and Covariance(self.strata[0][stratum], self.strata[1][stratum])
+
+
 class Fit(NamedTuple):
     cells: Array
     """A record for each horizon, period or group, or without a dimension the only one. Each begins
@@ -25,16 +42,14 @@ class Fit(NamedTuple):
     """Strata by cells."""
     by_row: Floats | None = None
     """Cells by rows: each row's influence."""
-    by_unit: Floats | None = None
-    """Cells by clusters, or by rows in the core's order: the influence, for covariances."""
-    by_position: Floats | None = None
-    """The same for covariances within several strata."""
     has_errors: bool = True
     scale: Scale = RANKING
     replicates: Floats | None = None
     """Resamples by cells; NaN where one has no estimate."""
     for_errors: str = "leave std_error=True"
     """What the user must do to get them."""
+    covariance: Covariance | None = None
+    """Between this and the other models of the same call, by formula."""
 
     def field(self, name: str) -> Numbers:
         values = self.cells[name]
@@ -48,8 +63,7 @@ class Fit(NamedTuple):
             cells=self.cells[(*chosen, ...)],
             strata=None if self.strata is None else self.strata[(every, *chosen)],
             by_row=None if self.by_row is None else self.by_row[chosen],
-            by_unit=None if self.by_unit is None else self.by_unit[chosen],
-            by_position=None if self.by_position is None else self.by_position[chosen],
+            covariance=self.covariance and self.covariance.pick(index),
             replicates=None if self.replicates is None else self.replicates[(every, *chosen)],
         )
 
@@ -67,9 +81,6 @@ class Fit(NamedTuple):
         if not self.scale.of_pairs and "is_followed" in (self.strata.dtype.names or ()):
             is_used |= self.strata["is_followed"]
         return np.asarray(is_used.sum(axis=0))
-
-    def without_influence(self) -> "Fit":
-        return self._replace(by_unit=None, by_position=None)
 
     def named(self, statistic: str) -> "Fit":
         return self._replace(scale=self.scale._replace(name=statistic))
@@ -107,22 +118,6 @@ def with_values(cells: Array, estimate: Numbers, std_error: Numbers) -> Array:
 def without_formula(cells: Array, scale: Scale, for_errors: str = "pass n_resamples=") -> Fit:
     """For a statistic whose standard error only a bootstrap gives."""
     return Fit(cells, has_errors=False, scale=scale, for_errors=for_errors)
-
-
-def joined(parts: list[Fit]) -> Fit:
-    """Their cells one after another."""
-    if len(parts) == 1:
-        return parts[0]
-
-    def join(arrays: list[Array | None], axis: int) -> Array | None:
-        present = [each for each in arrays if each is not None]
-        return np.concatenate(present, axis) if present else None
-
-    return parts[0]._replace(
-        cells=np.concatenate([part.cells for part in parts]),
-        strata=join([part.strata for part in parts], 1),
-        by_row=join([part.by_row for part in parts], 0),
-    )
 
 
 def count_events(cells: Array) -> Floats:

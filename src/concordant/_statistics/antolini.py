@@ -57,9 +57,11 @@ def antolini(
         values, _ = to_numpy(curves.columns[step], "survival")
         return sortable(rows.keep(values), "survival")
 
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         found = _core.antolini(sample.core, for_core, starts, times, column, request)
-        return [{"concordance": Fit(*found, request.errors)}]
+        return {"concordance": Fit(*found, request.errors)}
 
     fits = run(sample, statistic, inference)
-    return concordance_result(fits, sample.noting(*curves.notes), pairs, "Antolini's C")
+    return concordance_result(
+        fits["concordance"], sample.noting(*curves.notes), pairs, "Antolini's C"
+    )

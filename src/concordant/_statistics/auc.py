@@ -1,46 +1,30 @@
 """The IPCW area under the ROC curve: over time, and between markers."""
 
-from collections.abc import Iterator, Mapping
-
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, run, run_paired
+from .._inference import Fits, Inference, Request, Statistic, covariance_of, fits_of_models, run
 from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
 from .._results import Comparison, Estimate, Fit
 from .._results.intervals import AREA
 from .._sample import Sample
-from .._types import Column, Columns, Label, Value
+from .._types import Column, Columns, Value
 from .auc_result import AucOverTime
 from .horizons import Horizons, describe_roles, horizon_basis, require_one
 from .weighting import Markers, read_at_horizons
 
 
 def auc_statistic(horizons: Horizons, markers: Markers) -> Statistic:
-    """Its fits are named (model, "auc")."""
+    """Its fits are named by model."""
 
-    def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
-        parts = [horizons]
-        if markers.change_with_horizon or request.by_unit or sample.censoring.by_score:
-            parts = list(map(horizons.only, range(len(horizons.at))))
-        for index, part in enumerate(parts):
-            yield areas_at(sample, part, markers.at(index), request)
+    def statistic(sample: Sample, request: Request) -> Fits:
+        by_score = bool(sample.censoring.by_score)
+        found = _core.aucs(sample.core, horizons.for_core, markers.core, by_score, request)
+        return dict(zip(markers.models, fits_of_models(found, request, AREA), strict=True))
 
     return statistic
-
-
-def areas_at(
-    sample: Sample, horizons: Horizons, orders: Mapping[Label, _core.SortedMarker], request: Request
-) -> Fits:
-    weighted = horizons if horizons.groups else horizons.grouped(sample, orders.values())
-    return {
-        (label, "auc"): Fit(
-            *_core.auc(sample.core, weighted.for_core, order, request), request.errors, AREA
-        )
-        for label, order in orders.items()
-    }
 
 
 @lists_options
@@ -137,16 +121,16 @@ def compare_auc(
 def compare_aucs(
     sample: Sample, horizons: Horizons, markers: Markers, inference: Inference
 ) -> Comparison[AucOverTime]:
-    statistic = auc_statistic(horizons, markers)
-    fits, covariances = run_paired(sample, statistic, len(markers.models), inference)
-    results = {label: auc_result(each["auc"], sample, horizons) for label, each in fits.items()}
+    fits = run(
+        sample, auc_statistic(horizons, markers), inference.pairing(sample, len(markers.models))
+    )
+    results = {label: auc_result(each, sample, horizons) for label, each in fits.items()}
     basis = next(iter(results.values()))._basis
-    return Comparison(basis, results, covariances.get("auc"), f"AUC, {basis.describe()}")
+    return Comparison(basis, results, covariance_of(results.values()), f"AUC, {basis.describe()}")
 
 
 def compared_at_only_horizon(over_time: Comparison[AucOverTime]) -> Comparison[Estimate]:
     first, basis = next(iter(over_time.estimates.values())), over_time._basis
     heading = f"AUC at {show_time(first.at[0])}, {basis.describe(*describe_roles(first._fit))}"
     results = {label: at_only_horizon(each) for label, each in over_time.estimates.items()}
-    covariance = over_time._covariance
-    return Comparison(basis, results, covariance and covariance.pick(0), heading)
+    return Comparison(basis, results, covariance_of(results.values()), heading)

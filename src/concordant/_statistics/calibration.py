@@ -70,10 +70,10 @@ def calibration(
         raise ValueError(_NO_PSEUDO_VALUES)
     own = calibrate(risks, inference.request)
 
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         is_own = sample is risks.sample
         result = own if is_own else calibrate(weighted.within(sample).first, request)
-        return [{name: each._fit for name, each in result.estimates.items()}]
+        return {name: each._fit for name, each in result.estimates.items()}
 
     return with_fits(own, run(risks.sample, statistic, inference))
 

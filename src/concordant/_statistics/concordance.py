@@ -1,20 +1,20 @@
 """Harrell's C and its relatives, for one model or several."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, run, run_paired, side_by_side
+from .._inference import Fits, Inference, Request, covariance_of, fits_of_models, run
 from .._input import Call
 from .._input.options import ConcordanceOptions, Unpack, lists_options
 from .._results import Comparison, Fit
+from .._results.intervals import RANKING
 from .._sample import Models, Prediction, Sample, read_predictions, read_score
-from .._types import Array, Column, Columns
+from .._types import Column, Columns
 from .concordance_result import ConcordanceResult
-from .horizons import CoreHorizons, Horizons, require_one
-from .pairs import CorePairs, PairOptions
+from .horizons import Horizons, require_one
+from .pairs import PairOptions
 from .weighting import Markers
 
 
@@ -80,24 +80,18 @@ def concordance(
     if sample.censoring.has_groups:
         model = [Prediction(score, high_is_risk, "score", score)]
         return compare_concordances(sample, {"model": model}, pairs, inference)["model"]
-    fits = run(sample, _statistic(pairs.for_core(sample), score, high_is_risk), inference)
-    return concordance_result(fits, sample, pairs)
+    for_core = pairs.for_core(sample)
 
+    def statistic(sample: Sample, request: Request) -> Fits:
+        found = _core.concordance(sample.core, for_core, score, high_is_risk, request)
+        return {"concordance": Fit(*found, request.errors)}
 
-def _statistic(
-    pairs: CorePairs, score: Array, high_is_risk: bool, horizon: CoreHorizons | None = None
-) -> Statistic:
-    def statistic(sample: Sample, request: Request) -> "list[Fits]":
-        found = _core.concordance(sample.core, pairs, score, high_is_risk, request, horizon)
-        return [{"concordance": Fit(*found, request.errors)}]
-
-    return statistic
+    return concordance_result(run(sample, statistic, inference)["concordance"], sample, pairs)
 
 
 def concordance_result(
-    fits: Fits, sample: Sample, pairs: PairOptions, name: str | None = None
+    fit: Fit, sample: Sample, pairs: PairOptions, name: str | None = None
 ) -> ConcordanceResult:
-    fit = fits["concordance"]
     if math.isnan(fit.cells["estimate"]):
         raise pairs.no_pairs(sample)
     return ConcordanceResult(pairs.basis(sample).resting_on(fit), fit, pairs, sample.cause, name)
@@ -144,27 +138,26 @@ def compare_concordances(
     is at hand with its groups."""
     if sample.censoring.has_groups:
         pairs = pairs.within_groups(sample)
-    for_core, markers = pairs.for_core(sample), Markers(sample, models)
+    for_core, scores = pairs.for_core(sample), [score for (score,) in models.values()]
+    given = [score.values for score in scores], scores[0].high_is_risk
     if pairs.censoring_within is None:
         horizon = None
     elif horizon is None:
         horizon = _followed_to_tau(sample, pairs)
+    markers = Markers(sample, models)
 
-    def statistic(sample: Sample, request: Request) -> Iterable[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         grouped = horizon and (horizon if horizon.groups else markers.grouping(sample, horizon))
-        each = {
-            label: _statistic(
-                for_core, score.values, score.high_is_risk, grouped and grouped.for_core
-            )
-            for label, (score,) in models.items()
-        }
-        return side_by_side(each)(sample, request)
+        found = _core.concordances(
+            sample.core, for_core, *given, request, grouped and grouped.for_core
+        )
+        return dict(zip(models, fits_of_models(found, request, RANKING), strict=True))
 
-    fits, covariances = run_paired(sample, statistic, len(models), inference)
+    fits = run(sample, statistic, inference.pairing(sample, len(models)))
     results = {label: concordance_result(each, sample, pairs) for label, each in fits.items()}
     first = next(iter(results.values()))
     heading = f"{first.statistic}, {first._describe()}"
-    return Comparison(first._basis, results, covariances.get("concordance"), heading)
+    return Comparison(first._basis, results, covariance_of(results.values()), heading)
 
 
 def _followed_to_tau(sample: Sample, pairs: PairOptions) -> Horizons:

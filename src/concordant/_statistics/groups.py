@@ -55,14 +55,14 @@ def concordance_by_group(
     if not sample.basis.has_room_for(count**2 if has_matrix else count):
         inference = inference.overall_only()
 
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         pooled, matrix, gaps = _core.groups(sample.core, for_core, ranked, has_matrix, request)
         fits: Fits = {"pooled": Fit(*pooled, request.errors)}
         if has_matrix:
             of_gaps = RANKING.of_differences(f"{title}, less its mirror image")
             fits["matrix"] = _square(Fit(*matrix, request.errors).named(f"{title} by group"), count)
             fits["gaps"] = _square(Fit(*gaps, request.errors, of_gaps), count)
-        return [fits]
+        return fits
 
     fits = run(sample, statistic, inference)
     if not fits["pooled"].cells["pairs"].any():

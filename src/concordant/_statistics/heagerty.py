@@ -37,29 +37,27 @@ class Heagerty(NamedTuple):
     def area(self, own: "_core.RocTable") -> Fit:
         """`own` is the sample's curve."""
 
-        def statistic(sample: Sample, _: Request) -> list[Fits]:
+        def statistic(sample: Sample, _: Request) -> Fits:
             area = (own if sample is self.sample else self.curve(sample)).auc
             if self.estimator != "bayes":  # Only that curve can truly leave the unit square.
                 area = min(area, 1.0)
-            return [{"auc": self._fit(area, min(self.cases, self.controls), AREA)}]
+            return {"auc": self._fit(area, min(self.cases, self.controls), AREA)}
 
         return run(self.sample, statistic, self.inference)["auc"]
 
     def __call__(self, cuts: Array) -> list[Fit]:
         """Points' uncertainty, from the same resamples as the area's."""
 
-        def statistic(sample: Sample, _: Request) -> list[Fits]:
+        def statistic(sample: Sample, _: Request) -> Fits:
             curve = self.curve(sample)
             found = accuracy(curve.sensitivity[cuts], curve.specificity[cuts], curve.share_of_cases)
             positives = self.cases * found["sensitivity"]
             positives += self.controls * (1 - found["specificity"])
             trials = self.cases, self.controls, positives, self.cases + self.controls - positives
-            return [
-                {
-                    measure: self._fit(found[measure], count, PROPORTION)
-                    for measure, count in zip(MEASURES, trials, strict=True)
-                }
-            ]
+            return {
+                measure: self._fit(found[measure], count, PROPORTION)
+                for measure, count in zip(MEASURES, trials, strict=True)
+            }
 
         return list(run(self.sample, statistic, self.inference).values())
 

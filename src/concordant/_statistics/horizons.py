@@ -61,8 +61,8 @@ class Horizons(NamedTuple):
     def sizes(self, sample: Sample) -> Fit:
         """Cells that count the cases and controls, and have no estimate."""
 
-        def statistic(sample: Sample, request: Request) -> list[Fits]:
-            return [{"sizes": Fit(*_core.horizon_sizes(sample.core, self.for_core, request))}]
+        def statistic(sample: Sample, request: Request) -> Fits:
+            return {"sizes": Fit(*_core.horizon_sizes(sample.core, self.for_core, request))}
 
         return run(sample, statistic, Inference(Request(by_stratum=True)))["sizes"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run
+from .._inference import Fits, Inference, Request, fits_of_models, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
@@ -147,8 +147,9 @@ def default_thresholds(highest: float, step: int = 10) -> Floats:
 def decision_curve(
     weighted: Weighted, model: Label, thresholds: Array, inference: Inference
 ) -> NetBenefit:
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
-        return [{"benefit": benefits(weighted.within(sample).models[model], thresholds, request)}]
+    def statistic(sample: Sample, request: Request) -> Fits:
+        (fit,) = benefits([weighted.within(sample).models[model]], thresholds, request)
+        return {"benefit": fit}
 
     risks = weighted.models[model]
     risks.sample.basis.require_room_for(len(thresholds), "thresholds")
@@ -157,10 +158,19 @@ def decision_curve(
     return NetBenefit(basis, fit, read_only(thresholds), risks.horizons.at[0])
 
 
-def benefits(risks: Risks, thresholds: Array, request: Request) -> Fit:
+def benefits(models: list[Risks], thresholds: Array, request: Request) -> list[Fit]:
     below_one = np.where(thresholds < 1, thresholds, 0).astype(float)
-    cuts, odds = risks.model.cuts(thresholds), below_one / (1 - below_one)
-    fit = Fit(*risks.ranked.net_benefit(cuts, odds, request), request.errors, _AT_MOST_ONE)
+    cuts = np.array([risks.model.cuts(thresholds) for risks in models])
+    odds = below_one / (1 - below_one)
+    found = _core.net_benefits([risks.ranked for risks in models], cuts.ravel(), odds, request)
+    fits = fits_of_models(found, request, _AT_MOST_ONE)
+    for fit, risks, own_cuts in zip(fits, models, cuts, strict=True):
+        _amend(fit, risks, thresholds, own_cuts, odds)
+    return fits
+
+
+def _amend(fit: Fit, risks: Risks, thresholds: Array, cuts: Floats, odds: Floats) -> None:
+    """For the guides' recipe, and for a threshold of 1."""
     tables = [each for each in (fit.cells[None], fit.strata) if each is not None]
     if risks.by_guide:
         found = _by_guide(risks, cuts, odds)
@@ -172,7 +182,6 @@ def benefits(risks: Risks, thresholds: Array, request: Request) -> Fit:
         for name in ("estimate", "treat_all"):
             cells[name][:, thresholds == 1] = np.nan
         cells["std_error"][np.isnan(cells["estimate"])] = np.nan
-    return fit
 
 
 def _by_guide(risks: Risks, cuts: Floats, odds: Floats) -> tuple[Floats, Floats]:

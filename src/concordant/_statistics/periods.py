@@ -92,9 +92,9 @@ def concordance_by_period(
         inference = inference.overall_only()
     _, ends = sample.axis.locate(edges, "edges")
 
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         found = _core.periods(sample.core, for_core, score, high_is_risk, ends, request)
-        return [{"periods": Fit(*found, request.errors)}]
+        return {"periods": Fit(*found, request.errors)}
 
     fit = run(sample, statistic, inference)["periods"]
     if not fit.cells["pairs"].any():

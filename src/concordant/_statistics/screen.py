@@ -1,6 +1,5 @@
 """Many scores, each on its own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -111,8 +110,8 @@ def screen(
         )
         return Fit(*found, request.errors)
 
-    def statistic(sample: Sample, request: Request) -> Iterator[Fits]:
-        done = 0
+    def statistic(sample: Sample, request: Request) -> Fits:
+        done, parts = 0, []
         for block in scores.blocks(rows):
             fit = score(sample, block, request)
             with_gaps = np.flatnonzero(fit.cells["missing"]).tolist()
@@ -128,7 +127,10 @@ def screen(
                     if fit.strata is not None:
                         fit.strata[:, column] = own.strata
             done += len(fit.cells)
-            yield {"scores": fit}
+            parts.append(fit)
+        cells = np.concatenate([each.cells for each in parts])
+        strata = [each.strata for each in parts if each.strata is not None]
+        return {"scores": Fit(cells, np.hstack(strata) if strata else None, None, request.errors)}
 
     inference = Inference.of(call.options)
     if not sample.basis.has_room_for(len(scores.names)):

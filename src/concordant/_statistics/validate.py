@@ -7,11 +7,10 @@ import numpy as np
 from .._inference import (
     Fits,
     Inference,
-    Paired,
     Request,
     Statistic,
-    run_paired,
-    side_by_side,
+    covariance_of,
+    run,
 )
 from .._input import Call, show_time
 from .._input.horizon_columns import are_models
@@ -22,7 +21,7 @@ from .._sample import Prediction, Sample
 from .._sample.censoring import WAYS_OF_CENSORING, CensoringModel
 from .._types import Array, Column, Columns, Label, Value
 from .auc import compare_aucs, compared_at_only_horizon
-from .brier import Brier, brier_result
+from .brier import brier_scores
 from .calibration import calibrate, with_fits
 from .calibration_distance import DISTANCES
 from .calibration_result import Calibration
@@ -91,16 +90,18 @@ def validate(
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(basis, estimates, None, f"{measure} {where}")
     statistic = _distances_and_benefits(weighted, calibrations, thresholds)
-    paired = run_paired(sample, statistic, len(models), inference)
+    fits = run(sample, statistic, inference.pairing(sample, len(models)))
     for measure in (*DISTANCES, *map(benefit_name, thresholds)):
-        measures[measure] = _comparison(paired, measure, basis, f"{measure} {where}")
+        estimates = {label: Estimate._of(basis, fits[label, measure]) for label in models}
+        measures[measure] = _comparison(estimates, basis, f"{measure} {where}")
 
     grid = np.union1d(_curve_thresholds(models), thresholds)
     curves = {label: decision_curve(weighted, label, grid, _BY_FORMULA) for label in models}
     return Validation(
         measures=measures,
         calibration={
-            label: with_fits(each, paired.models[label]) for label, each in calibrations.items()
+            label: with_fits(each, {name: fits[label, name] for name in DISTANCES})
+            for label, each in calibrations.items()
         },
         net_benefit=curves,
         roc={label: _roc(weighted, label, measures["auc"][label], grid) for label in models},
@@ -138,45 +139,40 @@ def _areas(weighted: Weighted) -> dict[str, Comparison[Estimate]]:
 
 
 def _accuracy(weighted: Weighted, basis: Basis, where: str) -> dict[str, Comparison[Estimate]]:
-    sample, horizon = weighted.sample, weighted.horizon
-    models = {
-        label: Brier(horizon, model, pairs_scaled=True)
-        for label, model in weighted.markers.models.items()
-    }
-    fits, covariances = run_paired(sample, side_by_side(models), len(models), _BY_FORMULA)
-    plain = {
-        label: brier_result(each, sample, horizon)._at_only_horizon()
-        for label, each in fits.items()
-    }
+    scores = brier_scores(weighted.sample, weighted.horizon, weighted.markers, _BY_FORMULA, True)
+    plain = {label: each._at_only_horizon() for label, each in scores.items()}
     scaled = {label: each.scaled for label, each in plain.items()}
-    of_plain, of_scaled = covariances["score"].pick(0), covariances["scaled"].pick(0)
     return {
-        "brier": Comparison(basis, dict(plain), of_plain, f"Brier score {where}"),
-        "scaled_brier": Comparison(basis, scaled, of_scaled, f"Scaled Brier score {where}"),
+        "brier": _comparison(dict(plain), basis, f"Brier score {where}"),
+        "scaled_brier": _comparison(scaled, basis, f"Scaled Brier score {where}"),
     }
 
 
 def _distances_and_benefits(
     weighted: Weighted, own: Mapping[Label, Calibration], thresholds: Array
 ) -> Statistic:
-    def statistic(sample: Sample, request: Request) -> list[Fits]:
+    def statistic(sample: Sample, request: Request) -> Fits:
         fits: Fits = {}
-        for label, risks in weighted.within(sample).models.items():
+        models = weighted.within(sample).models
+        for label, risks in models.items():
             calibration = own[label] if sample is weighted.sample else calibrate(risks, request)
             fits |= {(label, name): calibration.estimates[name]._fit for name in DISTANCES}
-            if not len(thresholds):
-                continue
-            worth = benefits(risks, thresholds, request)
+        if not len(thresholds):
+            return fits
+        for label, worth in zip(
+            models, benefits(list(models.values()), thresholds, request), strict=True
+        ):
             for index, each in enumerate(thresholds):
                 fits[label, benefit_name(each)] = worth.pick(index).named(benefit_title(each))
-        return [fits]
+        return fits
 
     return statistic
 
 
-def _comparison(paired: Paired, measure: str, basis: Basis, heading: str) -> Comparison[Estimate]:
-    estimates = {label: Estimate._of(basis, fits[measure]) for label, fits in paired.models.items()}
-    return Comparison(basis, estimates, paired.covariances.get(measure), heading)
+def _comparison(
+    estimates: dict[Label, Estimate], basis: Basis, heading: str
+) -> Comparison[Estimate]:
+    return Comparison(basis, estimates, covariance_of(estimates.values()), heading)
 
 
 def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:

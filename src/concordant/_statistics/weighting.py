@@ -13,20 +13,16 @@ _ONE_CURVE = "censoring: independent of the event and of the predictions"
 
 
 class Markers:
-    """The models' scores, sorted within strata. A model with one score for all horizons is sorted
-    once, for all of those and for all resamples."""
+    """The models' scores, which the core sorts within strata when it needs them."""
 
     def __init__(self, sample: Sample, models: Models, tolerance: float = 0) -> None:
         self.models = models
-        self._core, self._tolerance = sample.core, tolerance
-        self._kept: dict[Label, _core.SortedMarker] = {}
-
-    @property
-    def change_with_horizon(self) -> bool:
-        return any(len(columns) > 1 for columns in self.models.values())
+        columns = [[each.values for each in model] for model in models.values()]
+        self.high_is_risk = next(iter(models.values()))[0].high_is_risk
+        self.core = _core.Markers(sample.core, columns, self.high_is_risk, tolerance)
 
     def at(self, horizon: int) -> dict[Label, _core.SortedMarker]:
-        return {label: self._sorted(label, horizon) for label in self.models}
+        return dict(zip(self.models, self.core.at(horizon), strict=True))
 
     def grouping(self, sample: Sample, horizons: Horizons) -> Horizons:
         """If censoring goes by score, the horizons with their groups in this sample or resample."""
@@ -37,18 +33,6 @@ class Markers:
             for index in range(len(horizons.at))
         )
         return horizons._replace(groups=tuple(one.groups[0] for one in each))
-
-    def _sorted(self, label: Label, horizon: int) -> _core.SortedMarker:
-        if label in self._kept:
-            return self._kept[label]
-        columns = self.models[label]
-        score = columns[horizon if len(columns) > 1 else 0]
-        order = _core.SortedMarker(
-            self._core, score.values, score.high_is_risk, True, self._tolerance
-        )
-        if len(columns) == 1:
-            self._kept[label] = order
-        return order
 
 
 def read_at_horizons(

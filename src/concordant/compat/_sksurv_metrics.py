@@ -21,7 +21,7 @@ from .._sample.axis import next_number
 from .._sample.censoring import inverse_of_curve, reciprocal
 from .._statistics.auc import auc_statistic
 from .._statistics.auc_result import mean_auc
-from .._statistics.brier import Brier
+from .._statistics.brier import brier_statistic
 from .._statistics.horizons import Horizons
 from .._statistics.pairs import no_pairs_error
 from .._statistics.weighting import Markers
@@ -156,7 +156,8 @@ def _brier_scores(
         )
     weighted = _weighted_by(curve, sample, horizons.last[-1:], "pass earlier times")
     horizons = horizons._replace(inverse=np.where(is_outlived & (after > 0), after, before))
-    score = run(weighted, Brier(horizons, model), _WITHOUT_ERRORS)["score"]
+    statistic = brier_statistic(horizons, Markers(weighted, {"estimate": model}))
+    score = run(weighted, statistic, _WITHOUT_ERRORS)["estimate", "score"]
     pointwise = score.pick(slice(len(at)))
     _refuse(horizons.diagnose(sample, pointwise).unfollowed(pointwise, sample.basis))
     return at, score.cells["estimate"].copy()

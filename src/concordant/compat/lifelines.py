@@ -34,7 +34,7 @@ def concordance_index(
     try:
         sample, score, _ = read_score(call, allow_signed_times=True)
         cells, *_ = _core.concordance(
-            sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY, None
+            sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY
         )
         if math.isnan(estimate := float(cells["estimate"])):
             raise _PAIRS.no_pairs(sample)
