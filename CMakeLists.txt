@@ -47,6 +47,7 @@ set(bindings
   cpp/bindings/cpe.cpp
   cpp/bindings/detail.cpp
   cpp/bindings/distributed.cpp
+  cpp/bindings/example.cpp
   cpp/bindings/horizons.cpp
   cpp/bindings/inference.cpp
   cpp/bindings/input.cpp

@@ -66,6 +66,7 @@ add_library(kernels STATIC
   statistics/calibration.cpp
   statistics/concordance.cpp
   statistics/curves.cpp
+  statistics/decision_curve.cpp
   statistics/groups.cpp
   statistics/guide.cpp
   statistics/horizons.cpp

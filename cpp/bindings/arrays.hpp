@@ -173,5 +173,6 @@ void bind_cpe(py::module_& m);
 void bind_oracle(py::module_& m);
 void bind_distributed(py::module_& m);
 void bind_sksurv(py::module_& m);
+void bind_example(py::module_& m);
 
 }  // namespace concordant

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "bindings/fits.hpp"
-#include "calibration/observed_risk.hpp"
+#include "statistics/decision_curve.hpp"
 #include "statistics/guide.hpp"
 
 namespace concordant {
@@ -22,25 +22,6 @@ py::tuple observed_over_expected(const HeldSample& sample, const HorizonArgument
   return fit<HorizonCell>(sample, request, 1, [&](const auto& out, Workers& w) {
     fit_observed_over_expected(AtHorizons(sample, times, w), predicted, out, w);
   });
-}
-
-py::object group_risks(const HeldSample& sample, const HorizonArguments& horizons, py::handle score,
-                       py::handle above, py::handle up_to) {
-  const HorizonTimes times = one_horizon(sample, horizons);
-  const auto lower = view<double>(above);
-  const ScoreGroups groups{data<double>(score, sample.rows()), lower,
-                           data<double>(up_to, lower.size())};
-  const Output<GroupRisk> risks(Shape{sample.strata(), lower.size()});
-  std::fill_n(risks.data, sample.strata() * lower.size(), GroupRisk{kNaN, kNaN, 0});
-  sample.run([&](Workers& w) {
-    for_each_alone(sample, w, [&](std::size_t s, const Sample& alone, Workers& team) {
-      const AtHorizons at(alone, times, team);
-      const std::vector<double> scores = own_rows(alone, groups.score);
-      fill_group_risks(at.rows(), {scores.data(), groups.above, groups.up_to}, *at.horizons.reached,
-                       *at.horizons.passed, risks.data + s * lower.size(), team);
-    });
-  });
-  return risks.array;
 }
 
 bool compete(const HeldSample& sample, const HorizonArguments& horizons) {
@@ -77,19 +58,19 @@ py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, bool by_st
   return py::make_tuple(overall.array, strata.array);
 }
 
-// Records by distances by ends. `of_points` is records by points by ends.
-py::object intervals_of_distances(py::handle given, py::handle of_points, py::handle limits,
-                                  double tail, double normal, unsigned threads) {
+// Records by distances by ends. `sizes` has a cell for each record.
+py::object intervals_of_distances(py::handle given, const py::array& sizes, double tails,
+                                  double normal, unsigned threads) {
   const auto records = view<CalibrationRecord>(given);
-  const double* student = data<double>(limits, records.size());
-  const double* ends = data<double>(of_points, records.size() * kMostPoints * 2);
+  const Cells cells(sizes);
+  require(cells.size() == records.size(), "array sizes differ");
+  std::vector<EffectiveSize> of_records;
+  for (std::size_t r = 0; r < cells.size(); ++r) of_records.push_back(cells[r].size);
   const Output<double> found(Shape{records.size(), kDistances, 2});
   const auto find = [&](std::size_t r, unsigned) {
-    std::array<Interval, kMostPoints> points;
-    std::memcpy(points.data(), ends + r * kMostPoints * 2, sizeof points);
-    const auto own = distance_intervals(records[r].curve, records[r].measures.data() + 2,
-                                        points.data(), {tail, normal, student[r]});
-    std::memcpy(found.data + r * kDistances * 2, own.data(), sizeof own);
+    const auto ends = distance_intervals(records[r].curve, records[r].measures.data() + 2,
+                                         of_records[r], {tails, normal});
+    std::memcpy(found.data + r * kDistances * 2, ends.data(), sizeof ends);
   };
   without_gil(threads, [&](Workers& w) { w.for_each(records.size(), find); });
   return found.array;
@@ -104,16 +85,21 @@ py::object design(py::handle links, std::size_t width, std::array<double, 3> kno
   return found.array;
 }
 
-// `cuts` are models by thresholds.
-py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models, py::handle cuts,
-                       py::handle odds, Request request) {
+// `cuts` are models by thresholds. There are scores only for the guides' recipe.
+py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models,
+                       const std::vector<py::array>& for_guide, py::handle cuts, py::handle odds,
+                       Request request) {
   const auto prices = view<double>(odds);
   const double* limits = data<double>(cuts, models.size() * prices.size());
   const Sample& sample = models.at(0)->sample;
   for (const RisksAtHorizon* each : models) require(&each->sample == &sample, "the samples differ");
+  std::vector<const double*> scores;
+  for (const py::array& each : for_guide) scores.push_back(data<double>(each, sample.rows()));
+  require(scores.empty() || scores.size() == models.size(), "array sizes differ");
   const ModelArrays<BenefitCell> arrays(sample, request, models.size(), prices.size());
-  without_gil(sample.threads(),
-              [&](Workers& w) { fit_net_benefits(models, limits, prices, arrays.output(), w); });
+  without_gil(sample.threads(), [&](Workers& w) {
+    fit_net_benefits(models, scores, limits, prices, arrays.output(), w);
+  });
   return arrays.to_python();
 }
 
@@ -141,7 +127,6 @@ py::object roc_points(const RisksAtHorizon& risks, py::handle of_rows, py::handl
 }  // namespace
 
 void bind_calibration(py::module_& m) {
-  PYBIND11_NUMPY_DTYPE(GroupRisk, size, incidence, followed);
   PYBIND11_NUMPY_DTYPE(RiskGroup, predicted, share, observed, std_error, trials);
   PYBIND11_NUMPY_DTYPE(Level, predicted, share);
   PYBIND11_NUMPY_DTYPE(Measured, estimate, std_error, error_of_predictions);
@@ -160,7 +145,6 @@ void bind_calibration(py::module_& m) {
   m.def("net_benefits", &net_benefits);
   m.def("distance_intervals", &intervals_of_distances);
   m.def("observed_over_expected", &observed_over_expected);
-  m.def("group_risks", &group_risks);
   m.def("events_compete", &compete);
   m.def("calibration_design", &design);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <numeric>
 
 #include "bindings/sample.hpp"
@@ -45,6 +46,26 @@ struct Records {
 
   py::object array = py::none();
   Record* data = nullptr;
+};
+
+// Records of any statistic, read as cells.
+class Cells {
+ public:
+  explicit Cells(const py::array& given) : array_(py::array::ensure(given, py::array::c_style)) {
+    require(array_ && static_cast<std::size_t>(array_.itemsize()) >= sizeof(Cell), "not cells");
+  }
+
+  Shape shape() const { return {array_.shape(), array_.shape() + array_.ndim()}; }
+  std::size_t size() const { return array_.size(); }
+  Cell operator[](std::size_t index) const {
+    Cell cell;
+    std::memcpy(&cell, static_cast<const char*>(array_.data()) + index * array_.itemsize(),
+                sizeof cell);
+    return cell;
+  }
+
+ private:
+  py::array array_;
 };
 
 // Whether these are wanted: standard errors, cells by stratum, influence by row, covariances

@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "bindings/fits.hpp"
 #include "inference/covariance.hpp"
 #include "inference/gamma.hpp"
@@ -8,26 +6,6 @@
 
 namespace concordant {
 namespace {
-
-// Records of any statistic, read as cells.
-class Cells {
- public:
-  explicit Cells(const py::array& given) : array_(py::array::ensure(given, py::array::c_style)) {
-    require(array_ && static_cast<std::size_t>(array_.itemsize()) >= sizeof(Cell), "not cells");
-  }
-
-  Shape shape() const { return {array_.shape(), array_.shape() + array_.ndim()}; }
-  std::size_t size() const { return array_.size(); }
-  Cell operator[](std::size_t index) const {
-    Cell cell;
-    std::memcpy(&cell, static_cast<const char*>(array_.data()) + index * array_.itemsize(),
-                sizeof cell);
-    return cell;
-  }
-
- private:
-  py::array array_;
-};
 
 py::tuple intervals(const py::array& given, IntervalRule rule, double least, double most,
                     double tails, double normal_limit) {
@@ -113,6 +91,9 @@ void bind_inference(py::module_& m) {
   m.def("intervals", &intervals);
   m.def("adjusted_errors", &adjusted_errors);
   m.def("covariance", &covariance, "influences"_a, "threads"_a);
+  m.def("wilson_low", py::vectorize([](double share, double trials, double normal_limit) {
+          return wilson(share, trials, trials, normal_limit).low;
+        }));
   m.def("student_two_tails", py::vectorize(student_two_tails), "t"_a, "freedom"_a);
   m.def("student_limit", py::vectorize(student_limit), "tails"_a, "freedom"_a, "normal"_a);
 

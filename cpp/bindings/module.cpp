@@ -49,4 +49,5 @@ PYBIND11_MODULE(_core, m) {
   bind_oracle(m);
   bind_distributed(m);
   bind_sksurv(m);
+  bind_example(m);
 }

@@ -91,6 +91,12 @@ class Departures {
   std::vector<Coefficients> design_;
 };
 
+struct Confidence {
+  double tail;     // The chance of missing on one side.
+  double normal;   // The normal limit for that.
+  double student;  // This curve's own limit.
+};
+
 // The fits that the data do not rule out.
 class Region {
  public:
@@ -154,9 +160,10 @@ CurveRecord record_of(const ObservedCurve& curve) {
 }
 
 std::array<Interval, kDistances> distance_intervals(const CurveRecord& curve,
-                                                    const Measured* distances,
-                                                    const Interval* of_points,
-                                                    Confidence confidence) {
+                                                    const Measured* distances, EffectiveSize size,
+                                                    Intervals intervals) {
+  const double limit = intervals.of({0, 1, size}, IntervalRule::kUnbounded).high;
+  const Confidence confidence{intervals.tails() / 2, intervals.normal(), limit};
   std::array<Interval, kDistances> found;
   const bool is_unknown = std::isnan(distances->estimate + confidence.student);
   found.fill(is_unknown ? Interval{kNaN, kNaN} : Interval{0, 1});
@@ -165,8 +172,11 @@ std::array<Interval, kDistances> distance_intervals(const CurveRecord& curve,
   Departures departures(curve);
   const Region region(curve, confidence);
   const auto set_points = [&](const auto& distance) {
-    for (std::size_t k = 0; k < kMostPoints; ++k)
-      departures.set_point(k, distance(curve.points[k], of_points[k]));
+    for (std::size_t k = 0; k < kMostPoints; ++k) {
+      const RiskGroup point = curve.points[k];
+      departures.set_point(k, distance(point, wilson(point.observed, point.trials, point.trials,
+                                                     confidence.normal)));
+    }
   };
   const auto stretching = [&](Sizes& sizes, bool upwards) {
     return [&departures, &sizes, upwards](const Coefficients& coefficients) {

@@ -24,16 +24,9 @@ struct CurveRecord {
 
 CurveRecord record_of(const ObservedCurve& curve);
 
-struct Confidence {
-  double tail;     // The chance of missing on one side.
-  double normal;   // The normal limit for that.
-  double student;  // This curve's own limit.
-};
-
-// `of_points` has the interval of each point's observed risk.
+// `size` is what the curve rests on.
 std::array<Interval, kDistances> distance_intervals(const CurveRecord& curve,
-                                                    const Measured* distances,
-                                                    const Interval* of_points,
-                                                    Confidence confidence);
+                                                    const Measured* distances, EffectiveSize size,
+                                                    Intervals intervals);
 
 }  // namespace concordant

@@ -44,7 +44,19 @@ Interval on_log_scale(double ratio, double half) {
   return {ratio / factor, ratio * factor};
 }
 
+double wilson_low(double share, double trials, double z) {
+  if (std::isinf(trials)) return share;
+  const double seen = share * trials;
+  if (!(seen > 0)) return 0 * share;
+  return (seen + z * z / 2 - z * std::sqrt(seen * (1 - share) + z * z / 4)) / (trials + z * z);
+}
+
 }  // namespace
+
+Interval wilson(double share, double trials_below, double trials_above, double normal_limit) {
+  return {wilson_low(share, trials_below, normal_limit),
+          1 - wilson_low(1 - share, trials_above, normal_limit)};
+}
 
 AdjustedError adjusted_error(const Cell& cell, IntervalRule rule) {
   if (rule == IntervalRule::kNormal) return {cell.std_error, kInfinity};
@@ -67,15 +79,10 @@ double Intervals::student(double freedom) {
   return known->second;
 }
 
-// Wilson's bound on the share of trials that are unlike all those seen.
-double Intervals::unseen_share(double trials) const {
-  return square(normal_) / (trials + square(normal_));
-}
-
 Interval Intervals::on_logit_scale(const Cell& cell, double half) const {
   const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
   if (bernoulli < kRounding || half == 0) {
-    const double unseen = unseen_share(units(cell.size));
+    const double unseen = wilson(0, 0, units(cell.size), normal_).high;
     return {share * (1 - unseen), share + (1 - share) * unseen};
   }
   const double odds_ratio = std::exp(half / bernoulli);
@@ -86,7 +93,7 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
   const auto [estimate, std_error, size] = cell;
   if (std::isnan(estimate + std_error)) return {kNaN, kNaN};
   const bool is_ratio = rule == IntervalRule::kRatio;
-  if (is_ratio && estimate == 0) return {0, size.most * unseen_share(size.rows)};
+  if (is_ratio && estimate == 0) return {0, size.most * wilson(0, 0, size.rows, normal_).high};
   const auto [error, freedom] = adjusted_error(cell, rule);
   const double limit = student(freedom);
   if (std::isinf(limit)) return {-kInfinity, is_ratio ? size.most : kInfinity};

@@ -38,14 +38,19 @@ class Intervals {
   // It is unbounded where there is no freedom, and NaN where the cell is.
   Interval of(const Cell& cell, IntervalRule rule);
 
+  double tails() const { return tails_; }
+  double normal() const { return normal_; }
+
  private:
   double student(double freedom);
-  double unseen_share(double trials) const;
   Interval on_logit_scale(const Cell& cell, double half) const;
 
   double tails_, normal_;
   std::unordered_map<double, double> limits_;  // By degrees of freedom, which many cells share.
 };
+
+// Wilson's interval for a share. Each end rests on its own effective number of trials.
+Interval wilson(double share, double trials_below, double trials_above, double normal_limit);
 
 // Against one half: the level at which the interval of kRanking just reaches it.
 double pvalue_of_ranking(const Cell& cell);

@@ -36,35 +36,6 @@ RisksAtHorizon::RisksAtHorizon(const Sample& given, HorizonTimes horizon,
   });
 }
 
-namespace {
-
-void fit_one_model(const RisksAtHorizon& risks, const double* cuts, const double* odds,
-                   const FitOutput<BenefitCell>& out, Workers& workers) {
-  fit_net_benefit(risks.rows(), cuts, odds, out, workers);
-  if (!out.strata) return;
-  blank_strata(out, risks.sample);
-  if (out.by_position) std::fill_n(out.by_position, out.count * risks.sample.positions(), 0.0);
-  const auto fit_alone = [&](std::size_t s, const Sample&, const RankedRisks& rows, Workers& team) {
-    risks.with_influence(s, out.count, out.by_position, [&](double* by_unit) {
-      FitOutput<BenefitCell> own = part_of(out, s);
-      own.by_unit = by_unit;
-      fit_net_benefit(rows, cuts, odds, own, team);
-    });
-  };
-  risks.for_each_alone(workers, fit_alone);
-}
-
-}  // namespace
-
-void fit_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
-                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
-                      Workers& workers) {
-  const Pairing pairing(models[0]->sample, out, odds.size());
-  for (std::size_t m = 0; m < models.size(); ++m)
-    fit_one_model(*models[m], cuts + m * odds.size(), odds.data(), pairing[m], workers);
-  for (std::size_t k = 0; k < odds.size(); ++k) pairing.pair(k, workers);
-}
-
 void fill_roc_points(const RankedRisks& rows, std::span<const double> shares,
                      std::span<const double> thresholds, RocPoint* points, Workers& workers) {
   std::vector<double> all(thresholds.begin(), thresholds.end());

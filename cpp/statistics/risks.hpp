@@ -2,7 +2,6 @@
 #pragma once
 
 #include "calibration/net_benefit.hpp"
-#include "statistics/pairing.hpp"
 #include "statistics/roc.hpp"
 #include "statistics/strata.hpp"
 
@@ -55,10 +54,6 @@ class RisksAtHorizon {
   std::optional<RankedRisks> rows_;
   std::vector<std::unique_ptr<Alone>> strata_;
 };
-
-void fit_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
-                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
-                      Workers& workers);
 
 // The cases and controls whose risk is above a threshold.
 struct RocPoint {

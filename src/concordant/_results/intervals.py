@@ -19,8 +19,6 @@ Method = Literal["adjusted", "normal", "percentile"]
 Numbers: TypeAlias = Value
 """A float where one number was asked for, and an array where several were."""
 
-_NO_TRIALS = 1e-12
-
 
 @dataclass(frozen=True)
 class Interval(Record, Generic[_Ends]):
@@ -136,11 +134,5 @@ def of_risk(
 ) -> tuple[Numbers, Numbers]:
     """Wilson's interval, with each end resting on its own effective number of trials."""
     limit = normal_limit(confidence_level)
-    return _wilson_low(risk, trials_below, limit), 1 - _wilson_low(1 - risk, trials_above, limit)
-
-
-def _wilson_low(share: Numbers, trials: Numbers, limit: float) -> Numbers:
-    seen = share * trials
-    unseen_share = 1 - seen / np.maximum(trials, _NO_TRIALS)
-    low = seen + limit**2 / 2 - limit * np.sqrt(seen * unseen_share + limit**2 / 4)
-    return np.where(seen > 0, low / (trials + limit**2), 0 * share)
+    low = _core.wilson_low(risk, trials_below, limit)
+    return low, 1 - _core.wilson_low(1 - risk, trials_above, limit)

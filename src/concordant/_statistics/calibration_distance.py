@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .. import _core
-from .._results import Interval, Numbers, new_cells
-from .._results.intervals import UNBOUNDED, Method, as_interval, normal_limit, tail_share
+from .._results import Interval, Numbers
+from .._results.intervals import Method, as_interval, normal_limit, tail_share
 from .._types import Array, Floats
-from .calibration_curve import interval_of_groups
 
 DISTANCES = {"ici": "ICI", "e50": "E50", "e90": "E90"}
 
@@ -24,11 +21,9 @@ class Distances:
     def ends(self, cells: Array, level: float) -> Floats:
         """Cells by distances by ends."""
         if level not in self._ends:
+            confidence = 2 * tail_share(level), normal_limit(level)
             records = self._records.reshape(-1)
-            _, limits = UNBOUNDED.interval(new_cells(np.zeros(cells.shape), 1, like=cells), level)
-            of_points = np.stack(interval_of_groups(records["curve"]["points"], level), axis=-1)
-            confidence = np.ravel(limits), tail_share(level), normal_limit(level)
-            found = _core.distance_intervals(records, of_points, *confidence, self._threads)
+            found = _core.distance_intervals(records, cells, *confidence, self._threads)
             self._ends[level] = found.reshape(*cells.shape, len(DISTANCES), 2)
         return self._ends[level]
 

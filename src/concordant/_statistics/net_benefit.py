@@ -159,48 +159,9 @@ def decision_curve(
 
 
 def benefits(models: list[Risks], thresholds: Array, request: Request) -> list[Fit]:
-    below_one = np.where(thresholds < 1, thresholds, 0).astype(float)
-    cuts = np.array([risks.model.cuts(thresholds) for risks in models])
-    odds = below_one / (1 - below_one)
-    found = _core.net_benefits([risks.ranked for risks in models], cuts.ravel(), odds, request)
-    fits = fits_of_models(found, request, _AT_MOST_ONE)
-    for fit, risks, own_cuts in zip(fits, models, cuts, strict=True):
-        _amend(fit, risks, thresholds, own_cuts, odds)
-    return fits
-
-
-def _amend(fit: Fit, risks: Risks, thresholds: Array, cuts: Floats, odds: Floats) -> None:
-    """For the guides' recipe, and for a threshold of 1."""
-    tables = [each for each in (fit.cells[None], fit.strata) if each is not None]
-    if risks.by_guide:
-        found = _by_guide(risks, cuts, odds)
-        for cells in tables[1:] if risks.sample.basis.has_several_strata else tables:
-            cells["estimate"], cells["treated"] = np.where(
-                np.isnan(cells["treated"]), np.nan, found
-            )
-    for cells in tables:
-        for name in ("estimate", "treat_all"):
-            cells[name][:, thresholds == 1] = np.nan
-        cells["std_error"][np.isnan(cells["estimate"])] = np.nan
-
-
-def _by_guide(risks: Risks, cuts: Floats, odds: Floats) -> tuple[Floats, Floats]:
-    """By stratum, the net benefit and the share treated. The guides give no standard error, so
-    that of the weighted estimate serves, which tends to the same number."""
-    above = _group_risks(risks, cuts, np.inf)
-    if "entry" in risks.sample.options:
-        # Each group's size at the start of time follows from its own survival until entry.
-        everyone = above["size"] + _group_risks(risks, -np.inf, cuts)["size"]
-    else:
-        everyone = _group_risks(risks, -np.inf, np.inf)["size"]
-    treated = above["size"] / np.where(np.isfinite(everyone) & (everyone > 0), everyone, np.nan)
-    is_known = (above["followed"] > 0) | (above["size"] == 0)
-    benefit = treated * (above["incidence"] - (1 - above["incidence"]) * odds) + 0.0  # Never -0.
-    return np.where(is_known, benefit, np.nan), treated
-
-
-def _group_risks(risks: Risks, above: Numbers, up_to: Numbers) -> Array:
-    """By stratum, each group with above < score <= up_to: its size, incidence and follow-up."""
-    above, up_to = (np.array(each, float, ndmin=1) for each in np.broadcast_arrays(above, up_to))
-    core, horizons = risks.sample.core, risks.horizons.for_core
-    return _core.group_risks(core, horizons, risks.model.score, above, up_to)
+    cuts = np.concatenate([risks.model.cuts(thresholds) for risks in models])
+    with np.errstate(divide="ignore"):
+        odds = thresholds.astype(float) / (1 - thresholds.astype(float))
+    scores = [risks.model.score for risks in models if risks.by_guide]
+    found = _core.net_benefits([risks.ranked for risks in models], scores, cuts, odds, request)
+    return fits_of_models(found, request, _AT_MOST_ONE)
