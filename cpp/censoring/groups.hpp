@@ -4,6 +4,8 @@
 // strata are the groups, and the code for one censoring curve serves for each.
 #pragma once
 
+#include <memory>
+
 #include "base/buffer.hpp"
 #include "sample/sorted_sample.hpp"
 
@@ -42,5 +44,7 @@ class CensoringGroups {
   Buffer<Mark> marks_;  // By slot.
   std::vector<Row> bounds_;
 };
+
+using SharedGroups = std::shared_ptr<const CensoringGroups>;
 
 }  // namespace concordant

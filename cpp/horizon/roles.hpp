@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <functional>
-#include <memory>
 
 #include "censoring/groups.hpp"
 #include "censoring/observation.hpp"
@@ -21,8 +20,6 @@ class RoleWeight {
  private:
   double difference_;
 };
-
-using SharedGroups = std::shared_ptr<const CensoringGroups>;
 
 struct Horizons {
   std::size_t count;

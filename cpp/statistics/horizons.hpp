@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "horizon/horizon.hpp"
 #include "inference/cell.hpp"
 #include "sample/undefined.hpp"
 #include "statistics/sample.hpp"

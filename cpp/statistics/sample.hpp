@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "horizon/horizon.hpp"
+#include "censoring/groups.hpp"
 #include "routes.hpp"
 #include "sample/arrange.hpp"
 #include "sample/clusters.hpp"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _core
-from .._results import Fit, Uncertain
+from .._results import AnyEstimate, Fit
 from .._results.fit import Covariance
 from .._results.intervals import Scale
 from .._types import Array, Floats
@@ -25,7 +25,7 @@ def fits_of_models(found: "_Models", request: Request, scale: Scale) -> list[Fit
     return [Fit(*each, request.errors, scale, covariance=covariance) for each in models]
 
 
-def covariance_of(models: Iterable[Uncertain]) -> Covariance | None:
+def covariance_of(models: Iterable[AnyEstimate]) -> Covariance | None:
     """From their bootstrap if they have one, and otherwise by formula."""
     first, *others = fits = [each._fit for each in models]
     covariance = first.covariance

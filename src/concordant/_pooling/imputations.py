@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._results import Fit, Interval, Method, Numbers, Uncertain, new_cells
+from .._results import AnyEstimate, Fit, Interval, Method, Numbers, new_cells
 from .._results.fit import SIZES
 from .._results.intervals import Scale, as_interval, student_limit
 from .._types import Array, Flags, Floats
@@ -15,7 +15,7 @@ from .links import Link, from_link, link_of, to_link
 class Imputations(NamedTuple):
     """Arrays are by cell, with the imputations in front where they have one value for each."""
 
-    parts: Sequence[Uncertain]
+    parts: Sequence[AnyEstimate]
     used: Flags
     link: Link
     is_on_link: Flags
@@ -101,7 +101,7 @@ class Imputations(NamedTuple):
         return np.where(self.is_on_link, from_link(self.link, value), value)
 
 
-def pool_imputations(parts: Sequence[Uncertain], cells: Array, scale: Scale) -> Fit:
+def pool_imputations(parts: Sequence[AnyEstimate], cells: Array, scale: Scale) -> Fit:
     link, used = link_of(scale), np.isfinite(cells["estimate"])
     if all(each._fit.has_errors for each in parts):
         used &= np.isfinite(cells["std_error"])

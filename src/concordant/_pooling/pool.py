@@ -7,7 +7,16 @@ import numpy as np
 
 from .._core import IntervalRule
 from .._input import choice, listing
-from .._results import Basis, ByStratum, Comparison, Estimate, Uncertain, counted, new_cells
+from .._results import (
+    AnyEstimate,
+    Basis,
+    ByStratum,
+    Comparison,
+    Estimate,
+    Uncertain,
+    counted,
+    new_cells,
+)
 from .._results.intervals import Scale
 from .._statistics.calibration_distance import DISTANCES
 from .._statistics.calibration_result import Calibration
@@ -102,10 +111,10 @@ def _require_same(descriptions: Mapping[Label, str]) -> None:
             )
 
 
-def _require_alike(parts: Mapping[Label, Uncertain]) -> None:
+def _require_alike(parts: Mapping[Label, AnyEstimate]) -> None:
     """An estimate that the user has made has no name, and is taken to be like the others."""
 
-    def cells_of(each: Uncertain) -> str:
+    def cells_of(each: AnyEstimate) -> str:
         keys = [f"{name} {values.tolist()}" for name, values in each._keys().items()]
         return f"by {' and '.join(keys)}" if keys else "a single estimate"
 
@@ -145,7 +154,7 @@ def _require_estimate(pooled: Pooled | PooledEstimates) -> Pooled | PooledEstima
     )
 
 
-def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEstimates:
+def _pool(parts: Mapping[Label, AnyEstimate], across: Across) -> Pooled | PooledEstimates:
     named = next((each for each in parts.values() if each._name), None)
     scale, refusals = _scale_of(parts, named), list[str]()
     cells = [each._fit.cells for each in parts.values()]
@@ -166,11 +175,11 @@ def _pool(parts: Mapping[Label, Uncertain], across: Across) -> Pooled | PooledEs
     return kind(basis._replace(at=named._basis.at if named else None), fit, dict(parts), refusals)
 
 
-def _on_scale(published: Uncertain, scale: Scale) -> Uncertain:
+def _on_scale(published: AnyEstimate, scale: Scale) -> AnyEstimate:
     return Estimate._of(published._basis, published._fit._replace(scale=scale))
 
 
-def _scale_of(parts: Mapping[Label, Uncertain], named: Uncertain | None) -> Scale:
+def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> Scale:
     """That of our own results, or else the one that all the published figures were given."""
     first = next(iter(parts.values())) if named is None else named
     scale = first._fit.scale._replace(name=first._name, own=None)
@@ -210,7 +219,7 @@ def _basis(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across
 
 
 def _pool_comparisons(
-    parts: Mapping[Label, Comparison[Uncertain]], across: Across, *, needs_two: bool = True
+    parts: Mapping[Label, Comparison[AnyEstimate]], across: Across, *, needs_two: bool = True
 ) -> PooledComparison:
     _require_same({k: f"of the models {sorted(map(repr, each))}" for k, each in parts.items()})
     estimates: dict[Label, Value] = {}
@@ -229,11 +238,11 @@ def _pool_comparisons(
 class _PooledDifferences:
     """Each is pooled when it is first asked for."""
 
-    def __init__(self, parts: Mapping[Label, Comparison[Uncertain]], across: Across) -> None:
+    def __init__(self, parts: Mapping[Label, Comparison[AnyEstimate]], across: Across) -> None:
         self._parts, self._across = parts, across
-        self._found: dict[tuple[Label, Label], Uncertain] = {}
+        self._found: dict[tuple[Label, Label], AnyEstimate] = {}
 
-    def __call__(self, first: Label, second: Label) -> Uncertain:
+    def __call__(self, first: Label, second: Label) -> AnyEstimate:
         if (first, second) not in self._found:
             gaps = {label: each.difference(first, second) for label, each in self._parts.items()}
             self._found[first, second] = _pool(gaps, self._across)

@@ -3,27 +3,38 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import methodcaller
-from typing import Literal, cast
+from typing import Literal, TypeVar, cast
 
 import numpy as np
 
 from .._input import show_time
-from .._results import Comparison, Difference, Estimate, Method, Number, Numbers, Table, Uncertain
+from .._results import (
+    AnyEstimate,
+    Comparison,
+    Difference,
+    Estimate,
+    Method,
+    Number,
+    Numbers,
+    Table,
+)
 from .._results.comparison import Tested, describe_test
 from .._results.digits import show_interval
 from .._results.intervals import Interval
 from .._results.table import labelled, stacked
-from .._statistics.measure_table import MeasureTable, aligned
+from .._statistics.measure_table import MeasureTable, side_by_side
 from .._types import Array, Floats, Label, Value
 from .imputations import Imputations
 from .studies import Studies
 
 Across = Literal["studies", "imputations"]
 
+_Numbers = TypeVar("_Numbers", float, Floats)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Pooled(Tested):
-    _parts: dict[Label, Uncertain]
+class _Pooled(Tested[_Numbers]):
+    _parts: dict[Label, AnyEstimate]
     _refusals: list[str]
     """Why cells that have enough results are NaN all the same."""
 
@@ -57,7 +68,7 @@ class _Pooled(Tested):
         labels, is_lacking = list(self._parts), ~self._pooling.used
         return tuple(labels[index] for index in np.unique(is_lacking.nonzero()[0]))
 
-    def prediction_interval(self, confidence_level: float = 0.95) -> Interval[Numbers]:
+    def prediction_interval(self, confidence_level: float = 0.95) -> Interval[_Numbers]:
         """For the true value in a new study. With only two studies it is the whole range."""
         if not isinstance(own := self._pooling, Studies):
             raise ValueError('only a result of across="studies" has a prediction interval')
@@ -97,7 +108,7 @@ class _Pooled(Tested):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Pooled(_Pooled, Estimate):
+class Pooled(_Pooled[float], Estimate):
     """An `Estimate` or a difference, pooled across studies or imputations. Only a difference has a
     `pvalue`."""
 
@@ -114,7 +125,7 @@ class Pooled(_Pooled, Estimate):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PooledEstimates(Number, _Pooled):
+class PooledEstimates(Number, _Pooled[Floats]):
     """As `Pooled`, with an estimate for each horizon, period or threshold."""
 
     @property
@@ -133,7 +144,7 @@ class PooledEstimates(Number, _Pooled):
 class PooledComparison(Comparison[Estimate]):
     """A `Comparison` whose estimates and paired differences are each pooled."""
 
-    _pool_difference: Callable[[Label, Label], Uncertain]
+    _pool_difference: Callable[[Label, Label], AnyEstimate]
 
     def _difference(self, first: Label, second: Label) -> Difference:
         return cast(Difference, self._pool_difference(first, second))
@@ -169,7 +180,7 @@ class PooledValidation(MeasureTable):
             pooled = (cast(Pooled, each) for each in self[model].values())
             texts = ("" if np.isnan(each.tau) else each._heterogeneity() for each in pooled)
             columns.append([str(model), *texts])
-        return aligned(columns)
+        return side_by_side(*columns)
 
 
 def _plain(values: Array) -> Numbers:

@@ -2,7 +2,7 @@
 
 from .basis import Basis
 from .comparison import Comparison, Difference, Differences
-from .estimate import Estimate, Estimates, Reasons, Uncertain
+from .estimate import AnyEstimate, Estimate, Estimates, Reasons, Uncertain
 from .fit import Fit, new_cells, without_formula
 from .intervals import Interval, Method, Numbers
 from .plain import counted, read_only
@@ -11,6 +11,7 @@ from .strata import ByStratum
 from .table import Table, labelled, stacked, table_of
 
 __all__ = [
+    "AnyEstimate",
     "Basis",
     "ByStratum",
     "Comparison",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
-from operator import methodcaller
 from typing import ClassVar, Generic, TypeVar, cast
 
 import numpy as np
@@ -14,30 +13,31 @@ from .._core import IntervalRule
 from .._input import listing
 from .._types import Array, Floats, Label, Value
 from .basis import Basis
-from .estimate import Estimate, Estimates, Reasons, Uncertain
+from .collection import Contrasted, Parts
+from .estimate import AnyEstimate, Estimate, Estimates, Reasons, Uncertain
 from .fit import Covariance, Fit, with_values
 from .intervals import Method, Numbers, two_sided_pvalue
 from .plain import Json, read_only
-from .result import Result
-from .table import Table, Tabulate, labelled, stacked
+from .table import aligned
 
-_Estimate = TypeVar("_Estimate", bound=Uncertain, covariant=True)
-_Self = TypeVar("_Self", bound="Comparison[Uncertain]")
+_Estimate = TypeVar("_Estimate", bound=AnyEstimate, covariant=True)
+_Numbers = TypeVar("_Numbers", float, Floats)
+_Self = TypeVar("_Self", bound="Comparison[AnyEstimate]")
 
 MOST_SHOWN_DIFFERENCES = 6
 _ROUNDING = 1e-14
 
 
-class Tested(Uncertain):
+class Tested(Uncertain[_Numbers]):
     """A result that may be a difference, and then has a test of that being 0."""
 
     _derived: ClassVar[tuple[str, ...]] = ("pvalue",)
 
     @property
-    def pvalue(self) -> Numbers:
+    def pvalue(self) -> _Numbers | None:
         """Two-sided, for no difference: the level at which the default interval just reaches 0.
         None without a standard error, and for ICI, E50 and E90."""
-        return self._pvalue("adjusted")
+        return cast("_Numbers | None", self._pvalue("adjusted"))
 
     def _pvalue(self, method: Method) -> Numbers:
         scale = self._fit.scale
@@ -54,7 +54,7 @@ class Tested(Uncertain):
         return columns if pvalue is None else columns | {"pvalue": pvalue}
 
 
-class Difference(Tested, Estimate):
+class Difference(Tested[float], Estimate):
     """One model's estimate minus another's, with the standard error of that paired difference."""
 
     def _headline(self) -> str:
@@ -65,12 +65,12 @@ def describe_test(pvalue: float | None) -> str:
     return "" if pvalue is None or math.isnan(pvalue) else f", p = {pvalue:.2g}"
 
 
-class Differences(Tested, Estimates):
+class Differences(Tested[Floats], Estimates):
     """A `Difference` at each of several horizons, as arrays."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result, Generic[_Estimate]):
+class Comparison(Contrasted, Generic[_Estimate]):
     """Estimates for several models on the same subjects. `comparison[name]` is one model's.
 
     Attributes:
@@ -108,14 +108,6 @@ class Comparison(Result, Generic[_Estimate]):
                 raise ValueError(self._no_model(model))
         return self._difference(first, second)
 
-    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each model, or for each model and horizon."""
-        return self._stack(methodcaller("table", confidence_level, method))
-
-    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each later model minus each earlier one, with its p-value."""
-        return self._stack_differences(methodcaller("table", confidence_level, method))
-
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `differences()`."""
         return super().to_dict() | {"differences": self.differences().to_dict()}
@@ -130,33 +122,18 @@ class Comparison(Result, Generic[_Estimate]):
             return Differences(basis, fit, one.at, partial(_same_reasons, one.reasons))
         return Difference._of(basis, fit)
 
-    def _stack(self, tabulate: Tabulate) -> Table:
-        models = self.estimates.items()
-        return stacked([labelled(tabulate(each), model=name) for name, each in models])
+    def _parts(self) -> Parts:
+        return (({"model": name}, each) for name, each in self.estimates.items())
 
-    def _stack_differences(self, tabulate: Tabulate) -> Table:
-        tables = [
-            labelled(tabulate(self.difference(new, old)), model=new, minus=old)
-            for old, new in combinations(self.estimates, 2)
-        ]
-        return stacked(tables)
-
-    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        return self._stack(methodcaller("_table_by_stratum", confidence_level, method))
-
-    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level, method))
+    def _differences(self) -> Parts:
+        pairs = combinations(self.estimates, 2)
+        return (({"model": new, "minus": old}, self.difference(new, old)) for old, new in pairs)
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
-        estimates = {name: each._in_stratum(stratum) for name, each in self.estimates.items()}
-        first = next(iter(estimates.values()))
-        return replace(
-            self,
-            _basis=first._basis,
-            estimates=estimates,
-            _covariance=self._covariance and self._covariance.in_stratum(stratum),
-            _heading=f"{first._statistic}, {first._basis.describe()}",
-        )
+        own = Contrasted._in_stratum(self, stratum)
+        first = next(iter(own.estimates.values()))
+        heading = f"{first._statistic}, {first._basis.describe()}"
+        return replace(own, _basis=first._basis, _heading=heading)
 
     def _no_model(self, model: Label) -> str:
         return f"there is no model {model!r}; the models are {listing(self.estimates)}"
@@ -175,9 +152,7 @@ class Comparison(Result, Generic[_Estimate]):
             return "\n".join([self._heading, *map(repr, tables), *footer])
         for old, new in pairs:
             lines.append((f"{new} - {old}", cast(Estimate, self.difference(new, old))._headline()))
-        width = max(len(name) for name, _ in lines)
-        body = [f"{name:<{width}}  {text}" for name, text in lines]
-        return "\n".join([self._heading, *body, *footer])
+        return "\n".join([self._heading, *aligned(lines), *footer])
 
 
 def _difference(one: Fit, other: Fit, covariance: Covariance | None, pair: Value, name: str) -> Fit:

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, TypeAlias, TypeVar
+from typing import ClassVar, Generic, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -22,7 +22,8 @@ from .result import Number, Result
 from .strata import strata_table
 from .table import Table, table_of
 
-_Self = TypeVar("_Self", bound="Uncertain")
+_Self = TypeVar("_Self", bound="AnyEstimate")
+_Numbers = TypeVar("_Numbers", float, Floats)
 
 Reasons: TypeAlias = tuple[str | None, ...]
 """For each cell None, or why its estimate is NaN."""
@@ -33,7 +34,7 @@ _WITHOUT_SCALE = Scale(_core.IntervalRule.NORMAL)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Uncertain(Result):
+class Uncertain(Result, Generic[_Numbers]):
     """A view of a fit. Nothing is copied or put into words until it is read."""
 
     _basis: Basis
@@ -42,12 +43,12 @@ class Uncertain(Result):
     _derived: ClassVar[tuple[str, ...]] = ("estimate", "std_error", "influence", "replicates")
 
     @property
-    def estimate(self) -> Numbers:
+    def estimate(self) -> _Numbers:
         """NaN where it has no definition."""
-        return self._fit.field("estimate")
+        return cast(_Numbers, self._fit.field("estimate"))
 
     @property
-    def std_error(self) -> Numbers:
+    def std_error(self) -> _Numbers | None:
         """None if it was not computed. With `n_resamples`, the replicates' standard deviation."""
         return self._fit.field("std_error") if self._fit.has_errors else None
 
@@ -67,7 +68,7 @@ class Uncertain(Result):
 
     def confidence_interval(
         self, confidence_level: float = 0.95, method: Method = "adjusted"
-    ) -> Interval[Numbers]:
+    ) -> Interval[_Numbers]:
         """The interval, which unpacks as `low, high`. "adjusted" also covers in small studies;
         "normal" is R's estimate ± z standard errors; "percentile" needs a bootstrap."""
         return self._fit.interval(confidence_level, method)
@@ -150,8 +151,12 @@ class Uncertain(Result):
         return {}
 
 
+AnyEstimate: TypeAlias = Uncertain[Numbers]
+"""For code that serves for one number and for arrays alike."""
+
+
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Estimate(Number, Uncertain):
+class Estimate(Number, Uncertain[float]):
     """A number and its uncertainty. It formats, rounds and compares as that number.
 
     Build one for a published figure, as `Estimate(0.71, 0.02, scale="logit")`, to pass to `pool`.
@@ -209,7 +214,7 @@ class Estimate(Number, Uncertain):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Estimates(Number, Uncertain):
+class Estimates(Number, Uncertain[Floats]):
     """An estimate at each of several horizons, as arrays. Intervals are pointwise. With a single
     horizon it also serves as that number.
 

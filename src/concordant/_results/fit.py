@@ -55,6 +55,10 @@ class Fit(NamedTuple):
         values = self.cells[name]
         return read_only(values) if values.ndim else values.item()
 
+    def column(self, name: str) -> Array:
+        """A field of several cells."""
+        return read_only(self.cells[name])
+
     def pick(self, index: Index) -> "Fit":
         """Some of its cells."""
         chosen = index if isinstance(index, tuple) else (index,)

@@ -1,8 +1,7 @@
 """Tabular results that need no data-frame library."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -41,10 +40,7 @@ class Table(dict[str, Array]):
         else:
             ends = Table({name: each[_ENDS] for name, each in self.items()}).cells()
             rows = [*ends[:5], ("...",) * len(self), *ends[5:]]
-        columns = list(zip(map(str, self), *rows, strict=True))
-        widths = [max(map(len, column)) for column in columns]
-        lines = zip(*columns, strict=True)
-        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+        return "\n".join(aligned([list(map(str, self)), *rows], str.rjust))
 
     def cells(self) -> list[tuple[str, ...]]:
         """Each row's values as text, as they are printed."""
@@ -62,8 +58,12 @@ class Table(dict[str, Array]):
         return [decimals(estimate, low, high, least=0) for estimate, low, high in rows]
 
 
-Tabulate: TypeAlias = Callable[[object], Table]
-"""Gives a result's table, overall or by stratum."""
+def aligned(rows: Iterable[Sequence[str]], pad: Callable[[str, int], str] = str.ljust) -> list[str]:
+    """Lines in which the rows' texts form columns."""
+    columns = list(zip(*rows, strict=True))
+    widths = [max(map(len, column)) for column in columns]
+    lines = ("  ".join(map(pad, row, widths)) for row in zip(*columns, strict=True))
+    return [line.rstrip() if pad is str.ljust else line for line in lines]
 
 
 def table_of(columns: Mapping[str, Array]) -> Table:

@@ -109,7 +109,7 @@ def sample_size(
     cohort = TypicalCohort(scenario, np.random.default_rng(rng))
     rows = cohort.whole()
     own, truth = measure.of(rows), measure.truth()
-    if not own.std_error >= 0:
+    if own.std_error is None or math.isnan(own.std_error):
         raise ValueError(f"{own._statistic} has no definition in this scenario")
     if rival is not None:
         rows, noise = cohort.with_noise(rows)

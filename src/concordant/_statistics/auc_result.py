@@ -24,14 +24,14 @@ class AucOverTime(Estimates):
         return mean_auc(self.at, self.estimate, self._incidence)
 
     @property
-    def n_cases(self) -> Numbers:
+    def n_cases(self) -> Array:
         """At each horizon."""
-        return self._fit.field("n_cases")
+        return self._fit.column("n_cases")
 
     @property
-    def n_controls(self) -> Numbers:
+    def n_controls(self) -> Array:
         """At each horizon."""
-        return self._fit.field("n_controls")
+        return self._fit.column("n_controls")
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         roles = {"n_cases": self.n_cases, "n_controls": self.n_controls}

@@ -1,6 +1,6 @@
 """What the Brier score's functions return."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -94,10 +94,6 @@ class BrierComparison(Comparison[BrierScore | BrierOverTime]):
     """
 
     integrated: Comparison[BrierScore] | None
-
-    def _in_stratum(self, stratum: int) -> "BrierComparison":
-        integrated = self.integrated and self.integrated._in_stratum(stratum)
-        return replace(super()._in_stratum(stratum), integrated=integrated)
 
     def __repr__(self) -> str:
         return super().__repr__() + ("" if self.integrated is None else f"\n{self.integrated}")

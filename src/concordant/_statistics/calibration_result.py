@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from operator import methodcaller
 
 import numpy as np
 
 from .._input import show_time
-from .._results import Basis, Estimate, Method, Result, Table, counted, labelled, stacked, table_of
+from .._results import Basis, Estimate, Method, Table, counted, table_of
+from .._results.collection import Collection, Parts
 from .._results.digits import show_number
-from .._results.table import Tabulate
+from .._results.table import aligned
 from .._types import Array, Floats, Value
 from .calibration_curve import CalibrationCurve, in_use, interval_of_groups
 from .calibration_distance import DISTANCES
@@ -18,7 +18,7 @@ _NONE_EXPECTED = "every prediction is 0, so no event is expected"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Calibration(Result):
+class Calibration(Collection):
     """How predicted risk compares with the risk observed by a horizon.
 
     Attributes:
@@ -107,10 +107,6 @@ class Calibration(Result):
         """Those of them that proved wrong."""
         return int(self.curve._record["n_wrong"])
 
-    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each measure, with its interval."""
-        return self._stack(methodcaller("table", confidence_level, method))
-
     def grouped(self, confidence_level: float = 0.95) -> Table:
         """A row for each tenth of the predictions, ties kept together: their mean, their share of
         the subjects, and the observed risk with its interval."""
@@ -125,12 +121,11 @@ class Calibration(Result):
         shares = self.curve._record["histogram"]
         return shares, np.linspace(0, self.curve._record["reach"], len(shares) + 1)
 
-    def _stack(self, tabulate: Tabulate) -> Table:
-        measures = self.estimates.items()
-        return stacked([labelled(tabulate(each), measure=name) for name, each in measures])
+    def _parts(self) -> Parts:
+        return (({"measure": name}, each) for name, each in self.estimates.items())
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        table = self._stack(methodcaller("_table_by_stratum", confidence_level, method))
+        table = super()._table_by_stratum(confidence_level, method)
         cells, records = self.ratio._fit.strata, self.curve._strata
         assert cells is not None
         assert records is not None
@@ -139,10 +134,8 @@ class Calibration(Result):
         return Table(table | {name: each[table["stratum"]] for name, each in columns.items()})
 
     def _in_stratum(self, stratum: int) -> "Calibration":
-        curve = self.curve._in_stratum(stratum)
-        estimates = {name: each._in_stratum(stratum) for name, each in self.estimates.items()}
-        basis = curve._basis.noting(*describe_record(curve._record))
-        return replace(self, curve=curve, estimates=estimates, _basis=basis)
+        own = super()._in_stratum(stratum)
+        return replace(own, _basis=own._basis.noting(*describe_record(own.curve._record)))
 
     def __repr__(self) -> str:
         size = self._basis.describe(
@@ -152,7 +145,7 @@ class Calibration(Result):
             [
                 f"Calibration at {show_time(self.at)}; {size}",
                 f"observed {show_number(self.observed)}, expected {show_number(self.expected)}",
-                *(f"{name:<9}  {each._headline()}" for name, each in self.estimates.items()),
+                *aligned((name, each._headline()) for name, each in self.estimates.items()),
                 *dict.fromkeys(self.reasons.values()),
             ]
         )

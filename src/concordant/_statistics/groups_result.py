@@ -1,7 +1,6 @@
 """What `concordance_by_group` returns."""
 
-from dataclasses import dataclass, replace
-from operator import methodcaller
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,23 +14,20 @@ from .._results import (
     Interval,
     Method,
     Numbers,
-    Result,
     Table,
     Uncertain,
     counted,
-    labelled,
-    stacked,
 )
+from .._results.collection import Contrasted, Parts
 from .._results.plain import Json
-from .._results.table import Tabulate
-from .._types import Array, Label
+from .._types import Array, Floats, Label
 
 MOST_GROUPS = 100
 _MOST_SHOWN = 8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Matrix(Uncertain):
+class _Matrix(Uncertain[Floats]):
     _labels: tuple[Label, ...]
 
     def _keys(self) -> dict[str, Array]:
@@ -43,7 +39,7 @@ class _Matrix(Uncertain):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class GroupConcordance(Result):
+class GroupConcordance(Contrasted):
     """C by the groups of a pair's two rows. Cell (a, b) has the event in a and the partner in b.
 
     If (a, b) is above (b, a), the score errs mostly by putting a above b. The matrix is there for
@@ -65,23 +61,23 @@ class GroupConcordance(Result):
     _title: str
 
     @property
-    def estimate(self) -> Numbers:
+    def estimate(self) -> Floats:
         """The matrix; NaN where a cell has no comparable pair."""
         return self._cells.estimate
 
     @property
-    def std_error(self) -> Numbers:
+    def std_error(self) -> Floats | None:
         """Of each cell; None if it was not computed."""
         return self._cells.std_error
 
     @property
-    def pairs(self) -> Numbers:
+    def pairs(self) -> Floats:
         """The comparable ones in each cell. Weighted by these, the cells' mean is the overall C."""
-        return self._require(self._matrix).field("pairs")
+        return self._require(self._matrix).column("pairs")
 
     def confidence_interval(
         self, confidence_level: float = 0.95, method: Method = "adjusted"
-    ) -> Interval[Numbers]:
+    ) -> Interval[Floats]:
         """Of each cell, as for `Estimate`."""
         return self._cells.confidence_interval(confidence_level, method)
 
@@ -95,12 +91,8 @@ class GroupConcordance(Result):
         return Difference._of(self._basis, self._require(self._gaps).pick(cell))
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each cell, with its interval if there are standard errors."""
+        """A row for each cell of the matrix, with its interval if there are standard errors."""
         return self._cells.table(confidence_level, method)
-
-    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each two groups, with the p-value of (event, partner) against its mirror."""
-        return self._stack_differences(methodcaller("table", confidence_level, method))
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `table()` as "cells"."""
@@ -108,40 +100,21 @@ class GroupConcordance(Result):
         return super().to_dict() | {"cells": cells}
 
     @property
-    def _cells(self) -> Uncertain:
+    def _cells(self) -> _Matrix:
         return _Matrix(self._basis, self._require(self._matrix), self.labels)
 
-    def _stack_differences(self, tabulate: Tabulate) -> Table:
+    def _parts(self) -> Parts:
+        if self._matrix is None:
+            return [({"pairs": "within"}, self.within), ({"pairs": "between"}, self.between)]
+        return [({}, self._cells)]
+
+    def _differences(self) -> Parts:
+        """Each cell minus its mirror image."""
         self._require(self._gaps)
-        tables = [
-            labelled(tabulate(self.difference(one, other)), event=one, partner=other)
+        return (
+            ({"event": one, "partner": other}, self.difference(one, other))
             for index, one in enumerate(self.labels)
             for other in self.labels[:index]
-        ]
-        return stacked(tables)
-
-    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        if self._matrix is not None:
-            return self._cells._table_by_stratum(confidence_level, method)
-        both = {"within": self.within, "between": self.between}
-        return stacked(
-            [
-                labelled(each._table_by_stratum(confidence_level, method), pairs=k)
-                for k, each in both.items()
-            ]
-        )
-
-    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        return self._stack_differences(methodcaller("_table_by_stratum", confidence_level, method))
-
-    def _in_stratum(self, stratum: int) -> "GroupConcordance":
-        return replace(
-            self,
-            within=self.within._in_stratum(stratum),
-            between=self.between._in_stratum(stratum),
-            _basis=self._basis.in_stratum(stratum),
-            _matrix=self._matrix and self._matrix.in_strata(stratum),
-            _gaps=self._gaps and self._gaps.in_strata(stratum),
         )
 
     def _require(self, fit: Fit | None) -> Fit:

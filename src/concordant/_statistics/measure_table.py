@@ -11,31 +11,31 @@ import numpy as np
 
 from .._input import listing
 from .._results import (
+    AnyEstimate,
     Basis,
     Comparison,
     Estimate,
     Interval,
     Method,
     Numbers,
-    Result,
     Table,
-    Uncertain,
 )
+from .._results.collection import Contrasted, Parts
 from .._results.comparison import MOST_SHOWN_DIFFERENCES
 from .._results.digits import decimals, describe_interval
-from .._results.table import Tabulate, labelled, stacked
+from .._results.table import aligned
 from .._types import Array, Label, Value
 
 # The best value of these is 1 or 0, so their difference does not tell which model is better.
 _WITHOUT_DIFFERENCE = ("ratio", "intercept", "slope")
 
-Ends: TypeAlias = Callable[[Uncertain], Interval[Numbers]]
+Ends: TypeAlias = Callable[[AnyEstimate], Interval[Numbers]]
 
 _DEFAULT_INTERVAL: Ends = methodcaller("confidence_interval")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class MeasureTable(Result):
+class MeasureTable(Contrasted):
     """What a validation shares with a pooled one."""
 
     measures: dict[str, Comparison[Estimate]]
@@ -46,15 +46,6 @@ class MeasureTable(Result):
 
     def __getitem__(self, model: Label) -> dict[str, Estimate]:
         return {name: comparison[model] for name, comparison in self.measures.items()}
-
-    def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each measure and model."""
-        return self._stack(methodcaller("table", confidence_level, method))
-
-    def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each measure and each later model minus each earlier one. ICI, E50 and E90
-        have no p-value, and an interval only from a bootstrap."""
-        return self._stack_differences(methodcaller("differences", confidence_level, method))
 
     def formatted(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """The printed table as text, for a paper or a spreadsheet: a row for each measure, and a
@@ -71,15 +62,16 @@ class MeasureTable(Result):
     def _models(self) -> list[Label]:
         return list(next(iter(self.measures.values())))
 
-    def _stack(self, tabulate: Tabulate) -> Table:
-        measures = self.measures.items()
-        return stacked([labelled(tabulate(each), measure=name) for name, each in measures])
+    def _parts(self) -> Parts:
+        return (({"measure": name}, each) for name, each in self.measures.items())
 
-    def _stack_differences(self, tabulate: Tabulate) -> Table:
-        if len(self._models) == 1:
-            return Table()
+    def _differences(self) -> Parts:
         paired = (name for name in self.measures if name not in _WITHOUT_DIFFERENCE)
-        return stacked([labelled(tabulate(self.measures[name]), measure=name) for name in paired])
+        return (
+            ({"measure": name} | models, gap)
+            for name in paired
+            for models, gap in self.measures[name]._differences()
+        )
 
     def _lines(self, ends: Ends = _DEFAULT_INTERVAL) -> list[str]:
         lines = []
@@ -88,9 +80,9 @@ class MeasureTable(Result):
         titles, *columns = self._text_columns(shown, ends)
         models, gaps = columns[: len(self._models)], columns[len(self._models) :]
         if len(gaps) > 1:  # Side by side they would be too wide.
-            lines += [*aligned([titles, *models]), "", *aligned([titles, *gaps])]
+            lines += [*side_by_side(titles, *models), "", *side_by_side(titles, *gaps)]
         else:
-            lines += aligned([titles, *columns])
+            lines += side_by_side(titles, *columns)
         if pairs and not shown:
             lines.append(f"differences() has all {len(pairs):,} differences")
         ici = self.measures.get("ici")
@@ -110,12 +102,11 @@ class MeasureTable(Result):
         return list(map(list, zip(*lines, strict=True)))
 
 
-def aligned(columns: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in columns]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
+def side_by_side(*columns: list[str]) -> list[str]:
+    return aligned(zip(*columns, strict=True))
 
 
-def _cells(results: list[Uncertain], ends: Ends) -> list[str]:
+def _cells(results: list[AnyEstimate], ends: Ends) -> list[str]:
     """With the same decimals: three, or as many more as any of them needs."""
     numbers = []
     for each in results:

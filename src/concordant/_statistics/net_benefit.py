@@ -24,7 +24,7 @@ _NO_ONE_FOLLOWED = "no one is followed to the horizon"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class NetBenefit(Uncertain):
+class NetBenefit(Uncertain[Floats]):
     """The benefit of treating those whose predicted risk is above a threshold: true positives per
     subject, less false positives weighted by the threshold's odds.
 
@@ -42,14 +42,14 @@ class NetBenefit(Uncertain):
     _derived = ("treat_all", "treated", "treat_none", "reasons")
 
     @property
-    def treat_all(self) -> Numbers:
+    def treat_all(self) -> Floats:
         """The net benefit of treating everyone."""
-        return self._fit.field("treat_all")
+        return self._fit.column("treat_all")
 
     @property
-    def treated(self) -> Numbers:
+    def treated(self) -> Floats:
         """The share of subjects above each threshold."""
-        return self._fit.field("treated")
+        return self._fit.column("treated")
 
     @property
     def treat_none(self) -> Floats:

@@ -11,7 +11,7 @@ from .._input import Call, time_points, whole_number
 from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._results import Fit, Method, Numbers, Uncertain, read_only
 from .._sample import Sample, read_score
-from .._types import Array, Column, Value
+from .._types import Array, Column, Floats, Value
 from .pairs import PairOptions
 
 _PERIODS = 10
@@ -21,7 +21,7 @@ _MOST_ROWS_BY_PERIODS = 10**9
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PeriodConcordance(Uncertain):
+class PeriodConcordance(Uncertain[Floats]):
     """C in each period, as arrays; NaN in one without a comparable pair. Its mean over all
     follow-up, weighted by `pairs`, is the overall C.
 
@@ -34,14 +34,14 @@ class PeriodConcordance(Uncertain):
     _derived = ("pairs", "n_events")
 
     @property
-    def pairs(self) -> Numbers:
+    def pairs(self) -> Floats:
         """The comparable ones in each period."""
-        return self._fit.field("pairs")
+        return self._fit.column("pairs")
 
     @property
-    def n_events(self) -> Numbers:
+    def n_events(self) -> Array:
         """In each period."""
-        return self._fit.field("n_events")
+        return self._fit.column("n_events")
 
     def _keys(self) -> dict[str, Array]:
         return {"start": self.edges[:-1], "end": self.edges[1:]}

@@ -14,7 +14,7 @@ from .._progress import tracked
 from .._results import Fit, Method, Numbers, Table, Uncertain
 from .._results.result import Sized
 from .._sample import Sample, read_sample
-from .._types import Array, Column, Columns
+from .._types import Array, Column, Columns, Floats
 from .pairs import PairOptions
 
 # With these, a score that does not rank could not as well have fallen to any other row.
@@ -22,7 +22,7 @@ _RULE_OUT_SHUFFLING = {"weights", "entry", "cluster", "censoring_covariates"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Scores(Uncertain):
+class _Scores(Uncertain[Floats]):
     _names: Array
 
     def _keys(self) -> dict[str, Array]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from operator import methodcaller
 
 import numpy as np
 
 from .._input import show_time
 from .._results import Comparison, Estimate, Method, Table, counted
 from .._results.reasons import explain_cells
-from .._types import Array, Label, Value
+from .._types import Array, Label
 from .calibration_result import Calibration
 from .concordance_result import ConcordanceResult
 from .measure_table import MeasureTable
@@ -102,21 +101,14 @@ class Validation(MeasureTable):
         return tuple(dict.fromkeys(remarks))
 
     def _in_stratum(self, stratum: int) -> "Validation":
-        parts: dict[str, Value] = {
-            field: {key: each._in_stratum(stratum) for key, each in getattr(self, field).items()}
-            for field in ("measures", "calibration", "net_benefit", "roc")
-        }
-        return replace(self, _basis=parts["measures"]["auc"]._basis, **parts)
+        own = super()._in_stratum(stratum)
+        return replace(own, _basis=own.measures["auc"]._basis)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        return self._with_sizes(
-            self._stack(methodcaller("_table_by_stratum", confidence_level, method))
-        )
+        return self._with_sizes(super()._table_by_stratum(confidence_level, method))
 
     def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        table = self._stack_differences(
-            methodcaller("_differences_by_stratum", confidence_level, method)
-        )
+        table = super()._differences_by_stratum(confidence_level, method)
         return self._with_sizes(table) if table else table
 
     def _with_sizes(self, table: Table) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 from .._input.tables import column_names
 from .._models.cox import CoxFit
 from .._pooling import Pooled, PooledEstimates
-from .._results import ByStratum, Comparison, Estimate, Table, Uncertain
+from .._results import AnyEstimate, ByStratum, Comparison, Estimate, Table, Uncertain
 from .._results.digits import decimals, describe_interval
 from .._results.fit import EVENT_COUNTS, count_events
 from .._results.intervals import RATIO
@@ -23,7 +23,7 @@ class _Rows(NamedTuple):
     table: Table
     """The columns before "estimate" are labels."""
     statistic: str = "estimate"
-    overall: tuple[str, Uncertain] | None = None
+    overall: tuple[str, AnyEstimate] | None = None
     is_ratio: bool = False
 
 
@@ -104,7 +104,7 @@ def _read(given: Foreign) -> _Rows:
     return _of_statistic(table, whole) if isinstance(whole, Uncertain) else _Rows(table)
 
 
-def _of_statistic(table: Table, result: Uncertain, last_row: str | None = None) -> _Rows:
+def _of_statistic(table: Table, result: AnyEstimate, last_row: str | None = None) -> _Rows:
     is_ratio = result._fit.scale.rule == RATIO.rule
     overall = None if last_row is None else (last_row, result)
     statistic = result._statistic or "estimate"
@@ -120,7 +120,7 @@ def _sizes(pooled: Pooled | PooledEstimates) -> dict[str, Floats]:
 
 
 def _add_overall(
-    ax: Axes, labels: list[str], numbers: Floats, label: str, result: Uncertain
+    ax: Axes, labels: list[str], numbers: Floats, label: str, result: AnyEstimate
 ) -> tuple[list[str], Floats]:
     own = {name: each.item() for name, each in result.table().items()}
     lines = {label: [own.get(name, math.nan) for name in ("estimate", "low", "high")]}
