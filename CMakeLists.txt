@@ -42,10 +42,10 @@ endif()
 add_subdirectory(cpp)
 
 set(bindings
+  cpp/bindings/breakdowns.cpp
   cpp/bindings/calibration.cpp
   cpp/bindings/concordance.cpp
   cpp/bindings/cpe.cpp
-  cpp/bindings/detail.cpp
   cpp/bindings/distributed.cpp
   cpp/bindings/example.cpp
   cpp/bindings/horizons.cpp

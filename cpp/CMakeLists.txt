@@ -1,83 +1,83 @@
 add_library(kernels STATIC
   base/workers.cpp
+  calibration/calibration.cpp
+  calibration/decision_curve.cpp
   calibration/distance_intervals.cpp
   calibration/distances.cpp
+  calibration/guide.cpp
   calibration/net_benefit.cpp
   calibration/observed_risk.cpp
   calibration/pseudo_values.cpp
   calibration/ranked_risks.cpp
   calibration/risk_groups.cpp
   calibration/risk_regression.cpp
-  censoring/groups.cpp
-  censoring/index.cpp
-  censoring/model.cpp
-  censoring/observation.cpp
-  censoring/score_groups.cpp
+  calibration/risks.cpp
+  concordance/by_column.cpp
+  concordance/by_group.cpp
+  concordance/by_period.cpp
+  concordance/concordance.cpp
+  concordance/groups.cpp
+  concordance/pair_options.cpp
+  concordance/period_stretches.cpp
+  concordance/periods.cpp
+  concordance/permutation.cpp
+  concordance/ranks.cpp
+  concordance/screen.cpp
+  concordance/tolerant.cpp
   cox/baseline.cpp
   cox/fit.cpp
   cox/likelihood.cpp
   cox/model.cpp
-  cpe/cpe.cpp
-  cpe/run.cpp
-  cpe/smoothed_sums.cpp
-  detail/by_group.cpp
-  detail/by_period.cpp
-  detail/periods.cpp
-  detail/permutation.cpp
-  detail/ranks.cpp
-  detail/screen.cpp
   distributed/bands.cpp
   distributed/blocks.cpp
+  horizon/at_horizons.cpp
   horizon/brier.cpp
+  horizon/brier_sums.cpp
   horizon/group_survival.cpp
   horizon/heagerty.cpp
-  horizon/horizon.cpp
+  horizon/metric.cpp
   horizon/own_losses.cpp
   horizon/roc.cpp
+  horizon/roc_sums.cpp
   horizon/roles.cpp
   inference/covariance.cpp
   inference/gamma.cpp
   inference/intervals.cpp
   inference/student.cpp
-  oracle/breslow.cpp
-  oracle/panel_sums.cpp
+  models/cpe.cpp
+  models/cpe_run.cpp
+  models/cpe_smoothed_sums.cpp
+  models/curves.cpp
+  models/oracle_breslow.cpp
+  models/oracle_panel_sums.cpp
   pairs/by_score.cpp
   pairs/events.cpp
   pairs/harrell.cpp
-  pairs/inspection.cpp
   pairs/near_ties.cpp
   pairs/pair_counts.cpp
   pairs/sample_pairs.cpp
   pairs/weight_sums.cpp
   routes.cpp
-  sample/arrange.cpp
-  sample/clusters.cpp
-  sample/curves.cpp
-  sample/follow_up.cpp
-  sample/start_stop.cpp
-  sample/time_codes.cpp
-  sample/timefix.cpp
+  sample/censoring_groups.cpp
+  sample/censoring_index.cpp
+  sample/censoring_model.cpp
+  sample/censoring_weights.cpp
+  sample/life_table.cpp
+  sample/sample.cpp
+  sample/score_groups.cpp
   sort/bucket_sorter.cpp
   sort/cuts.cpp
+  sort/inspection.cpp
   sort/labels.cpp
   sort/partition.cpp
   sort/sort.cpp
-  statistics/brier.cpp
-  statistics/calibration.cpp
-  statistics/concordance.cpp
-  statistics/curves.cpp
-  statistics/decision_curve.cpp
-  statistics/groups.cpp
-  statistics/guide.cpp
-  statistics/horizons.cpp
-  statistics/life_table.cpp
-  statistics/pairs.cpp
-  statistics/periods.cpp
-  statistics/risks.cpp
-  statistics/roc.cpp
-  statistics/sample.cpp
-  statistics/screen.cpp
-  statistics/tolerant.cpp
+  timeline/arrange.cpp
+  timeline/clusters.cpp
+  timeline/curve_steps.cpp
+  timeline/follow_up.cpp
+  timeline/start_stop.cpp
+  timeline/time_codes.cpp
+  timeline/timefix.cpp
 )
 target_include_directories(kernels PUBLIC .)
 target_precompile_headers(kernels PRIVATE <algorithm> <atomic> <cmath> <functional> <memory> <mutex>

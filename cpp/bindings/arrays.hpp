@@ -165,7 +165,7 @@ void bind_input(py::module_& m);
 void bind_sample(py::module_& m);
 void bind_inference(py::module_& m);
 void bind_concordance(py::module_& m);
-void bind_detail(py::module_& m);
+void bind_breakdowns(py::module_& m);
 void bind_horizons(py::module_& m);
 void bind_calibration(py::module_& m);
 void bind_models(py::module_& m);

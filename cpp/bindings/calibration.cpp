@@ -1,10 +1,10 @@
-#include "statistics/calibration.hpp"
+#include "calibration/calibration.hpp"
 
 #include <cstring>
 
 #include "bindings/fits.hpp"
-#include "statistics/decision_curve.hpp"
-#include "statistics/guide.hpp"
+#include "calibration/decision_curve.hpp"
+#include "calibration/guide.hpp"
 
 namespace concordant {
 namespace {

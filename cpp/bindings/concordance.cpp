@@ -1,4 +1,4 @@
-#include "statistics/concordance.hpp"
+#include "concordance/concordance.hpp"
 
 #include "bindings/fits.hpp"
 

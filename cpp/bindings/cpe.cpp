@@ -1,9 +1,9 @@
-#include "cpe/cpe.hpp"
+#include "models/cpe.hpp"
 
 #include <algorithm>
 
 #include "bindings/arrays.hpp"
-#include "cpe/smoothed_sums.hpp"
+#include "models/cpe_smoothed_sums.hpp"
 
 namespace concordant {
 namespace {

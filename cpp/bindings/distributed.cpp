@@ -1,9 +1,9 @@
 // The parts of a statistic that each of several machines computes.
 #include "bindings/fits.hpp"
+#include "concordance/concordance.hpp"
 #include "distributed/bands.hpp"
 #include "distributed/blocks.hpp"
 #include "sort/cuts.hpp"
-#include "statistics/concordance.hpp"
 
 namespace concordant {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "bindings/sample.hpp"
-#include "statistics/pairing.hpp"
+#include "sample/pairing.hpp"
 
 namespace concordant {
 

@@ -1,9 +1,9 @@
 // The AUC, ROC curves and the Brier score.
 #include "bindings/fits.hpp"
+#include "horizon/brier.hpp"
 #include "horizon/heagerty.hpp"
-#include "sample/curves.hpp"
-#include "statistics/brier.hpp"
-#include "statistics/roc.hpp"
+#include "horizon/roc.hpp"
+#include "timeline/curve_steps.hpp"
 
 namespace concordant {
 namespace {

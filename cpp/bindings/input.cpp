@@ -1,9 +1,9 @@
 // Passes over the caller's columns, before they make a sample.
 #include "bindings/sample.hpp"
-#include "pairs/inspection.hpp"
-#include "sample/timefix.hpp"
 #include "sort/cuts.hpp"
+#include "sort/inspection.hpp"
 #include "sort/labels.hpp"
+#include "timeline/timefix.hpp"
 
 namespace concordant {
 namespace {

@@ -1,6 +1,6 @@
 // Kaplan-Meier and incidence curves, and Cox models.
 #include "bindings/sample.hpp"
-#include "statistics/curves.hpp"
+#include "models/curves.hpp"
 
 namespace concordant {
 namespace {

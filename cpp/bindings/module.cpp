@@ -41,7 +41,7 @@ PYBIND11_MODULE(_core, m) {
   bind_input(m);
   bind_inference(m);
   bind_concordance(m);
-  bind_detail(m);
+  bind_breakdowns(m);
   bind_horizons(m);
   bind_calibration(m);
   bind_models(m);

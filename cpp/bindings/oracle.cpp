@@ -1,6 +1,6 @@
 #include "bindings/sample.hpp"
-#include "oracle/breslow.hpp"
-#include "oracle/panel_sums.hpp"
+#include "models/oracle_breslow.hpp"
+#include "models/oracle_panel_sums.hpp"
 
 namespace concordant {
 namespace {

@@ -1,7 +1,7 @@
 #include "bindings/sample.hpp"
 
 #include "pairs/events.hpp"
-#include "sample/follow_up.hpp"
+#include "timeline/follow_up.hpp"
 
 namespace concordant {
 namespace {

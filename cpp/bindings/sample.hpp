@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "bindings/arrays.hpp"
-#include "statistics/horizons.hpp"
-#include "statistics/pairs.hpp"
+#include "concordance/pair_options.hpp"
+#include "horizon/at_horizons.hpp"
 
 namespace concordant {
 

@@ -1,6 +1,6 @@
 // What the drop-ins for scikit-survival need besides.
 #include "bindings/sample.hpp"
-#include "statistics/tolerant.hpp"
+#include "concordance/tolerant.hpp"
 
 namespace concordant {
 namespace {

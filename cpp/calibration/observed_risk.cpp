@@ -1,6 +1,6 @@
 #include "calibration/observed_risk.hpp"
 
-#include "sample/risk_sets.hpp"
+#include "timeline/risk_sets.hpp"
 
 namespace concordant {
 namespace {

@@ -1,7 +1,7 @@
 // The risk that was observed by one horizon.
 #pragma once
 
-#include "horizon/horizon.hpp"
+#include "horizon/metric.hpp"
 
 namespace concordant {
 

@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "sample/risk_sets.hpp"
+#include "timeline/risk_sets.hpp"
 
 namespace concordant {
 namespace {

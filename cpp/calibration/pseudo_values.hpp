@@ -4,7 +4,7 @@
 // and whole ones act as repeated rows.
 #pragma once
 
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "calibration/link.hpp"
-#include "horizon/roc.hpp"
+#include "horizon/roc_sums.hpp"
 #include "sort/ranking.hpp"
 
 namespace concordant {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

@@ -5,7 +5,7 @@
 
 #include "base/buffer.hpp"
 #include "cox/baseline.hpp"
-#include "sample/undefined.hpp"
+#include "timeline/undefined.hpp"
 
 namespace concordant {
 

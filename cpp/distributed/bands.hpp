@@ -4,8 +4,8 @@
 // table of all rows. Pairs across bands follow from the bands' own life tables.
 #pragma once
 
+#include "concordance/pair_options.hpp"
 #include "pairs/by_score.hpp"
-#include "statistics/pairs.hpp"
 
 namespace concordant {
 

@@ -1,8 +1,8 @@
 // All that the Brier score needs of a life table's rows, from one pass in their own order.
 #pragma once
 
-#include "horizon/brier.hpp"
-#include "sample/time_codes.hpp"
+#include "horizon/brier_sums.hpp"
+#include "timeline/time_codes.hpp"
 
 namespace concordant {
 

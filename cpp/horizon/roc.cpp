@@ -1,157 +1,145 @@
 #include "horizon/roc.hpp"
 
-#include <vector>
+#include <bit>
 
-#include "base/buffer.hpp"
+#include "sample/score_groups.hpp"
 
 namespace concordant {
 namespace {
 
-struct Weights {
-  double cases = 0;
-  double controls = 0;
+// `positive` and `all` each hold a weight of cases and one of controls.
+template <Accuracy kMeasure>
+Term accuracy_of(Term positive, Term all) {
+  const auto [true_positive, false_positive] = positive;
+  const auto [false_negative, true_negative] = all - positive;
+  if (kMeasure == kSensitivity) return {true_positive, all.numerator};
+  if (kMeasure == kSpecificity) return {true_negative, all.denominator};
+  if (kMeasure == kPositivePredictive) return {true_positive, true_positive + false_positive};
+  return {true_negative, true_negative + false_negative};
+}
 
-  Weights operator+(Weights other) const {
-    return {cases + other.cases, controls + other.controls};
+// The weights of the cases and controls above a cut, by stratum and as terms.
+struct Positives {
+  void find(const AtHorizons& at, const Row* levels, Row cut, Workers& workers) {
+    sizes.resize(at.sample.strata());
+    totals.resize(at.sample.strata());
+    terms = work.run(at.sample, at.horizons, 0, positives_metric(levels, cut), true, sizes.data(),
+                     totals.data(), workers);
   }
+
+  HorizonWork work;
+  std::vector<HorizonSizes> sizes;
+  std::vector<Term> totals;
+  const Term* terms;
 };
 
-// The weights of cases and controls along the marker, in chunks that threads can walk alone.
-class Levels {
- public:
-  Levels(MarkerOrder order, Range range, const RoleWeight* by_position, Workers& workers)
-      : order_(order),
-        begin_(range.begin),
-        chunks_(split_rows_at(range, [=](std::size_t i) { return order.opens_level(i); })),
-        starts_(chunks_.size() + 1),
-        weights_(range.size()),
-        workers_(workers) {
-    std::vector<double> areas(chunks_.size());
-    workers.for_each(chunks_.size(), [&](std::size_t chunk, unsigned) {
-      const auto [begin, end] = chunks_[chunk];
-      RoleWeight* to = weights_.data() + (begin - begin_);
-      gather(by_position, {order.positions + begin, end - begin},
-             [to](std::size_t i, RoleWeight weight) { to[i] = weight; });
-      double area = 0;
-      starts_[chunk + 1] =
-          walk(chunk, {}, [&](Range, std::size_t, Weights here, Weights below, auto) {
-            area += here.cases * (below.controls + here.controls / 2);
-          });
-      areas[chunk] = area;
-    });
-    for (std::size_t chunk = 0; chunk < chunks_.size(); ++chunk) {
-      Start& next = starts_[chunk + 1];
-      area_ += areas[chunk] + next.below.cases * starts_[chunk].below.controls;
-      next = {starts_[chunk].below + next.below, starts_[chunk].level + next.level};
-    }
+template <Accuracy kMeasure>
+void record_accuracy(const Timeline& sample, const Positives& above, const Positives& all,
+                     std::size_t cell, Ratios& ratios, Workers& workers) {
+  const RatioOutput out = ratios.output();
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    out.totals[cell * sample.strata() + s] = accuracy_of<kMeasure>(above.totals[s], all.totals[s]);
   }
-
-  Weights total() const { return starts_.back().below; }
-  double area() const { return area_; }
-  RoleWeight weight(std::size_t i) const { return weights_[i - begin_]; }
-
-  // Calls visit(its rows, its number, its weight, the weight below, that up to and including it).
-  template <class Visit>
-  void for_each_level(const Visit& visit) const {
-    workers_.for_each(chunks_.size(),
-                      [&](std::size_t chunk, unsigned) { walk(chunk, starts_[chunk], visit); });
-  }
-
- private:
-  struct Start {
-    Weights below;
-    std::size_t level = 0;
+  const auto term_at = [positive = above.terms, everyone = all.terms](std::size_t p) {
+    return accuracy_of<kMeasure>(positive[p], everyone[p]);
   };
+  out.record(sample, cell, term_at, workers);
+  ratios.finish(cell, 0, all.sizes.data(), Pooling::kShare);
+}
 
-  // Sums restart in each chunk, so the last level's add up to the totals to the bit.
-  template <class Visit>
-  Start walk(std::size_t chunk, Start start, const Visit visit) const {
-    const MarkerOrder order = order_;
-    const RoleWeight* weights = weights_.data();
-    const std::size_t offset = begin_;
-    Start own;
-    for (auto [i, end] = chunks_[chunk]; i < end; ++own.level) {
-      const std::size_t first = i;
-      Weights here;
-      do {
-        here = here + Weights{weights[i - offset].as_case(), weights[i - offset].as_control()};
-      } while (++i < end && !order.opens_level(i));
-      const Weights below = start.below + own.below;
-      own.below = own.below + here;
-      visit(Range{first, i}, start.level + own.level, here, below, start.below + own.below);
-    }
-    return own;
-  }
-
-  MarkerOrder order_;
-  std::size_t begin_;
-  std::vector<Range> chunks_;
-  std::vector<Start> starts_;
-  Buffer<RoleWeight> weights_;
-  Workers& workers_;
-  double area_ = 0;
-};
-
-// For each unit of a level's weight, the pairs that it is rightly ordered in, and all its pairs.
-struct Placements {
-  Placements(Weights all, Weights here, Weights below)
-      : of_case{below.controls + here.controls / 2, all.controls},
-        of_control{all.cases - below.cases - here.cases / 2, all.cases} {}
-
-  Term operator()(RoleWeight weight) const {
-    return of_case * weight.as_case() + of_control * weight.as_control();
-  }
-
-  Term of_case, of_control;
-};
+void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
+             const FitOutput<HorizonCell>& out, Workers& workers) {
+  AtHorizons at(sample, times, workers);
+  Buffer<double> weights;
+  at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
+  fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
+                  workers);
+}
 
 }  // namespace
 
-HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
-  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    const Levels levels(order, stratum.positions, stratum.weights, team);
-    const Weights all = levels.total();
-    const std::size_t last = stratum.positions.end - 1;
-    if (terms) {
-      const double credit = pair_credit(enclosed, stratum.positions.begin);
-      levels.for_each_level(
-          [=, &levels](Range rows, std::size_t, Weights here, Weights below, auto) {
-            const Placements placements(all, here, below);
-            for (std::size_t i = rows.begin; i < rows.end; ++i) {
-              prefetch(terms + order.positions[std::min(i + kLookAhead, last)]);
-              terms[order.positions[i]] = placements(levels.weight(i)) * credit;
-            }
-          });
-    }
-    return Term{levels.area(), all.cases * all.controls};
-  };
-}
-
-double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range range,
-                      const RoleWeight* weights, RocTable out, Workers& workers) {
-  const Levels levels(order, range, weights, workers);
-  const Weights all = levels.total();
-  out.sensitivity[0] = all.cases / all.cases;  // NaN throughout if there is no case.
-  out.specificity[0] = 0 / all.controls;
-  levels.for_each_level([=](Range rows, std::size_t level, Weights, Weights, Weights negative) {
-    out.thresholds[level + 1] = values[rows.begin];
-    out.sensitivity[level + 1] = (all.cases - negative.cases) / all.cases;
-    out.specificity[level + 1] = negative.controls / all.controls;
-  });
-  return all.cases / (all.cases + all.controls);
-}
-
-void number_levels(MarkerOrder order, Range range, Row* levels) {
-  Row level = 0;
-  for (std::size_t i = range.begin; i < range.end; ++i) {
-    level += order.opens_level(i);
-    levels[order.positions[i]] = level;
+SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& marker,
+                           bool high_is_risk, bool within_strata, double tolerance,
+                           Workers& workers)
+    : SortedMarker(sample.size(), marker.kind()) {
+  const Row all[] = {0, static_cast<Row>(sample.size())};
+  const std::span<const Row> bounds = within_strata ? sample.bounds : all;
+  sort_by_marker(sample, marker, high_is_risk, bounds,
+                 {positions.data(), marks.data(), values.data()}, workers);
+  for (std::size_t i = 1; tolerance > 0 && i < sample.size(); ++i) {
+    if (std::bit_cast<double>(values[i]) - std::bit_cast<double>(values[i - 1]) <= tolerance)
+      marks[i] = 0;
   }
 }
 
-HorizonMetric positives_metric(const Row* levels, Row cut) {
-  return sum_of_terms([=](std::size_t p, RoleWeight weight) {
-    return Term{weight.as_case(), weight.as_control()} * (levels[p] > cut);
+CensoringGroups group_by_score(const AtHorizons& at,
+                               std::span<const std::shared_ptr<SortedMarker>> markers,
+                               Workers& workers) {
+  std::vector<ScoreOrder> models;
+  for (const auto& each : markers) models.push_back({each->positions.data(), each->values.data()});
+  return group_by_score(at.sample, models, at.horizons.reached, workers);
+}
+
+bool Markers::change_with_horizon() const {
+  return std::any_of(columns_.begin(), columns_.end(),
+                     [](const auto& each) { return each.size() > 1; });
+}
+
+std::vector<std::shared_ptr<SortedMarker>> Markers::at(std::size_t horizon,
+                                                       Workers& workers) const {
+  std::vector<std::shared_ptr<SortedMarker>> sorted;
+  for (std::size_t m = 0; m < models(); ++m) {
+    const bool changes = columns_[m].size() > 1;
+    const auto sort = [&] {
+      return std::make_shared<SortedMarker>(sample_.sorted(workers),
+                                            columns_[m].at(changes ? horizon : 0), high_is_risk_,
+                                            true, tolerance_, workers);
+    };
+    sorted.push_back(changes ? sort() : kept_[m].get(sort));
+  }
+  return sorted;
+}
+
+void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers) {
+  const bool needs_groups = by_score && times.groups.empty();
+  if (!needs_groups && !markers.change_with_horizon() && markers.models() == 1)
+    return fit_auc(sample, times, *markers.at(0, workers)[0], out.models[0], workers);
+
+  // Sorted markers, groups and influences are held for one horizon at a time.
+  const Pairing pairing(sample, out);
+  for (std::size_t h = 0; h < times.first.size(); ++h) {
+    const auto sorted = markers.at(h, workers);
+    HorizonTimes one = times.only(h);
+    if (needs_groups)
+      one.groups = {std::make_shared<CensoringGroups>(
+          group_by_score(AtHorizons(sample, one, workers), sorted, workers))};
+    for (std::size_t m = 0; m < sorted.size(); ++m)
+      fit_auc(sample, one, *sorted[m], pairing[m].only(h, sample.rows()), workers);
+    pairing.pair(h, workers);
+  }
+}
+
+void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
+                  const AccuracyOutput& out, Workers& workers) {
+  std::vector<Row> levels(at.sample.size());
+  number_levels(marker.order(), range, levels.data());
+  Positives all;
+  all.find(at, levels.data(), 0, workers);
+
+  const std::size_t count = out[0].count;
+  std::vector<Ratios> ratios;
+  for (const auto& each : out) ratios.emplace_back(at, count, each);
+  PerWorker<Positives> positives(workers);
+  for_each_or_share(count, 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
+    Positives& above = positives[worker];
+    above.find(at, levels.data(), cuts[k], crew);
+    record_accuracy<kSensitivity>(at.sample, above, all, k, ratios[kSensitivity], crew);
+    record_accuracy<kSpecificity>(at.sample, above, all, k, ratios[kSpecificity], crew);
+    record_accuracy<kPositivePredictive>(at.sample, above, all, k, ratios[kPositivePredictive],
+                                         crew);
+    record_accuracy<kNegativePredictive>(at.sample, above, all, k, ratios[kNegativePredictive],
+                                         crew);
   });
 }
 

@@ -1,38 +1,73 @@
-// The ROC curve by inverse probability weights, its area, and its points.
+// The AUC, the ROC curve and its points, finished.
 #pragma once
 
-#include "horizon/horizon.hpp"
+#include <array>
+
+#include "horizon/at_horizons.hpp"
+#include "horizon/roc_sums.hpp"
+#include "sample/pairing.hpp"
 
 namespace concordant {
 
-// Positions from low risk to high, as sort_by_marker lists them. A level is a run of equal markers.
-struct MarkerOrder {
-  const Row* positions;
-  const Mark* marks;
+// A sample's positions in the order of a marker. It holds for the sample's resamples too.
+struct SortedMarker {
+  // `marker` is by row. Floats that are neighbours within `tolerance` tie, in chains.
+  SortedMarker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
+               bool within_strata, double tolerance, Workers& workers);
 
-  bool opens_level(std::size_t i) const { return marks[i] & kNewValue; }
+  SortedMarker(std::size_t size, NumberKind of_values)
+      : positions(size), marks(size), values(size), kind(of_values) {}
+
+  std::size_t size() const { return marks.span().size(); }
+  MarkerOrder order() const { return {positions.data(), marks.data()}; }
+
+  Buffer<Row> positions;
+  Buffer<Mark> marks;
+  Buffer<std::uint64_t> values;
+  NumberKind kind;
 };
 
-// The share of (case, control) pairs in a stratum that the marker orders rightly. The order is
-// within strata, and `enclosed` is the sample's.
-HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed);
+// At the only horizon. The markers are sorted within strata.
+CensoringGroups group_by_score(const AtHorizons& at,
+                               std::span<const std::shared_ptr<SortedMarker>> markers,
+                               Workers& workers);
 
-// Each array has one value more than there are levels: entry k calls the k lowest negative. In
-// `thresholds` that is the k-th level, and entry 0 is left to the caller.
-struct RocTable {
-  std::uint64_t* thresholds;
-  double* sensitivity;
-  double* specificity;
+// Several models' scores, sorted within strata. A model with one score for all horizons is sorted
+// once, for all of those and for all resamples. The others are sorted when they are asked for.
+class Markers {
+ public:
+  // `columns` are models by horizons, and like the sample must outlive the markers.
+  Markers(const Sample& sample, std::vector<std::vector<StridedColumn>> columns, bool high_is_risk,
+          double tolerance)
+      : sample_(sample),
+        columns_(std::move(columns)),
+        high_is_risk_(high_is_risk),
+        tolerance_(tolerance),
+        kept_(columns_.size()) {}
+
+  std::size_t models() const { return columns_.size(); }
+  std::size_t positions() const { return sample_.positions(); }
+  bool change_with_horizon() const;
+  std::vector<std::shared_ptr<SortedMarker>> at(std::size_t horizon, Workers& workers) const;
+
+ private:
+  const Sample& sample_;
+  std::vector<std::vector<StridedColumn>> columns_;
+  bool high_is_risk_;
+  double tolerance_;
+  std::vector<Lazy<std::shared_ptr<SortedMarker>>> kept_;
 };
 
-// The curve of `range` within the order, whose markers are `values`. Returns the share of cases.
-double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range range,
-                      const RoleWeight* weights, RocTable out, Workers& workers);
+// `by_score` estimates censoring within groups of the markers, unless the times have their groups.
+void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers);
 
-// Writes by position the number of its level within `range` of the order, counting from 1.
-void number_levels(MarkerOrder order, Range range, Row* levels);
+enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
+using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.
 
-// Not a ratio, but the weights of the cases and of the controls above the `cut` lowest levels.
-HorizonMetric positives_metric(const Row* levels, Row cut);
+// At the only horizon, a cell for each cut. Cut k calls negative the k lowest levels within
+// `range`.
+void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
+                  const AccuracyOutput& out, Workers& workers);
 
 }  // namespace concordant

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "censoring/groups.hpp"
-#include "censoring/observation.hpp"
+#include "sample/censoring_groups.hpp"
+#include "sample/censoring_weights.hpp"
 
 namespace concordant {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

@@ -11,7 +11,7 @@
 
 #include "base/buffer.hpp"
 #include "base/sum.hpp"
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

@@ -4,8 +4,8 @@
 #include "pairs/by_score.hpp"
 
 #include "pairs/rank_tree.hpp"
-#include "sample/risk_sets.hpp"
 #include "sort/partition.hpp"
+#include "timeline/risk_sets.hpp"
 
 namespace concordant {
 namespace {

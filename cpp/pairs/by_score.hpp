@@ -4,7 +4,7 @@
 #include "pairs/moments.hpp"
 #include "pairs/pair_counts.hpp"
 #include "pairs/pair_rule.hpp"
-#include "sample/time_codes.hpp"
+#include "timeline/time_codes.hpp"
 
 namespace concordant {
 

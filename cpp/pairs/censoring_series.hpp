@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "censoring/observation.hpp"
+#include "sample/censoring_weights.hpp"
 
 namespace concordant {
 

@@ -1,7 +1,7 @@
 // What scikit-survival's conventions add to exact pair counts.
 #pragma once
 
-#include "sample/sorted_sample.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
 

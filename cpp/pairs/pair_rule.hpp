@@ -2,8 +2,8 @@
 // weight in that role, and its partner's.
 #pragma once
 
-#include "censoring/observation.hpp"
 #include "pairs/censoring_series.hpp"
+#include "sample/censoring_weights.hpp"
 
 namespace concordant {
 

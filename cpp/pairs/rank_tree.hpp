@@ -4,7 +4,7 @@
 #pragma once
 
 #include "pairs/fenwick_tree.hpp"
-#include "sample/time_codes.hpp"
+#include "timeline/time_codes.hpp"
 
 namespace concordant {
 

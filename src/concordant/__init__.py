@@ -1,7 +1,27 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import compat, distributed, hazards, plot
+from ._calibration.calibration import calibration
+from ._calibration.calibration_curve import CalibrationCurve
+from ._calibration.calibration_result import Calibration
+from ._calibration.net_benefit import NetBenefit, net_benefit
+from ._calibration.validate import validate
+from ._calibration.validation_result import Validation
+from ._concordance.antolini import antolini
+from ._concordance.concordance import compare, concordance
+from ._concordance.concordance_result import ConcordanceResult
+from ._concordance.groups import concordance_by_group
+from ._concordance.groups_result import GroupConcordance
+from ._concordance.periods import PeriodConcordance, concordance_by_period
+from ._concordance.screen import Screening, screen
 from ._errors import NoComparablePairsError
+from ._horizon.auc import compare_auc, time_auc
+from ._horizon.auc_result import AucOverTime
+from ._horizon.brier import brier, compare_brier
+from ._horizon.brier_result import BrierComparison, BrierOverTime, BrierScore
+from ._horizon.roc import time_roc
+from ._horizon.roc_points import OperatingPoint
+from ._horizon.roc_result import RocCurve
 from ._models.cox import CoxFit, cox
 from ._models.cpe import CPEResult, cpe
 from ._models.curves import cumulative_incidence, kaplan_meier
@@ -26,26 +46,6 @@ from ._simulation.planned import SampleSize
 from ._simulation.sample_size import sample_size
 from ._simulation.scenario import Scenario
 from ._simulation.sweep import sweep
-from ._statistics.antolini import antolini
-from ._statistics.auc import compare_auc, time_auc
-from ._statistics.auc_result import AucOverTime
-from ._statistics.brier import brier, compare_brier
-from ._statistics.brier_result import BrierComparison, BrierOverTime, BrierScore
-from ._statistics.calibration import calibration
-from ._statistics.calibration_curve import CalibrationCurve
-from ._statistics.calibration_result import Calibration
-from ._statistics.concordance import compare, concordance
-from ._statistics.concordance_result import ConcordanceResult
-from ._statistics.groups import concordance_by_group
-from ._statistics.groups_result import GroupConcordance
-from ._statistics.net_benefit import NetBenefit, net_benefit
-from ._statistics.periods import PeriodConcordance, concordance_by_period
-from ._statistics.roc import time_roc
-from ._statistics.roc_points import OperatingPoint
-from ._statistics.roc_result import RocCurve
-from ._statistics.screen import Screening, screen
-from ._statistics.validate import validate
-from ._statistics.validation_result import Validation
 
 __version__ = "0.3.0"
 

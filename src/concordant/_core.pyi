@@ -161,7 +161,7 @@ def antolini(
 ) -> _Fit: ...
 def latest_event(sample: Sample | LifeTable, pairs: _Pairs, /) -> tuple[_Time, int, int] | None: ...
 
-# detail
+# breakdowns
 
 class RankedGroups:
     def __init__(

@@ -6,6 +6,18 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
+from ._calibration.calibration import calibration
+from ._calibration.net_benefit import net_benefit
+from ._calibration.validate import validate
+from ._concordance.antolini import antolini
+from ._concordance.concordance import compare, concordance
+from ._concordance.groups import concordance_by_group
+from ._concordance.pairs import PairOptions
+from ._concordance.periods import concordance_by_period
+from ._concordance.screen import screen
+from ._horizon.auc import compare_auc, time_auc
+from ._horizon.brier import brier, compare_brier
+from ._horizon.roc import time_roc
 from ._input import Call, Caller, on_one_axis, show_time
 from ._input.options import Data, OutcomeOptions, Unpack, lists_options
 from ._input.rows import Beside
@@ -15,18 +27,6 @@ from ._models.cox import cox
 from ._models.curves import cumulative_incidence, kaplan_meier
 from ._sample import read_sample
 from ._simulation.cohort_oracle import oracle_concordance
-from ._statistics.antolini import antolini
-from ._statistics.auc import compare_auc, time_auc
-from ._statistics.brier import brier, compare_brier
-from ._statistics.calibration import calibration
-from ._statistics.concordance import compare, concordance
-from ._statistics.groups import concordance_by_group
-from ._statistics.net_benefit import net_benefit
-from ._statistics.pairs import PairOptions
-from ._statistics.periods import concordance_by_period
-from ._statistics.roc import time_roc
-from ._statistics.screen import screen
-from ._statistics.validate import validate
 from ._types import Column, Value
 
 _Arguments = ParamSpec("_Arguments")

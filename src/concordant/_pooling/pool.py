@@ -5,7 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from .._calibration.calibration_distance import DISTANCES
+from .._calibration.calibration_result import Calibration
+from .._calibration.measure_table import MeasureTable
+from .._calibration.validation_result import Validation, titles_of
 from .._core import IntervalRule
+from .._horizon.roc_result import RocCurve
 from .._input import choice, listing
 from .._results import (
     AnyEstimate,
@@ -18,11 +23,6 @@ from .._results import (
     new_cells,
 )
 from .._results.intervals import Scale
-from .._statistics.calibration_distance import DISTANCES
-from .._statistics.calibration_result import Calibration
-from .._statistics.measure_table import MeasureTable
-from .._statistics.roc_result import RocCurve
-from .._statistics.validation_result import Validation, titles_of
 from .._types import Label, Value
 from .imputations import pool_imputations
 from .links import link_of, to_link

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar, cast
 
 import numpy as np
 
+from .._calibration.measure_table import MeasureTable, side_by_side
 from .._input import show_time
 from .._results import (
     AnyEstimate,
@@ -22,7 +23,6 @@ from .._results.comparison import Tested, describe_test
 from .._results.digits import show_interval
 from .._results.intervals import Interval
 from .._results.table import labelled, stacked
-from .._statistics.measure_table import MeasureTable, side_by_side
 from .._types import Array, Floats, Label, Value
 from .imputations import Imputations
 from .studies import Studies

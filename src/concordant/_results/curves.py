@@ -58,7 +58,7 @@ class StepsOfStrata(NamedTuple):
     every: Steps
     """One stratum after another."""
     parts: Array
-    """As in cpp/statistics/curves.hpp."""
+    """As in cpp/models/curves.hpp."""
 
     def of(self, stratum: int) -> Steps:
         first, count, first_entry, entries, event_weight, _ = self.parts[stratum].tolist()

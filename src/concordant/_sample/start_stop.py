@@ -17,7 +17,7 @@ _LANDMARKS = (
 
 
 def refuse_changing_scores(sample: Sample, scores: Sequence[tuple[str, Array]], at: Array) -> None:
-    """`scores` have the names that errors show. cpp/sample/start_stop.hpp gives the reason."""
+    """`scores` have the names that errors show. cpp/timeline/start_stop.hpp gives the reason."""
     if (successions := sample.core.successions()) is not None:
         for name, score in scores:
             _refuse_within_subjects(sample, name, score, successions)

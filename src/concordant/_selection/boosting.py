@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .._concordance.concordance import concordance
+from .._concordance.pairs import PairOptions
 from .._errors import warn
 from .._input import Call, Caller, choice
 from .._input.numbers import exactly
@@ -15,8 +17,6 @@ from .._input.outcomes import split_signed
 from .._input.rows import Beside
 from .._results import Estimate
 from .._sample import Sample, read_sample
-from .._statistics.concordance import concordance
-from .._statistics.pairs import PairOptions
 from .._types import Array, Column, Flags, Foreign, Value, Weighting
 from .direction import OF_OBJECTIVE, Direction, unclear_direction
 from .folds import score_or_chance

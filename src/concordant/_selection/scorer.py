@@ -5,8 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from .._concordance.concordance import concordance
+from .._concordance.pairs import PairOptions
 from .._errors import NoComparablePairsError
 from .._extras import require
+from .._horizon.auc import time_auc
+from .._horizon.brier import brier
+from .._horizon.brier_result import BrierOverTime
 from .._input import Call, Caller, choice, on_one_axis, read_numbers, show_time, time_point
 from .._input.events import EventCoding
 from .._input.numbers import ordered
@@ -17,11 +22,6 @@ from .._input.times import horizons
 from .._results import Estimate, Estimates
 from .._results.curves import KaplanMeier
 from .._sample.censoring import check_censoring_options
-from .._statistics.auc import time_auc
-from .._statistics.brier import brier
-from .._statistics.brier_result import BrierOverTime
-from .._statistics.concordance import concordance
-from .._statistics.pairs import PairOptions
 from .._types import Array, Column, Columns, Foreign, Value
 from .direction import Direction
 from .folds import score_or_chance

@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
+from .._calibration.calibration import calibration
+from .._concordance.concordance import compare, concordance
+from .._horizon.auc import at_only_horizon, compare_auc, time_auc
 from .._input import choice, real_number
 from .._results import Estimate, Numbers
 from .._results.intervals import normal_limit
 from .._roots import find_root
-from .._statistics.auc import at_only_horizon, compare_auc, time_auc
-from .._statistics.calibration import calibration
-from .._statistics.concordance import compare, concordance
 from .._types import Floats, Seed, Value
 from .planned import Precision, SampleSize
 from .scenario import Scenario

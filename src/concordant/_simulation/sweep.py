@@ -8,12 +8,12 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from .._concordance.concordance import concordance
 from .._errors import NoComparablePairsError, UnusableHazardError
 from .._input import choice, whole_number
 from .._models.cpe import cpe
 from .._progress import tracked
 from .._results import Table
-from .._statistics.concordance import concordance
 from .._types import Array, Floats, Seed, Value
 from .cohort import Cohort
 from .scenario import Scenario

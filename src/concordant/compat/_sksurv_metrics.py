@@ -6,7 +6,13 @@ import sys
 import numpy as np
 
 from .. import _core
+from .._concordance.pairs import no_pairs_error
 from .._errors import NoComparablePairsError
+from .._horizon.auc import auc_statistic
+from .._horizon.auc_result import mean_auc
+from .._horizon.brier import brier_statistic
+from .._horizon.horizons import Horizons
+from .._horizon.weighting import Markers
 from .._inference import ESTIMATES_ONLY, Inference, run
 from .._input import Call, Caller, Rows, real_number, show_time, time_point, time_points
 from .._input.horizon_columns import horizon_columns
@@ -19,12 +25,6 @@ from .._results.curves import KaplanMeier
 from .._sample import Prediction, Sample, read_sample
 from .._sample.axis import next_number
 from .._sample.censoring import inverse_of_curve, reciprocal
-from .._statistics.auc import auc_statistic
-from .._statistics.auc_result import mean_auc
-from .._statistics.brier import brier_statistic
-from .._statistics.horizons import Horizons
-from .._statistics.pairs import no_pairs_error
-from .._statistics.weighting import Markers
 from .._types import Array, Column, Columns, Flags, Floats, Frame, Value
 
 _Counts = tuple[float, int, int, int, int]

@@ -3,12 +3,12 @@
 import math
 
 from .. import _core
+from .._concordance.pairs import PairOptions
 from .._errors import NoComparablePairsError
 from .._inference import ESTIMATES_ONLY
 from .._input import Call
 from .._input.options import NoOptions
 from .._sample import read_score
-from .._statistics.pairs import PairOptions
 from .._types import Column
 
 __all__ = ["concordance_index"]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._statistics.pairs import CorePairs
+from .._concordance.pairs import CorePairs
 from .._types import Array, Flags, Floats, Frame
 from ._cells import Cells, add_tables
 from ._ranges import Ranges

@@ -26,7 +26,7 @@ class Cells(NamedTuple):
 
     @property
     def size(self) -> int:
-        """As cpp/sample/time_codes.hpp lays them out."""
+        """As cpp/timeline/time_codes.hpp lays them out."""
         kinds = 4 if self.has_entry or self.has_competing else 2
         return self.stratum_count * (len(self.cuts) + 1) * kinds
 

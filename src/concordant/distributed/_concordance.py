@@ -3,13 +3,13 @@
 import numpy as np
 
 from .. import _core
+from .._concordance.concordance_result import ConcordanceResult
+from .._concordance.pairs import PairOptions, no_pairs_error
 from .._input import Call, Rows, on_one_axis, sortable
 from .._input.options import EventCodes, Pairing
 from .._input.subjects import scale_exponent
 from .._results import Fit
 from .._sample import Axis, Sample
-from .._statistics.concordance_result import ConcordanceResult
-from .._statistics.pairs import PairOptions, no_pairs_error
 from .._types import Array, Floats, Frame, NanPolicy, Value, Weighting
 from ._bands import Bands
 from ._cells import MOST_CELLS, Cells, add_tables

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
+from .._concordance.concordance import concordance
 from .._errors import NoComparablePairsError
 from .._input import Call, sortable
 from .._input.call import CountedRows
 from .._results import Table
 from .._results.strata import key_columns
-from .._statistics.concordance import concordance
 from .._types import Array, Floats, Frame, NanPolicy, Value
 from ._bins import lower_edges, typical_scores
 from ._concordance import Options

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .._statistics.groups_result import GroupConcordance
-from .._statistics.periods import PeriodConcordance
+from .._concordance.groups_result import GroupConcordance
+from .._concordance.periods import PeriodConcordance
 from .._types import Name
 from ._drawing import (
     REFERENCE,

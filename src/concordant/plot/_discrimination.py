@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from .._horizon.auc_result import AucOverTime
+from .._horizon.roc_result import RocCurve
 from .._input import show_time
 from .._results.digits import decimals, describe_interval
-from .._statistics.auc_result import AucOverTime
-from .._statistics.roc_result import RocCurve
 from .._types import Name
 from ._drawing import (
     REFERENCE,

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from .._calibration.calibration_result import Calibration
+from .._calibration.net_benefit import NetBenefit
+from .._horizon.roc_result import RocCurve
 from .._input import show_time
-from .._statistics.calibration_result import Calibration
-from .._statistics.net_benefit import NetBenefit
-from .._statistics.roc_result import RocCurve
 from .._types import Floats, Label
 from ._drawing import REFERENCE, Axes, draw_line, with_legend
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from .._concordance.concordance import concordance
 from .._input import choice
 from .._simulation.cohort import Cohort
 from .._simulation.planned import SampleSize
-from .._statistics.concordance import concordance
 from .._types import Floats, Frame, Name
 from ._drawing import Axes, axes, draw_line, expect, labelled, with_legend
 

@@ -7,14 +7,14 @@ from typing import cast
 
 import numpy as np
 
+from .._calibration.calibration_result import Calibration
+from .._calibration.net_benefit import NetBenefit
+from .._calibration.validation_result import Validation
+from .._horizon.brier_result import BrierOverTime
 from .._input import show_time
 from .._pooling import Pooled, PooledValidation
 from .._results import ByStratum
 from .._results.digits import fixed
-from .._statistics.brier_result import BrierOverTime
-from .._statistics.calibration_result import Calibration
-from .._statistics.net_benefit import NetBenefit
-from .._statistics.validation_result import Validation
 from .._types import Floats, Foreign, Name
 from ._discrimination import roc
 from ._drawing import (

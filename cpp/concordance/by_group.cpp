@@ -1,0 +1,252 @@
+// Each two groups are swept on their own rows, so K groups cost about K passes over the sample. The
+// pairs between groups are all pairs less those within one, which needs no matrix.
+#include "concordance/by_group.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "concordance/group_members.hpp"
+#include "concordance/two_sides.hpp"
+#include "pairs/events.hpp"
+#include "pairs/pair_counts.hpp"
+
+namespace concordant {
+namespace {
+
+// The ratio of these is Somers' D over two, which is C less a half.
+template <class Weight>
+Term as_term(OwnPairs<Weight> own) {
+  return {static_cast<double>(own.net) / 2, static_cast<double>(own.comparable)};
+}
+
+// A member's part in the pairs whose event is on this side.
+template <class Weight>
+OwnPairs<Weight> with_event_on(bool side, std::span<Member<Weight>> members, RoleSums<Weight> sums,
+                               std::size_t i) {
+  return sums[members[i].side == side ? kAsEvent : kAsPartner][i];
+}
+
+template <class Weight, class Set>
+class GroupPairs {
+  static constexpr bool kWhole = std::is_integral_v<Weight>;
+  using Members = std::span<Member<Weight>>;
+
+ public:
+  GroupPairs(const SortedSample& sample, const PairRule& rule, const Rank* ranks, Groups groups,
+             std::size_t largest_stratum, const GroupOutput& out)
+      : sample_(sample),
+        rule_(rule),
+        series_(series_by_stratum(sample, rule)),
+        ranks_(ranks),
+        largest_stratum_(largest_stratum),
+        members_by_group_(sample, groups.of_position, groups.count),
+        count_(groups.count),
+        enclosed_(groups.enclosed),
+        out_(out),
+        by_position_(sample.size()),
+        within_(sample.size()),
+        within_totals_(groups.count) {}
+
+  void fill(Workers& workers) {
+    std::vector<std::pair<std::size_t, std::size_t>> tasks;
+    for (std::size_t a = 0; out_.matrix && a < count_; ++a) {
+      for (std::size_t b = 0; b < a; ++b) tasks.emplace_back(a, b);
+    }
+    for (std::size_t a = 0; a < count_; ++a) tasks.emplace_back(a, a);
+    if (!is_one_pair()) tasks.insert(tasks.begin(), {kEveryone, kEveryone});
+    // The long tasks are listed first, and must be taken first.
+    std::atomic<std::size_t> taken = 0;
+    PerWorker<Scratch> scratch(workers);
+    workers.for_each(tasks.size(), [&](std::size_t, unsigned worker) {
+      Scratch& own = scratch[worker];
+      if (!own.sides) {
+        own.sides.emplace(sample_, rule_, series_, ranks_, largest_stratum_, own.storage);
+      }
+      const auto [a, b] = tasks[taken++];
+      if (a == kEveryone) {
+        const Members everyone = members_by_group_.everyone(own.members);
+        totals_ = count(everyone, {by_position_.data(), by_position_.data()}, own)[0];
+      } else {
+        fill_cells(a, b, own);
+      }
+    });
+    fill_pooled(workers);
+    if (out_.matrix) workers.for_each(count_, [&](std::size_t a, unsigned) { measure_group(a); });
+  }
+
+ private:
+  static constexpr double kRounding = kWhole ? 0 : kTraceOfRounding;
+  static constexpr std::size_t kEveryone = ~std::size_t{0};
+
+  // Then its two cells are the pairs between groups, and all pairs need not be counted.
+  bool is_one_pair() const { return count_ == 2 && out_.matrix; }
+
+  struct Scratch {
+    std::array<SetStorage<Weight>, 2> storage;
+    std::optional<TwoSides<Weight, Set>> sides;
+    Buffer<Member<Weight>> members;
+    Buffer<OwnPairs<Weight>> sums;
+    std::vector<std::array<Term, 2>> by_unit;  // Zeros between uses.
+  };
+
+  // Returns the totals by the event's side.
+  std::array<Term, 2> count(Members members, RoleSums<Weight> sums, Scratch& scratch) const {
+    const std::array<double, 2> gross = scratch.sides->count(members, sums);
+    const auto total_of = [&](bool side) {
+      std::conditional_t<kWhole, std::int64_t, LongSum> net{}, comparable{};
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const OwnPairs<Weight> own = with_event_on(side, members, sums, i);
+        net += own.net;
+        comparable += own.comparable;
+      }
+      // Every pair is in the sums of both its members.
+      const Term total = as_term(OwnPairs<double>{value_of(net), value_of(comparable)}) * 0.5;
+      return total.denominator > kRounding * gross[side] ? total : Term{};
+    };
+    const Term first = total_of(0);
+    return {first, sums[1] == sums[0] ? first : total_of(1)};
+  }
+
+  static double value_of(std::int64_t sum) { return static_cast<double>(sum); }
+  static double value_of(const LongSum& sum) { return sum.value(); }
+
+  // Cell (a, b) and its mirror image.
+  void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
+    const Members members = members_by_group_.members_of(a, b, scratch.members);
+    OwnPairs<Weight>* const first = a == b ? within_.data() + members_by_group_.first_slot(a)
+                                           : scratch.sums.at_least(2 * members.size());
+    const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
+    const auto totals = count(members, sums, scratch);
+    if (a == b) within_totals_[a] = totals[0];
+    if (a != b && is_one_pair()) {
+      totals_ = totals[0] + totals[1];
+      for (std::size_t p = 0; p < members.size(); ++p) {
+        by_position_[p] = {sums[0][p].net + sums[1][p].net,
+                           sums[0][p].comparable + sums[1][p].comparable};
+      }
+    }
+    if (!out_.matrix) return;
+
+    const Linearised cell(totals[0]), mirror(totals[1]);
+    InfluenceSums influence, of_mirror;
+    double of_difference = 0;
+    for_each_unit(members, sums, scratch, [&](Row position, Term in_cell, Term in_mirror) {
+      const double each = kWhole ? 1 : sample_.unit_concentration(position);
+      const double gap =
+          influence.add(in_cell, cell, each) - of_mirror.add(in_mirror, mirror, each);
+      of_difference += gap * gap * each;
+    });
+    out_.matrix[a * count_ + b] = {totals[0], influence, of_difference, {}};
+    out_.matrix[b * count_ + a] = {totals[1], of_mirror, of_difference, {}};
+  }
+
+  // Calls visit(a position, its term in the cell, and in the mirror image) for each unit that has a
+  // member.
+  template <class Visit>
+  void for_each_unit(Members members, RoleSums<Weight> sums, Scratch& scratch,
+                     const Visit& visit) const {
+    const auto term = [=](bool side, std::size_t i) {
+      return as_term(with_event_on(side, members, sums, i));
+    };
+    if (!sample_.units) {
+      for (std::size_t i = 0; i < members.size(); ++i)
+        visit(members[i].position, term(0, i), term(1, i));
+      return;
+    }
+    const bool is_within_group = sums[0] == sums[1];
+    const Flag* enclosed = is_within_group ? enclosed_ : sample_.enclosed;
+    scratch.by_unit.resize(sample_.unit_count);
+    const auto unit_of = [members, units = sample_.units,
+                          all = scratch.by_unit.data()](std::size_t i) {
+      prefetch(all + units[members[std::min(i + kLookAhead, members.size() - 1)].position]);
+      return all + units[members[i].position];
+    };
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const double credit = pair_credit(enclosed, members[i].position);
+      std::array<Term, 2>& terms = *unit_of(i);
+      for (const bool side : {false, true}) terms[side] += term(side, i) * credit;
+    }
+    // A unit's later members find zeros, which add nothing.
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const auto [in_cell, in_mirror] = std::exchange(*unit_of(i), {});
+      visit(members[i].position, in_cell, in_mirror);
+    }
+  }
+
+  void fill_pooled(Workers& workers) const {
+    Sum net, comparable;
+    for (const Term each : within_totals_) {
+      net += each.numerator;
+      comparable += each.denominator;
+    }
+    const Term within{net.value(), comparable.value()};
+    Term between = is_one_pair() ? totals_ : totals_ - within;
+    if (between.denominator <= 16 * kRounding * totals_.denominator) between = {};
+
+    const EventSizes events = measure_all_events(sample_, rule_, workers);
+    const auto fill_one = [&](std::size_t which, Term totals, const auto& term_at) {
+      InfluenceOutput to{.order = sample_.order.data()};
+      if (out_.by_row) to.by_row = out_.by_row + which * sample_.rows;
+      out_.pooled[which] = {totals, sum_influence(sample_, {&totals, 1}, term_at, to, workers), 0,
+                            events};
+    };
+    const auto within_at = [&](std::size_t p) {
+      return as_term(within_[members_by_group_.slot_of(p)]);
+    };
+    fill_one(0, within, [&](std::size_t p) { return within_at(p) * pair_credit(enclosed_, p); });
+    fill_one(1, between, [&](std::size_t p) {
+      const Term counted = as_term(by_position_[p]);
+      return (is_one_pair() ? counted : counted - within_at(p)) * pair_credit(sample_.enclosed, p);
+    });
+  }
+
+  // Every cell in a row of the matrix draws on that group's events.
+  void measure_group(std::size_t group) const {
+    const PairWeights weights(sample_, rule_);
+    EventSizes events;
+    std::size_t s = 0;
+    for (const Row p : members_by_group_.of(group)) {
+      if (p >= sample_.bounds[s + 1]) s = sample_.stratum_of(p);
+      const double weight = (p < rule_.last[s]) * weights.information(p);
+      events += {.weight = weight, .squared_weight = weight * weight * sample_.concentration(p)};
+    }
+    for (GroupSums& cell : std::span(out_.matrix + group * count_, count_)) cell.events = events;
+  }
+
+  const SortedSample& sample_;
+  const PairRule& rule_;
+  const SeriesByStratum series_;
+  const Rank* ranks_;
+  std::size_t largest_stratum_;
+  const GroupMembers members_by_group_;
+  std::size_t count_;
+  const Flag* enclosed_;
+  const GroupOutput& out_;
+  // Over all pairs, or with one pair of groups over those between them.
+  Buffer<OwnPairs<Weight>> by_position_;
+  Term totals_{};
+  Buffer<OwnPairs<Weight>> within_;  // By the slots of GroupMembers.
+  std::vector<Term> within_totals_;
+};
+
+template <class Weight>
+void fill_cells(const SortedSample& sample, const PairRule& rule, const Rank* ranks, Groups groups,
+                const GroupOutput& out, Workers& workers) {
+  std::size_t largest = 0;
+  for (std::size_t s = 0; s < sample.strata(); ++s) {
+    largest = std::max(largest, sample.stratum(s).size());
+  }
+  with_set_type<Weight>(largest, [&]<class Set>(std::type_identity<Set>) {
+    GroupPairs<Weight, Set>(sample, rule, ranks, groups, largest, out).fill(workers);
+  });
+}
+
+}  // namespace
+
+void fill_group_sums(const SortedSample& sample, const PairRule& rule, const Rank* ranks,
+                     Groups groups, const GroupOutput& out, Workers& workers) {
+  const auto fill = rule.in_whole_numbers(sample) ? fill_cells<std::int32_t> : fill_cells<double>;
+  fill(sample, rule, ranks, groups, out, workers);
+}
+
+}  // namespace concordant

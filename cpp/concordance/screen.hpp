@@ -1,0 +1,13 @@
+// C for each column of a matrix, finished.
+#pragma once
+
+#include "concordance/by_column.hpp"
+#include "concordance/pair_options.hpp"
+
+namespace concordant {
+
+void fit_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
+                bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
+                Workers& workers);
+
+}  // namespace concordant

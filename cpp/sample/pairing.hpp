@@ -1,0 +1,59 @@
+// The covariance between several models' estimates, from their influences.
+#pragma once
+
+#include "inference/cell.hpp"
+#include "inference/covariance.hpp"
+#include "sample/sample.hpp"
+
+namespace concordant {
+
+// Where a statistic writes for several models. Without `overall` they are not paired.
+template <class Record>
+struct ModelsOutput {
+  std::vector<FitOutput<Record>> models;
+  CovarianceOutput overall = {};  // Cells by models by models.
+  CovarianceOutput strata = {};   // Cells by strata by models by models.
+};
+
+// Influences have a number for every row, so those of only a few cells are held at once. Write a
+// cell for every model, and pair it before `held` further cells are written.
+template <class Record>
+class Pairing {
+ public:
+  Pairing(const Sample& sample, const ModelsOutput<Record>& out, std::size_t held = 1)
+      : sample_(sample), out_(out), models_(out.models), held_(held) {
+    if (!out.overall.covariance) return;
+    const bool within_strata = out.strata.covariance && sample.strata() > 1;
+    for (FitOutput<Record>& model : models_) {
+      model.held = held;
+      model.by_unit = room_.emplace_back(held * sample.units()).data();
+      if (within_strata) model.by_position = room_.emplace_back(held * sample.positions()).data();
+    }
+  }
+
+  const FitOutput<Record>& operator[](std::size_t model) const { return models_[model]; }
+
+  void pair(std::size_t cell, Workers& workers) const {
+    if (!out_.overall.covariance) return;
+    const std::size_t square = models_.size() * models_.size(), slot = cell % held_;
+    std::vector<const double*> by_unit, by_position;
+    for (const FitOutput<Record>& model : models_) {
+      by_unit.push_back(model.by_unit + slot * sample_.units());
+      if (model.by_position) by_position.push_back(model.by_position + slot * sample_.positions());
+    }
+    fill_covariance(by_unit, sample_.units(), out_.overall.from(cell * square), workers);
+    if (!out_.strata.covariance) return;
+    const CovarianceOutput strata = out_.strata.from(cell * sample_.strata() * square);
+    if (by_position.empty()) return fill_covariance(by_unit, sample_.units(), strata, workers);
+    fill_covariances(by_position, sample_.sorted(workers), strata, workers);
+  }
+
+ private:
+  const Sample& sample_;
+  const ModelsOutput<Record>& out_;
+  std::vector<FitOutput<Record>> models_;
+  std::size_t held_;
+  std::vector<Buffer<double>> room_;
+};
+
+}  // namespace concordant

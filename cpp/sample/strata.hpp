@@ -1,0 +1,43 @@
+// For statistics whose strata do not add up to the whole: each stratum as a sample of its own.
+#pragma once
+
+#include "inference/cell.hpp"
+#include "sample/sample.hpp"
+#include "timeline/undefined.hpp"
+
+namespace concordant {
+
+// Calls visit(stratum, its sample, team) for those that count and have rows. A statistic that has
+// no definition in one of them is cut short there, and goes on in the others.
+template <class Visit>
+void for_each_alone(const Sample& whole, Workers& workers, const Visit& visit) {
+  for_each_stratum(whole.sorted(workers), workers, [&](std::size_t s, Range own, Workers& team) {
+    if (own.size() == 0 || whole.is_left_out(s)) return;
+    try {
+      visit(s, Sample(whole, s, team), team);
+    } catch (const Undefined&) {
+    }
+  });
+}
+
+// Where a stratum that is a sample of its own writes its part of `out`.
+template <class Record>
+FitOutput<Record> part_of(const FitOutput<Record>& out, std::size_t stratum) {
+  return {out.strata + stratum * out.count, out.count, out.with_errors};
+}
+
+// For the strata that are passed over.
+template <class Record>
+void blank_strata(const FitOutput<Record>& out, const Sample& whole) {
+  if (out.strata) std::fill_n(out.strata, whole.strata() * out.count, Record{});
+}
+
+// A column of the whole sample, by the rows of a stratum.
+template <class T>
+std::vector<T> own_rows(const Sample& alone, const T* by_row) {
+  std::vector<T> own(alone.rows());
+  gather(by_row, alone.rows_in_whole(), [&](std::size_t row, T value) { own[row] = value; });
+  return own;
+}
+
+}  // namespace concordant

@@ -1,0 +1,1 @@
+"""Calibration and net benefit at one horizon, and the whole validation."""

@@ -1,0 +1,1 @@
+"""Statistics at horizons: the AUC, ROC curves and the Brier score."""
