@@ -86,8 +86,9 @@ void for_each_chunk(std::size_t rows, Workers& workers, const Visit& visit) {
   for_each_chunk(Range{0, rows}, workers, visit);
 }
 
-// Calls run(job, team, worker) for jobs that can each use a team. With at least `per_thread` jobs
-// for each thread they run side by side; otherwise one after another, with all the threads.
+// Calls run(job, its workers, worker) for jobs that can each use several. With at least
+// `per_thread` jobs for each thread they run side by side; otherwise one after another, with all
+// the threads.
 template <class Run>
 void for_each_or_share(std::size_t jobs, std::size_t per_thread, Workers& workers, const Run& run) {
   if (workers.count() == 1 || jobs < per_thread * workers.count()) {

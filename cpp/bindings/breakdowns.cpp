@@ -28,7 +28,7 @@ py::tuple periods(const HeldSample& sample, const PairArguments& pairs, py::hand
   const std::vector<Key> ends = keys(edges);
   require(ends.size() > 1, "a period needs two edges");
   return fit<PeriodCell>(sample, request, ends.size() - 1, [&](const auto& out, Workers& workers) {
-    fit_periods(sample, options, scores, high_is_risk, ends, out, workers);
+    estimate_periods(sample, options, scores, high_is_risk, ends, out, workers);
   });
 }
 
@@ -55,7 +55,7 @@ py::tuple groups(const HeldSample& sample, const PairArguments& pairs, const Ran
   const py::tuple pooled = fit<GroupCell>(sample, request, 2, [&](const auto& out, Workers& w) {
     GroupFitOutput all{out, {nullptr}, {nullptr}};
     if (with_matrix) all = {out, matrix.output(), gaps.output()};
-    fit_groups(sample, options, ranked, all, w);
+    estimate_groups(sample, options, ranked, all, w);
   });
   return py::make_tuple(pooled, matrix.to_python(), gaps.to_python());
 }
@@ -107,7 +107,7 @@ py::tuple screen(const HeldSample& sample, const PairArguments& pairs, const py:
           "the core needs a matrix of another type");
   const FitArrays<ColumnCell> arrays(sample, request, read->columns);
   without_gil(threads, [&](Workers& workers) {
-    fit_screen(sample, options, *read, high_is_risk, can_shuffle, arrays.output(), workers);
+    estimate_screen(sample, options, *read, high_is_risk, can_shuffle, arrays.output(), workers);
   });
   return arrays.to_python();
 }

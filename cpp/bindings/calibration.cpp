@@ -20,7 +20,7 @@ py::tuple observed_over_expected(const HeldSample& sample, const HorizonArgument
   const HorizonTimes times = one_horizon(sample, horizons);
   const double* predicted = data<double>(risk, sample.rows());
   return fit<HorizonCell>(sample, request, 1, [&](const auto& out, Workers& w) {
-    fit_observed_over_expected(AtHorizons(sample, times, w), predicted, out, w);
+    estimate_observed_over_expected(AtHorizons(sample, times, w), predicted, out, w);
   });
 }
 
@@ -53,7 +53,7 @@ py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, bool by_st
   const Output<CalibrationRecord> overall(Shape{});
   const Output<CalibrationRecord> strata(sample.strata(), by_stratum && sample.has_strata());
   without_gil(sample.threads(), [&](Workers& w) {
-    fit_calibration(risks, for_guide, {overall.data, 1, true, strata.data}, w);
+    estimate_calibration(risks, for_guide, {overall.data, 1, true, strata.data}, w);
   });
   return py::make_tuple(overall.array, strata.array);
 }
@@ -98,7 +98,7 @@ py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models,
   require(scores.empty() || scores.size() == models.size(), "array sizes differ");
   const ModelArrays<BenefitCell> arrays(sample, request, models.size(), prices.size());
   without_gil(sample.threads(), [&](Workers& w) {
-    fit_net_benefits(models, scores, limits, prices, arrays.output(), w);
+    estimate_net_benefits(models, scores, limits, prices, arrays.output(), w);
   });
   return arrays.to_python();
 }
@@ -117,9 +117,10 @@ py::object roc_points(const RisksAtHorizon& risks, py::handle of_rows, py::handl
   without_gil(risks.sample.threads(), [&](Workers& w) {
     if (!by_stratum) return fill_roc_points(risks.rows(), shares, thresholds, found.data, w);
     std::fill_n(found.data, strata * count, RocPoint{0, kNaN, kNaN});
-    risks.for_each_alone(w, [&](std::size_t s, const Sample&, const auto& rows, Workers& team) {
-      fill_roc_points(rows, shares, thresholds, found.data + s * count, team);
-    });
+    risks.for_each_alone(
+        w, [&](std::size_t s, const Sample&, const auto& rows, Workers& task_workers) {
+          fill_roc_points(rows, shares, thresholds, found.data + s * count, task_workers);
+        });
   });
   return found.array;
 }

@@ -6,8 +6,8 @@ namespace concordant {
 namespace {
 
 template <class Statistic>
-py::tuple fit_counts(const HeldSample& sample, PairOptions options, Request request,
-                     const Statistic& statistic) {
+py::tuple estimate_counts(const HeldSample& sample, PairOptions options, Request request,
+                          const Statistic& statistic) {
   if (counts_are_whole(sample, options)) {
     return fit<ConcordanceCell<std::int64_t>>(sample, request, {}, statistic);
   }
@@ -18,8 +18,8 @@ py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::
                       bool high_is_risk, Request request) {
   const PairOptions options = pair_options(pairs);
   const Column scores = column(score, sample.rows());
-  return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
-    fit_concordance(sample, options, scores, high_is_risk, out, workers);
+  return estimate_counts(sample, options, request, [&](const auto& out, Workers& workers) {
+    estimate_concordance(sample, options, scores, high_is_risk, out, workers);
   });
 }
 
@@ -35,7 +35,7 @@ py::tuple concordances(const HeldSample& sample, const PairArguments& pairs,
   const auto compare = [&]<class Count>(Count) {
     const ModelArrays<ConcordanceCell<Count>> arrays(sample, request, scores.size());
     sample.run([&](Workers& w) {
-      fit_concordances(sample, options, scores, high_is_risk, arrays.output(), w);
+      estimate_concordances(sample, options, scores, high_is_risk, arrays.output(), w);
     });
     return arrays.to_python();
   };
@@ -54,8 +54,8 @@ py::tuple antolini(const HeldSample& sample, const PairArguments& pairs, py::han
     return strided_column(current, sample.rows());
   };
   const SurvivalCurves curves{steps, data<double>(times, steps.size()), next_column};
-  return fit_counts(sample, options, request, [&](const auto& out, Workers& workers) {
-    fit_antolini(sample, options, curves, out, workers);
+  return estimate_counts(sample, options, request, [&](const auto& out, Workers& workers) {
+    estimate_antolini(sample, options, curves, out, workers);
   });
 }
 

@@ -11,10 +11,10 @@ py::tuple mean_among_cases(const HeldSample& sample, const HorizonArguments& hor
   return fit<HorizonCell>(
       sample, request, times.first.size(), [&](const auto& out, Workers& workers) {
         const AtHorizons at(sample, times, workers);
-        const auto term_of = [&](std::size_t position, RoleWeight weight) {
+        const auto term_of = [&](std::size_t position, CaseControlWeight weight) {
           return Term{by_row[at.order[position]], 1} * weight.as_case();
         };
-        fit_at_horizons(at, sum_of_terms(term_of), Pooling::kMean, out, workers);
+        estimate_at_horizons(at, sum_of_terms(term_of), AcrossStrata::kMean, out, workers);
       });
 }
 

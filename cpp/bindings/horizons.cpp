@@ -141,7 +141,8 @@ py::tuple aucs(const HeldSample& sample, const HorizonArguments& horizons,
   require(!by_score || !sample.has_entry(), "groups take no entry");
   const HorizonTimes times = horizon_times(sample, horizons);
   const ModelArrays<HorizonCell> arrays(sample, request, markers.models(), times.first.size());
-  sample.run([&](Workers& w) { fit_aucs(sample, times, markers, by_score, arrays.output(), w); });
+  sample.run(
+      [&](Workers& w) { estimate_aucs(sample, times, markers, by_score, arrays.output(), w); });
   return arrays.to_python();
 }
 
@@ -153,8 +154,8 @@ py::object roc_curve(const HeldSample& sample, const HorizonArguments& horizons,
   const RocArrays out(marker, range);
   return out.to_python(sample.run([&](Workers& w) {
     const AtHorizons at(sample, times, w);
-    const Buffer<RoleWeight> weights(at.sample.size());
-    fill_role_weights(at.sample, at.horizons, 0, weights.data(), w);
+    const Buffer<CaseControlWeight> weights(at.sample.size());
+    fill_case_control_weights(at.sample, at.horizons, 0, weights.data(), w);
     return fill_roc_curve(marker.order(), marker.values.data(), range, weights.data(), out.table(),
                           w);
   }));
@@ -170,8 +171,8 @@ py::tuple accuracy(const HeldSample& sample, const HorizonArguments& horizons,
       specificity(sample, request, cuts.size()), ppv(sample, request, cuts.size()),
       npv(sample, request, cuts.size());
   sample.run([&](Workers& w) {
-    fit_accuracy(AtHorizons(sample, times, w), marker, range, cuts.data(),
-                 {sensitivity.output(), specificity.output(), ppv.output(), npv.output()}, w);
+    estimate_accuracy(AtHorizons(sample, times, w), marker, range, cuts.data(),
+                      {sensitivity.output(), specificity.output(), ppv.output(), npv.output()}, w);
   });
   return py::make_tuple(sensitivity.to_python(), specificity.to_python(), ppv.to_python(),
                         npv.to_python());
@@ -223,8 +224,8 @@ py::tuple brier(const HeldSample& sample, const HorizonArguments& horizons,
   const ModelArrays<HorizonCell> score(sample, request, models.size(), cells),
       null(sample, of_null, models.size(), cells), scaled(sample, of_scaled, models.size(), cells);
   sample.run([&](Workers& w) {
-    fit_brier(sample, times, predictions, share, {score.output(), null.output(), scaled.output()},
-              w);
+    estimate_brier(sample, times, predictions, share,
+                   {score.output(), null.output(), scaled.output()}, w);
   });
   return py::make_tuple(score.to_python(), null.to_python(), scaled.to_python());
 }
@@ -237,7 +238,7 @@ void bind_horizons(py::module_& m) {
        CONCORDANT_FIELD(HorizonCell, effective_cases),
        CONCORDANT_FIELD(HorizonCell, effective_controls),
        CONCORDANT_FIELD(HorizonCell, case_weight), CONCORDANT_FIELD(HorizonCell, control_weight),
-       CONCORDANT_FIELD(HorizonCell, is_followed), CONCORDANT_FIELD(HorizonCell, is_obstructed)});
+       CONCORDANT_FIELD(HorizonCell, is_followed), CONCORDANT_FIELD(HorizonCell, lacks_weights)});
   py::class_<SortedMarker, std::shared_ptr<SortedMarker>>(m, "SortedMarker")
       .def(py::init(&sort_marker), "sample"_a, "marker"_a, "high_is_risk"_a,
            "within_strata"_a = true)

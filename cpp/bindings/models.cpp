@@ -25,8 +25,8 @@ py::object curves(const HeldSample& sample, std::string_view of) {
   sample.run([&](Workers& w) {
     if (sample.has_entry()) fill_entries(sample, entry_times.data, entered.data, w);
     const bool needs_ends = sample.has_weights() || kind == CurveKind::kIncidence;
-    fit_curves(*source, needs_ends ? sample.other_ends(w) : nullptr, kind, firsts.data(), table,
-               summaries.data, w);
+    estimate_curves(*source, needs_ends ? sample.other_ends(w) : nullptr, kind, firsts.data(),
+                    table, summaries.data, w);
   });
   const NumberKind time_kind = sample.time_kind();
   return fields("strata"_a = summaries.array, "time"_a = as_numbers(times, time_kind),

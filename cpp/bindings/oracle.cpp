@@ -10,7 +10,7 @@ py::object breslow(const HeldSample& sample, py::handle scores, double highest) 
   const double* predictor = data<double>(scores, sample.rows());
   const Output<double> hazard(sample.rows()), followed(sample.rows());
   const py::slice steps = first(sample.run([&](Workers& w) {
-    return breslow_steps(sample.sorted(w), predictor, highest, sample.observation(w).inverse.data(),
+    return breslow_steps(sample.sorted(w), predictor, highest, sample.ipcw(w).inverse.data(),
                          {hazard.data, followed.data}, w);
   }));
   return fields("cumulative_hazard"_a = hazard.array[steps],

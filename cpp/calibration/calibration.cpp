@@ -203,14 +203,14 @@ double population(const SortedSample& sample, const HorizonSizes& sizes) {
 
 }  // namespace
 
-void fit_observed_over_expected(const AtHorizons& at, const double* risk,
-                                const FitOutput<HorizonCell>& out, Workers& workers) {
+void estimate_observed_over_expected(const AtHorizons& at, const double* risk,
+                                     const FitOutput<HorizonCell>& out, Workers& workers) {
   std::vector<HorizonSizes> sizes(at.sample.strata());
   Ratios ratio(at, 1, out);
   const RatioOutput sums = ratio.output();
   evaluate_observed_over_expected(at.sample, at.order, at.horizons, risk, sizes.data(), sums,
                                   workers);
-  ratio.finish(0, 0, sizes.data(), Pooling::kMean);
+  ratio.finish(0, 0, sizes.data(), AcrossStrata::kMean);
   // The observed risk cannot pass 1, so the ratio is at most 1 / the mean prediction.
   constexpr double kRoundedDown = 1 - 1e-12;
   double weight = 0, expected = 0;
@@ -223,17 +223,17 @@ void fit_observed_over_expected(const AtHorizons& at, const double* risk,
   out.cells->cell.size.most = kRoundedDown * weight / expected;
 }
 
-void fit_calibration(const RisksAtHorizon& risks, const double* scores,
-                     const FitOutput<CalibrationRecord>& out, Workers& workers) {
+void estimate_calibration(const RisksAtHorizon& risks, const double* scores,
+                          const FitOutput<CalibrationRecord>& out, Workers& workers) {
   const Sample& whole = risks.sample;
   *out.cells =
       calibrate(risks, whole, risks.rows(), whole.strata() == 1 ? scores : nullptr, workers);
   if (!out.strata) return;
   blank_strata(out, whole);
   const auto fit_alone = [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
-                             Workers& team) {
+                             Workers& task_workers) {
     const std::vector<double> own = scores ? own_rows(alone, scores) : std::vector<double>();
-    out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, team);
+    out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, task_workers);
   };
   risks.for_each_alone(workers, fit_alone);
 }

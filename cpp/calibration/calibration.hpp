@@ -7,8 +7,8 @@
 namespace concordant {
 
 // `risk` is by row.
-void fit_observed_over_expected(const AtHorizons& at, const double* risk,
-                                const FitOutput<HorizonCell>& out, Workers& workers);
+void estimate_observed_over_expected(const AtHorizons& at, const double* risk,
+                                     const FitOutput<HorizonCell>& out, Workers& workers);
 
 // Plain numbers. Places that are not used are 0.
 struct CalibrationRecord {
@@ -29,7 +29,7 @@ struct CalibrationRecord {
 
 // `scores`, by row, are given
 // for the guides' recipe alone, which across several strata has none.
-void fit_calibration(const RisksAtHorizon& risks, const double* scores,
-                     const FitOutput<CalibrationRecord>& out, Workers& workers);
+void estimate_calibration(const RisksAtHorizon& risks, const double* scores,
+                          const FitOutput<CalibrationRecord>& out, Workers& workers);
 
 }  // namespace concordant

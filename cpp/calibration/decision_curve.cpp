@@ -6,17 +6,18 @@
 namespace concordant {
 namespace {
 
-void fit_one_model(const RisksAtHorizon& risks, const double* cuts, const double* odds,
-                   const FitOutput<BenefitCell>& out, Workers& workers) {
-  fit_net_benefit(risks.rows(), cuts, odds, out, workers);
+void estimate_one_model(const RisksAtHorizon& risks, const double* cuts, const double* odds,
+                        const FitOutput<BenefitCell>& out, Workers& workers) {
+  estimate_net_benefit(risks.rows(), cuts, odds, out, workers);
   if (!out.strata) return;
   blank_strata(out, risks.sample);
   if (out.by_position) std::fill_n(out.by_position, out.count * risks.sample.positions(), 0.0);
-  const auto fit_alone = [&](std::size_t s, const Sample&, const RankedRisks& rows, Workers& team) {
+  const auto fit_alone = [&](std::size_t s, const Sample&, const RankedRisks& rows,
+                             Workers& task_workers) {
     risks.with_influence(s, out.count, out.by_position, [&](double* by_unit) {
       FitOutput<BenefitCell> own = part_of(out, s);
       own.by_unit = by_unit;
-      fit_net_benefit(rows, cuts, odds, own, team);
+      estimate_net_benefit(rows, cuts, odds, own, task_workers);
     });
   };
   risks.for_each_alone(workers, fit_alone);
@@ -56,9 +57,9 @@ void follow_guide(const RisksAtHorizon& risks, const double* scores, const doubl
     follow_guide(risks.sample, risks.times, scores, cuts, odds, out.cells, workers);
   if (!out.strata) return;
   for_each_alone(risks.sample, workers,
-                 [&](std::size_t s, const Sample& alone, Workers& own_workers) {
+                 [&](std::size_t s, const Sample& alone, Workers& task_workers) {
                    follow_guide(alone, risks.times, own_rows(alone, scores).data(), cuts, odds,
-                                part_of(out, s).cells, own_workers);
+                                part_of(out, s).cells, task_workers);
                  });
 }
 
@@ -72,17 +73,17 @@ void blank_undefined(std::span<BenefitCell> cells, std::span<const double> odds)
 
 }  // namespace
 
-void fit_net_benefits(std::span<const RisksAtHorizon* const> models,
-                      std::span<const double* const> scores, const double* cuts,
-                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
-                      Workers& workers) {
+void estimate_net_benefits(std::span<const RisksAtHorizon* const> models,
+                           std::span<const double* const> scores, const double* cuts,
+                           std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                           Workers& workers) {
   const Sample& sample = models[0]->sample;
   std::vector<double> finite;
   for (const double each : odds) finite.push_back(std::isinf(each) ? 0 : each);
   const Pairing pairing(sample, out, odds.size());
   for (std::size_t m = 0; m < models.size(); ++m, cuts += odds.size()) {
     const FitOutput<BenefitCell>& own = pairing[m];
-    fit_one_model(*models[m], cuts, finite.data(), own, workers);
+    estimate_one_model(*models[m], cuts, finite.data(), own, workers);
     if (!scores.empty()) follow_guide(*models[m], scores[m], cuts, finite, own, workers);
     blank_undefined({own.cells, own.count}, odds);
     if (own.strata) blank_undefined({own.strata, sample.strata() * own.count}, odds);

@@ -8,9 +8,9 @@ namespace concordant {
 
 // `cuts` are models by thresholds, on the scale of the scores. Infinite odds have no net benefit.
 // `scores` has each model's by row for the guides' recipe, and is otherwise empty.
-void fit_net_benefits(std::span<const RisksAtHorizon* const> models,
-                      std::span<const double* const> scores, const double* cuts,
-                      std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
-                      Workers& workers);
+void estimate_net_benefits(std::span<const RisksAtHorizon* const> models,
+                           std::span<const double* const> scores, const double* cuts,
+                           std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                           Workers& workers);
 
 }  // namespace concordant

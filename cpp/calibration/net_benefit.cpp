@@ -19,7 +19,7 @@ struct Decision {
   RoleSizes treated;
   Term totals;
 
-  double gain(RoleWeight role) const { return role.as_case() - odds * role.as_control(); }
+  double gain(CaseControlWeight role) const { return role.as_case() - odds * role.as_control(); }
 };
 
 InfluenceSums of_independent_rows(const Decision& decision, const RoleSizes& all) {
@@ -84,7 +84,7 @@ class Units {
 class WithEntry {
  public:
   explicit WithEntry(const RankedRisks& rows)
-      : rows_(rows), roles_(rows.sample().size(), RoleWeight{0, 0}), ranks_(roles_.size()) {
+      : rows_(rows), roles_(rows.sample().size(), CaseControlWeight{0, 0}), ranks_(roles_.size()) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       roles_[rows.position(i)] = rows.role(i);
       ranks_[rows.position(i)] = static_cast<Row>(i);
@@ -95,7 +95,7 @@ class WithEntry {
                           Workers& workers) const {
     Term* terms = room.at_least(roles_.size());
     for (std::size_t p = 0; p < roles_.size(); ++p) {
-      const RoleWeight role = roles_[p];
+      const CaseControlWeight role = roles_[p];
       terms[p] = {decision.gain(role) * (ranks_[p] >= decision.first),
                   role.as_case() + role.as_control()};
     }
@@ -104,7 +104,7 @@ class WithEntry {
 
  private:
   const RankedRisks& rows_;
-  std::vector<RoleWeight> roles_;
+  std::vector<CaseControlWeight> roles_;
   std::vector<Row> ranks_;
 };
 
@@ -120,9 +120,10 @@ std::vector<InfluenceSums> find_influence(const RankedRisks& rows,
   if (sample.has_entry()) {
     const WithEntry with_entry(rows);
     PerWorker<Buffer<Term>> room(workers);
-    for_each_or_share(found.size(), 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
-      found[k] = with_entry.influence(decisions[k], own(k), room[worker], crew);
-    });
+    for_each_or_share(
+        found.size(), 1, workers, [&](std::size_t k, Workers& task_workers, unsigned worker) {
+          found[k] = with_entry.influence(decisions[k], own(k), room[worker], task_workers);
+        });
   } else if (sample.units || by_unit) {
     Units units(rows);
     for (const std::size_t k : from_the_top(firsts))
@@ -169,8 +170,8 @@ std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std:
   return found;
 }
 
-void fit_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
-                     const FitOutput<BenefitCell>& out, Workers& workers) {
+void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
+                          const FitOutput<BenefitCell>& out, Workers& workers) {
   std::vector<std::size_t> firsts;
   for (const double cut : std::span(cuts, out.count)) firsts.push_back(rows.first_above_score(cut));
   const std::vector<RoleSizes> above = sizes_above(rows, firsts, workers);

@@ -18,7 +18,7 @@ std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std:
                                    Workers& workers);
 
 // For each cell, those with a score above its cut are treated.
-void fit_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
-                     const FitOutput<BenefitCell>& out, Workers& workers);
+void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
+                          const FitOutput<BenefitCell>& out, Workers& workers);
 
 }  // namespace concordant

@@ -74,15 +74,15 @@ void evaluate_observed_over_expected(const FollowedSample& sample, std::span<con
            [to = predicted.data() + chunk.begin](std::size_t i, double own) { to[i] = own; });
   });
   const auto counts =
-      sum_of_terms([&, has_entry = sample.has_entry()](std::size_t p, RoleWeight weight) {
+      sum_of_terms([&, has_entry = sample.has_entry()](std::size_t p, CaseControlWeight weight) {
         const double observed = weight.as_case() + weight.as_control();
         return Term{weight.as_case(), observed * (has_entry ? predicted[p] : 1)};
       });
   HorizonWork work;
   Term* terms = work.run(sample, horizons, 0, counts, true, sizes, out.totals, workers);
   // Under a model of censoring the weights need not add up to the rows', so they are scaled to.
-  const bool needs_scaling = !sample.observation.from_sample;
-  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+  const bool needs_scaling = !sample.ipcw.from_sample;
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
     const HorizonSizes& own = sizes[s];
     if (sample.has_entry() || own.followed == 0) return;
     const double seen = reciprocal(own.case_weight + own.control_weight);
@@ -98,7 +98,7 @@ void evaluate_observed_over_expected(const FollowedSample& sample, std::span<con
       }
       return expected;
     };
-    out.totals[s].denominator = sum_over_chunks<Sum>(stratum, team, expect).value();
+    out.totals[s].denominator = sum_over_chunks<Sum>(stratum, task_workers, expect).value();
     if (needs_scaling) out.totals[s].numerator = incidence * own.weight;
   });
   out.record(sample, 0, [terms](std::size_t p) { return terms[p]; }, workers);

@@ -4,7 +4,7 @@
 
 namespace concordant {
 
-RankedRisks::RankedRisks(const SortedSample& sample, const RoleWeight* roles,
+RankedRisks::RankedRisks(const SortedSample& sample, const CaseControlWeight* roles,
                          std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers)
     : sample_(sample),
       survivors_(std::move(survivors)),
@@ -21,8 +21,9 @@ RankedRisks::RankedRisks(const SortedSample& sample, const RoleWeight* roles,
     const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
     for (std::size_t i = 0; i < own.size(); ++i)
       own[i] = risks.positions[chunk.begin + i] - risks.first_position;
-    gather(roles, own,
-           [to = roles_.data() + chunk.begin](std::size_t i, RoleWeight role) { to[i] = role; });
+    gather(roles, own, [to = roles_.data() + chunk.begin](std::size_t i, CaseControlWeight role) {
+      to[i] = role;
+    });
     for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
       // Whatever the caller's array held by the time that it was sorted, these are probabilities.
       const double value = std::bit_cast<double>(risks.values[i]);

@@ -43,7 +43,7 @@ struct SortedRisks {
 class RankedRisks {
  public:
   // `roles` are by position. `survivors` has each stratum's first, as in Survivors.
-  RankedRisks(const SortedSample& sample, const RoleWeight* roles,
+  RankedRisks(const SortedSample& sample, const CaseControlWeight* roles,
               std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers);
 
   const SortedSample& sample() const { return sample_; }
@@ -53,7 +53,7 @@ class RankedRisks {
   // It rises with the risk, and has none of the rounding of 1 - survival.
   double score(std::size_t row) const { return scores_[row]; }
   double risk(std::size_t row) const { return origin_ + scores_[row]; }
-  RoleWeight role(std::size_t row) const { return roles_[row]; }
+  CaseControlWeight role(std::size_t row) const { return roles_[row]; }
   Row position(std::size_t row) const { return positions_[row]; }
 
   // How much of the population a row stands for: its sampling weight. Those who entered late had to
@@ -114,7 +114,7 @@ class RankedRisks {
   double origin_;
   Buffer<double> scores_, weights_, own_counts_;
   double* counts_ = nullptr;  // One of those last two, or null.
-  Buffer<RoleWeight> roles_;
+  Buffer<CaseControlWeight> roles_;
   Buffer<Row> positions_;
   std::optional<Ranking<double>> ranking_;
 };

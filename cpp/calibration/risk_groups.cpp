@@ -17,7 +17,7 @@ ObservedGroup observe_group(const RankedRisks& rows, Range some, Workers& worker
   const double of_case = sizes.controls * reciprocal(sizes.all()) * reciprocal(sizes.all());
   const double of_control = sizes.cases * reciprocal(sizes.all()) * reciprocal(sizes.all());
   const auto part_of = [&](std::size_t i) {
-    const RoleWeight role = rows.role(i);
+    const CaseControlWeight role = rows.role(i);
     return RowPart{rows.position(i),
                    rows.copies(i),
                    {role.as_case() * of_case - role.as_control() * of_control}};

@@ -7,8 +7,8 @@ RisksAtHorizon::RisksAtHorizon(const Sample& given, HorizonTimes horizon,
                                bool survival, bool by_stratum, Workers& workers)
     : sample(given), times(std::move(horizon)), of_survival(survival) {
   const AtHorizons at(given, times, workers);
-  const Buffer<RoleWeight> roles(at.sample.size());
-  const auto sizes = fill_role_weights(at.sample, at.horizons, 0, roles.data(), workers);
+  const Buffer<CaseControlWeight> roles(at.sample.size());
+  const auto sizes = fill_case_control_weights(at.sample, at.horizons, 0, roles.data(), workers);
   SortedSample counted = at.rows();
   std::vector<std::size_t> survivors;
   for (std::size_t s = 0; s < sizes.size(); ++s) {
@@ -26,13 +26,13 @@ RisksAtHorizon::RisksAtHorizon(const Sample& given, HorizonTimes horizon,
   if (!by_stratum) return;
 
   strata_.resize(sizes.size());
-  for_each_stratum(counted, workers, [&](std::size_t s, Range own, Workers& team) {
+  for_each_stratum(counted, workers, [&](std::size_t s, Range own, Workers& task_workers) {
     if (sizes[s].followed == 0) return;
-    strata_[s] = std::make_unique<Alone>(given, s, team);
+    strata_[s] = std::make_unique<Alone>(given, s, task_workers);
     const SortedRisks risks{within.positions.data() + own.begin, within.values.data() + own.begin,
                             survival, static_cast<Row>(own.begin)};
-    strata_[s]->rows.emplace(strata_[s]->sample.sorted(team), roles.data() + own.begin,
-                             std::vector{survivors[s] - own.begin}, risks, team);
+    strata_[s]->rows.emplace(strata_[s]->sample.sorted(task_workers), roles.data() + own.begin,
+                             std::vector{survivors[s] - own.begin}, risks, task_workers);
   });
 }
 

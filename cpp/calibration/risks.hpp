@@ -16,12 +16,12 @@ class RisksAtHorizon {
 
   const RankedRisks& rows() const { return *rows_; }
 
-  // Calls visit(stratum, its sample, its rows, team) for those that are kept.
+  // Calls visit(stratum, its sample, its rows, its workers) for those that are kept.
   template <class Visit>
   void for_each_alone(Workers& workers, const Visit& visit) const {
     if (strata_.empty()) return;
-    for_each_stratum(rows_->sample(), workers, [&](std::size_t s, Range, Workers& team) {
-      if (strata_[s]) visit(s, strata_[s]->sample, *strata_[s]->rows, team);
+    for_each_stratum(rows_->sample(), workers, [&](std::size_t s, Range, Workers& task_workers) {
+      if (strata_[s]) visit(s, strata_[s]->sample, *strata_[s]->rows, task_workers);
     });
   }
 

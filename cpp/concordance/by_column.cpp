@@ -19,17 +19,18 @@ constexpr double kGuardedBelow = 0.01;
 template <class Weight, class Total>
 struct Counter {
   PairSums count(const SortedSample& sample, const PairRule& rule, std::span<const Key> keys,
-                 bool with_errors, TableMoments* of_scores, Workers& team) {
+                 bool with_errors, TableMoments* of_scores, Workers& task_workers) {
     RowSums<Weight> sums;
     if (with_errors)
       sums = {comparable.at_least(sample.size()), net.at_least(sample.size()), true, of_scores};
     totals.resize(sample.strata());
-    add_pairs(sample, Column(keys), true, rule, sums, totals.data(), team);
+    add_pairs(sample, Column(keys), true, rule, sums, totals.data(), task_workers);
     PairTotals<Total> all;
     for (const auto& each : totals) all += each;
     InfluenceSums influence;
     if (with_errors)
-      influence = sum_pair_influence(sample, totals.data(), sums.comparable, sums.net, {}, team);
+      influence =
+          sum_pair_influence(sample, totals.data(), sums.comparable, sums.net, {}, task_workers);
     return {static_cast<double>(all.net),
             static_cast<double>(all.comparable),
             influence,
@@ -73,7 +74,7 @@ double pvalue(const Cell& cell, double net, ShuffledNet shuffled, bool can_shuff
 
 ColumnCell score_column(SortedSample sample, const PairRule& rule, const OutcomeSums& of_all_rows,
                         std::span<const Key> keys, ScreenRequest request, Scratch& scratch,
-                        Workers& team) {
+                        Workers& task_workers) {
   std::int64_t missing = std::count(keys.begin(), keys.end(), kMissingKey);
   if (missing > 0) {
     double* weights = scratch.weights.at_least(sample.size());
@@ -87,7 +88,8 @@ ColumnCell score_column(SortedSample sample, const PairRule& rule, const Outcome
   }
   scratch.of_scores.assign(sample.strata(), {});
   const auto count = [&](auto& counter) {
-    return counter.count(sample, rule, keys, request.with_errors, scratch.of_scores.data(), team);
+    return counter.count(sample, rule, keys, request.with_errors, scratch.of_scores.data(),
+                         task_workers);
   };
   PairSums sums = rule.in_whole_numbers(sample) ? count(scratch.whole) : count(scratch.real);
   const double net = sums.net;
@@ -95,11 +97,12 @@ ColumnCell score_column(SortedSample sample, const PairRule& rule, const Outcome
   if (!request.with_errors) return {PairFinisher()(sums), kNaN, missing};
 
   std::optional<OutcomeSums> of_own_rows;
-  const OutcomeSums& outcome = missing > 0 ? of_own_rows.emplace(sample, rule, team) : of_all_rows;
+  const OutcomeSums& outcome =
+      missing > 0 ? of_own_rows.emplace(sample, rule, task_workers) : of_all_rows;
   sums.events = outcome.events;
   const Cell cell = outcome.finish(sums);
   const ShuffledNet shuffled =
-      scratch.shuffler.moments(sample, outcome.moments, scratch.of_scores, keys, team);
+      scratch.shuffler.moments(sample, outcome.moments, scratch.of_scores, keys, task_workers);
   return {cell, pvalue(cell, net, shuffled, request.can_shuffle), missing};
 }
 
@@ -111,13 +114,13 @@ void screen_columns(const SortedSample& sample, const PairRule& rule, const Scor
   const std::size_t width = sample.rows <= (1 << 15) ? 16 : 1;
   const OutcomeSums outcome(sample, rule, workers);
   PerWorker<Scratch> scratch(workers);
-  const auto score_block = [&](std::size_t block, Workers& team, unsigned worker) {
+  const auto score_block = [&](std::size_t block, Workers& task_workers, unsigned worker) {
     const Range columns{block * width, std::min((block + 1) * width, matrix.columns)};
     Key* keys = scratch[worker].keys.at_least(width * sample.rows);
     matrix.load(columns, {}, keys);
     for (std::size_t c = columns.begin; c < columns.end; ++c, keys += sample.rows) {
-      cells[c] =
-          score_column(sample, rule, outcome, {keys, sample.rows}, request, scratch[worker], team);
+      cells[c] = score_column(sample, rule, outcome, {keys, sample.rows}, request, scratch[worker],
+                              task_workers);
     }
   };
   for_each_or_share((matrix.columns + width - 1) / width, 1, workers, score_block);

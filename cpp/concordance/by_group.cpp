@@ -41,7 +41,7 @@ class GroupPairs {
         largest_stratum_(largest_stratum),
         members_by_group_(sample, groups.of_position, groups.count),
         count_(groups.count),
-        enclosed_(groups.enclosed),
+        in_one_cluster_(groups.in_one_cluster),
         out_(out),
         by_position_(sample.size()),
         within_(sample.size()),
@@ -154,7 +154,7 @@ class GroupPairs {
       return;
     }
     const bool is_within_group = sums[0] == sums[1];
-    const Flag* enclosed = is_within_group ? enclosed_ : sample_.enclosed;
+    const Flag* in_one_cluster = is_within_group ? in_one_cluster_ : sample_.in_one_cluster;
     scratch.by_unit.resize(sample_.unit_count);
     const auto unit_of = [members, units = sample_.units,
                           all = scratch.by_unit.data()](std::size_t i) {
@@ -162,7 +162,7 @@ class GroupPairs {
       return all + units[members[i].position];
     };
     for (std::size_t i = 0; i < members.size(); ++i) {
-      const double credit = pair_credit(enclosed, members[i].position);
+      const double credit = pair_credit(in_one_cluster, members[i].position);
       std::array<Term, 2>& terms = *unit_of(i);
       for (const bool side : {false, true}) terms[side] += term(side, i) * credit;
     }
@@ -193,10 +193,12 @@ class GroupPairs {
     const auto within_at = [&](std::size_t p) {
       return as_term(within_[members_by_group_.slot_of(p)]);
     };
-    fill_one(0, within, [&](std::size_t p) { return within_at(p) * pair_credit(enclosed_, p); });
+    fill_one(0, within,
+             [&](std::size_t p) { return within_at(p) * pair_credit(in_one_cluster_, p); });
     fill_one(1, between, [&](std::size_t p) {
       const Term counted = as_term(by_position_[p]);
-      return (is_one_pair() ? counted : counted - within_at(p)) * pair_credit(sample_.enclosed, p);
+      return (is_one_pair() ? counted : counted - within_at(p)) *
+             pair_credit(sample_.in_one_cluster, p);
     });
   }
 
@@ -220,7 +222,7 @@ class GroupPairs {
   std::size_t largest_stratum_;
   const GroupMembers members_by_group_;
   std::size_t count_;
-  const Flag* enclosed_;
+  const Flag* in_one_cluster_;
   const GroupOutput& out_;
   // Over all pairs, or with one pair of groups over those between them.
   Buffer<OwnPairs<Weight>> by_position_;

@@ -17,7 +17,8 @@ struct GroupSums {
 struct Groups {
   const Row* of_position;
   std::size_t count;
-  const Flag* enclosed;  // As find_enclosed flags them for these groups; null if none is.
+  const Flag*
+      in_one_cluster;  // As find_in_one_cluster flags them for these groups; null if none is.
 };
 
 struct GroupOutput {

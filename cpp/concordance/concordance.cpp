@@ -221,9 +221,9 @@ std::vector<std::vector<Row>> ends_of_columns(const SortedSample& sample,
 }  // namespace
 
 template <class Count>
-void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
-                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
-                     Workers& workers) {
+void estimate_concordance(const Sample& sample, PairOptions options, const Column& score,
+                          bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                          Workers& workers) {
   const bool needs_rows = out.needs_rows() || options.horizon;
   const SampleTraits traits = sample.traits();
   if constexpr (std::is_integral_v<Count>) {
@@ -252,8 +252,8 @@ void fit_concordance(const Sample& sample, PairOptions options, const Column& sc
 }
 
 template <class Count>
-void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
-                  const FitOutput<ConcordanceCell<Count>>& out, Workers& workers) {
+void estimate_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
+                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers) {
   const Pairs pairs(sample, options, workers);
   PairCounts<Count> counts(pairs, out, workers);
   std::vector<Row> first(pairs.sample.bounds.begin(), pairs.sample.bounds.end() - 1);
@@ -300,13 +300,13 @@ template PairTotals<std::int64_t> sum_pairs_by_row(const Sample&, const Column&,
                                                    std::int32_t*, Workers&);
 template PairTotals<double> sum_pairs_by_row(const Sample&, const Column&, double*, double*,
                                              Workers&);
-template void fit_concordance(const Sample&, PairOptions, const Column&, bool,
-                              const FitOutput<WholeCell>&, Workers&);
-template void fit_concordance(const Sample&, PairOptions, const Column&, bool,
-                              const FitOutput<ConcordanceCell<double>>&, Workers&);
-template void fit_antolini(const Sample&, PairOptions, const SurvivalCurves&,
-                           const FitOutput<WholeCell>&, Workers&);
-template void fit_antolini(const Sample&, PairOptions, const SurvivalCurves&,
-                           const FitOutput<ConcordanceCell<double>>&, Workers&);
+template void estimate_concordance(const Sample&, PairOptions, const Column&, bool,
+                                   const FitOutput<WholeCell>&, Workers&);
+template void estimate_concordance(const Sample&, PairOptions, const Column&, bool,
+                                   const FitOutput<ConcordanceCell<double>>&, Workers&);
+template void estimate_antolini(const Sample&, PairOptions, const SurvivalCurves&,
+                                const FitOutput<WholeCell>&, Workers&);
+template void estimate_antolini(const Sample&, PairOptions, const SurvivalCurves&,
+                                const FitOutput<ConcordanceCell<double>>&, Workers&);
 
 }  // namespace concordant

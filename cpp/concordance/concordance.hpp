@@ -25,17 +25,17 @@ inline bool counts_are_whole(const Cohort& sample, PairOptions options) {
 
 // `score` is by row.
 template <class Count>
-void fit_concordance(const Sample& sample, PairOptions options, const Column& score,
-                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
-                     Workers& workers);
+void estimate_concordance(const Sample& sample, PairOptions options, const Column& score,
+                          bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                          Workers& workers);
 
 template <class Count>
-void fit_concordances(const Sample& sample, PairOptions options, std::span<const Column> scores,
-                      bool high_is_risk, const ModelsOutput<ConcordanceCell<Count>>& out,
-                      Workers& workers) {
+void estimate_concordances(const Sample& sample, PairOptions options,
+                           std::span<const Column> scores, bool high_is_risk,
+                           const ModelsOutput<ConcordanceCell<Count>>& out, Workers& workers) {
   const Pairing pairing(sample, out);
   for (std::size_t m = 0; m < scores.size(); ++m)
-    fit_concordance(sample, options, scores[m], high_is_risk, pairing[m], workers);
+    estimate_concordance(sample, options, scores[m], high_is_risk, pairing[m], workers);
   pairing.pair(0, workers);
 }
 
@@ -48,8 +48,8 @@ struct SurvivalCurves {
 };
 
 template <class Count>
-void fit_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
-                  const FitOutput<ConcordanceCell<Count>>& out, Workers& workers);
+void estimate_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
+                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers);
 
 // One machine's part of a concordance, for a sample with no option but weights. It writes by row
 // the sums over the pairs that the row is in.

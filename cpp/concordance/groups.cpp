@@ -11,7 +11,7 @@ struct AllSums {
           Workers& workers)
       : matrix(out.matrix.cells ? groups.count * groups.count : 0) {
     fill_group_sums(pairs.sample, pairs.rule, groups.ranks.data(),
-                    {groups.of_position.data(), groups.count, groups.enclosed.data()},
+                    {groups.of_position.data(), groups.count, groups.in_one_cluster.data()},
                     {pooled, out.pooled.by_row, out.matrix.cells ? matrix.data() : nullptr},
                     workers);
   }
@@ -53,7 +53,7 @@ RankedGroups::RankedGroups(const SortedSample& sample, const Row* codes, std::si
            [to = of_position.data() + chunk.begin](std::size_t i, Row code) { to[i] = code; });
   });
   find_ranks(sample, score, high_is_risk, ranks.data(), workers);
-  if (sample.has_clusters) enclosed = find_enclosed(sample, of_position.data(), count);
+  if (sample.has_clusters) in_one_cluster = find_in_one_cluster(sample, of_position.data(), count);
 }
 
 RankedGroups::RankedGroups(const SortedSample& stratum, const RankedGroups& whole,
@@ -61,17 +61,18 @@ RankedGroups::RankedGroups(const SortedSample& stratum, const RankedGroups& whol
     : count(whole.count), of_position(stratum.size()), ranks(stratum.size()) {
   std::copy_n(whole.of_position.data() + begin, stratum.size(), of_position.data());
   std::copy_n(whole.ranks.data() + begin, stratum.size(), ranks.data());
-  if (stratum.has_clusters) enclosed = find_enclosed(stratum, of_position.data(), count);
+  if (stratum.has_clusters)
+    in_one_cluster = find_in_one_cluster(stratum, of_position.data(), count);
 }
 
-void fit_groups(const Sample& given, PairOptions options, const RankedGroups& groups,
-                const GroupFitOutput& out, Workers& workers) {
+void estimate_groups(const Sample& given, PairOptions options, const RankedGroups& groups,
+                     const GroupFitOutput& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
   const AllSums across(pairs, groups, out, workers);
   // In a resample, a group that is one cluster weighs otherwise within itself than towards others.
   std::optional<AllSums> reweighted;
-  if (groups.enclosed.data() && given.is_resample()) {
-    reweighted.emplace(Pairs(given, options, workers, groups.enclosed.data()), groups, out,
+  if (groups.in_one_cluster.data() && given.is_resample()) {
+    reweighted.emplace(Pairs(given, options, workers, groups.in_one_cluster.data()), groups, out,
                        workers);
   }
   const AllSums& inside = reweighted ? *reweighted : across;
@@ -79,7 +80,7 @@ void fit_groups(const Sample& given, PairOptions options, const RankedGroups& gr
   const SortedSample& sample = pairs.sample;
   const PairFinisher in_strata(sample, pairs.rule);
   const PairFinisher in_groups_of_strata(sample, pairs.rule, groups.count * sample.strata(),
-                                         groups.enclosed.data());
+                                         groups.in_one_cluster.data());
   out.pooled.cells[0] = cell_of(inside.pooled[0], pairs, in_groups_of_strata);
   out.pooled.cells[1] = cell_of(across.pooled[1], pairs, in_strata);
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
@@ -98,14 +99,14 @@ void fit_groups(const Sample& given, PairOptions options, const RankedGroups& gr
   blank_strata(out.pooled, given);
   blank_strata(out.matrix, given);
   blank_strata(out.gaps, given);
-  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& team) {
-    const RankedGroups own(alone.sorted(team), groups, sample.bounds[s]);
+  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
+    const RankedGroups own(alone.sorted(task_workers), groups, sample.bounds[s]);
     GroupFitOutput part{part_of(out.pooled, s), {nullptr}, {nullptr}};
     if (out.matrix.strata) {
       part.matrix = part_of(out.matrix, s);
       part.gaps = part_of(out.gaps, s);
     }
-    fit_groups(alone, options, own, part, team);
+    estimate_groups(alone, options, own, part, task_workers);
   });
 }
 

@@ -18,7 +18,7 @@ struct RankedGroups {
   std::size_t count;
   Buffer<Row> of_position;
   Buffer<Rank> ranks;
-  Buffer<Flag> enclosed;
+  Buffer<Flag> in_one_cluster;
 };
 
 struct GroupCell {
@@ -33,7 +33,7 @@ struct GroupFitOutput {
   FitOutput<Cell> gaps;  // Each cell of the matrix minus its mirror image.
 };
 
-void fit_groups(const Sample& sample, PairOptions options, const RankedGroups& groups,
-                const GroupFitOutput& out, Workers& workers);
+void estimate_groups(const Sample& sample, PairOptions options, const RankedGroups& groups,
+                     const GroupFitOutput& out, Workers& workers);
 
 }  // namespace concordant

@@ -6,10 +6,8 @@
 namespace concordant {
 namespace {
 
-const ObservationWeights& time_weights(const Cohort& sample, Weighting weighting,
-                                       Workers& workers) {
-  if (weighting == Weighting::kUno || sample.has_supplied_curve())
-    return sample.observation(workers);
+const IpcwArrays& time_weights(const Cohort& sample, Weighting weighting, Workers& workers) {
+  if (weighting == Weighting::kUno || sample.has_supplied_curve()) return sample.ipcw(workers);
   return sample.own_weights(
       weighting == Weighting::kPeto ? TimeWeight::kPeto : TimeWeight::kLogRank, workers);
 }
@@ -21,8 +19,8 @@ std::vector<LastEvent> last_events(const Timeline& sample, const Row* last, Work
 }
 
 // A stratum whose risk set empties too soon is left out, unless no other has an event to count.
-void settle_events_without_weight(const Timeline& sample, Row* last,
-                                  const ObservationWeights& weights, Workers& workers) {
+void settle_events_without_weight(const Timeline& sample, Row* last, const IpcwArrays& weights,
+                                  Workers& workers) {
   const std::vector<LastEvent> events = last_events(sample, last, workers);
   std::optional<Undefined> fault;
   bool any_left = false;
@@ -56,7 +54,7 @@ CohortPairs::CohortPairs(const Cohort& given, PairOptions options, Workers& work
           .uno = {},
           .has_competing = given.has_competing()};
   if (options.weighting != Weighting::kHarrell && !options.horizon) {
-    const ObservationWeights& weights = time_weights(given, options.weighting, workers);
+    const IpcwArrays& weights = time_weights(given, options.weighting, workers);
     if (given.has_entry() || given.has_supplied_curve())
       settle_events_without_weight(sample, last_.data(), weights, workers);
     if (options.weighting == Weighting::kUno) {
@@ -69,17 +67,17 @@ CohortPairs::CohortPairs(const Cohort& given, PairOptions options, Workers& work
   }
 }
 
-Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed)
+Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* in_one_cluster)
     : CohortPairs(given, options, workers), sample(given.sorted(workers)) {
-  if (!enclosed) enclosed = sample.enclosed;
+  if (!in_one_cluster) in_one_cluster = sample.in_one_cluster;
   std::vector<Flag> in_open_stratum;
-  if (options.weighting == Weighting::kLogRank && sample.enclosed) {
+  if (options.weighting == Weighting::kLogRank && sample.in_one_cluster) {
     // Dividing by the number at risk already takes one factor off a whole stratum's pairs.
     for (std::size_t p = 0; p < sample.size(); ++p)
-      in_open_stratum.push_back(enclosed[p] && !sample.enclosed[p]);
-    enclosed = in_open_stratum.data();
+      in_open_stratum.push_back(in_one_cluster[p] && !sample.in_one_cluster[p]);
+    in_one_cluster = in_open_stratum.data();
   }
-  sample = given.with_pairs_drawn_once(enclosed, weights_, workers);
+  sample = given.with_pairs_drawn_once(in_one_cluster, weights_, workers);
   if (options.horizon) weigh_at_horizon({given, *options.horizon, workers}, workers);
 }
 

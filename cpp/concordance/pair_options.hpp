@@ -38,8 +38,9 @@ class CohortPairs {
 // The same for single rows, which may have weights of their own in pairs.
 class Pairs : public CohortPairs {
  public:
-  // `enclosed` takes the place of the sample's own, for the pairs within groups.
-  Pairs(const Sample& given, PairOptions options, Workers& workers, const Flag* enclosed = nullptr);
+  // `in_one_cluster` takes the place of the sample's own, for the pairs within groups.
+  Pairs(const Sample& given, PairOptions options, Workers& workers,
+        const Flag* in_one_cluster = nullptr);
 
   SortedSample sample;
 

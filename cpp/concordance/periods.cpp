@@ -58,8 +58,9 @@ void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, 
 
 }  // namespace
 
-void fit_periods(const Sample& given, PairOptions options, const Column& score, bool high_is_risk,
-                 std::span<const Key> edges, const FitOutput<PeriodCell>& out, Workers& workers) {
+void estimate_periods(const Sample& given, PairOptions options, const Column& score,
+                      bool high_is_risk, std::span<const Key> edges,
+                      const FitOutput<PeriodCell>& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
   Buffer<Rank> ranks;
   if (takes_period_sweep(needs_rows(pairs, out))) {
@@ -69,12 +70,12 @@ void fit_periods(const Sample& given, PairOptions options, const Column& score, 
   fill_periods(given, pairs, score, high_is_risk, ranks.data(), edges, out, workers);
   if (!out.strata) return;
   blank_strata(out, given);
-  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& team) {
+  for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
     std::vector<Key> keys(ranks.data() ? 0 : alone.rows());
     score.gather(alone.rows_in_whole().first(keys.size()), keys.data());
     const Rank* own = ranks.data() ? ranks.data() + pairs.sample.bounds[s] : nullptr;
-    fill_periods(alone, Pairs(alone, options, team), std::span<const Key>(keys), high_is_risk, own,
-                 edges, part_of(out, s), team);
+    fill_periods(alone, Pairs(alone, options, task_workers), std::span<const Key>(keys),
+                 high_is_risk, own, edges, part_of(out, s), task_workers);
   });
 }
 

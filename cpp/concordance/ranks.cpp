@@ -72,16 +72,16 @@ void find_ranks(const SortedSample& sample, const Column& score, bool high_is_ri
                 Workers& workers) {
   PerWorker<Buffer<Key>> scratch(workers);
   PerWorker<BucketSorter> sorters(workers);
-  for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
+  for_each_block(sample.bounds, workers, [&](Range strata, Workers& task_workers, unsigned worker) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const auto rows = sample.order.subspan(sample.bounds[s], sample.stratum(s).size());
       Key* const keys = scratch[worker].at_least(rows.size());
-      for_each_chunk(rows.size(), team, [&](Range chunk) {
+      for_each_chunk(rows.size(), task_workers, [&](Range chunk) {
         score.gather(rows.subspan(chunk.begin, chunk.size()), keys + chunk.begin, !high_is_risk);
       });
       Rank* const own = ranks + sample.bounds[s];
       if (rows.size() > kFitsInCache) {
-        rank_by_buckets({keys, rows.size()}, own, team);
+        rank_by_buckets({keys, rows.size()}, own, task_workers);
         continue;
       }
       store_ranks(

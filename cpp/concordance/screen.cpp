@@ -4,20 +4,20 @@
 
 namespace concordant {
 
-void fit_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
-                bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
-                Workers& workers) {
+void estimate_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
+                     bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
+                     Workers& workers) {
   const Pairs pairs(sample, options, workers);
   screen_columns(pairs.sample, pairs.rule, matrix, {high_is_risk, out.with_errors, can_shuffle},
                  out.cells, workers);
   if (!out.strata) return;
   blank_strata(out, sample);
-  for_each_alone(sample, workers, [&](std::size_t s, const Sample& alone, Workers& team) {
+  for_each_alone(sample, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
     const auto load = [&](Range columns, std::span<const Row>, Key* keys) {
       matrix.load(columns, alone.rows_in_whole(), keys);
     };
-    fit_screen(alone, options, {matrix.columns, load}, high_is_risk, can_shuffle, part_of(out, s),
-               team);
+    estimate_screen(alone, options, {matrix.columns, load}, high_is_risk, can_shuffle,
+                    part_of(out, s), task_workers);
   });
 }
 

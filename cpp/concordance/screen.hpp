@@ -6,8 +6,8 @@
 
 namespace concordant {
 
-void fit_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
-                bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
-                Workers& workers);
+void estimate_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
+                     bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
+                     Workers& workers);
 
 }  // namespace concordant

@@ -11,7 +11,7 @@ template <class Count>
 TolerantCounts<Count> count(const Sample& sample, PairOptions options, const Column& score,
                             Count near_concordant, Count near_discordant, Workers& workers) {
   ConcordanceCell<Count> exact;
-  fit_concordance<Count>(sample, options, score, true, {&exact}, workers);
+  estimate_concordance<Count>(sample, options, score, true, {&exact}, workers);
   return {exact.concordant - near_concordant, exact.discordant - near_discordant,
           exact.tied_risk + near_concordant + near_discordant};
 }
@@ -48,7 +48,7 @@ TolerantConcordance count_with_tolerance(const Sample& given, Key tau,
 
 std::optional<Key> find_event_without_weight(const Sample& given, Key limit, Workers& workers) {
   const SortedSample& sample = given.sorted(workers);
-  const double* inverse = given.observation(workers).inverse.data();
+  const double* inverse = given.ipcw(workers).inverse.data();
   for (std::size_t p = 0, end = first_after(sample, 0, limit); p < end; ++p) {
     if (inverse[p] == 0 && is_event(sample.marks[p])) return sample.times()[p];
   }

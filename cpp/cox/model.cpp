@@ -54,8 +54,8 @@ CoxModel fit_model(const SortedSample& sample, const Row* other_end,
   return model;
 }
 
-void fill_observation(const SortedSample& sample, const CoxModel& model, double* inverse,
-                      double* hazard_before, double* hazard_ratio) {
+void fill_ipcw_of_model(const SortedSample& sample, const CoxModel& model, double* inverse,
+                        double* hazard_before, double* hazard_ratio) {
   // These limits keep products finite. They matter only to an outlier, whose chance stays 0 or 1.
   constexpr double kLargestLog = 340;
   const auto limited_exp = [=](double log) {

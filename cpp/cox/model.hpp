@@ -28,8 +28,8 @@ struct CoxRequest {
 CoxModel fit_model(const SortedSample& sample, const Row* other_end,
                    std::span<const Covariate> covariates, CoxRequest request, Workers& workers);
 
-// The three arrays of an Observation, by position, from a model of censoring.
-void fill_observation(const SortedSample& sample, const CoxModel& model, double* inverse,
-                      double* hazard_before, double* hazard_ratio);
+// The three arrays of an Ipcw, by position, from a model of censoring.
+void fill_ipcw_of_model(const SortedSample& sample, const CoxModel& model, double* inverse,
+                        double* hazard_before, double* hazard_ratio);
 
 }  // namespace concordant

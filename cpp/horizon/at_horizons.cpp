@@ -18,9 +18,9 @@ void scale(double* values, std::size_t count, double factor) {
 
 // Some strata at one horizon, taken together.
 struct Pool {
-  Pool(std::span<const HorizonSizes> sizes, std::span<const Term> of_strata, Pooling pooling) {
+  Pool(std::span<const HorizonSizes> sizes, std::span<const Term> of_strata, AcrossStrata across) {
     const bool only_with_pairs =
-        pooling != Pooling::kMean && std::any_of(sizes.begin(), sizes.end(), has_pairs);
+        across != AcrossStrata::kMean && std::any_of(sizes.begin(), sizes.end(), has_pairs);
     is_followed = std::any_of(sizes.begin(), sizes.end(),
                               [](const HorizonSizes& own) { return own.followed > 0; });
     for (std::size_t s = 0; s < sizes.size(); ++s) {
@@ -49,25 +49,25 @@ struct Pool {
   bool is_followed;
 };
 
-HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructed, Pooling pooling,
-                    const FollowedSample& sample) {
-  const bool is_mean = pooling == Pooling::kMean;
+HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool lacks_weights,
+                    AcrossStrata across, const FollowedSample& sample) {
+  const bool is_mean = across == AcrossStrata::kMean;
   const bool is_defined =
-      !is_obstructed && pool.totals.denominator > 0 && (pool.is_followed || !is_mean);
+      !lacks_weights && pool.totals.denominator > 0 && (pool.is_followed || !is_mean);
   const double ratio = pool.totals.numerator / pool.totals.denominator;
   const double estimate = !is_defined ? kNaN : is_mean ? ratio : std::min(ratio, 1.0);
 
   const HorizonSizes& sizes = pool.counted;
   const double cases = effective_count(sizes.case_weight, sizes.squared_case_weight);
   const double controls = effective_count(sizes.control_weight, sizes.squared_control_weight);
-  const double events = pooling == Pooling::kShare
+  const double events = across == AcrossStrata::kShare
                             ? effective_count(influence.shares, influence.squared_shares)
                             : std::min(cases, controls);
   Cell cell = concordant::cell_of(estimate, influence, events, sample.has_clusters);
   cell.std_error *= correction(pool.followed.rows);
   cell.size.rows = effective_count(sizes.case_weight + sizes.control_weight,
                                    sizes.squared_case_weight + sizes.squared_control_weight);
-  if (sample.observation.hazard_ratio) cell.size.unaccounted = pool.unaccounted();
+  if (sample.ipcw.hazard_ratio) cell.size.unaccounted = pool.unaccounted();
   return {cell,
           static_cast<std::int64_t>(sizes.cases),
           static_cast<std::int64_t>(sizes.controls),
@@ -76,7 +76,7 @@ HorizonCell cell_of(const Pool& pool, InfluenceSums influence, bool is_obstructe
           (is_mean ? pool.followed : pool.all).case_weight,
           (is_mean ? pool.followed : pool.all).control_weight,
           pool.is_followed,
-          is_obstructed};
+          lacks_weights};
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ const LifeTable* table_for_horizons(const Sample& sample, const HorizonTimes& ti
 CohortAtHorizons::CohortAtHorizons(const Cohort& given, const HorizonTimes& times,
                                    const Row* other_ends, const SharedGroups& censoring_strata,
                                    Workers& workers) {
-  const ObservationWeights& weights = given.observation(workers);
+  const IpcwArrays& weights = given.ipcw(workers);
   sample = {given.timeline(workers), weights.view(), other_ends};
   if (sample.has_entry()) emptied_ = weights.emptied;
   for (std::size_t h = 0; h < times.first.size(); ++h) {
@@ -113,7 +113,7 @@ CohortAtHorizons::CohortAtHorizons(const Cohort& given, const HorizonTimes& time
   if (sample.strata() == 1) return;
   for (std::size_t cell = 0; cell < reached_.size(); ++cell) {
     const std::size_t h = cell / sample.strata(), s = cell % sample.strata();
-    left_out_.push_back(given.is_left_out(s) || is_obstructed(h, s));
+    left_out_.push_back(given.is_left_out(s) || lacks_weights(h, s));
   }
   horizons.left_out = left_out_.data();
 }
@@ -151,13 +151,13 @@ std::optional<Undefined> CohortAtHorizons::obstacle(std::size_t horizon,
   return undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, emptied_[stratum]);
 }
 
-bool CohortAtHorizons::is_obstructed(std::size_t horizon, std::size_t stratum) const {
+bool CohortAtHorizons::lacks_weights(std::size_t horizon, std::size_t stratum) const {
   return horizons.inverse ? horizons.inverse[horizon] == 0 : obstacle(horizon, stratum).has_value();
 }
 
 void fill_ipcw(const AtHorizons& at, std::size_t horizon, double* ipcw, Workers& workers) {
-  const Buffer<RoleWeight> roles(at.sample.size());
-  fill_role_weights(at.sample, at.horizons, horizon, roles.data(), workers);
+  const Buffer<CaseControlWeight> roles(at.sample.size());
+  fill_case_control_weights(at.sample, at.horizons, horizon, roles.data(), workers);
   for_each_chunk(at.sample.size(), workers, [&](Range chunk) {
     for (auto [p, end] = chunk; p < end; ++p)
       ipcw[p] = (roles[p].as_case() + roles[p].as_control()) * reciprocal(at.sample.weight(p));
@@ -179,19 +179,19 @@ RatioOutput Ratios::output() {
 }
 
 void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
-                    Pooling pooling) const {
+                    AcrossStrata across) const {
   const FollowedSample& sample = at_.sample;
   const std::size_t strata = sample.strata();
   const Term* totals = totals_.data() + ratio * strata;
-  bool any_obstructed = false;
+  bool any_lacks_weights = false;
   for (std::size_t s = 0; s < strata; ++s) {
-    const bool has_obstacle = at_.is_obstructed(horizon, s);
-    any_obstructed |= has_obstacle;
+    const bool has_obstacle = at_.lacks_weights(horizon, s);
+    any_lacks_weights |= has_obstacle;
     if (!out_.strata) continue;
     const InfluenceSums influence =
         by_stratum_.empty() ? pooled_[ratio] : by_stratum_[ratio * strata + s];
     out_.strata[s * out_.cells_in_stratum + ratio] = cell_of(
-        Pool({sizes + s, 1}, {totals + s, 1}, pooling), influence, has_obstacle, pooling, sample);
+        Pool({sizes + s, 1}, {totals + s, 1}, across), influence, has_obstacle, across, sample);
     if (out_.by_position) {
       const Range own = sample.stratum(s);
       scale(out_.by_position + ratio % out_.held * sample.size() + own.begin, own.size(),
@@ -199,11 +199,11 @@ void Ratios::finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* 
     }
   }
 
-  const Pool pool({sizes, strata}, {totals, strata}, pooling);
-  const bool is_obstructed = any_obstructed && (strata == 1 || !pool.is_followed);
+  const Pool pool({sizes, strata}, {totals, strata}, across);
+  const bool lacks_weights = any_lacks_weights && (strata == 1 || !pool.is_followed);
   Cell& cell =
-      (out_.cells[ratio] = cell_of(pool, pooled_[ratio], is_obstructed, pooling, sample)).cell;
-  if (pooling == Pooling::kPairs && !sample.enclosed) {
+      (out_.cells[ratio] = cell_of(pool, pooled_[ratio], lacks_weights, across, sample)).cell;
+  if (across == AcrossStrata::kPairs && !sample.in_one_cluster) {
     const double share = reciprocal(pool.totals.denominator);
     cell.size.counted_twice =
         typically_counted_twice(pool.squared_pairs * share * share, pooled_[ratio].squared_shares,
@@ -229,29 +229,31 @@ void Ratios::scale_influence(std::size_t ratio, double factor) const {
 namespace {
 
 template <class At>
-void fit_metric(const At& at, const HorizonMetric& metric, Pooling pooling,
-                const FitOutput<HorizonCell>& out, Workers& workers) {
+void estimate_metric(const At& at, const HorizonMetric& metric, AcrossStrata across,
+                     const FitOutput<HorizonCell>& out, Workers& workers) {
   const std::size_t count = at.horizons.count, strata = at.sample.strata();
   std::vector<HorizonSizes> sizes(count * strata);
   Ratios ratios(at, count, out);
   evaluate_at_horizons(at.sample, at.horizons, metric, sizes.data(), ratios.output(), workers);
-  for (std::size_t h = 0; h < count; ++h) ratios.finish(h, h, sizes.data() + h * strata, pooling);
+  for (std::size_t h = 0; h < count; ++h) ratios.finish(h, h, sizes.data() + h * strata, across);
 }
 
 }  // namespace
 
-void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
-                     const FitOutput<HorizonCell>& out, Workers& workers) {
-  fit_metric(at, metric, pooling, out, workers);
+void estimate_at_horizons(const AtHorizons& at, const HorizonMetric& metric, AcrossStrata across,
+                          const FitOutput<HorizonCell>& out, Workers& workers) {
+  estimate_metric(at, metric, across, out, workers);
 }
 
 void measure_horizons(const Sample& sample, const HorizonTimes& times,
                       const FitOutput<HorizonCell>& out, Workers& workers) {
   const auto nothing = [](const StratumAtHorizon&, Term*, Workers&) { return Term{}; };
   if (const LifeTable* table = table_for_horizons(sample, times, 1, false, workers)) {
-    fit_metric(CohortAtHorizons(*table, times, workers), nothing, Pooling::kPairs, out, workers);
+    estimate_metric(CohortAtHorizons(*table, times, workers), nothing, AcrossStrata::kPairs, out,
+                    workers);
   } else {
-    fit_metric(AtHorizons(sample, times, workers), nothing, Pooling::kPairs, out, workers);
+    estimate_metric(AtHorizons(sample, times, workers), nothing, AcrossStrata::kPairs, out,
+                    workers);
   }
 }
 

@@ -31,7 +31,7 @@ struct HorizonCell {
   double effective_cases, effective_controls;
   double case_weight, control_weight;
   bool is_followed;    // Whether it is known who is free of events there, in some stratum.
-  bool is_obstructed;  // Whether rows cannot be weighted up to there.
+  bool lacks_weights;  // Whether rows cannot be weighted up to there.
 };
 
 // The sample's life table, if it has one that will do. `sums` is how many each cell would need.
@@ -48,7 +48,7 @@ class CohortAtHorizons {
   // If events empty the stratum's risk set by then and others enter later, or if it is followed
   // until then and one of its censoring strata is not.
   std::optional<Undefined> obstacle(std::size_t horizon, std::size_t stratum) const;
-  bool is_obstructed(std::size_t horizon, std::size_t stratum) const;
+  bool lacks_weights(std::size_t horizon, std::size_t stratum) const;
 
   FollowedSample sample;
   Horizons horizons;
@@ -85,7 +85,7 @@ class AtHorizons : public CohortAtHorizons {
 void fill_ipcw(const AtHorizons& at, std::size_t horizon, double* ipcw, Workers& workers);
 
 // How strata make up the overall result.
-enum class Pooling {
+enum class AcrossStrata {
   kPairs,  // Of a case and a control. A stratum without any adds nothing.
   kShare,  // The same for a share of rows.
   kMean,   // Over all rows of the strata that are followed to the horizon.
@@ -105,7 +105,7 @@ class Ratios {
 
   // `sizes` are by stratum, and those of this `horizon`.
   void finish(std::size_t ratio, std::size_t horizon, const HorizonSizes* sizes,
-              Pooling pooling) const;
+              AcrossStrata across) const;
 
   // Multiplies a finished ratio over all strata, but not each stratum's own.
   void scale_overall(std::size_t ratio, double factor) const;
@@ -120,8 +120,8 @@ class Ratios {
   std::vector<InfluenceSums> pooled_, by_stratum_;
 };
 
-void fit_at_horizons(const AtHorizons& at, const HorizonMetric& metric, Pooling pooling,
-                     const FitOutput<HorizonCell>& out, Workers& workers);
+void estimate_at_horizons(const AtHorizons& at, const HorizonMetric& metric, AcrossStrata across,
+                          const FitOutput<HorizonCell>& out, Workers& workers);
 
 // Cells with sizes alone.
 void measure_horizons(const Sample& sample, const HorizonTimes& times,

@@ -50,8 +50,8 @@ double null_optimism(std::span<const HorizonSizes> counted, const HorizonSizes* 
 
 // `models` lack only their output.
 template <class At>
-void fit_losses(const Sample& sample, const At& at, std::vector<BrierModel> models,
-                const double* shares, const BrierFitOutput& out, Workers& workers) {
+void estimate_losses(const Sample& sample, const At& at, std::vector<BrierModel> models,
+                     const double* shares, const BrierFitOutput& out, Workers& workers) {
   const std::size_t count = at.horizons.count, strata = at.sample.strata();
   const std::size_t held = horizons_at_once(count, models.size(), workers);
   const Pairing of_score(sample, out.score, held), of_scaled(sample, out.scaled, held);
@@ -78,7 +78,7 @@ void fit_losses(const Sample& sample, const At& at, std::vector<BrierModel> mode
                                          : null_optimism(own, sizes.data(), {shares, count});
     for (const std::array<Ratios, 3>& of_model : ratios) {
       for (const Ratios& each : of_model)
-        each.finish(cell, cell < count ? cell : at.latest, own.data(), Pooling::kMean);
+        each.finish(cell, cell < count ? cell : at.latest, own.data(), AcrossStrata::kMean);
       if (optimism == 1) continue;
       of_model[1].scale_overall(cell, optimism);
       of_model[2].scale_overall(cell, 1 / optimism);
@@ -92,20 +92,21 @@ void fit_losses(const Sample& sample, const At& at, std::vector<BrierModel> mode
 
 }  // namespace
 
-void fit_brier(const Sample& sample, const HorizonTimes& times, std::span<const Predictions> models,
-               const double* shares, const BrierFitOutput& out, Workers& workers) {
+void estimate_brier(const Sample& sample, const HorizonTimes& times,
+                    std::span<const Predictions> models, const double* shares,
+                    const BrierFitOutput& out, Workers& workers) {
   const bool needs_rows = out.score.models[0].by_row || models.size() > 1;
   const std::size_t sums = times.first.size() + 1;
   if (const LifeTable* table = table_for_horizons(sample, times, sums, needs_rows, workers)) {
     const CohortAtHorizons at(*table, times, workers);
     const OwnLosses own(table->view(), at.sample, at.horizons, models[0], shares, workers);
-    return fit_losses(sample, at, {{models[0], own.examples.data(), &own, {}}}, shares, out,
-                      workers);
+    return estimate_losses(sample, at, {{models[0], own.examples.data(), &own, {}}}, shares, out,
+                           workers);
   }
   const AtHorizons at(sample, times, workers);
   std::vector<BrierModel> by_row;
   for (const Predictions& each : models) by_row.push_back({each, at.order.data(), nullptr, {}});
-  fit_losses(sample, at, by_row, shares, out, workers);
+  estimate_losses(sample, at, by_row, shares, out, workers);
 }
 
 }  // namespace concordant

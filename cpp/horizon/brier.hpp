@@ -14,7 +14,8 @@ struct BrierFitOutput {
 // There is a cell for each horizon, and then one for their mean weighted by `shares` if the
 // output has room for it. The scaled score's influences have the opposite
 // sign.
-void fit_brier(const Sample& sample, const HorizonTimes& times, std::span<const Predictions> models,
-               const double* shares, const BrierFitOutput& out, Workers& workers);
+void estimate_brier(const Sample& sample, const HorizonTimes& times,
+                    std::span<const Predictions> models, const double* shares,
+                    const BrierFitOutput& out, Workers& workers);
 
 }  // namespace concordant

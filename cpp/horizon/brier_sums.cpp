@@ -15,7 +15,7 @@ HorizonMetric losses(Predictions predictions, const Row* rows, const OwnLosses* 
     const double as_case = predictions.of_survival ? 0 : 1;  // What a perfect prediction would be.
     const PredictedColumn column = predictions.columns[stratum.horizon];
     const auto term_of = [=, last = stratum.positions.end - 1, horizon = stratum.horizon](
-                             std::size_t p, RoleWeight weight) {
+                             std::size_t p, CaseControlWeight weight) {
       const auto square = [](double x) { return x * x; };
       prefetch(&column[rows[std::min(p + kLookAhead, last)]]);
       const double predicted = column[rows[p]];
@@ -43,9 +43,9 @@ class Means {
   void record(std::size_t cell, const HorizonSizes* sizes, const Term* terms,
               const BrierModel& model, Workers& workers) const {
     const BrierOutput& out = model.out;
-    const OwnParts* own = model.own ? model.own->at(cell) : nullptr;
+    const CellResiduals* own = model.own ? model.own->at(cell) : nullptr;
     std::vector<double> fewer_sizes;
-    std::vector<OwnParts> fewer_own;
+    std::vector<CellResiduals> fewer_own;
     for (std::size_t s = 0; s < sample_.strata(); ++s) {
       const std::size_t at = cell * sample_.strata() + s;
       out.score.totals[at] = {out.relative.totals[at].numerator, sizes_[s] * sizes[s].followed};
@@ -57,7 +57,7 @@ class Means {
       }
       const Range lost = sample_.stratum(s);
       std::fill_n(fewer_sizes.begin() + lost.begin, lost.size(), 0);
-      if (own) std::fill_n(fewer_own.begin() + lost.begin, lost.size(), OwnParts{});
+      if (own) std::fill_n(fewer_own.begin() + lost.begin, lost.size(), CellResiduals{});
     }
     if (!fewer_own.empty()) own = fewer_own.data();
     const double* size = fewer_sizes.empty() ? size_terms_.data() : fewer_sizes.data();
@@ -115,15 +115,15 @@ void evaluate_brier(const FollowedSample& sample, const Horizons& horizons,
   for (std::size_t first = 0; first < horizons.count; first += at_once) {
     const std::size_t count = std::min(at_once, horizons.count - first);
     for_each_or_share(count * models.size(), 1, workers,
-                      [&](std::size_t task, Workers& own_workers, unsigned worker) {
+                      [&](std::size_t task, Workers& task_workers, unsigned worker) {
                         const std::size_t h = first + task / models.size();
                         const BrierModel& model = models[task % models.size()];
                         std::vector<HorizonSizes> own_sizes(strata);
                         const Term* found = work[worker].run(
                             sample, horizons, h, losses(model.predictions, model.rows, model.own),
                             with_terms, own_sizes.data(), model.out.relative.totals + h * strata,
-                            own_workers);
-                        means.record(h, own_sizes.data(), found, model, own_workers);
+                            task_workers);
+                        means.record(h, own_sizes.data(), found, model, task_workers);
                         if (task % models.size() == 0)
                           std::copy(own_sizes.begin(), own_sizes.end(), sizes + h * strata);
                         if (summed[0].data()) work[worker].swap_terms(terms[task]);

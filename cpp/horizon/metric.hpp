@@ -12,12 +12,13 @@ namespace concordant {
 struct StratumAtHorizon {
   std::size_t horizon;
   Range positions;
-  const RoleWeight* weights;
+  const CaseControlWeight* weights;
   const HorizonSizes& sizes;
 };
 
 // Returns the stratum's numerator and denominator, and fills in its terms unless they are null.
-using HorizonMetric = std::function<Term(const StratumAtHorizon&, Term* terms, Workers& team)>;
+using HorizonMetric =
+    std::function<Term(const StratumAtHorizon&, Term* terms, Workers& task_workers)>;
 
 // The metric that adds up term_of(a position, its weight as a case or a control).
 template <class TermOf>
@@ -49,7 +50,7 @@ struct RatioOutput {
   // Fills in one cell's influence, once its totals are there.
   template <class TermAt>
   void record(const Timeline& sample, std::size_t cell, const TermAt& term_at, Workers& workers,
-              const OwnParts* own_parts = nullptr) const {
+              const CellResiduals* residuals = nullptr) const {
     if (!wants(cell)) return;
     const auto part = [cell](auto* table, std::size_t width) {
       return table ? table + cell * width : nullptr;
@@ -62,7 +63,7 @@ struct RatioOutput {
                               part(influence.by_row, sample.rows),
                               slot(influence.by_position, sample.size()), influence.order};
     *part(pooled, 1) = sum_influence(sample, {totals + cell * sample.strata(), sample.strata()},
-                                     term_at, own, workers, own_parts);
+                                     term_at, own, workers, residuals);
   }
 };
 
@@ -79,9 +80,9 @@ class HorizonWork {
   void swap_terms(Buffer<Term>& other) { std::swap(terms_, other); }
 
  private:
-  Buffer<RoleWeight> weights_;
+  Buffer<CaseControlWeight> weights_;
   Buffer<Term> terms_;
-  Weighing::Room room_;
+  CasesAndControls::Room room_;
 };
 
 // `sizes` is horizons by strata.

@@ -26,9 +26,9 @@ std::vector<Loss> losses_by_cell(const TableTimeline& table, const FollowedSampl
                                  const Horizons& horizons, Predictions predictions,
                                  const Row* examples, Workers& workers) {
   std::vector<Loss> losses(table.codes->cells() * horizons.count);
-  const Buffer<RoleWeight> roles(table.size());
+  const Buffer<CaseControlWeight> roles(table.size());
   for (std::size_t h = 0; h < horizons.count; ++h) {
-    fill_role_weights(followed, horizons, h, roles.data(), workers);
+    fill_case_control_weights(followed, horizons, h, roles.data(), workers);
     for (std::size_t p = 0; p < table.size(); ++p) {
       const double weight = roles[p].as_case() + roles[p].as_control();
       const bool is_case = roles[p].as_case() > 0;
@@ -51,7 +51,7 @@ OwnLosses::OwnLosses(const TableTimeline& table, const FollowedSample& followed,
   const std::size_t count = horizons.count, width = count + 1;
   const auto losses =
       losses_by_cell(table, followed, horizons, predictions, examples.data(), workers);
-  const auto add = [&](Range rows, OwnParts* by_cell) {
+  const auto add = [&](Range rows, CellResiduals* by_cell) {
     vectorised([=, cells = codes.exits.data(), weights = table.row_weights,
                 are_counts = table.pools_counts, all = losses.data(),
                 columns = predictions.columns.data()] {
@@ -59,7 +59,7 @@ OwnLosses::OwnLosses(const TableTimeline& table, const FollowedSample& followed,
         const double weight = weights ? weights[row] : 1,
                      each = are_counts ? 1 / std::max(weight, 1.0) : 1;
         const Loss* loss = all + cells[row] * count;
-        OwnParts* sums = by_cell + cells[row] * width;
+        CellResiduals* sums = by_cell + cells[row] * width;
         double summed = 0;
         for (std::size_t h = 0; h < count; ++h) {
           const double own = loss[h](columns[h][row]) - loss[h].of_example;
@@ -70,7 +70,8 @@ OwnLosses::OwnLosses(const TableTimeline& table, const FollowedSample& followed,
       }
     });
   };
-  const auto by_cell = sum_into_table<OwnParts>(codes.rows(), codes.cells() * width, workers, add);
+  const auto by_cell =
+      sum_into_table<CellResiduals>(codes.rows(), codes.cells() * width, workers, add);
   for (std::size_t p = 0; p < table.size(); ++p) {
     for (std::size_t h = 0; h < width; ++h) {
       parts[h * table.size() + p] = by_cell[table.cells[p] * width + h];

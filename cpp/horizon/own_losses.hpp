@@ -13,10 +13,12 @@ struct OwnLosses {
             Predictions predictions, const double* shares, Workers& workers);
 
   // After the last horizon comes their weighted sum.
-  const OwnParts* at(std::size_t horizon) const { return parts.data() + horizon * examples.size(); }
+  const CellResiduals* at(std::size_t horizon) const {
+    return parts.data() + horizon * examples.size();
+  }
 
-  std::vector<Row> examples;    // By position.
-  std::vector<OwnParts> parts;  // Horizons by positions.
+  std::vector<Row> examples;         // By position.
+  std::vector<CellResiduals> parts;  // Horizons by positions.
 };
 
 }  // namespace concordant

@@ -44,16 +44,17 @@ void record_accuracy(const Timeline& sample, const Positives& above, const Posit
     return accuracy_of<kMeasure>(positive[p], everyone[p]);
   };
   out.record(sample, cell, term_at, workers);
-  ratios.finish(cell, 0, all.sizes.data(), Pooling::kShare);
+  ratios.finish(cell, 0, all.sizes.data(), AcrossStrata::kShare);
 }
 
-void fit_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
-             const FitOutput<HorizonCell>& out, Workers& workers) {
+void estimate_auc(const Sample& sample, const HorizonTimes& times, const SortedMarker& marker,
+                  const FitOutput<HorizonCell>& out, Workers& workers) {
   AtHorizons at(sample, times, workers);
   Buffer<double> weights;
-  at.sample.weights = sample.with_pairs_drawn_once(at.sample.enclosed, weights, workers).weights;
-  fit_at_horizons(at, auc_metric(marker.order(), at.sample.enclosed), Pooling::kPairs, out,
-                  workers);
+  at.sample.weights =
+      sample.with_pairs_drawn_once(at.sample.in_one_cluster, weights, workers).weights;
+  estimate_at_horizons(at, auc_metric(marker.order(), at.sample.in_one_cluster),
+                       AcrossStrata::kPairs, out, workers);
 }
 
 }  // namespace
@@ -100,11 +101,11 @@ std::vector<std::shared_ptr<SortedMarker>> Markers::at(std::size_t horizon,
   return sorted;
 }
 
-void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
-              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers) {
+void estimate_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+                   bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers) {
   const bool needs_groups = by_score && times.groups.empty();
   if (!needs_groups && !markers.change_with_horizon() && markers.models() == 1)
-    return fit_auc(sample, times, *markers.at(0, workers)[0], out.models[0], workers);
+    return estimate_auc(sample, times, *markers.at(0, workers)[0], out.models[0], workers);
 
   // Sorted markers, groups and influences are held for one horizon at a time.
   const Pairing pairing(sample, out);
@@ -115,13 +116,13 @@ void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& ma
       one.groups = {std::make_shared<CensoringGroups>(
           group_by_score(AtHorizons(sample, one, workers), sorted, workers))};
     for (std::size_t m = 0; m < sorted.size(); ++m)
-      fit_auc(sample, one, *sorted[m], pairing[m].only(h, sample.rows()), workers);
+      estimate_auc(sample, one, *sorted[m], pairing[m].only(h, sample.rows()), workers);
     pairing.pair(h, workers);
   }
 }
 
-void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
-                  const AccuracyOutput& out, Workers& workers) {
+void estimate_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range,
+                       const Row* cuts, const AccuracyOutput& out, Workers& workers) {
   std::vector<Row> levels(at.sample.size());
   number_levels(marker.order(), range, levels.data());
   Positives all;
@@ -131,15 +132,15 @@ void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range,
   std::vector<Ratios> ratios;
   for (const auto& each : out) ratios.emplace_back(at, count, each);
   PerWorker<Positives> positives(workers);
-  for_each_or_share(count, 1, workers, [&](std::size_t k, Workers& crew, unsigned worker) {
+  for_each_or_share(count, 1, workers, [&](std::size_t k, Workers& task_workers, unsigned worker) {
     Positives& above = positives[worker];
-    above.find(at, levels.data(), cuts[k], crew);
-    record_accuracy<kSensitivity>(at.sample, above, all, k, ratios[kSensitivity], crew);
-    record_accuracy<kSpecificity>(at.sample, above, all, k, ratios[kSpecificity], crew);
+    above.find(at, levels.data(), cuts[k], task_workers);
+    record_accuracy<kSensitivity>(at.sample, above, all, k, ratios[kSensitivity], task_workers);
+    record_accuracy<kSpecificity>(at.sample, above, all, k, ratios[kSpecificity], task_workers);
     record_accuracy<kPositivePredictive>(at.sample, above, all, k, ratios[kPositivePredictive],
-                                         crew);
+                                         task_workers);
     record_accuracy<kNegativePredictive>(at.sample, above, all, k, ratios[kNegativePredictive],
-                                         crew);
+                                         task_workers);
   });
 }
 

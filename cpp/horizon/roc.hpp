@@ -59,15 +59,15 @@ class Markers {
 };
 
 // `by_score` estimates censoring within groups of the markers, unless the times have their groups.
-void fit_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
-              bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers);
+void estimate_aucs(const Sample& sample, const HorizonTimes& times, const Markers& markers,
+                   bool by_score, const ModelsOutput<HorizonCell>& out, Workers& workers);
 
 enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
 using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.
 
 // At the only horizon, a cell for each cut. Cut k calls negative the k lowest levels within
 // `range`.
-void fit_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range, const Row* cuts,
-                  const AccuracyOutput& out, Workers& workers);
+void estimate_accuracy(const AtHorizons& at, const SortedMarker& marker, Range range,
+                       const Row* cuts, const AccuracyOutput& out, Workers& workers);
 
 }  // namespace concordant

@@ -19,7 +19,7 @@ struct Weights {
 // The weights of cases and controls along the marker, in chunks that threads can walk alone.
 class Levels {
  public:
-  Levels(MarkerOrder order, Range range, const RoleWeight* by_position, Workers& workers)
+  Levels(MarkerOrder order, Range range, const CaseControlWeight* by_position, Workers& workers)
       : order_(order),
         begin_(range.begin),
         chunks_(split_rows_at(range, [=](std::size_t i) { return order.opens_level(i); })),
@@ -29,9 +29,9 @@ class Levels {
     std::vector<double> areas(chunks_.size());
     workers.for_each(chunks_.size(), [&](std::size_t chunk, unsigned) {
       const auto [begin, end] = chunks_[chunk];
-      RoleWeight* to = weights_.data() + (begin - begin_);
+      CaseControlWeight* to = weights_.data() + (begin - begin_);
       gather(by_position, {order.positions + begin, end - begin},
-             [to](std::size_t i, RoleWeight weight) { to[i] = weight; });
+             [to](std::size_t i, CaseControlWeight weight) { to[i] = weight; });
       double area = 0;
       starts_[chunk + 1] =
           walk(chunk, {}, [&](Range, std::size_t, Weights here, Weights below, auto) {
@@ -48,7 +48,7 @@ class Levels {
 
   Weights total() const { return starts_.back().below; }
   double area() const { return area_; }
-  RoleWeight weight(std::size_t i) const { return weights_[i - begin_]; }
+  CaseControlWeight weight(std::size_t i) const { return weights_[i - begin_]; }
 
   // Calls visit(its rows, its number, its weight, the weight below, that up to and including it).
   template <class Visit>
@@ -67,7 +67,7 @@ class Levels {
   template <class Visit>
   Start walk(std::size_t chunk, Start start, const Visit visit) const {
     const MarkerOrder order = order_;
-    const RoleWeight* weights = weights_.data();
+    const CaseControlWeight* weights = weights_.data();
     const std::size_t offset = begin_;
     Start own;
     for (auto [i, end] = chunks_[chunk]; i < end; ++own.level) {
@@ -87,7 +87,7 @@ class Levels {
   std::size_t begin_;
   std::vector<Range> chunks_;
   std::vector<Start> starts_;
-  Buffer<RoleWeight> weights_;
+  Buffer<CaseControlWeight> weights_;
   Workers& workers_;
   double area_ = 0;
 };
@@ -98,7 +98,7 @@ struct Placements {
       : of_case{below.controls + here.controls / 2, all.controls},
         of_control{all.cases - below.cases - here.cases / 2, all.cases} {}
 
-  Term operator()(RoleWeight weight) const {
+  Term operator()(CaseControlWeight weight) const {
     return of_case * weight.as_case() + of_control * weight.as_control();
   }
 
@@ -107,13 +107,13 @@ struct Placements {
 
 }  // namespace
 
-HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
-  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& team) {
-    const Levels levels(order, stratum.positions, stratum.weights, team);
+HorizonMetric auc_metric(MarkerOrder order, const Flag* in_one_cluster) {
+  return [=](const StratumAtHorizon& stratum, Term* terms, Workers& task_workers) {
+    const Levels levels(order, stratum.positions, stratum.weights, task_workers);
     const Weights all = levels.total();
     const std::size_t last = stratum.positions.end - 1;
     if (terms) {
-      const double credit = pair_credit(enclosed, stratum.positions.begin);
+      const double credit = pair_credit(in_one_cluster, stratum.positions.begin);
       levels.for_each_level(
           [=, &levels](Range rows, std::size_t, Weights here, Weights below, auto) {
             const Placements placements(all, here, below);
@@ -128,7 +128,7 @@ HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed) {
 }
 
 double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range range,
-                      const RoleWeight* weights, RocTable out, Workers& workers) {
+                      const CaseControlWeight* weights, RocTable out, Workers& workers) {
   const Levels levels(order, range, weights, workers);
   const Weights all = levels.total();
   out.sensitivity[0] = all.cases / all.cases;  // NaN throughout if there is no case.
@@ -150,7 +150,7 @@ void number_levels(MarkerOrder order, Range range, Row* levels) {
 }
 
 HorizonMetric positives_metric(const Row* levels, Row cut) {
-  return sum_of_terms([=](std::size_t p, RoleWeight weight) {
+  return sum_of_terms([=](std::size_t p, CaseControlWeight weight) {
     return Term{weight.as_case(), weight.as_control()} * (levels[p] > cut);
   });
 }

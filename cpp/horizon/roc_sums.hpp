@@ -14,8 +14,8 @@ struct MarkerOrder {
 };
 
 // The share of (case, control) pairs in a stratum that the marker orders rightly. The order is
-// within strata, and `enclosed` is the sample's.
-HorizonMetric auc_metric(MarkerOrder order, const Flag* enclosed);
+// within strata, and `in_one_cluster` is the sample's.
+HorizonMetric auc_metric(MarkerOrder order, const Flag* in_one_cluster);
 
 // Each array has one value more than there are levels: entry k calls the k lowest negative. In
 // `thresholds` that is the k-th level, and entry 0 is left to the caller.
@@ -27,7 +27,7 @@ struct RocTable {
 
 // The curve of `range` within the order, whose markers are `values`. Returns the share of cases.
 double fill_roc_curve(MarkerOrder order, const std::uint64_t* values, Range range,
-                      const RoleWeight* weights, RocTable out, Workers& workers);
+                      const CaseControlWeight* weights, RocTable out, Workers& workers);
 
 // Writes by position the number of its level within `range` of the order, counting from 1.
 void number_levels(MarkerOrder order, Range range, Row* levels);

@@ -12,9 +12,9 @@ bool is_at_risk(const FollowedSample& sample, std::size_t position, std::size_t 
 
 // `supplied` is 1 / G at the horizon, or null.
 HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors survivors,
-                        const double* supplied, RoleWeight* weights, Workers& team) {
+                        const double* supplied, CaseControlWeight* weights, Workers& task_workers) {
   const auto [first, passed, followed] = survivors;
-  const Observation model = sample.observation;
+  const Ipcw model = sample.ipcw;
   double inverse = 0, hazard = 0;
   if (supplied) {
     inverse = *supplied;
@@ -48,7 +48,7 @@ HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors s
     if (sample.weights || sample.other_end || model.hazard_ratio) {
       for (std::size_t p = cut; p < chunk.end; ++p) put(p, 0, as_survivor(p));
     } else {
-      std::fill(weights + cut, weights + chunk.end, RoleWeight{0, inverse});
+      std::fill(weights + cut, weights + chunk.end, CaseControlWeight{0, inverse});
       const auto alike = static_cast<double>(chunk.end - cut);
       sizes += HorizonSizes{.rows = alike,
                             .weight = alike,
@@ -60,7 +60,7 @@ HorizonSizes weigh_rows(const FollowedSample& sample, Range stratum, Survivors s
     }
     return sizes;
   };
-  auto sizes = sum_over_chunks<HorizonSizes>(stratum, team, weigh_chunk);
+  auto sizes = sum_over_chunks<HorizonSizes>(stratum, task_workers, weigh_chunk);
   sizes.followed = followed;
   return sizes;
 }
@@ -100,8 +100,8 @@ HorizonSizes& HorizonSizes::operator+=(const HorizonSizes& other) {
   return *this;
 }
 
-Weighing::Weighing(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
-                   bool with_terms, Room& room, Workers& workers)
+CasesAndControls::CasesAndControls(const FollowedSample& sample, const Horizons& horizons,
+                                   std::size_t h, bool with_terms, Room& room, Workers& workers)
     : sample_(sample),
       reached_(horizons.reached + h * sample.strata()),
       passed_(horizons.passed + h * sample.strata()),
@@ -129,41 +129,44 @@ Weighing::Weighing(const FollowedSample& sample, const Horizons& horizons, std::
 }
 
 template <class Visit>
-void Weighing::for_each_group(std::size_t stratum, Workers& workers, const Visit& visit) const {
+void CasesAndControls::for_each_group(std::size_t stratum, Workers& workers,
+                                      const Visit& visit) const {
   const Range own = groups_->within(sample_.stratum(stratum));
   const auto bounds = grouped_.bounds.subspan(own.begin, own.size() + 1);
-  for_each_block(bounds, workers, [&](Range some, Workers& team, unsigned) {
+  for_each_block(bounds, workers, [&](Range some, Workers& task_workers, unsigned) {
     for (std::size_t g = own.begin + some.begin; g < own.begin + some.end; ++g) {
-      visit(g, grouped_.stratum(g), team);
+      visit(g, grouped_.stratum(g), task_workers);
     }
   });
 }
 
-HorizonSizes Weighing::weigh(std::size_t s, RoleWeight* weights, Workers& team) {
+HorizonSizes CasesAndControls::weigh(std::size_t s, CaseControlWeight* weights,
+                                     Workers& task_workers) {
   const Range stratum = sample_.stratum(s);
   HorizonSizes sizes;
   if (groups_) {
-    sizes = weigh_groups(s, weights, team);
+    sizes = weigh_groups(s, weights, task_workers);
   } else {
     const Survivors survivors = find_survivors(sample_, stratum, reached_[s], passed_[s]);
     survivors_[s] = survivors.first;
-    sizes = weigh_rows(sample_, stratum, survivors, inverse_, weights, team);
+    sizes = weigh_rows(sample_, stratum, survivors, inverse_, weights, task_workers);
   }
   if (left_out_ && left_out_[s]) sizes.followed = 0;
   if (sizes.followed == 0)
-    std::fill(weights + stratum.begin, weights + stratum.end, RoleWeight{0, 0});
+    std::fill(weights + stratum.begin, weights + stratum.end, CaseControlWeight{0, 0});
   return sizes;
 }
 
-HorizonSizes Weighing::weigh_groups(std::size_t s, RoleWeight* weights, Workers& workers) {
+HorizonSizes CasesAndControls::weigh_groups(std::size_t s, CaseControlWeight* weights,
+                                            Workers& workers) {
   const Range own = groups_->within(sample_.stratum(s));
   std::vector<HorizonSizes> parts(own.size());
-  for_each_group(s, workers, [&](std::size_t g, Range slots, Workers& team) {
+  for_each_group(s, workers, [&](std::size_t g, Range slots, Workers& task_workers) {
     const Survivors survivors = find_survivors(grouped_, slots, groups_->slot_from(g, reached_[s]),
                                                groups_->slot_from(g, passed_[s]));
     survivors_[g] = survivors.first;
     parts[g - own.begin] =
-        weigh_rows(grouped_, slots, survivors, nullptr, room_.roles.data(), team);
+        weigh_rows(grouped_, slots, survivors, nullptr, room_.roles.data(), task_workers);
   });
   groups_->from_slots(sample_.stratum(s), room_.roles.data(), weights, workers);
   HorizonSizes sizes;
@@ -173,9 +176,9 @@ HorizonSizes Weighing::weigh_groups(std::size_t s, RoleWeight* weights, Workers&
   return sizes;
 }
 
-void Weighing::add_censoring_effect(std::size_t s, Term* terms, Workers& workers) const {
+void CasesAndControls::add_censoring_effect(std::size_t s, Term* terms, Workers& workers) const {
   const Range stratum = sample_.stratum(s);
-  if (!sample_.observation.from_sample) return;
+  if (!sample_.ipcw.from_sample) return;
   if (!groups_) return concordant::add_censoring_effect(sample_, stratum, survivors_[s], terms);
   Term* by_slot = room_.terms.data();
   groups_->to_slots(stratum, terms, by_slot, workers);
@@ -185,13 +188,14 @@ void Weighing::add_censoring_effect(std::size_t s, Term* terms, Workers& workers
   groups_->from_slots(stratum, by_slot, terms, workers);
 }
 
-std::vector<HorizonSizes> fill_role_weights(const FollowedSample& sample, const Horizons& horizons,
-                                            std::size_t h, RoleWeight* weights, Workers& workers) {
-  Weighing::Room room;
-  Weighing weighing(sample, horizons, h, false, room, workers);
+std::vector<HorizonSizes> fill_case_control_weights(const FollowedSample& sample,
+                                                    const Horizons& horizons, std::size_t h,
+                                                    CaseControlWeight* weights, Workers& workers) {
+  CasesAndControls::Room room;
+  CasesAndControls roles(sample, horizons, h, false, room, workers);
   std::vector<HorizonSizes> sizes(sample.strata());
-  for_each_stratum(sample, workers, [&](std::size_t s, Range, Workers& team) {
-    sizes[s] = weighing.weigh(s, weights, team);
+  for_each_stratum(sample, workers, [&](std::size_t s, Range, Workers& task_workers) {
+    sizes[s] = roles.weigh(s, weights, task_workers);
   });
   return sizes;
 }

@@ -10,10 +10,10 @@
 namespace concordant {
 
 // A row's weight as a case or as a control. It is never both, so one number holds the two.
-class RoleWeight {
+class CaseControlWeight {
  public:
-  RoleWeight() = default;
-  RoleWeight(double as_case, double as_control) : difference_(as_case - as_control) {}
+  CaseControlWeight() = default;
+  CaseControlWeight(double as_case, double as_control) : difference_(as_case - as_control) {}
   double as_case() const { return (std::abs(difference_) + difference_) / 2; }
   double as_control() const { return (std::abs(difference_) - difference_) / 2; }
 
@@ -33,7 +33,7 @@ struct Horizons {
 };
 
 struct FollowedSample : Timeline {
-  Observation observation;
+  Ipcw ipcw;
   const Row* other_end = nullptr;  // With entry; see find_other_ends.
 };
 
@@ -90,28 +90,28 @@ struct HorizonSizes {
 };
 
 // A sample's rows at one horizon. Threads may work on different strata. Arrays are by position.
-class Weighing {
+class CasesAndControls {
  public:
   // Memory by slot, for censoring within groups. It can serve one horizon after another.
   struct Room {
     Buffer<double> weights, counts, inverse;
-    Buffer<RoleWeight> roles;
+    Buffer<CaseControlWeight> roles;
     Buffer<Term> terms;
   };
 
-  Weighing(const FollowedSample& sample, const Horizons& horizons, std::size_t h, bool with_terms,
-           Room& room, Workers& workers);
+  CasesAndControls(const FollowedSample& sample, const Horizons& horizons, std::size_t h,
+                   bool with_terms, Room& room, Workers& workers);
 
   // The weights are 0 if the stratum is not followed to the horizon.
-  HorizonSizes weigh(std::size_t stratum, RoleWeight* weights, Workers& team);
+  HorizonSizes weigh(std::size_t stratum, CaseControlWeight* weights, Workers& task_workers);
 
   // Adds to a weighed stratum's terms what each row does to their sum through the weights.
-  void add_censoring_effect(std::size_t stratum, Term* terms, Workers& team) const;
+  void add_censoring_effect(std::size_t stratum, Term* terms, Workers& task_workers) const;
 
  private:
-  HorizonSizes weigh_groups(std::size_t stratum, RoleWeight* weights, Workers& team);
+  HorizonSizes weigh_groups(std::size_t stratum, CaseControlWeight* weights, Workers& task_workers);
 
-  // Calls visit(group, its slots, team) for the groups of a stratum.
+  // Calls visit(group, its slots, its workers) for the groups of a stratum.
   template <class Visit>
   void for_each_group(std::size_t stratum, Workers& workers, const Visit& visit) const;
 
@@ -126,7 +126,8 @@ class Weighing {
 };
 
 // Returns each stratum's sizes.
-std::vector<HorizonSizes> fill_role_weights(const FollowedSample& sample, const Horizons& horizons,
-                                            std::size_t h, RoleWeight* weights, Workers& workers);
+std::vector<HorizonSizes> fill_case_control_weights(const FollowedSample& sample,
+                                                    const Horizons& horizons, std::size_t h,
+                                                    CaseControlWeight* weights, Workers& workers);
 
 }  // namespace concordant

@@ -43,26 +43,27 @@ void fill_covariance(std::span<const double* const> influences, std::size_t unit
                      CovarianceOutput out, Workers& workers) {
   const std::size_t count = influences.size();
   double *covariance = out.covariance, *of_difference = out.of_difference;
-  const auto fill_line = [&](std::size_t a, Workers& team) {
+  const auto fill_line = [&](std::size_t a, Workers& task_workers) {
     for (std::size_t b = 0; b <= a; ++b) {
-      const auto sums = sum_over_chunks<Products>({0, units}, team, [&](Range chunk) {
+      const auto sums = sum_over_chunks<Products>({0, units}, task_workers, [&](Range chunk) {
         return sum_pair(influences[a], influences[b], chunk);
       });
       covariance[a * count + b] = covariance[b * count + a] = sums.product;
       of_difference[a * count + b] = of_difference[b * count + a] = sums.squared_gap;
     }
   };
-  for_each_or_share(count, 4, workers,
-                    [&](std::size_t a, Workers& team, unsigned) { fill_line(a, team); });
+  for_each_or_share(count, 4, workers, [&](std::size_t a, Workers& task_workers, unsigned) {
+    fill_line(a, task_workers);
+  });
 }
 
 void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
                       CovarianceOutput out, Workers& workers) {
   const std::size_t size = influences.size() * influences.size();
-  for_each_stratum(sample, workers, [&](std::size_t s, Range positions, Workers& team) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range positions, Workers& task_workers) {
     std::vector<const double*> own;
     for (const double* each : influences) own.push_back(each + positions.begin);
-    fill_covariance(own, positions.size(), out.from(s * size), team);
+    fill_covariance(own, positions.size(), out.from(s * size), task_workers);
   });
 }
 

@@ -48,7 +48,7 @@ class Linearised {
 
 // In a life table, a position's term is shared out among its rows by their weights w. Beyond that,
 // a row's numerator may have a part w d of its own. These are sums over the position's rows.
-struct OwnParts {
+struct CellResiduals {
   double sum = 0;       // Of w d, which the position's term includes.
   double weighted = 0;  // Of w w d.
   double squared = 0;   // Of w d w d.
@@ -57,7 +57,7 @@ struct OwnParts {
     const double part = weight * own, of_one = part * concentration;
     *this += {part, weight * of_one, part * of_one};
   }
-  CONCORDANT_INLINE OwnParts& operator+=(const OwnParts& other) {
+  CONCORDANT_INLINE CellResiduals& operator+=(const CellResiduals& other) {
     sum += other.sum;
     weighted += other.weighted;
     squared += other.squared;
@@ -78,7 +78,7 @@ struct InfluenceSums {
     *this += {influence * influence * concentration, share, share * share * concentration};
     return influence;
   }
-  void add(Term position, const Linearised& ratio, const PooledRows& rows, OwnParts own) {
+  void add(Term position, const Linearised& ratio, const PooledRows& rows, CellResiduals own) {
     const double per_weight = reciprocal(rows.weight), scale = ratio.of_numerator();
     const double common = ratio(position - Term{own.sum, 0}) * per_weight;
     const double squares = common * (common * rows.squared_weight + 2 * scale * own.weighted) +
@@ -108,7 +108,8 @@ struct InfluenceOutput {
 template <class TermAt>
 InfluenceSums sum_over_positions(const Timeline& sample, std::span<const Term> totals,
                                  Linearised pooled, const TermAt& term_at,
-                                 const OwnParts* own_parts, InfluenceOutput out, Workers& workers) {
+                                 const CellResiduals* residuals, InfluenceOutput out,
+                                 Workers& workers) {
   struct Both {
     InfluenceSums pooled, own;
     Both& operator+=(const Both& other) {
@@ -118,32 +119,33 @@ InfluenceSums sum_over_positions(const Timeline& sample, std::span<const Term> t
     }
   };
   const Buffer<InfluenceSums> parts(sample.strata());
-  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
     const Linearised own(out.by_stratum ? totals[s] : Term{});
-    const Both both = sum_over_chunks<Both>(stratum, team, [&, out, pooled, own](Range chunk) {
-      Both sums;
-      const bool counts = sample.counts;
-      if (sample.pooled) {
-        for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-          const PooledRows& rows = sample.pooled[p];
-          const OwnParts of_rows = own_parts ? own_parts[p] : OwnParts{};
-          sums.pooled.add(term_at(p), pooled, rows, of_rows);
-          if (out.by_stratum) sums.own.add(term_at(p), own, rows, of_rows);
-        }
-        return sums;
-      }
-      for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
-        const Term term = term_at(p);
-        const double concentration = counts ? sample.concentration(p) : 1;
-        const double root = counts && out.by_unit ? std::sqrt(concentration) : 1;
-        const double influence = sums.pooled.add(term, pooled, concentration);
-        if (out.by_unit) out.by_unit[p] = influence * root;
-        if (!out.by_stratum) continue;
-        const double within = sums.own.add(term, own, concentration);
-        if (out.by_position) out.by_position[p] = within * root;
-      }
-      return sums;
-    });
+    const Both both =
+        sum_over_chunks<Both>(stratum, task_workers, [&, out, pooled, own](Range chunk) {
+          Both sums;
+          const bool counts = sample.counts;
+          if (sample.pooled) {
+            for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+              const PooledRows& rows = sample.pooled[p];
+              const CellResiduals of_rows = residuals ? residuals[p] : CellResiduals{};
+              sums.pooled.add(term_at(p), pooled, rows, of_rows);
+              if (out.by_stratum) sums.own.add(term_at(p), own, rows, of_rows);
+            }
+            return sums;
+          }
+          for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
+            const Term term = term_at(p);
+            const double concentration = counts ? sample.concentration(p) : 1;
+            const double root = counts && out.by_unit ? std::sqrt(concentration) : 1;
+            const double influence = sums.pooled.add(term, pooled, concentration);
+            if (out.by_unit) out.by_unit[p] = influence * root;
+            if (!out.by_stratum) continue;
+            const double within = sums.own.add(term, own, concentration);
+            if (out.by_position) out.by_position[p] = within * root;
+          }
+          return sums;
+        });
     parts[s] = both.pooled;
     if (out.by_stratum) out.by_stratum[s] = both.own;
   });
@@ -234,7 +236,7 @@ InfluenceSums sum_over_units(const Timeline& sample, std::span<const Term> total
 template <class TermAt>
 InfluenceSums sum_influence(const Timeline& sample, std::span<const Term> totals,
                             const TermAt& term_at, InfluenceOutput out, Workers& workers,
-                            const OwnParts* own_parts = nullptr) {
+                            const CellResiduals* residuals = nullptr) {
   Term all{};
   for (const Term each : totals) all += each;
   const Linearised pooled(all);
@@ -244,7 +246,7 @@ InfluenceSums sum_influence(const Timeline& sample, std::span<const Term> totals
       out.by_row[out.order[p]] += pooled(term_at(p)) * sample.concentration(p);
   }
   if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
-  return sum_over_positions(sample, totals, pooled, term_at, own_parts, out, workers);
+  return sum_over_positions(sample, totals, pooled, term_at, residuals, out, workers);
 }
 
 }  // namespace concordant

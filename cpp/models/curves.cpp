@@ -32,9 +32,9 @@ std::vector<std::size_t> lay_out_curves(const Timeline& sample) {
   return firsts;
 }
 
-void fit_curves(const Cohort& given, const Row* other_end, CurveKind kind,
-                const std::size_t* firsts, CurveTable out, CurveSummary* summaries,
-                Workers& workers) {
+void estimate_curves(const Cohort& given, const Row* other_end, CurveKind kind,
+                     const std::size_t* firsts, CurveTable out, CurveSummary* summaries,
+                     Workers& workers) {
   const Timeline& sample = given.timeline(workers);
   const double scale = std::ldexp(1.0, given.weight_exponent());
   for_each_stratum(sample, workers, [&](std::size_t s, Range own, Workers&) {

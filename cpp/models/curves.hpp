@@ -19,9 +19,9 @@ std::vector<std::size_t> lay_out_curves(const Timeline& sample);
 
 // Throws Undefined if the only stratum is emptied. With entry, the variance under weights and that
 // of an incidence need `other_end`.
-void fit_curves(const Cohort& cohort, const Row* other_end, CurveKind kind,
-                const std::size_t* firsts, CurveTable out, CurveSummary* summaries,
-                Workers& workers);
+void estimate_curves(const Cohort& cohort, const Row* other_end, CurveKind kind,
+                     const std::size_t* firsts, CurveTable out, CurveSummary* summaries,
+                     Workers& workers);
 
 // For each row in the order of stratum and entry: when it enters, and the weight that has entered
 // its stratum with it.

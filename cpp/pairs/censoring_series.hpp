@@ -17,7 +17,7 @@ class CensoringSeries {
   static constexpr double kTolerance = 1e-9;
 
   // For the events at the positions `counted`, and their partners up to before `end`.
-  CensoringSeries(const Timeline& sample, const Observation& model, Range counted, std::size_t end)
+  CensoringSeries(const Timeline& sample, const Ipcw& model, Range counted, std::size_t end)
       : model_(model), counted_(counted) {
     const double last_hazard = model.hazard_before[counted.end - 1];
     for (std::size_t p = counted.begin; p < end; ++p) {
@@ -30,7 +30,7 @@ class CensoringSeries {
   // the position.
   template <class Visit>
   void for_each_term(const Visit& visit) const {
-    const Observation model = model_;
+    const Ipcw model = model_;
     visit(
         counted_.begin, [=](std::size_t p) { return model.inverse[p]; },
         [](std::size_t) { return 1.0; });
@@ -49,7 +49,7 @@ class CensoringSeries {
   // which they do not. One stretch is nearly always enough.
   template <class Visit>
   void visit_stretches(int k, double root_of_factorial, const Visit& visit) const {
-    const Observation model = model_;
+    const Ipcw model = model_;
     const double* hazards = model.hazard_before;
     const double widest = std::exp2(std::min(1500.0 / k, 500.0));
     const auto first_above = [&](double hazard) -> std::size_t {
@@ -79,7 +79,7 @@ class CensoringSeries {
     return result;
   }
 
-  Observation model_;
+  Ipcw model_;
   Range counted_;
   double largest_ = 0;
 };

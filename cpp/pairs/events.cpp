@@ -52,8 +52,8 @@ LastEvent last_event(const Timeline& sample, Range stratum, std::size_t last) {
 
 void measure_events(const Timeline& sample, const PairRule& rule, EventSizes* sizes,
                     Workers& workers) {
-  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
-    sizes[s] = sum_over_chunks<EventSizes>(stratum, team, [&](Range chunk) {
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
+    sizes[s] = sum_over_chunks<EventSizes>(stratum, task_workers, [&](Range chunk) {
       const std::size_t cut = std::clamp<std::size_t>(rule.last[s], chunk.begin, chunk.end);
       const std::size_t first = std::clamp<std::size_t>(rule.first[s], chunk.begin, cut);
       const double counted = count_events(sample, {first, cut});

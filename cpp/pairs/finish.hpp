@@ -55,11 +55,12 @@ class PairFinisher {
  public:
   PairFinisher() = default;  // For one stratum of independent rows.
   PairFinisher(const Timeline& sample, const PairRule& rule)
-      : PairFinisher(sample, rule, strata_that_count(sample, rule), sample.enclosed) {}
+      : PairFinisher(sample, rule, strata_that_count(sample, rule), sample.in_one_cluster) {}
   // The pairs form within so many `sets`. Those that lie in one cluster are already credited once.
-  PairFinisher(const Timeline& sample, const PairRule& rule, std::size_t sets, const Flag* enclosed)
+  PairFinisher(const Timeline& sample, const PairRule& rule, std::size_t sets,
+               const Flag* in_one_cluster)
       : has_clusters_(sample.has_clusters),
-        sets_(enclosed ? 1 : sets),
+        sets_(in_one_cluster ? 1 : sets),
         pair_weight_(sets_ > 1 ? typical_pair_weight(sample, rule) : 0) {}
 
   CONCORDANT_INLINE Cell operator()(const PairSums& sums) const {

@@ -19,8 +19,8 @@ InfluenceSums sum_pair_influence(const SortedSample& sample, const PairTotals<To
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     ratios[s] = term(totals[s].net, totals[s].comparable);
   }
-  const auto term_at = [=, enclosed = sample.enclosed](std::size_t p) {
-    return term(net[p], comparable[p]) * pair_credit(enclosed, p);
+  const auto term_at = [=, in_one_cluster = sample.in_one_cluster](std::size_t p) {
+    return term(net[p], comparable[p]) * pair_credit(in_one_cluster, p);
   };
   out.order = sample.order.data();
   return sum_influence(sample, ratios.span(), term_at, out, workers);

@@ -14,7 +14,7 @@ struct PairRule {
   const Row* last;
 
   const double* time_weights = nullptr;  // For an event there.
-  Observation uno;  // If it is set, both rows of a pair are weighted by 1 / K instead.
+  Ipcw uno;  // If it is set, both rows of a pair are weighted by 1 / K instead.
 
   bool has_competing = false;  // Earlier competing events are then partners too.
 

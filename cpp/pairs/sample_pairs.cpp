@@ -31,7 +31,7 @@ class StratumPairs {
   // `scores` begin at the stratum's first position.
   StratumPairs(const SortedSample& sample, const PairRule& rule, std::size_t stratum,
                const Key* scores, NumberKind kind, RowSums<Weight> sums, Scratch<Weight>& scratch,
-               Workers& team)
+               Workers& task_workers)
       : sample_(sample),
         rule_(rule),
         all_(sample.stratum(stratum)),
@@ -40,7 +40,7 @@ class StratumPairs {
         kind_(kind),
         sums_(sums),
         scratch_(scratch),
-        team_(team) {
+        workers_(task_workers) {
     if (sums.of_scores) sums_.of_scores += stratum;
   }
 
@@ -66,7 +66,7 @@ class StratumPairs {
  private:
   void add_ties_of_copies() {
     const PairWeights weights(sample_, rule_);
-    const Sum ties = sum_over_chunks<Sum>(counted_, team_, [&](Range chunk) {
+    const Sum ties = sum_over_chunks<Sum>(counted_, workers_, [&](Range chunk) {
       Sum own;
       for (auto [p, end] = chunk; p < end; ++p) {
         const double others =
@@ -129,7 +129,7 @@ class StratumPairs {
     if constexpr (kWhole) {
       std::int8_t* counts = scratch_.counts.at_least(size);
       for_each_reversed([=](std::size_t i, std::size_t p) { counts[i] = is_competing(marks[p]); });
-      totals_ += count_pairs({scores, size}, groups, CountWeights{counts}, sums, team_);
+      totals_ += count_pairs({scores, size}, groups, CountWeights{counts}, sums, workers_);
     } else {
       double* as_event = scratch_.as_event.at_least(size);
       double* as_partner = scratch_.as_partner.at_least(size);
@@ -138,7 +138,7 @@ class StratumPairs {
         as_partner[i] = weights.as_competing(p);
       });
       totals_ +=
-          count_pairs({scores, size}, groups, RealWeights{as_event, as_partner}, sums, team_);
+          count_pairs({scores, size}, groups, RealWeights{as_event, as_partner}, sums, workers_);
     }
     if (!sums_) return;
     for_each_reversed([=, to = sums_](std::size_t i, std::size_t p) {
@@ -156,8 +156,8 @@ class StratumPairs {
     const std::size_t counted = counted_.end - rows.begin, later = rows.size() - counted;
     if (later > 0 && counted > 0 && !sums.of_scores &&
         takes_look_up(std::count_if(marks, marks + counted, is_event), later)) {
-      totals_ += count_pairs(scores.first(counted), marks, weights, sums, team_);
-      totals_ += Outliving<Weights>(scores, marks, weights, counted).count(kind_, sums, team_);
+      totals_ += count_pairs(scores.first(counted), marks, weights, sums, workers_);
+      totals_ += Outliving<Weights>(scores, marks, weights, counted).count(kind_, sums, workers_);
       return;
     }
     if (later > 0) {
@@ -166,7 +166,7 @@ class StratumPairs {
       std::fill_n(std::copy_n(marks, counted, masked), later, kNewValue);
       marks = masked;
     }
-    totals_ += count_pairs(scores, marks, weights, sums, team_);
+    totals_ += count_pairs(scores, marks, weights, sums, workers_);
   }
 
   template <class WeightAt>
@@ -198,7 +198,7 @@ class StratumPairs {
   // Calls visit(index within the range, position).
   template <class Visit>
   void fill(Range rows, const Visit& visitor) {
-    for_each_chunk(rows, team_, [&](Range chunk) {
+    for_each_chunk(rows, workers_, [&](Range chunk) {
       vectorised([chunk, first = rows.begin, &visitor] {
         const Visit visit = visitor;
         for (std::size_t p = chunk.begin, end = chunk.end; p < end; ++p) visit(p - first, p);
@@ -214,7 +214,7 @@ class StratumPairs {
   NumberKind kind_;
   RowSums<Weight> sums_;
   Scratch<Weight>& scratch_;
-  Workers& team_;
+  Workers& workers_;
   Totals totals_;
   double before_cancelling_ = 0;
 };
@@ -226,18 +226,18 @@ void add_pairs(const SortedSample& sample, const StridedColumn& score, bool high
                const PairRule& rule, RowSums<Weight> row_sums, PairTotals<Total>* totals,
                Workers& workers) {
   PerWorker<Scratch<Weight>> scratch(workers);
-  for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
+  for_each_block(sample.bounds, workers, [&](Range strata, Workers& task_workers, unsigned worker) {
     const Range block{sample.bounds[strata.begin], sample.bounds[strata.end]};
     Key* scores = scratch[worker].scores.at_least(block.size());
     const std::size_t first_needed = rule.has_competing ? block.begin : rule.first[strata.begin];
-    for_each_chunk({first_needed, block.end}, team, [&](Range chunk) {
+    for_each_chunk({first_needed, block.end}, task_workers, [&](Range chunk) {
       score.gather(sample.order.subspan(chunk.begin, chunk.size()),
                    scores + (chunk.begin - block.begin), !high_is_risk);
     });
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Key* own = scores + (sample.bounds[s] - block.begin);
       totals[s] = StratumPairs<Weight, Total>(sample, rule, s, own, score.kind(), row_sums,
-                                              scratch[worker], team)
+                                              scratch[worker], task_workers)
                       .count();
     }
   });

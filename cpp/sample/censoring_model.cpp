@@ -17,17 +17,16 @@ bool any_censored(const SortedSample& sample) {
   return false;
 }
 
-ObservationWeights weights_from_covariates(const SortedSample& sample,
-                                           std::span<const Covariate> covariates,
-                                           Workers& workers) {
+IpcwArrays weights_from_covariates(const SortedSample& sample,
+                                   std::span<const Covariate> covariates, Workers& workers) {
   const CoxRequest request{.efron = true, .of_censoring = true};
   const CoxModel model = fit_model(sample, nullptr, covariates, request, workers);
-  ObservationWeights weights{Buffer<double>(sample.size()),
-                             Buffer<double>(sample.size()),
-                             Buffer<double>(sample.size()),
-                             {}};
-  fill_observation(sample, model, weights.inverse.data(), weights.hazard_before.data(),
-                   weights.hazard_ratio.data());
+  IpcwArrays weights{Buffer<double>(sample.size()),
+                     Buffer<double>(sample.size()),
+                     Buffer<double>(sample.size()),
+                     {}};
+  fill_ipcw_of_model(sample, model, weights.inverse.data(), weights.hazard_before.data(),
+                     weights.hazard_ratio.data());
   const auto inverse = weights.inverse.span();
   const std::size_t heaviest = std::max_element(inverse.begin(), inverse.end()) - inverse.begin();
   if (inverse[heaviest] > 1 / kLeastChance)
@@ -37,7 +36,7 @@ ObservationWeights weights_from_covariates(const SortedSample& sample,
 
 }  // namespace
 
-ObservationWeights ObservationWeights::within(Range stratum) const {
+IpcwArrays IpcwArrays::within(Range stratum) const {
   const auto part = [=](const Buffer<double>& all) {
     if (!all.data()) return Buffer<double>();
     Buffer<double> own(stratum.size());
@@ -48,17 +47,17 @@ ObservationWeights ObservationWeights::within(Range stratum) const {
           std::vector<Row>(!emptied.empty(), static_cast<Row>(stratum.size()))};
 }
 
-ObservationWeights weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers) {
-  ObservationWeights weights;
+IpcwArrays weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers) {
+  IpcwArrays weights;
   weights.inverse = Buffer<double>(sample.size());
   weights.emptied.resize(sample.strata());
   fill_time_weights(sample, kind, weights.inverse.data(), weights.emptied.data(), workers);
   return weights;
 }
 
-ObservationWeights weights_from_curve(const Timeline& sample, const CensoringModel& model,
-                                      Workers& workers) {
-  ObservationWeights weights;
+IpcwArrays weights_from_curve(const Timeline& sample, const CensoringModel& model,
+                              Workers& workers) {
+  IpcwArrays weights;
   weights.inverse = Buffer<double>(sample.size());
   const Column time = sample.times();
   for_each_stratum(sample, workers, [&](std::size_t, Range stratum, Workers&) {
@@ -75,8 +74,8 @@ ObservationWeights weights_from_curve(const Timeline& sample, const CensoringMod
   return weights;
 }
 
-ObservationWeights weights_from_model(const SortedSample& sample, const CensoringModel& model,
-                                      Workers& workers) {
+IpcwArrays weights_from_model(const SortedSample& sample, const CensoringModel& model,
+                              Workers& workers) {
   if (any_censored(sample)) return weights_from_covariates(sample, model.covariates, workers);
   return weights_from_sample(sample, TimeWeight::kInverseObservation, workers);
 }

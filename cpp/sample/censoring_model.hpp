@@ -25,24 +25,24 @@ struct CensoringModel {
   bool has_curve() const { return !starts.empty(); }
 };
 
-// The arrays behind an Observation.
-struct ObservationWeights {
-  Observation view() const {
+// The arrays behind an Ipcw.
+struct IpcwArrays {
+  Ipcw view() const {
     return {inverse.data(), !emptied.empty(), hazard_before.data(), hazard_ratio.data()};
   }
-  ObservationWeights within(Range stratum) const;  // For a sample without entry.
+  IpcwArrays within(Range stratum) const;  // For a sample without entry.
 
   Buffer<double> inverse, hazard_before, hazard_ratio;
   std::vector<Row> emptied;  // If they come from the sample, each stratum's Emptying position.
 };
 
-ObservationWeights weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers);
+IpcwArrays weights_from_sample(const Timeline& sample, TimeWeight kind, Workers& workers);
 
-ObservationWeights weights_from_curve(const Timeline& sample, const CensoringModel& model,
-                                      Workers& workers);
+IpcwArrays weights_from_curve(const Timeline& sample, const CensoringModel& model,
+                              Workers& workers);
 
 // Throws Undefined if a Cox model has no fit.
-ObservationWeights weights_from_model(const SortedSample& sample, const CensoringModel& model,
-                                      Workers& workers);
+IpcwArrays weights_from_model(const SortedSample& sample, const CensoringModel& model,
+                              Workers& workers);
 
 }  // namespace concordant

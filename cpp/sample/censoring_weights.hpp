@@ -11,7 +11,7 @@
 namespace concordant {
 
 // By position.
-struct Observation {
+struct Ipcw {
   const double* inverse = nullptr;  // 1 / K_i at the position's own time.
   bool from_sample = false;         // Whether it is the estimate above, or else taken as known.
 

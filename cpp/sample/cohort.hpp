@@ -37,13 +37,13 @@ class Cohort {
 
   virtual const Timeline& timeline(Workers& workers) const = 0;
 
-  const ObservationWeights& own_weights(TimeWeight kind, Workers& workers) const {
+  const IpcwArrays& own_weights(TimeWeight kind, Workers& workers) const {
     return own_weights_[static_cast<int>(kind)].get(
         [&] { return weights_from_sample(timeline(workers), kind, workers); });
   }
 
   // Under the model of censoring.
-  virtual const ObservationWeights& observation(Workers& workers) const {
+  virtual const IpcwArrays& ipcw(Workers& workers) const {
     if (!has_supplied_curve()) return own_weights(TimeWeight::kInverseObservation, workers);
     return modelled_weights_.get(
         [&] { return weights_from_curve(timeline(workers), *options_.censoring, workers); });
@@ -51,7 +51,7 @@ class Cohort {
 
  protected:
   CohortOptions options_;
-  Lazy<ObservationWeights> own_weights_[3], modelled_weights_;
+  Lazy<IpcwArrays> own_weights_[3], modelled_weights_;
 };
 
 }  // namespace concordant

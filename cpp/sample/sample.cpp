@@ -97,7 +97,7 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
   sorted_.get([&] { return Sorted{order, {}, view}; });
   codes_.get([] { return nullptr; });
   if (censoring() && !censoring()->covariates.empty())
-    modelled_weights_.get([&] { return whole.observation(workers).within(own); });
+    modelled_weights_.get([&] { return whole.ipcw(workers).within(own); });
 }
 
 SampleTraits Sample::traits() const {
@@ -229,8 +229,8 @@ Sample::Sorted Sample::sort_columns(Workers& workers) const {
     view.units = order->clusters.data();
   }
   if (has_clusters() && has_strata()) {
-    order->enclosed = find_enclosed(view, nullptr, 0);
-    view.enclosed = order->enclosed.data();
+    order->in_one_cluster = find_in_one_cluster(view, nullptr, 0);
+    view.in_one_cluster = order->in_one_cluster.data();
   }
   return sorted;
 }
@@ -268,8 +268,8 @@ const std::optional<std::vector<Succession>>& Sample::successions(Workers& worke
   });
 }
 
-const ObservationWeights& Sample::observation(Workers& workers) const {
-  if (!censoring() || censoring()->covariates.empty()) return Cohort::observation(workers);
+const IpcwArrays& Sample::ipcw(Workers& workers) const {
+  if (!censoring() || censoring()->covariates.empty()) return Cohort::ipcw(workers);
   return modelled_weights_.get(
       [&] { return weights_from_model(sorted(workers), *censoring(), workers); });
 }
@@ -287,13 +287,13 @@ SharedGroups Sample::censoring_strata(Workers& workers) const {
   });
 }
 
-SortedSample Sample::with_pairs_drawn_once(const Flag* enclosed, Buffer<double>& storage,
+SortedSample Sample::with_pairs_drawn_once(const Flag* in_one_cluster, Buffer<double>& storage,
                                            Workers& workers) const {
   SortedSample sample = sorted(workers);
-  if (!enclosed || !is_resample()) return sample;
+  if (!in_one_cluster || !is_resample()) return sample;
   storage = Buffer<double>(sample.size());
   for (std::size_t p = 0; p < sample.size(); ++p) {
-    const double draws = enclosed[p] ? std::max<Row>(factors_[sample.units[p]], 1) : 1;
+    const double draws = in_one_cluster[p] ? std::max<Row>(factors_[sample.units[p]], 1) : 1;
     storage[p] = sample.weights[p] / std::sqrt(draws);
   }
   sample.weights = storage.data();

@@ -68,12 +68,12 @@ class Sample : public Cohort {
   const Row* other_ends(Workers& workers) const;  // Null without entry.
   const std::optional<std::vector<Succession>>& successions(Workers& workers) const;
 
-  const ObservationWeights& observation(Workers& workers) const override;
+  const IpcwArrays& ipcw(Workers& workers) const override;
   SharedGroups censoring_strata(Workers& workers) const;  // Null without any.
 
-  // A cluster drawn c times stands for c clusters. Where `enclosed` says that its rows meet no
-  // other's, it then has c times its pairs and not c squared. New weights are put in `storage`.
-  SortedSample with_pairs_drawn_once(const Flag* enclosed, Buffer<double>& storage,
+  // A cluster drawn c times stands for c clusters. Where `in_one_cluster` says that its rows meet
+  // no other's, it then has c times its pairs and not c squared. New weights are put in `storage`.
+  SortedSample with_pairs_drawn_once(const Flag* in_one_cluster, Buffer<double>& storage,
                                      Workers& workers) const;
 
  private:
@@ -83,7 +83,7 @@ class Sample : public Cohort {
     Buffer<Mark> marks;
     Buffer<std::uint64_t> time;
     std::vector<Row> bounds;
-    Buffer<Flag> enclosed;
+    Buffer<Flag> in_one_cluster;
     Lazy<Buffer<Row>> other_ends;
     Lazy<std::optional<std::vector<Succession>>> successions;
     Lazy<NumberedInStrata> rows_in_strata, clusters_in_strata;

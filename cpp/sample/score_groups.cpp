@@ -77,12 +77,12 @@ std::vector<Row> merge_neighbours(const Timeline& sample, const std::vector<Endi
 
 // Writes each position's group before merging, and returns how those are merged.
 std::vector<Row> cut_ranking(const Timeline& sample, Range stratum, const RankedScores& ranked,
-                             std::size_t reached, Row* group_of, Workers& team) {
+                             std::size_t reached, Row* group_of, Workers& task_workers) {
   const Ranking<std::uint64_t>& ranking = ranked.ranking();
   const std::vector<Range> groups = ranking.equal_groups(group_count(ranking));
   for (Row group = 0; group < groups.size(); ++group) {
     for (auto [i, end] = groups[group]; i < end; ++i) group_of[ranked.positions[i]] = group;
-    team.poll();
+    task_workers.poll();
   }
   return merge_neighbours(sample, find_endings(sample, stratum, group_of, groups.size(), reached),
                           reached);
@@ -90,24 +90,24 @@ std::vector<Row> cut_ranking(const Timeline& sample, Range stratum, const Ranked
 
 std::vector<Row> cut_stratum(const Timeline& sample, Range stratum,
                              std::span<const ScoreOrder> models, std::size_t reached, Row* group_of,
-                             Workers& team) {
+                             Workers& task_workers) {
   const RankedScores first = models.front().within(sample, stratum);
   if (models.size() == 1 || group_count(first.ranking()) == 1)
-    return cut_ranking(sample, stratum, first, reached, group_of, team);
+    return cut_ranking(sample, stratum, first, reached, group_of, task_workers);
 
-  const Buffer<double> index = censoring_index(sample, stratum, models, reached, team);
+  const Buffer<double> index = censoring_index(sample, stratum, models, reached, task_workers);
   const Buffer<Row> positions(stratum.size());
   const Buffer<Mark> marks(stratum.size());
   const Buffer<Key> keys(stratum.size());
   const Column column(std::span<const double>(index.span()));
-  sort_rows(column, {}, positions.data(), marks.data(), team);
-  for_each_chunk(stratum.size(), team, [&](Range chunk) {
+  sort_rows(column, {}, positions.data(), marks.data(), task_workers);
+  for_each_chunk(stratum.size(), task_workers, [&](Range chunk) {
     const std::span<Row> own = positions.span().subspan(chunk.begin, chunk.size());
     column.gather(own, keys.data() + chunk.begin);
     for (Row& each : own) each += static_cast<Row>(stratum.begin);
   });
   const RankedScores by_index(sample, positions.span(), keys.data());
-  return cut_ranking(sample, stratum, by_index, reached, group_of, team);
+  return cut_ranking(sample, stratum, by_index, reached, group_of, task_workers);
 }
 
 }  // namespace
@@ -116,18 +116,19 @@ CensoringGroups group_by_score(const Timeline& sample, std::span<const ScoreOrde
                                const Row* reached, Workers& workers) {
   const Buffer<Row> group_of(sample.size());
   std::vector<std::vector<Row>> merged(sample.strata());
-  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
-    merged[s] = cut_stratum(sample, stratum, models, reached[s], group_of.data(), team);
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
+    merged[s] = cut_stratum(sample, stratum, models, reached[s], group_of.data(), task_workers);
   });
   Row count = 0;
   for (std::vector<Row>& numbers : merged) {
     for (Row& number : numbers) number += count;
     if (!numbers.empty()) count = numbers.back() + 1;
   }
-  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& team) {
-    for_each_chunk(stratum, team, [numbers = merged[s].data(), all = group_of.data()](Range chunk) {
-      for (std::size_t p = chunk.begin; p < chunk.end; ++p) all[p] = numbers[all[p]];
-    });
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
+    for_each_chunk(stratum, task_workers,
+                   [numbers = merged[s].data(), all = group_of.data()](Range chunk) {
+                     for (std::size_t p = chunk.begin; p < chunk.end; ++p) all[p] = numbers[all[p]];
+                   });
   });
   return {sample, group_of.data(), count, workers};
 }

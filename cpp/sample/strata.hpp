@@ -7,17 +7,18 @@
 
 namespace concordant {
 
-// Calls visit(stratum, its sample, team) for those that count and have rows. A statistic that has
-// no definition in one of them is cut short there, and goes on in the others.
+// Calls visit(stratum, its sample, its workers) for those that count and have rows. A statistic
+// that has no definition in one of them is cut short there, and goes on in the others.
 template <class Visit>
 void for_each_alone(const Sample& whole, Workers& workers, const Visit& visit) {
-  for_each_stratum(whole.sorted(workers), workers, [&](std::size_t s, Range own, Workers& team) {
-    if (own.size() == 0 || whole.is_left_out(s)) return;
-    try {
-      visit(s, Sample(whole, s, team), team);
-    } catch (const Undefined&) {
-    }
-  });
+  for_each_stratum(whole.sorted(workers), workers,
+                   [&](std::size_t s, Range own, Workers& task_workers) {
+                     if (own.size() == 0 || whole.is_left_out(s)) return;
+                     try {
+                       visit(s, Sample(whole, s, task_workers), task_workers);
+                     } catch (const Undefined&) {
+                     }
+                   });
 }
 
 // Where a stratum that is a sample of its own writes its part of `out`.

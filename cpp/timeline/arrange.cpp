@@ -31,7 +31,7 @@ template <class Store>
 void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const Store store,
                  Workers& workers) {
   PerWorker<CacheSorter<Item>> sorters(workers);
-  for_each_block(bounds, workers, [&](Range strata, Workers& team, unsigned worker) {
+  for_each_block(bounds, workers, [&](Range strata, Workers& task_workers, unsigned worker) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Range range{bounds[s], bounds[s + 1]};
       const auto load = [=](std::size_t begin, std::size_t size, Item* items, Flag* events) {
@@ -47,7 +47,7 @@ void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const Store 
       if (range.size() <= kFitsInCache) {
         sorters[worker].sort(keys, load, store_in_range);  // Its room serves the next stratum too.
       } else {
-        sort_records<Item>(keys, load, store_in_range, team);
+        sort_records<Item>(keys, load, store_in_range, task_workers);
       }
     }
   });

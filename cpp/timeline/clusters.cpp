@@ -20,8 +20,8 @@ bool lies_in_one_cluster(const SortedSample& sample, Range stratum) {
   return only != kNone;
 }
 
-void flag_enclosed_groups(const SortedSample& sample, Range stratum, const Row* groups,
-                          std::vector<Row>& cluster_of_group, Flag* enclosed) {
+void flag_groups_in_one_cluster(const SortedSample& sample, Range stratum, const Row* groups,
+                                std::vector<Row>& cluster_of_group, Flag* in_one_cluster) {
   const auto [begin, end] = stratum;
   for (std::size_t p = begin; p < end; ++p) cluster_of_group[groups[p]] = kNone;
   for (std::size_t p = begin; p < end; ++p) {
@@ -29,24 +29,29 @@ void flag_enclosed_groups(const SortedSample& sample, Range stratum, const Row* 
     Row& cluster = cluster_of_group[groups[p]];
     cluster = cluster == kNone || cluster == sample.units[p] ? sample.units[p] : kSeveral;
   }
-  for (std::size_t p = begin; p < end; ++p) enclosed[p] = cluster_of_group[groups[p]] < kSeveral;
+  for (std::size_t p = begin; p < end; ++p)
+    in_one_cluster[p] = cluster_of_group[groups[p]] < kSeveral;
 }
 
 }  // namespace
 
-Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::size_t group_count) {
+Buffer<Flag> find_in_one_cluster(const SortedSample& sample, const Row* groups,
+                                 std::size_t group_count) {
   Buffer<Flag> flags(sample.size());
-  Flag* const enclosed = flags.data();
+  Flag* const in_one_cluster = flags.data();
   std::vector<Row> cluster_of_group(group_count);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
     const Range stratum = sample.stratum(s);
     if (groups) {
-      flag_enclosed_groups(sample, stratum, groups, cluster_of_group, enclosed);
+      flag_groups_in_one_cluster(sample, stratum, groups, cluster_of_group, in_one_cluster);
     } else {
-      std::fill_n(enclosed + stratum.begin, stratum.size(), lies_in_one_cluster(sample, stratum));
+      std::fill_n(in_one_cluster + stratum.begin, stratum.size(),
+                  lies_in_one_cluster(sample, stratum));
     }
   }
-  if (std::find(enclosed, enclosed + sample.size(), 1) == enclosed + sample.size()) return {};
+  if (std::find(in_one_cluster, in_one_cluster + sample.size(), 1) ==
+      in_one_cluster + sample.size())
+    return {};
   return flags;
 }
 

@@ -10,7 +10,8 @@ namespace concordant {
 
 // Flags the positions whose stratum lies wholly in one cluster, or with `groups`, which are by
 // position, whose group does so within the stratum. It is empty if there is none.
-Buffer<Flag> find_enclosed(const SortedSample& sample, const Row* groups, std::size_t group_count);
+Buffer<Flag> find_in_one_cluster(const SortedSample& sample, const Row* groups,
+                                 std::size_t group_count);
 
 // Rows or clusters, numbered from 0 within each stratum as they first occur there.
 struct NumberedInStrata {

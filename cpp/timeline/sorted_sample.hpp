@@ -55,7 +55,7 @@ struct Timeline {
   bool has_clusters = false;
 
   // By position, whether its stratum lies wholly in one cluster. Null if none does.
-  const Flag* enclosed = nullptr;
+  const Flag* in_one_cluster = nullptr;
 
   // For a life table: its rows at each position, and what their weights are.
   const PooledRows* pooled = nullptr;
@@ -107,12 +107,12 @@ struct SortedSample : Timeline {
 
 // The jackknife credits a pair to both of its rows. Where all pairs lie within one cluster, that
 // cluster would be credited twice.
-inline double pair_credit(const Flag* enclosed, std::size_t position) {
-  return enclosed && enclosed[position] ? 0.5 : 1;
+inline double pair_credit(const Flag* in_one_cluster, std::size_t position) {
+  return in_one_cluster && in_one_cluster[position] ? 0.5 : 1;
 }
 
-// Calls visit(strata, team, worker) for runs of consecutive strata. Small strata go many to a task,
-// each with a team of one; a stratum that would keep the other threads waiting gets them all.
+// Calls visit(strata, their workers, worker) for runs of consecutive strata. Small strata go many
+// to a task, each on one thread; a stratum that would keep the other threads waiting gets them all.
 template <class Visit>
 void for_each_block(std::span<const Row> bounds, Workers& workers, const Visit& visit) {
   const std::size_t strata = bounds.size() - 1;
@@ -137,11 +137,12 @@ void for_each_block(std::span<const Row> bounds, Workers& workers, const Visit& 
   });
 }
 
-// Calls visit(stratum, its positions, team).
+// Calls visit(stratum, its positions, its workers).
 template <class Visit>
 void for_each_stratum(const Timeline& sample, Workers& workers, const Visit& visit) {
-  for_each_block(sample.bounds, workers, [&](Range strata, Workers& team, unsigned) {
-    for (std::size_t s = strata.begin; s < strata.end; ++s) visit(s, sample.stratum(s), team);
+  for_each_block(sample.bounds, workers, [&](Range strata, Workers& task_workers, unsigned) {
+    for (std::size_t s = strata.begin; s < strata.end; ++s)
+      visit(s, sample.stratum(s), task_workers);
   });
 }
 

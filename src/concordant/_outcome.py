@@ -20,7 +20,7 @@ from ._horizon.brier import brier, compare_brier
 from ._horizon.roc import time_roc
 from ._input import Call, Caller, on_one_axis, show_time
 from ._input.options import Data, OutcomeOptions, Unpack, lists_options
-from ._input.rows import Beside
+from ._input.rows import ExtraColumns
 from ._input.sources import COLLECT
 from ._input.times import horizons
 from ._models.cox import cox
@@ -90,7 +90,7 @@ class Outcome:
         self._pairs = PairOptions.of(call.options)
         if call.options["cause"] is not None:
             self._pairs.check_with("cause")
-        sample, _ = read_sample(call, Beside())
+        sample, _ = read_sample(call, ExtraColumns())
         self._sample = sample.detached()
         self._settings = {
             "weighting": self._pairs.weighting,
@@ -151,4 +151,4 @@ class Outcome:
 
     def __repr__(self) -> str:
         title = self._pairs.title(self._sample.cause)
-        return f"Outcome for {title}: {self._sample.basis.describe_size()}"
+        return f"Outcome for {title}: {self._sample.info.describe_size()}"

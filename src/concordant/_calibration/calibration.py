@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from .._horizon.horizons import horizon_basis
+from .._horizon.horizons import horizon_info
 from .._inference import Fits, Inference, Request, run
 from .._input import Call
 from .._input.options import CalibrationOptions, Unpack, lists_options
@@ -80,7 +80,7 @@ def calibration(
 
 def with_fits(result: Calibration, fits: Fits) -> Calibration:
     estimates = {
-        name: Estimate._of(result._basis, fits.get(name, each._fit))
+        name: Estimate._of(result._info, fits.get(name, each._fit))
         for name, each in result.estimates.items()
     }
     return replace(result, estimates=estimates)
@@ -109,12 +109,12 @@ def calibrate(risks: Risks, request: Request) -> Calibration:
     for place, (name, title) in enumerate(DISTANCES.items()):
         scale = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
         fits[name] = measures.pick(2 + place)._replace(scale=scale)
-    basis = horizon_basis(sample, horizons, ratio).noting(*describe_record(record))
+    info = horizon_info(sample, horizons, ratio).noting(*describe_record(record))
     return Calibration(
-        curve=CalibrationCurve(basis, record, strata, ratio),
-        estimates={name: Estimate._of(basis, each) for name, each in fits.items()},
+        curve=CalibrationCurve(info, record, strata, ratio),
+        estimates={name: Estimate._of(info, each) for name, each in fits.items()},
         at=horizons.at[0],
-        _basis=basis,
+        _info=info,
         _no_fit=_NO_PSEUDO_VALUES if _lacks_pseudo_values(risks) else _NO_FIT,
     )
 

@@ -7,7 +7,17 @@ import numpy as np
 
 from .. import _core
 from .._input import choice
-from .._results import Basis, Fit, Interval, Method, Numbers, Result, Table, new_cells, read_only
+from .._results import (
+    Fit,
+    Interval,
+    Method,
+    Numbers,
+    Result,
+    SampleInfo,
+    Table,
+    new_cells,
+    read_only,
+)
 from .._results.intervals import UNBOUNDED, as_interval, of_risk
 from .._results.strata import one_by_one
 from .._types import Array, Floats
@@ -59,7 +69,7 @@ class CalibrationCurve(Result):
     It is NaN if it has no fit.
     """
 
-    _basis: Basis
+    _info: SampleInfo
     _record: Array
     """As in cpp/calibration/calibration.hpp."""
     _strata: Array | None
@@ -126,8 +136,8 @@ class CalibrationCurve(Result):
 
     def _in_stratum(self, stratum: int) -> "CalibrationCurve":
         assert self._strata is not None
-        basis, sizes = self._basis.in_stratum(stratum), self._sizes.in_strata(stratum)
-        return CalibrationCurve(basis, self._strata[stratum, ...], None, sizes)
+        info, sizes = self._info.in_stratum(stratum), self._sizes.in_strata(stratum)
+        return CalibrationCurve(info, self._strata[stratum, ...], None, sizes)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         assert self._strata is not None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._input import show_time
-from .._results import Basis, Estimate, Method, Table, counted, table_of
+from .._results import Estimate, Method, SampleInfo, Table, counted, table_of
 from .._results.collection import Collection, Parts
 from .._results.digits import show_number
 from .._results.table import aligned
@@ -30,7 +30,7 @@ class Calibration(Collection):
     curve: CalibrationCurve
     estimates: dict[str, Estimate]
     at: Value
-    _basis: Basis
+    _info: SampleInfo
     _no_fit: str
     """Why a model may be lacking."""
 
@@ -135,10 +135,10 @@ class Calibration(Collection):
 
     def _in_stratum(self, stratum: int) -> "Calibration":
         own = super()._in_stratum(stratum)
-        return replace(own, _basis=own._basis.noting(*describe_record(own.curve._record)))
+        return replace(own, _info=own._info.noting(*describe_record(own.curve._record)))
 
     def __repr__(self) -> str:
-        size = self._basis.describe(
+        size = self._info.describe(
             counted(self.n_cases, "case"), counted(self.n_controls, "control")
         )
         return "\n".join(

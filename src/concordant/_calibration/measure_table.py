@@ -12,12 +12,12 @@ import numpy as np
 from .._input import listing
 from .._results import (
     AnyEstimate,
-    Basis,
     Comparison,
     Estimate,
     Interval,
     Method,
     Numbers,
+    SampleInfo,
     Table,
 )
 from .._results.collection import Contrasted, Parts
@@ -41,7 +41,7 @@ class MeasureTable(Contrasted):
     measures: dict[str, Comparison[Estimate]]
     thresholds: Array
     at: Value
-    _basis: Basis
+    _info: SampleInfo
     _titles: dict[str, str]
 
     def __getitem__(self, model: Label) -> dict[str, Estimate]:

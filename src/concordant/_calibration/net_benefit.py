@@ -6,25 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._horizon.horizons import horizon_basis
+from .._horizon.horizons import horizon_info
 from .._inference import Fits, Inference, Request, fits_of_models, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Fit, Method, Numbers, Reasons, Table, Uncertain, read_only
-from .._results.intervals import Scale
+from .._results import EstimateView, Fit, Method, Numbers, Reasons, Table, read_only
+from .._results.intervals import IntervalSpec
 from .._sample import Sample
 from .._sample.predictions import THE_MODEL
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .single_horizon import Risks, Weighted, read_risks
 
-_AT_MOST_ONE = Scale(_core.IntervalRule.NET_BENEFIT, most=1, name="Net benefit")
+_AT_MOST_ONE = IntervalSpec(_core.IntervalRule.NET_BENEFIT, most=1, name="Net benefit")
 _INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
 _NO_ONE_FOLLOWED = "no one is followed to the horizon"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class NetBenefit(Uncertain[Floats]):
+class NetBenefit(EstimateView[Floats]):
     """The benefit of treating those whose predicted risk is above a threshold: true positives per
     subject, less false positives weighted by the threshold's odds.
 
@@ -90,7 +90,7 @@ class NetBenefit(Uncertain[Floats]):
         return table
 
     def __repr__(self) -> str:
-        heading = f"Net benefit at {show_time(self.at)}; {self._basis.describe()}"
+        heading = f"Net benefit at {show_time(self.at)}; {self._info.describe()}"
         reasons = list(filter(None, self.reasons))[:1]
         return "\n".join([heading, repr(self.table()), *reasons])
 
@@ -152,10 +152,10 @@ def decision_curve(
         return {"benefit": fit}
 
     risks = weighted.models[model]
-    risks.sample.basis.require_room_for(len(thresholds), "thresholds")
+    risks.sample.info.require_room_for(len(thresholds), "thresholds")
     fit = run(risks.sample, statistic, inference)["benefit"]
-    basis = horizon_basis(risks.sample, risks.horizons, fit)
-    return NetBenefit(basis, fit, read_only(thresholds), risks.horizons.at[0])
+    info = horizon_info(risks.sample, risks.horizons, fit)
+    return NetBenefit(info, fit, read_only(thresholds), risks.horizons.at[0])
 
 
 def benefits(models: list[Risks], thresholds: Array, request: Request) -> list[Fit]:

@@ -41,7 +41,7 @@ class Weighted:
         original: "Weighted | None" = None,
     ) -> None:
         """`sizes` counts the cases and controls. A resample has an `original`."""
-        require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
+        require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.info))
         self.sample, self.markers, self.sizes, self._by_guide = sample, markers, sizes, by_guide
         self.horizon = markers.grouping(sample, horizon)
         within = markers.at(0)
@@ -74,7 +74,7 @@ class Weighted:
     def _sort_across_strata(
         self, within: dict[Label, _core.SortedMarker]
     ) -> dict[Label, _core.SortedMarker]:
-        if not self.sample.basis.has_several_strata:
+        if not self.sample.info.has_several_strata:
             return within
         return {
             label: _core.SortedMarker(self.sample.core, model.values, model.high_is_risk, False)
@@ -95,12 +95,12 @@ def read_risks(
     sample, horizon, markers = read_at_horizons(
         call, times, probabilities=True, for_models=for_models, one_curve=by_guide
     )
-    sample.basis.require_room_for(_POINTS, "points of a curve")
+    sample.info.require_room_for(_POINTS, "points of a curve")
     if by_guide:
         sample = _for_guide(sample)
     sizes = horizon.sizes(sample)
     if needs_pairs:
-        pooled = sample.basis._replace(strata=None)
+        pooled = sample.info._replace(strata=None)
         require_one(sizes, horizon.diagnose(sample, sizes).without_pairs(sizes, pooled))
     return Weighted(sample, horizon, markers, sizes, by_guide)
 
@@ -112,4 +112,4 @@ def _for_guide(sample: Sample) -> Sample:
             "of them out"
         )
     sample = sample.noting(_GUIDE)
-    return sample.noting(_ACROSS_STRATA) if sample.basis.has_several_strata else sample
+    return sample.noting(_ACROSS_STRATA) if sample.info.has_several_strata else sample

@@ -8,7 +8,7 @@ from .._concordance.concordance import compare_concordances
 from .._concordance.pairs import PairOptions
 from .._horizon.auc import compare_aucs, compared_at_only_horizon
 from .._horizon.brier import brier_scores
-from .._horizon.horizons import horizon_basis
+from .._horizon.horizons import horizon_info
 from .._horizon.roc import ipcw_curve
 from .._horizon.roc_result import RocCurve
 from .._inference import (
@@ -23,7 +23,7 @@ from .._input import Call, show_time
 from .._input.horizon_columns import are_models
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Basis, Comparison, Estimate, read_only
+from .._results import Comparison, Estimate, SampleInfo, read_only
 from .._sample import Prediction, Sample
 from .._sample.censoring import WAYS_OF_CENSORING, CensoringModel
 from .._types import Array, Column, Columns, Label, Value
@@ -82,18 +82,18 @@ def validate(
     sample, models, horizon = weighted.sample, weighted.models, weighted.horizon.at[0]
     calibrations = {label: calibrate(each, inference.request) for label, each in models.items()}
     sizes = next(iter(calibrations.values())).ratio._fit
-    basis = horizon_basis(sample, weighted.horizon, sizes)
-    where = f"at {show_time(horizon)}, {basis.describe_size()}"
+    info = horizon_info(sample, weighted.horizon, sizes)
+    where = f"at {show_time(horizon)}, {info.describe_size()}"
 
-    measures = _concordances(weighted) | _areas(weighted) | _accuracy(weighted, basis, where)
+    measures = _concordances(weighted) | _areas(weighted) | _accuracy(weighted, info, where)
     for measure in ("ratio", "intercept", "slope"):
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
-        measures[measure] = Comparison(basis, estimates, None, f"{measure} {where}")
+        measures[measure] = Comparison(info, estimates, None, f"{measure} {where}")
     statistic = _distances_and_benefits(weighted, calibrations, thresholds)
     fits = run(sample, statistic, inference.pairing(sample, len(models)))
     for measure in (*DISTANCES, *map(benefit_name, thresholds)):
-        estimates = {label: Estimate._of(basis, fits[label, measure]) for label in models}
-        measures[measure] = _comparison(estimates, basis, f"{measure} {where}")
+        estimates = {label: Estimate._of(info, fits[label, measure]) for label in models}
+        measures[measure] = _comparison(estimates, info, f"{measure} {where}")
 
     grid = np.union1d(_curve_thresholds(models), thresholds)
     curves = {label: decision_curve(weighted, label, grid, _BY_FORMULA) for label in models}
@@ -108,7 +108,7 @@ def validate(
         thresholds=read_only(thresholds),
         at=horizon,
         _titles=titles_of(measures),
-        _basis=basis,
+        _info=info,
     )
 
 
@@ -125,9 +125,9 @@ def _concordances(weighted: Weighted) -> dict[str, Comparison[Estimate]]:
 
 def _unweighted(sample: Sample) -> Sample:
     """For Harrell's C, which has no weights for censoring."""
-    notes = tuple(note for note in sample.basis.notes if note not in sample.censoring.notes)
+    notes = tuple(note for note in sample.info.notes if note not in sample.censoring.notes)
     return sample._replace(
-        basis=sample.basis._replace(notes=notes),
+        info=sample.info._replace(notes=notes),
         options=sample.options.difference(WAYS_OF_CENSORING),
         censoring=CensoringModel(),
     )
@@ -138,13 +138,13 @@ def _areas(weighted: Weighted) -> dict[str, Comparison[Estimate]]:
     return {"auc": compared_at_only_horizon(over_time)}
 
 
-def _accuracy(weighted: Weighted, basis: Basis, where: str) -> dict[str, Comparison[Estimate]]:
+def _accuracy(weighted: Weighted, info: SampleInfo, where: str) -> dict[str, Comparison[Estimate]]:
     scores = brier_scores(weighted.sample, weighted.horizon, weighted.markers, _BY_FORMULA, True)
     plain = {label: each._at_only_horizon() for label, each in scores.items()}
     scaled = {label: each.scaled for label, each in plain.items()}
     return {
-        "brier": _comparison(dict(plain), basis, f"Brier score {where}"),
-        "scaled_brier": _comparison(scaled, basis, f"Scaled Brier score {where}"),
+        "brier": _comparison(dict(plain), info, f"Brier score {where}"),
+        "scaled_brier": _comparison(scaled, info, f"Scaled Brier score {where}"),
     }
 
 
@@ -170,9 +170,9 @@ def _distances_and_benefits(
 
 
 def _comparison(
-    estimates: dict[Label, Estimate], basis: Basis, heading: str
+    estimates: dict[Label, Estimate], info: SampleInfo, heading: str
 ) -> Comparison[Estimate]:
-    return Comparison(basis, estimates, covariance_of(estimates.values()), heading)
+    return Comparison(info, estimates, covariance_of(estimates.values()), heading)
 
 
 def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:
@@ -185,15 +185,15 @@ def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:
 def _roc(weighted: Weighted, model: Label, area: Estimate, grid: Array) -> RocCurve:
     """For a large sample it keeps no rows, and so is known at some thresholds alone."""
     sample, risks = weighted.sample, weighted.models[model]
-    if sample.basis.n < _ROC_POINTS:
+    if sample.info.n < _ROC_POINTS:
         risk = risks.model.risk
         marker = Prediction(risk, True, risks.model.name, risk)
         horizon, grouping = weighted.horizon._replace(groups=()), weighted.markers.at(0).values()
         return ipcw_curve(sample, marker, horizon, list(grouping), area, risk)
     count, strata = max(_ROC_POINTS - len(grid), 2), None
     thresholds = grid.astype(float)
-    if sample.basis.strata is not None:
-        own = min(count, max(_ROC_POINTS_OF_STRATA // len(sample.basis.strata.labels), 2))
+    if sample.info.strata is not None:
+        own = min(count, max(_ROC_POINTS_OF_STRATA // len(sample.info.strata.labels), 2))
         strata = risks.ranked.roc_points(np.linspace(0, 1, own), thresholds, True)
     points = risks.ranked.roc_points(np.linspace(0, 1, count), thresholds, False)
     return RocCurve._at_thresholds(points, strata, area)

@@ -82,7 +82,7 @@ class Validation(MeasureTable):
     @property
     def notes(self) -> tuple[str, ...]:
         """What else it rests on, and then what is particular to a model, as printed."""
-        return self._basis.notes + self._remarks()
+        return self._info.notes + self._remarks()
 
     @property
     def _first(self) -> Calibration:
@@ -95,14 +95,12 @@ class Validation(MeasureTable):
             reasons = curve.reasons if len(self.thresholds) else ()
             named = (reasons[index] for index in curve.thresholds.searchsorted(self.thresholds))
             own = [*each.notes, *each.reasons.values(), *named]
-            remarks += [
-                f"{label}: {text}" for text in own if text and text not in self._basis.notes
-            ]
+            remarks += [f"{label}: {text}" for text in own if text and text not in self._info.notes]
         return tuple(dict.fromkeys(remarks))
 
     def _in_stratum(self, stratum: int) -> "Validation":
         own = super()._in_stratum(stratum)
-        return replace(own, _basis=own.measures["auc"]._basis)
+        return replace(own, _info=own.measures["auc"]._info)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         return self._with_sizes(super()._table_by_stratum(confidence_level, method))
@@ -115,8 +113,8 @@ class Validation(MeasureTable):
         """In place of the columns that only some measures have."""
         cells, strata = self._first.ratio._fit.strata, table["stratum"]
         assert cells is not None
-        assert self._basis.strata is not None
-        lost = explain_cells(cells, self._basis.strata.n, "")[strata]
+        assert self._info.strata is not None
+        lost = explain_cells(cells, self._info.strata.n, "")[strata]
         columns: dict[str, Array] = {name: table[name] for name in _BY_STRATUM if name in table}
         columns |= {name: cells[name][strata] for name in ("n_cases", "n_controls")}
         return Table(columns, reason=np.where(cells["is_followed"][strata], table["reason"], lost))
@@ -124,4 +122,4 @@ class Validation(MeasureTable):
     def __repr__(self) -> str:
         roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
         heading = f"Validation at {show_time(self.at)}, with 95% intervals; "
-        return "\n".join([heading + self._basis.describe(*roles), *self._lines(), *self._remarks()])
+        return "\n".join([heading + self._info.describe(*roles), *self._lines(), *self._remarks()])

@@ -7,7 +7,7 @@ from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable, with_unit
 from .._input.containers import to_numpy
 from .._input.options import PairScoreOptions, Unpack, lists_options
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._input.survival_curves import read_curves
 from .._results import Fit
 from .._sample import Sample, read_sample
@@ -46,7 +46,7 @@ def antolini(
     call = Call(PairScoreOptions, options, time, event, None, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
     curves = read_curves(call.survival, grid, call.options["data"])
-    sample, rows = read_sample(call, Beside({"survival": curves.gaps}))
+    sample, rows = read_sample(call, ExtraColumns({"survival": curves.gaps}))
     for_core = pairs.for_core(sample)
     starts, _ = sample.axis.locate(curves.grid, "grid")
     times, _ = with_unit(curves.grid)

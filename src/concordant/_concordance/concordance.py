@@ -94,7 +94,7 @@ def concordance_result(
 ) -> ConcordanceResult:
     if math.isnan(fit.cells["estimate"]):
         raise pairs.no_pairs(sample)
-    return ConcordanceResult(pairs.basis(sample).resting_on(fit), fit, pairs, sample.cause, name)
+    return ConcordanceResult(pairs.info(sample).resting_on(fit), fit, pairs, sample.cause, name)
 
 
 @lists_options
@@ -157,11 +157,11 @@ def compare_concordances(
     results = {label: concordance_result(each, sample, pairs) for label, each in fits.items()}
     first = next(iter(results.values()))
     heading = f"{first.statistic}, {first._describe()}"
-    return Comparison(first._basis, results, covariance_of(results.values()), heading)
+    return Comparison(first._info, results, covariance_of(results.values()), heading)
 
 
 def _followed_to_tau(sample: Sample, pairs: PairOptions) -> Horizons:
     horizon = Horizons.of(sample, np.array(pairs.tau, ndmin=1), "tau")
     sizes = horizon.sizes(sample)
-    require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.basis))
+    require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.info))
     return horizon

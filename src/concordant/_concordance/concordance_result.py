@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from .._results import Basis, Estimate, Fit, counted
+from .._results import Estimate, Fit, SampleInfo, counted
 from .._types import Array, Value
 from .pairs import PairOptions
 
@@ -28,14 +28,14 @@ class ConcordanceResult(Estimate):
 
     def __init__(
         self,
-        basis: Basis,
+        info: SampleInfo,
         fit: Fit,
         pairs: PairOptions,
         cause: Value = None,
         name: str | None = None,
     ) -> None:
         # A frozen dataclass sets its fields one by one, which is slow beside a small call.
-        fields = {"_basis": basis, "_fit": fit, "_pairs": pairs, "_cause": cause, "_title": name}
+        fields = {"_info": info, "_fit": fit, "_pairs": pairs, "_cause": cause, "_title": name}
         object.__setattr__(self, "__dict__", fields)
 
     @property
@@ -85,7 +85,7 @@ class ConcordanceResult(Estimate):
 
     def _count(self, name: str) -> int:
         count = self._fit.field(name)
-        is_whole = self._basis.has_counts_alone and self._pairs.weighting == "harrell"
+        is_whole = self._info.has_counts_alone and self._pairs.weighting == "harrell"
         return round(count) if is_whole else cast(int, count)
 
     def _identity(self) -> object:
@@ -97,8 +97,8 @@ class ConcordanceResult(Estimate):
         return self.statistic
 
     def _stratum_columns(self) -> dict[str, Array]:
-        assert self._basis.strata is not None
-        columns = {"n": self._basis.strata.n, "n_events": self._fit.cells["n_events"]}
+        assert self._info.strata is not None
+        columns = {"n": self._info.strata.n, "n_events": self._fit.cells["n_events"]}
         if self._pairs.tau is not None:
             columns["n_events_to_tau"] = self._fit.cells["n_events_to_tau"]
         return columns
@@ -107,7 +107,7 @@ class ConcordanceResult(Estimate):
         events = counted(self.n_events, "event")
         if self.n_events_to_tau is not None:
             events += f" ({self.n_events_to_tau:,} up to tau)"
-        return self._basis.describe(events)
+        return self._info.describe(events)
 
     def __repr__(self) -> str:
         shown = [_shown(self._count(name)) for name in _COUNTS]

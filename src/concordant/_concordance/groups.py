@@ -5,7 +5,7 @@ from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable
 from .._input.labels import label_columns, python_labels
 from .._input.options import PairScoreOptions, Unpack, lists_options
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._input.subjects import groups_of
 from .._results import Estimate, Fit
 from .._results.intervals import RANKING
@@ -45,14 +45,14 @@ def concordance_by_group(
     if groups is None:
         raise TypeError("groups must hold a label for each row; got None")
     labels = label_columns(groups, "groups", call)
-    sample, rows = read_sample(call, Beside({name: column}, labels=labels))
+    sample, rows = read_sample(call, ExtraColumns({name: column}, labels=labels))
     for_core, score = pairs.for_core(sample), sortable(rows.columns[name], name)
     grouping = groups_of(rows, labels, sample.core.threads)
     count = len(grouping.labels)
     ranked = _core.RankedGroups(sample.core, grouping.of_row, count, score, high_is_risk)
 
     title, has_matrix = pairs.title(sample.cause), count <= MOST_GROUPS
-    if not sample.basis.has_room_for(count**2 if has_matrix else count):
+    if not sample.info.has_room_for(count**2 if has_matrix else count):
         inference = inference.overall_only()
 
     def statistic(sample: Sample, request: Request) -> Fits:
@@ -67,16 +67,16 @@ def concordance_by_group(
     fits = run(sample, statistic, inference)
     if not fits["pooled"].cells["pairs"].any():
         raise pairs.no_pairs(sample)
-    basis = pairs.basis(sample)
+    info = pairs.info(sample)
     within, between = (
         fits["pooled"].pick(index).named(f"{title} {where} groups")
         for index, where in enumerate(("within", "between"))
     )
     return GroupConcordance(
         labels=tuple(python_labels(grouping.labels)),
-        within=Estimate._of(basis.resting_on(within), within),
-        between=Estimate._of(basis.resting_on(between), between),
-        _basis=basis.resting_on(fits["pooled"]),
+        within=Estimate._of(info.resting_on(within), within),
+        between=Estimate._of(info.resting_on(between), between),
+        _info=info.resting_on(fits["pooled"]),
         _matrix=fits.get("matrix"),
         _gaps=fits.get("gaps"),
         _title=title,

@@ -7,15 +7,15 @@ import numpy as np
 from .._input import listing
 from .._input.labels import tidy_label
 from .._results import (
-    Basis,
     Difference,
     Estimate,
+    EstimateView,
     Fit,
     Interval,
     Method,
     Numbers,
+    SampleInfo,
     Table,
-    Uncertain,
     counted,
 )
 from .._results.collection import Contrasted, Parts
@@ -27,7 +27,7 @@ _MOST_SHOWN = 8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Matrix(Uncertain[Floats]):
+class _Matrix(EstimateView[Floats]):
     _labels: tuple[Label, ...]
 
     def _keys(self) -> dict[str, Array]:
@@ -54,7 +54,7 @@ class GroupConcordance(Contrasted):
     labels: tuple[Label, ...]
     within: Estimate
     between: Estimate
-    _basis: Basis
+    _info: SampleInfo
     _matrix: Fit | None
     _gaps: Fit | None
     """Each cell minus its mirror image."""
@@ -88,7 +88,7 @@ class GroupConcordance(Contrasted):
             if label not in self.labels:
                 raise ValueError(f"there is no group {label!r}; they are {listing(self.labels)}")
         cell = self.labels.index(first), self.labels.index(second)
-        return Difference._of(self._basis, self._require(self._gaps).pick(cell))
+        return Difference._of(self._info, self._require(self._gaps).pick(cell))
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each cell of the matrix, with its interval if there are standard errors."""
@@ -101,7 +101,7 @@ class GroupConcordance(Contrasted):
 
     @property
     def _cells(self) -> _Matrix:
-        return _Matrix(self._basis, self._require(self._matrix), self.labels)
+        return _Matrix(self._info, self._require(self._matrix), self.labels)
 
     def _parts(self) -> Parts:
         if self._matrix is None:
@@ -126,7 +126,7 @@ class GroupConcordance(Contrasted):
         return fit
 
     def __repr__(self) -> str:
-        size = self._basis.describe(counted(len(self.labels), "group"))
+        size = self._info.describe(counted(len(self.labels), "group"))
         lines = [f"{self._title} by group; {size}"]
         lines += [f"within   {self.within}", f"between  {self.between}"]
         if len(self.labels) <= _MOST_SHOWN:

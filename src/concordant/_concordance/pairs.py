@@ -6,7 +6,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._input import choice, show_time, time_point
 from .._input.options import Options
-from .._results import Basis
+from .._results import SampleInfo
 from .._sample import Sample
 from .._types import Array, Value, Weighting
 
@@ -63,29 +63,29 @@ class PairOptions(NamedTuple):
                 sample.refuse_options("this concordance is", sample.options - _IN_GROUPS)
             for keyword in filter(sample.options.__contains__, _WEIGHTINGS_OF_OPTION):
                 self.check_with(keyword)
-        if not sample.basis.n:
+        if not sample.info.n:
             raise no_pairs_error(0, 0)
         if self.tau is None:
             return self.weighting, None
         _, last = sample.axis.locate(self.tau[None], "tau")
         return self.weighting, last
 
-    def basis(self, sample: Sample, table: _core.LifeTable | None = None) -> Basis:
+    def info(self, sample: Sample, table: _core.LifeTable | None = None) -> SampleInfo:
         """Uno's C gives late events much weight, so its result says how late they are. The `table`
         is for rows that are on other machines."""
         if self.weighting != "uno" or self.censoring_within:
-            return sample.basis
+            return sample.info
         if (latest := _core.latest_event(table or sample.core, self.for_core(sample))) is None:
-            return sample.basis
+            return sample.info
         time, at_risk, stratum = latest
-        when, where = sample.axis.show(time), sample.basis.name_stratum(stratum)
-        return sample.basis.noting(f"last time used: {when}, with {at_risk:,} at risk{where}")
+        when, where = sample.axis.show(time), sample.info.name_stratum(stratum)
+        return sample.info.noting(f"last time used: {when}, with {at_risk:,} at risk{where}")
 
     def no_pairs(self, sample: Sample) -> NoComparablePairsError:
-        has_options = sample.basis.has_several_strata or bool({"weights", "entry"} & sample.options)
+        has_options = sample.info.has_several_strata or bool({"weights", "entry"} & sample.options)
         n_events = sample.core.count_events().total
         return no_pairs_error(
-            sample.basis.n, n_events, has_tau=self.tau is not None, has_options=has_options
+            sample.info.n, n_events, has_tau=self.tau is not None, has_options=has_options
         )
 
     def short_title(self, cause: Value = None, name: str | None = None) -> str:

@@ -9,7 +9,7 @@ from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, time_points, whole_number
 from .._input.options import PairScoreOptions, Unpack, lists_options
-from .._results import Fit, Method, Numbers, Uncertain, read_only
+from .._results import EstimateView, Fit, Method, Numbers, read_only
 from .._sample import Sample, read_score
 from .._types import Array, Column, Floats, Value
 from .pairs import PairOptions
@@ -21,7 +21,7 @@ _MOST_ROWS_BY_PERIODS = 10**9
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PeriodConcordance(Uncertain[Floats]):
+class PeriodConcordance(EstimateView[Floats]):
     """C in each period, as arrays; NaN in one without a comparable pair. Its mean over all
     follow-up, weighted by `pairs`, is the overall C.
 
@@ -53,7 +53,7 @@ class PeriodConcordance(Uncertain[Floats]):
         }
 
     def __repr__(self) -> str:
-        return f"{self._name}; {self._basis.describe()}\n{self.table()}"
+        return f"{self._name}; {self._info.describe()}\n{self.table()}"
 
 
 @lists_options
@@ -88,7 +88,7 @@ def concordance_by_period(
     for_core = pairs.for_core(sample)
     edges = _read_edges(edges, sample, pairs)
     _refuse_too_many(len(edges) - 1, sample, inference.request)
-    if not sample.basis.has_room_for(len(edges) - 1):
+    if not sample.info.has_room_for(len(edges) - 1):
         inference = inference.overall_only()
     _, ends = sample.axis.locate(edges, "edges")
 
@@ -99,10 +99,10 @@ def concordance_by_period(
     fit = run(sample, statistic, inference)["periods"]
     if not fit.cells["pairs"].any():
         error = pairs.no_pairs(sample)
-        has_events = sample.basis.n > 1 and sample.core.count_events().total
+        has_events = sample.info.n > 1 and sample.core.count_events().total
         raise NoComparablePairsError(f"{error} between the edges") if has_events else error
     fit = fit.named(f"{pairs.title(sample.cause)} by period")
-    return PeriodConcordance(pairs.basis(sample).resting_on(fit), fit, read_only(edges))
+    return PeriodConcordance(pairs.info(sample).resting_on(fit), fit, read_only(edges))
 
 
 def _refuse_too_many(periods: int, sample: Sample, request: Request) -> None:
@@ -132,7 +132,7 @@ def _even_edges(periods: int | None, sample: Sample, pairs: PairOptions) -> Arra
     times, copies = _core.event_times(sample.core, tau)
     if not times.size:
         raise pairs.no_pairs(sample)
-    if sample.basis.has_several_strata:
+    if sample.info.has_several_strata:
         order = times.argsort()
         times, copies = times[order], None if copies is None else copies[order]
     events = len(times) if copies is None else int(copies.sum())

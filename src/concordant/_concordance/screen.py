@@ -8,10 +8,10 @@ from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, thread_count
 from .._input.options import ScreenOptions, Unpack, lists_options
-from .._input.rows import Beside, describe_rows, missing_error
+from .._input.rows import ExtraColumns, describe_rows, missing_error
 from .._input.wide import WideScores
 from .._progress import tracked
-from .._results import Fit, Method, Numbers, Table, Uncertain
+from .._results import EstimateView, Fit, Method, Numbers, Table
 from .._results.result import Sized
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns, Floats
@@ -22,7 +22,7 @@ _RULE_OUT_SHUFFLING = {"weights", "entry", "cluster", "censoring_covariates"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Scores(Uncertain[Floats]):
+class _Scores(EstimateView[Floats]):
     _names: Array
 
     def _keys(self) -> dict[str, Array]:
@@ -32,7 +32,7 @@ class _Scores(Uncertain[Floats]):
         cells, columns = self._fit.cells, super()._columns(confidence_level, method)
         if self._fit.has_errors:
             columns["pvalue"] = cells["pvalue"]
-        strata = self._basis.strata
+        strata = self._info.strata
         n = self.n if strata is None or cells.ndim == 1 else strata.n[:, None]
         return columns | {"n": n - cells["missing"]}
 
@@ -41,7 +41,7 @@ class Screening(Sized, Table):
     """The `Table` that `screen` returns. Its column "n" has the rows that each score uses."""
 
     def __init__(self, scores: _Scores) -> None:
-        self._scores, self._basis = scores, scores._basis
+        self._scores, self._info = scores, scores._info
         super().__init__(self.table())
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
@@ -91,9 +91,9 @@ def screen(
     call = Call(ScreenOptions, options, time, event, risk, survival)
     name, given, high_is_risk = call.prediction()
     pairs, scores = PairOptions.of(call.options), WideScores(given, name, call)
-    sample, rows = read_sample(call, Beside())
+    sample, rows = read_sample(call, ExtraColumns())
     for_core = pairs.for_core(sample)
-    if sample.basis.n < 2 or not sample.core.count_events(for_core[1]).to_tau:
+    if sample.info.n < 2 or not sample.core.count_events(for_core[1]).to_tau:
         raise pairs.no_pairs(sample)
     kept = None if rows.kept is None else np.flatnonzero(rows.kept).astype(np.int64)
 
@@ -133,8 +133,8 @@ def screen(
         return {"scores": Fit(cells, np.hstack(strata) if strata else None, None, request.errors)}
 
     inference = Inference.of(call.options)
-    if not sample.basis.has_room_for(len(scores.names)):
+    if not sample.info.has_room_for(len(scores.names)):
         inference = inference.overall_only()
     fit = run(sample, statistic, inference)["scores"]
     names = np.fromiter(scores.names, object, len(scores.names))
-    return Screening(_Scores(pairs.basis(sample).resting_on(fit), fit, names))
+    return Screening(_Scores(pairs.info(sample).resting_on(fit), fit, names))

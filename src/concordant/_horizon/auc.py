@@ -12,7 +12,7 @@ from .._results.intervals import AREA
 from .._sample import Sample
 from .._types import Column, Columns, Value
 from .auc_result import AucOverTime
-from .horizons import Horizons, describe_roles, horizon_basis, require_one
+from .horizons import Horizons, describe_roles, horizon_info, require_one
 from .weighting import Markers, read_at_horizons
 
 
@@ -75,16 +75,16 @@ def time_auc(
 
 def auc_result(fit: Fit, sample: Sample, horizons: Horizons) -> AucOverTime:
     explain = horizons.diagnose(sample, fit).without_pairs
-    require_one(fit, explain(fit, sample.basis))
+    require_one(fit, explain(fit, sample.info))
     incidence = fit
     if sample.censoring.curve is not None and len(horizons.at) > 1:
         # The mean over horizons follows these subjects' own incidence, not another cohort's.
         incidence = horizons._replace(inverse=None).sizes(sample.with_own_censoring())
-    return AucOverTime(horizon_basis(sample, horizons, fit), fit, horizons.at, explain, incidence)
+    return AucOverTime(horizon_info(sample, horizons, fit), fit, horizons.at, explain, incidence)
 
 
 def at_only_horizon(areas: AucOverTime) -> Estimate:
-    return Estimate._of(areas._basis, areas._fit.pick(0), areas.at)
+    return Estimate._of(areas._info, areas._fit.pick(0), areas.at)
 
 
 @lists_options
@@ -125,12 +125,12 @@ def compare_aucs(
         sample, auc_statistic(horizons, markers), inference.pairing(sample, len(markers.models))
     )
     results = {label: auc_result(each, sample, horizons) for label, each in fits.items()}
-    basis = next(iter(results.values()))._basis
-    return Comparison(basis, results, covariance_of(results.values()), f"AUC, {basis.describe()}")
+    info = next(iter(results.values()))._info
+    return Comparison(info, results, covariance_of(results.values()), f"AUC, {info.describe()}")
 
 
 def compared_at_only_horizon(over_time: Comparison[AucOverTime]) -> Comparison[Estimate]:
-    first, basis = next(iter(over_time.estimates.values())), over_time._basis
-    heading = f"AUC at {show_time(first.at[0])}, {basis.describe(*describe_roles(first._fit))}"
+    first, info = next(iter(over_time.estimates.values())), over_time._info
+    heading = f"AUC at {show_time(first.at[0])}, {info.describe(*describe_roles(first._fit))}"
     results = {label: at_only_horizon(each) for label, each in over_time.estimates.items()}
-    return Comparison(basis, results, covariance_of(results.values()), heading)
+    return Comparison(info, results, covariance_of(results.values()), heading)

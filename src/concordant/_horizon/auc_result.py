@@ -39,7 +39,7 @@ class AucOverTime(Estimates):
 
     def __repr__(self) -> str:
         title = f"Mean AUC {self.mean:.4f}" if len(self.at) > 1 else "AUC"
-        return f"{title}; {self._basis.describe()}\n{super().__repr__()}"
+        return f"{title}; {self._info.describe()}\n{super().__repr__()}"
 
 
 def mean_auc(at: Array, estimates: Floats, incidence: Fit) -> float:

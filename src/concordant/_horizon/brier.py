@@ -12,7 +12,7 @@ from .._results.intervals import MEAN_LOSS, SKILL
 from .._sample import Sample
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .brier_result import BrierComparison, BrierOverTime, BrierScore
-from .horizons import Horizons, horizon_basis, require_one
+from .horizons import Horizons, horizon_info, require_one
 from .weighting import Markers, read_at_horizons
 
 _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score"), "scaled": SKILL}
@@ -110,9 +110,9 @@ def _result(measures: list[Fit], sample: Sample, horizons: Horizons) -> BrierOve
         score, null, scaled = (each.pick(slice(count)) for each in measures)
         integrals = [each.pick(count).named(f"{each.scale.name}, integrated") for each in measures]
     explain = horizons.diagnose(sample, score).unfollowed
-    require_one(score, explain(score, sample.basis))
+    require_one(score, explain(score, sample.info))
     return BrierOverTime(
-        horizon_basis(sample, horizons, score),
+        horizon_info(sample, horizons, score),
         score,
         horizons.at,
         explain,
@@ -151,23 +151,23 @@ def compare_brier(
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
     sample, horizons, markers = read_at_horizons(call, times, probabilities=True)
     results = brier_scores(sample, horizons, markers, inference)
-    basis = next(iter(results.values()))._basis
+    info = next(iter(results.values()))._info
 
     if not np.ndim(at):
-        heading = f"Brier score at {show_time(times[0])}, {basis.describe()}"
+        heading = f"Brier score at {show_time(times[0])}, {info.describe()}"
         singles: dict[Label, BrierScore | BrierOverTime]
         singles = {label: each._at_only_horizon() for label, each in results.items()}
-        return BrierComparison(basis, singles, covariance_of(singles.values()), heading, None)
+        return BrierComparison(info, singles, covariance_of(singles.values()), heading, None)
     integrated = None
     integrals = {label: mean for label, each in results.items() if (mean := each.integrated)}
     if integrals:
         integrated = Comparison(
-            next(iter(integrals.values()))._basis,
+            next(iter(integrals.values()))._info,
             integrals,
             covariance_of(integrals.values()),
             "Integrated",
         )
-    heading = f"Brier score, {basis.describe()}"
+    heading = f"Brier score, {info.describe()}"
     return BrierComparison(
-        basis, dict(results), covariance_of(results.values()), heading, integrated
+        info, dict(results), covariance_of(results.values()), heading, integrated
     )

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._results import Basis, Comparison, Estimate, Estimates, Fit, Method, Numbers, Reasons
+from .._results import Comparison, Estimate, Estimates, Fit, Method, Numbers, Reasons, SampleInfo
 from .._types import Array
 
 
@@ -21,12 +21,12 @@ class BrierScore(Estimate):
     @property
     def null(self) -> Estimate:
         """The score of predicting the observed incidence for everyone."""
-        return Estimate._of(self._basis, self._null)
+        return Estimate._of(self._info, self._null)
 
     @property
     def scaled(self) -> Estimate:
         """1 - score / null: 1 is perfect, and 0 no better than that."""
-        return Estimate._of(self._basis, self._scaled)
+        return Estimate._of(self._info, self._scaled)
 
     def _stratum_columns(self) -> dict[str, Array]:
         return {"null": self._null.cells["estimate"], "scaled": self._scaled.cells["estimate"]}
@@ -47,12 +47,12 @@ class BrierOverTime(Estimates):
     @property
     def null(self) -> Estimates:
         """The score of predicting the observed incidence for everyone."""
-        return Estimates(self._basis, self._null, self.at, self._explain)
+        return Estimates(self._info, self._null, self.at, self._explain)
 
     @property
     def scaled(self) -> Estimates:
         """1 - score / null; NaN where all rows have the same outcome."""
-        return Estimates(self._basis, self._scaled, self.at, partial(_explain_scaled, self.null))
+        return Estimates(self._info, self._scaled, self.at, partial(_explain_scaled, self.null))
 
     @property
     def integrated(self) -> BrierScore | None:
@@ -60,28 +60,28 @@ class BrierOverTime(Estimates):
         horizon."""
         if self._integrated and self._integrated_null and self._integrated_scaled:
             others = self._integrated_null, self._integrated_scaled
-            return BrierScore(self._basis.resting_on(self._integrated), self._integrated, *others)
+            return BrierScore(self._info.resting_on(self._integrated), self._integrated, *others)
         return None
 
     def _at_only_horizon(self) -> BrierScore:
         score, null, scaled = (each.pick(0) for each in (self._fit, self._null, self._scaled))
-        return BrierScore(self._basis, score, null, scaled, _at=self.at)
+        return BrierScore(self._info, score, null, scaled, _at=self.at)
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         others = {"null": self._null.field("estimate"), "scaled": self._scaled.field("estimate")}
         return super()._columns(confidence_level, method) | others
 
     def __repr__(self) -> str:
-        lines = [f"Brier score; {self._basis.describe()}", super().__repr__()]
+        lines = [f"Brier score; {self._info.describe()}", super().__repr__()]
         lines += [reason for reason in self.scaled.reasons if reason and reason not in self.reasons]
         if self.integrated is not None:
             lines.append(f"integrated: {self.integrated}")
         return "\n".join(lines)
 
 
-def _explain_scaled(null: Estimates, fit: Fit, basis: Basis) -> Reasons:
+def _explain_scaled(null: Estimates, fit: Fit, info: SampleInfo) -> Reasons:
     alike = "the scaled score needs both a case and a control at its horizon"
-    reasons = zip(null._explain(fit, basis), fit.cells["estimate"], strict=True)
+    reasons = zip(null._explain(fit, info), fit.cells["estimate"], strict=True)
     return tuple(reason or (alike if np.isnan(value) else None) for reason, value in reasons)
 
 

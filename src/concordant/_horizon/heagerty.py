@@ -8,7 +8,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
 from .._results import Fit, Numbers, new_cells, without_formula
-from .._results.intervals import AREA, PROPORTION, Scale
+from .._results.intervals import AREA, PROPORTION, IntervalSpec
 from .._sample import Sample
 from .._types import Array
 from .horizons import Horizons
@@ -61,7 +61,7 @@ class Heagerty(NamedTuple):
 
         return list(run(self.sample, statistic, self.inference).values())
 
-    def _fit(self, estimate: Numbers, events: Numbers, scale: Scale) -> Fit:
+    def _fit(self, estimate: Numbers, events: Numbers, scale: IntervalSpec) -> Fit:
         cells = new_cells(estimate)
-        cells["events"], cells["clusters"] = events, self.sample.basis.n_clusters or np.inf
+        cells["events"], cells["clusters"] = events, self.sample.info.n_clusters or np.inf
         return without_formula(cells, scale, "pass n_resamples= to time_roc")

@@ -9,7 +9,7 @@ from .. import _core
 from .._errors import NoComparablePairsError, UndefinedError
 from .._inference import Fits, Inference, Request, run
 from .._input import show_time
-from .._results import Basis, Fit, Reasons, counted, read_only
+from .._results import Fit, Reasons, SampleInfo, counted, read_only
 from .._sample import Sample
 from .._sample.censoring import describe_end, inverse_of_curve
 from .._types import Array, Flags, Floats
@@ -30,9 +30,9 @@ class Horizons(NamedTuple):
 
     @classmethod
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
-        if not sample.basis.n:
+        if not sample.info.n:
             raise NoComparablePairsError("no horizon has a case: there are no rows")
-        sample.basis.require_room_for(len(at), "horizons")
+        sample.info.require_room_for(len(at), "horizons")
         first, last = sample.axis.locate(read_only(at), name)
         if (curve := sample.censoring.curve) is None:
             return cls(at, name, first, last)
@@ -69,7 +69,7 @@ class Horizons(NamedTuple):
     def diagnose(self, sample: Sample, fit: Fit) -> "Diagnosis":
         """`fit` has a cell for each horizon."""
         obstacles: Reasons = (None,) * len(self.at)
-        if np.count_nonzero(fit.cells["is_obstructed"]):
+        if np.count_nonzero(fit.cells["lacks_weights"]):
             obstacles = self._obstacles(sample)
         advice = "" if all(_has_pairs(fit.cells)) else _usable_range(sample, self.name)
         return Diagnosis(self.at, self.name, obstacles, advice)
@@ -97,9 +97,9 @@ class Diagnosis(NamedTuple):
     """For each horizon, why rows cannot be weighted up to it, should that be so."""
     advice: str
 
-    def without_pairs(self, fit: Fit, basis: Basis) -> Reasons:
+    def without_pairs(self, fit: Fit, info: SampleInfo) -> Reasons:
         """Where no stratum has both a case and a control."""
-        cells, has_strata = fit.cells, basis.has_several_strata
+        cells, has_strata = fit.cells, info.has_several_strata
         has_case = cells["n_cases"] > 0
         reasons: dict[int, str] = {}
         for index in _where(np.isnan(cells["estimate"]) if has_strata else ~_has_pairs(cells)):
@@ -107,22 +107,22 @@ class Diagnosis(NamedTuple):
             if has_case[index] and has_strata:
                 lacking = "stratum with both a case and a control"
             reasons[index] = f"{self._horizon(index)} has no {lacking}{self.advice}"
-        return self._unless_obstructed(fit, reasons)
+        return self._unless_weights_lack(fit, reasons)
 
-    def unfollowed(self, fit: Fit, basis: Basis) -> Reasons:
+    def unfollowed(self, fit: Fit, info: SampleInfo) -> Reasons:
         """Where it is unknown who is free of events."""
         reasons = {
             index: f"no one is under observation at {self._horizon(index)}: choose a horizon "
             "within follow-up"
             for index in _where(~fit.cells["is_followed"])
         }
-        return self._unless_obstructed(fit, reasons)
+        return self._unless_weights_lack(fit, reasons)
 
     def _horizon(self, index: int) -> str:
         return f"{self.name}={show_time(self.at[index])}"
 
-    def _unless_obstructed(self, fit: Fit, reasons: dict[int, str]) -> Reasons:
-        obstacles = {index: self.obstacles[index] for index in _where(fit.cells["is_obstructed"])}
+    def _unless_weights_lack(self, fit: Fit, reasons: dict[int, str]) -> Reasons:
+        obstacles = {index: self.obstacles[index] for index in _where(fit.cells["lacks_weights"])}
         return tuple(map((reasons | obstacles).get, range(len(self.at))))
 
 
@@ -137,12 +137,12 @@ def _where(flags: Flags) -> list[int]:
 def require_one(fit: Fit, reasons: Reasons) -> None:
     """A statistic that is defined at none of its horizons is an error."""
     if all(reasons):
-        kind = UndefinedError if fit.cells["is_obstructed"][0] else NoComparablePairsError
+        kind = UndefinedError if fit.cells["lacks_weights"][0] else NoComparablePairsError
         raise kind(reasons[0])
 
 
 def _usable_range(sample: Sample, name: str) -> str:
-    if sample.basis.has_several_strata or "entry" in sample.options:
+    if sample.info.has_several_strata or "entry" in sample.options:
         return ""
     span = sample.core.follow_up()
     if span.first_event is None or span.end is None:
@@ -156,14 +156,14 @@ def _usable_range(sample: Sample, name: str) -> str:
     )
 
 
-def horizon_basis(sample: Sample, horizons: Horizons, fit: Fit) -> Basis:
-    notes = sample.basis.notes
+def horizon_info(sample: Sample, horizons: Horizons, fit: Fit) -> SampleInfo:
+    notes = sample.info.notes
     if sample.cause is not None:
         notes = (f"cases: cause {sample.cause}", *notes)
     zero, _ = sample.axis.locate(np.zeros(1, sample.axis.dtype), "time")
     if negative := sample.core.rows_before(zero):
         notes += (f"negative times: {counted(negative, 'row')}",)
-    return sample.basis._replace(notes=notes, at=horizons.at).resting_on(fit)
+    return sample.info._replace(notes=notes, at=horizons.at).resting_on(fit)
 
 
 def describe_roles(fit: Fit) -> list[str]:

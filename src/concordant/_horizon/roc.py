@@ -18,7 +18,7 @@ from .._sample.censoring import WAYS_OF_CENSORING, is_set
 from .._types import Array, Column, Columns, Value
 from .auc import at_only_horizon, auc_result, auc_statistic
 from .heagerty import Heagerty
-from .horizons import CoreHorizons, Horizons, horizon_basis, require_one
+from .horizons import CoreHorizons, Horizons, horizon_info, require_one
 from .roc_points import PointErrors, Roles
 from .roc_result import Levels, RocCurve, plain_horizon
 from .weighting import read_at_horizons
@@ -118,10 +118,10 @@ def ipcw_curve(
     sort = partial(_core.SortedMarker, sample.core, values, marker.high_is_risk)
     order = already_sorted if already_sorted and values is marker.values else sort()
     within_strata = overall = _Ipcw(sample.detached(), horizon, order, grouping)
-    if sample.basis.has_several_strata:
+    if sample.info.has_several_strata:
         overall = overall._replace(marker=sort(False))
     curve = layout.curve(overall.table(), auc, auc._fit, overall)
-    if sample.basis.strata is None:
+    if sample.info.strata is None:
         return curve
     return replace(curve, _of_stratum=partial(_stratum_curve, layout, within_strata, auc))
 
@@ -137,14 +137,14 @@ def _heagerty_curve(
     layout, values = _Layout.of(sample, marker, horizon, estimator, thresholds)
     order, sample = _core.SortedMarker(sample.core, values, marker.high_is_risk), sample.detached()
     sizes = horizon.sizes(sample)
-    require_one(sizes, horizon.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
+    require_one(sizes, horizon.diagnose(sample, sizes).without_pairs(sizes, sample.info))
     kind = "bayes" if estimator.method == "km" else estimator.window
-    span = estimator.span or 0.25 * sample.basis.n**-0.2
+    span = estimator.span or 0.25 * sample.info.n**-0.2
     cases, controls = sizes.cells["n_cases"].item(), sizes.cells["n_controls"].item()
     sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
     heagerty = Heagerty(sample, horizon, order, kind, span, inference, cases, controls)
     table = heagerty.curve(sample)
-    auc = Estimate._of(horizon_basis(sample, horizon, sizes), heagerty.area(table))
+    auc = Estimate._of(horizon_info(sample, horizon, sizes), heagerty.area(table))
     return layout.curve(table, auc, sizes.pick(0), heagerty)
 
 
@@ -227,7 +227,7 @@ class _Layout(NamedTuple):
             method=self.method,
             n_cases=sizes.field("n_cases"),
             n_controls=sizes.field("n_controls"),
-            _basis=auc._basis,
+            _info=auc._info,
             _levels=levels,
             _at_every_cut=(table.sensitivity, table.specificity),
             _roles=Roles(cases, controls, table.share_of_cases),

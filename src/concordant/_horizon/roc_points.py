@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from .._input import choice
-from .._results import Basis, Fit, Interval, Method, Numbers, Result, Table, table_of
+from .._results import Fit, Interval, Method, Numbers, Result, SampleInfo, Table, table_of
 from .._results.digits import show_number
 from .._results.intervals import of_risk
 from .._results.reasons import explain_cells
@@ -65,7 +65,7 @@ class OperatingPoint(Result):
     specificity: Numbers
     ppv: Numbers = field(default=np.nan, compare=False)
     npv: Numbers = field(default=np.nan, compare=False)
-    _basis: Basis = field(default=Basis(0), compare=False)
+    _info: SampleInfo = field(default=SampleInfo(0), compare=False)
     _roles: Roles = field(default=Roles(np.nan, np.nan, np.nan), compare=False)
     _cuts: Array | None = field(default=None, compare=False)
     _errors: PointErrors | None = field(default=None, compare=False)
@@ -97,9 +97,9 @@ class OperatingPoint(Result):
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         """Every stratum's points are taken as further thresholds of one curve."""
-        assert self._basis.strata is not None
-        n, count = self._basis.strata.n, np.size(self.threshold)
-        self._basis.require_room_for(count, "thresholds")
+        assert self._info.strata is not None
+        n, count = self._info.strata.n, np.size(self.threshold)
+        self._info.require_room_for(count, "thresholds")
         every = [fit.in_strata(slice(None)) for fit in self._fits.values()]
         fits = [fit._replace(cells=fit.cells.flatten()) for fit in every]
         cells = fits[0].cells

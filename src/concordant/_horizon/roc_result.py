@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input import listing, on_one_axis, show_time, time_points
-from .._results import Basis, Estimate, Method, Number, Result, Table, counted, read_only
+from .._results import Estimate, Method, Number, Result, SampleInfo, Table, counted, read_only
 from .._results.digits import show_number
 from .._types import Array, Floats, Label, Value
 from .roc_points import MEASURES, OperatingPoint, PointErrors, Roles, accuracy, show_threshold
@@ -86,7 +86,7 @@ class RocCurve(Number, Result):
     method: str
     n_cases: int
     n_controls: int
-    _basis: Basis
+    _info: SampleInfo
     _levels: Levels
     _at_every_cut: tuple[Floats, Floats]
     _roles: Roles
@@ -114,7 +114,7 @@ class RocCurve(Number, Result):
             specificity,
             ppv,
             npv,
-            _basis=self._basis,
+            _info=self._info,
             _roles=self._roles,
             _cuts=cuts,
             _errors=self._errors,
@@ -163,7 +163,7 @@ class RocCurve(Number, Result):
             method="ipcw",
             n_cases=sizes("n_cases"),
             n_controls=sizes("n_controls"),
-            _basis=auc._basis,
+            _info=auc._info,
             _levels=Levels(thresholds, True, None, are_all=False),
             _at_every_cut=(np.append(1, sensitivity), np.append(0, specificity)),
             _roles=Roles(sizes("effective_cases"), sizes("effective_controls"), share),
@@ -186,7 +186,7 @@ class RocCurve(Number, Result):
         roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
         lines = [
             f"AUC at {show_time(self.at)} ({self.method}): {self.auc}",
-            self._basis.describe(*roles),
+            self._info.describe(*roles),
             f"Youden's best: marker {sign} {show_threshold(best.threshold)}, sensitivity "
             f"{show_number(best.sensitivity, 3)}, specificity {show_number(best.specificity, 3)}",
         ]

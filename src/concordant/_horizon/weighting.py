@@ -76,4 +76,4 @@ def _with_weights_shown(sample: Sample, horizons: Horizons, markers: Markers) ->
         raise sample.explain(fault) from None
     by_row = sample.rows.restore(weights, 0).T
     shown = by_row[:, 0] if len(horizons.at) == 1 else by_row
-    return sample._replace(basis=sample.basis._replace(censoring_weights=shown))
+    return sample._replace(info=sample.info._replace(censoring_weights=shown))

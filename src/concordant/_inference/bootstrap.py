@@ -32,8 +32,8 @@ class Bootstrap(NamedTuple):
     def resamples(self, sample: Sample) -> Iterator[Sample]:
         """Of the clusters, or of the rows if there are none."""
         generator = np.random.default_rng(self.seed)
-        units = sample.basis.n_clusters or sample.basis.n
-        counts = None if sample.basis.n_clusters else sample.rows.counts
+        units = sample.info.n_clusters or sample.info.n
+        counts = None if sample.info.n_clusters else sample.rows.counts
         for _ in tracked(range(self.n_resamples), "bootstrap", self.progress):
             if counts is None:
                 yield sample.resampled(generator.integers(units, size=units, dtype=np.uint32))

@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._results import AnyEstimate, Fit
 from .._results.fit import Covariance
-from .._results.intervals import Scale
+from .._results.intervals import IntervalSpec
 from .._types import Array, Floats
 from .bootstrap import deviations
 from .run import Request
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .._core import _Models
 
 
-def fits_of_models(found: "_Models", request: Request, scale: Scale) -> list[Fit]:
+def fits_of_models(found: "_Models", request: Request, scale: IntervalSpec) -> list[Fit]:
     """From what the core returns for several models."""
     models, overall, strata = found
     strata = strata and (np.moveaxis(strata[0], -3, 0), np.moveaxis(strata[1], -3, 0))

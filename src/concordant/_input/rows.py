@@ -18,7 +18,7 @@ from .tables import column_names, listing, look_up, names_in
 from .values import choice
 
 
-class Beside(NamedTuple):
+class ExtraColumns(NamedTuple):
     """The columns that go with an outcome, under the names that errors show."""
 
     scores: Mapping[str, Column] = {}
@@ -142,7 +142,7 @@ class RowReader:
         self.labels[name] = coded
         self.add(name, coded.codes, coded.missing)
 
-    def add_all(self, given: "Beside") -> None:
+    def add_all(self, given: "ExtraColumns") -> None:
         for name, column in given.labels.items():
             self.add_labels(name, column)
         for name, column in given.scores.items():

@@ -13,7 +13,7 @@ from .events import EventCoding, plain_flags, status_labels
 from .labels import label_columns, label_keys, read_clusters, read_strata
 from .matrices import keyed
 from .numbers import ordered, sampling_weights
-from .rows import Beside, RowReader, Rows, describe_rows
+from .rows import ExtraColumns, RowReader, Rows, describe_rows
 from .times import entries_on_axis, show_time
 
 _EVENT_OPTIONS = {"censor_codes", "event_codes", "cause"}
@@ -47,7 +47,7 @@ class Subjects(NamedTuple):
     """How event codes were read, for the printed result."""
 
 
-def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = False) -> Subjects:
+def read_subjects(call: Call, extra: ExtraColumns, *, allow_signed_times: bool = False) -> Subjects:
     """Reads the outcome and whichever of its options the call has."""
     reader, options, names = RowReader(call), call.options, call.names
     time_name, event_name, weights_name = names["time"], names["event"], names["weights"]
@@ -73,7 +73,7 @@ def read_subjects(call: Call, beside: Beside, *, allow_signed_times: bool = Fals
         of_censoring = strata | label_columns(options["censoring_strata"], "censoring_strata", call)
     for name, column in (strata | clusters | of_censoring).items():
         reader.add_labels(name, column)
-    reader.add_all(beside)
+    reader.add_all(extra)
     rows = reader.rows()
 
     time, entry = ordered(rows.columns[time_name], time_name), None

@@ -11,9 +11,9 @@ from .._errors import NoComparablePairsError, UndefinedError
 from .._input import Call, Rows, choice, on_one_axis, read_numbers, show_time, time_points
 from .._input.matrices import keyed, matrix_columns
 from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_options
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._input.tables import column_names, listing
-from .._results import Basis, Interval, Result, Table, counted, new_cells, read_only
+from .._results import Interval, Result, SampleInfo, Table, counted, new_cells, read_only
 from .._results.curves import step_function
 from .._results.intervals import UNBOUNDED, Method, two_sided_pvalue
 from .._sample import read_sample
@@ -45,7 +45,7 @@ class CoxFit(Result):
     log_likelihood: float
     linear_predictor: Floats
     n_events: int
-    _basis: Basis
+    _info: SampleInfo
     _means: Floats
     _covariates: list[Floats] | None
     """For CPE; None if the fit was weighted."""
@@ -139,7 +139,7 @@ class CoxFit(Result):
         shown["95% CI"] = np.array([f"{low} to {high}" for _, low, high in ratios], object)
         shown["pvalue"] = table["pvalue"]
         details = counted(self.n_events, "event"), f"log-likelihood {self.log_likelihood:.2f}"
-        return f"Cox model: {self._basis.describe(*details)}\n{shown.to_text()}"
+        return f"Cox model: {self._info.describe(*details)}\n{shown.to_text()}"
 
 
 @lists_options
@@ -172,11 +172,11 @@ def cox(
     choice(ties, "ties", ("efron", "breslow"))
     named = matrix_columns(covariates, "covariates")
     given = keyed(named, "covariates")
-    sample, rows = read_sample(call, Beside(numbers=given))
-    if sample.basis.n < 2 or (events := sample.core.count_events()).weight == 0:
+    sample, rows = read_sample(call, ExtraColumns(numbers=given))
+    if sample.info.n < 2 or (events := sample.core.count_events()).weight == 0:
         raise NoComparablePairsError("a Cox model needs at least two rows and one event")
     columns = [Covariate.read(rows, key) for key in given]
-    refuse_too_many(len(columns), sample.basis.n, "covariate")
+    refuse_too_many(len(columns), sample.info.n, "covariate")
 
     weights, is_weighted = _core.relative_weights(sample.core), "weights" in sample.options
     try:
@@ -198,7 +198,7 @@ def cox(
         log_likelihood=fit.log_likelihood,
         linear_predictor=read_only(_predictor(rows, values, means, fit.coef)),
         n_events=events.total,
-        _basis=sample.basis,
+        _info=sample.info,
         _means=means,
         _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
         _counts=rows.copies,

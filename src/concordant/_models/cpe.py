@@ -11,7 +11,7 @@ from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._input.options import CpeOptions, Unpack, lists_options
-from .._results import Basis, Estimate, Fit, new_cells
+from .._results import Estimate, Fit, SampleInfo, new_cells
 from .._results.intervals import PROPORTION
 from .._types import Array, Column, Columns, Floats
 from .cpe_interval import CoefficientNoise
@@ -37,7 +37,7 @@ class CPEResult(Estimate):
     ties: Ties
 
     def __repr__(self) -> str:
-        return f"CPE: {self._headline()}\n{self._basis.describe()}; ties {self.ties}d"
+        return f"CPE: {self._headline()}\n{self._info.describe()}; ties {self.ties}d"
 
 
 def cpe_fit(
@@ -125,7 +125,7 @@ def estimate_cpe(
             pairwise=pairwise,
             threads=threads,
         )
-    return CPEResult(Basis(*sizes), cpe_fit(estimate, std_error, noise), ties)
+    return CPEResult(SampleInfo(*sizes), cpe_fit(estimate, std_error, noise), ties)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

@@ -8,7 +8,7 @@ from .. import _core
 from .._errors import UndefinedError
 from .._input import Call
 from .._input.options import CurveOptions, IncidenceOptions, Unpack, lists_options
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._results.curves import CumulativeIncidence, KaplanMeier, Steps, StepsOfStrata
 from .._sample import Sample, read_sample
 from .._types import Column
@@ -35,11 +35,11 @@ def kaplan_meier(
     call = Call(CurveOptions, options, time, event)
     if reverse and call.options["entry"] is not None:
         raise _reversed_with_entry()
-    sample, _ = read_sample(call, Beside())
+    sample, _ = read_sample(call, ExtraColumns())
     if reverse and "entry" in sample.options:
         raise _reversed_with_entry()
     steps, strata = _curves(sample, "censoring" if reverse else "survival")
-    return KaplanMeier(sample.basis, steps, bool(reverse), _strata=strata)
+    return KaplanMeier(sample.info, steps, bool(reverse), _strata=strata)
 
 
 def _reversed_with_entry() -> ValueError:
@@ -61,17 +61,17 @@ def cumulative_incidence(
         >>> curve([1, 4]).round(3).tolist()
         [0.25, 0.75]
     """
-    sample, _ = read_sample(Call(IncidenceOptions, options, time, event), Beside())
+    sample, _ = read_sample(Call(IncidenceOptions, options, time, event), ExtraColumns())
     steps, strata = _curves(sample, "incidence")
-    return CumulativeIncidence(sample.basis, steps, sample.cause, _strata=strata)
+    return CumulativeIncidence(sample.info, steps, sample.cause, _strata=strata)
 
 
 def _curves(sample: Sample, of: _Kind) -> tuple[Steps, StepsOfStrata | None]:
     """That of all the rows, and those of the strata."""
-    pooled = _steps(sample.without_strata(), of) if sample.basis.n else None
+    pooled = _steps(sample.without_strata(), of) if sample.info.n else None
     if pooled is None or pooled.lack(0):
         raise UndefinedError("a curve needs at least one row, with a weight above zero")
-    return pooled.of(0), None if sample.basis.strata is None else _steps(sample, of)
+    return pooled.of(0), None if sample.info.strata is None else _steps(sample, of)
 
 
 def _steps(sample: Sample, of: _Kind) -> StepsOfStrata:

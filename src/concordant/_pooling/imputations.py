@@ -7,7 +7,7 @@ import numpy as np
 
 from .._results import AnyEstimate, Fit, Interval, Method, Numbers, new_cells
 from .._results.fit import SIZES
-from .._results.intervals import Scale, as_interval, student_limit
+from .._results.intervals import IntervalSpec, as_interval, student_limit
 from .._types import Array, Flags, Floats
 from .links import Link, from_link, link_of, to_link
 
@@ -21,7 +21,7 @@ class Imputations(NamedTuple):
     is_on_link: Flags
     """False where an estimate has no value on that scale, as a C of 1 has no logit."""
 
-    def pooled(self, cells: Array, scale: Scale) -> Fit:
+    def pooled(self, cells: Array, scale: IntervalSpec) -> Fit:
         """Its cells rest on the imputations' mean sizes, so that it can be pooled again."""
         estimate = self._from_link(self._mean(self._values))
         variance = self._mean(self._variances(cells["std_error"])) + self._added
@@ -101,7 +101,7 @@ class Imputations(NamedTuple):
         return np.where(self.is_on_link, from_link(self.link, value), value)
 
 
-def pool_imputations(parts: Sequence[AnyEstimate], cells: Array, scale: Scale) -> Fit:
+def pool_imputations(parts: Sequence[AnyEstimate], cells: Array, scale: IntervalSpec) -> Fit:
     link, used = link_of(scale), np.isfinite(cells["estimate"])
     if all(each._fit.has_errors for each in parts):
         used &= np.isfinite(cells["std_error"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._core import IntervalRule
 from .._results import Numbers
-from .._results.intervals import Scale
+from .._results.intervals import IntervalSpec
 from .._types import Floats
 
 Link = Literal["logit", "log", "log of one minus", "plain"]
@@ -19,7 +19,7 @@ _LINKS: dict[IntervalRule, Link] = {
 }
 
 
-def link_of(scale: Scale) -> Link:
+def link_of(scale: IntervalSpec) -> Link:
     return _LINKS.get(scale.rule, "plain")
 
 

@@ -14,15 +14,15 @@ from .._horizon.roc_result import RocCurve
 from .._input import choice, listing
 from .._results import (
     AnyEstimate,
-    Basis,
     ByStratum,
     Comparison,
     Estimate,
-    Uncertain,
+    EstimateView,
+    SampleInfo,
     counted,
     new_cells,
 )
-from .._results.intervals import Scale
+from .._results.intervals import IntervalSpec
 from .._types import Label, Value
 from .imputations import pool_imputations
 from .links import link_of, to_link
@@ -30,7 +30,7 @@ from .results import Across, Pooled, PooledComparison, PooledEstimates, PooledVa
 from .studies import pool_studies
 
 _KINDS = {
-    Uncertain: "an estimate",
+    EstimateView: "an estimate",
     Comparison: "a comparison",
     Calibration: "a calibration",
     MeasureTable: "a validation",
@@ -170,16 +170,16 @@ def _pool(parts: Mapping[Label, AnyEstimate], across: Across) -> Pooled | Pooled
     else:
         fit, refusals = pool_studies(stacked, scale)
     own: Value = fit.scale.own
-    basis = _basis(parts, own.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
+    info = _info(parts, own.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
     kind = PooledEstimates if fit.cells.ndim else Pooled
-    return kind(basis._replace(at=named._basis.at if named else None), fit, dict(parts), refusals)
+    return kind(info._replace(at=named._info.at if named else None), fit, dict(parts), refusals)
 
 
-def _on_scale(published: AnyEstimate, scale: Scale) -> AnyEstimate:
-    return Estimate._of(published._basis, published._fit._replace(scale=scale))
+def _on_scale(published: AnyEstimate, scale: IntervalSpec) -> AnyEstimate:
+    return Estimate._of(published._info, published._fit._replace(scale=scale))
 
 
-def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> Scale:
+def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> IntervalSpec:
     """That of our own results, or else the one that all the published figures were given."""
     first = next(iter(parts.values())) if named is None else named
     scale = first._fit.scale._replace(name=first._name, own=None)
@@ -205,7 +205,7 @@ def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> 
     return scale
 
 
-def _basis(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across) -> Basis:
+def _info(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across) -> SampleInfo:
     used = {label: each for (label, each), flag in zip(parts.items(), is_used, strict=True) if flag}
     noun = counted(len(used), *(("study", across) if across == "studies" else ("imputation",)))
     notes = [f"pooled across {noun}, by {_RULES[across]}"]
@@ -215,7 +215,7 @@ def _basis(parts: Mapping[Label, Value], is_used: Iterable[bool], across: Across
     n, n_dropped = (
         together([getattr(each, size) for each in used.values()]) for size in ("n", "n_dropped")
     )
-    return Basis(n, n_dropped, notes=tuple(notes))
+    return SampleInfo(n, n_dropped, notes=tuple(notes))
 
 
 def _pool_comparisons(
@@ -230,9 +230,9 @@ def _pool_comparisons(
             _require_estimate(_pool(own, across)) if needs_two else _pool(own, across)
         )
     first = next(iter(estimates.values()))
-    heading = f"{first._statistic}, {first._basis.describe()}"
+    heading = f"{first._statistic}, {first._info.describe()}"
     differences = _PooledDifferences(parts, across)
-    return PooledComparison(first._basis, estimates, None, heading, differences)
+    return PooledComparison(first._info, estimates, None, heading, differences)
 
 
 class _PooledDifferences:
@@ -265,22 +265,22 @@ def _pool_measures(
         for name in titles
     }
     ratio: Value = next(iter(measures["ratio"].estimates.values()))
-    basis, always_left_out = _require_estimate(ratio)._basis, set(ratio.left_out)
+    info, always_left_out = _require_estimate(ratio)._info, set(ratio.left_out)
     for name, title in titles.items():
         pooled: list[Value] = list(measures[name].estimates.values())
         left_out = dict.fromkeys(label for each in pooled for label in each.left_out)
         if lacking := [label for label in left_out if label not in always_left_out]:
-            basis = basis.noting(f"{title} also leaves out {listing(lacking)}")
+            info = info.noting(f"{title} also leaves out {listing(lacking)}")
         refusals = dict.fromkeys(
             f"{title} is not pooled: {text}" for each in pooled for text in each._refusals
         )
-        basis = basis.noting(*refusals)
+        info = info.noting(*refusals)
     has_curves = across == "imputations" and isinstance(first, Validation | Calibration)
     return PooledValidation(
         measures=dict(measures),
         thresholds=first.thresholds if isinstance(first, MeasureTable) else np.empty(0),
         at=first.at,
-        _basis=basis,
+        _info=info,
         _titles=titles,
         _across=across,
         _imputations=list(parts.values()) if has_curves else [],
@@ -291,6 +291,6 @@ def _measures_of(result: MeasureTable | Calibration) -> dict[str, Comparison[Est
     if isinstance(result, MeasureTable):
         return result.measures
     return {
-        name: Comparison(result._basis, {"model": each}, None, "")
+        name: Comparison(result._info, {"model": each}, None, "")
         for name, each in result.estimates.items()
     }

@@ -121,7 +121,7 @@ class Pooled(_Pooled[float], Estimate):
             _, low, high = show_interval(self.estimate, *self.prediction_interval())
             lines.append(f"a new study: {low} to {high} (95% prediction interval)")
             lines.append(f"{self._heterogeneity()}, on the {self._pooling.link} scale")
-        return "\n".join([*lines, self._basis.describe()])
+        return "\n".join([*lines, self._info.describe()])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -131,13 +131,13 @@ class PooledEstimates(Number, _Pooled[Floats]):
     @property
     def at(self) -> Array | None:
         """The horizons, if there are any."""
-        return self._basis.at
+        return self._info.at
 
     def _number(self) -> float | None:
         return self.estimate.item() if self.estimate.size == 1 else None
 
     def __repr__(self) -> str:
-        return f"{self._name}; {self._basis.describe()}\n{self.table()}"
+        return f"{self._name}; {self._info.describe()}\n{self.table()}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -167,7 +167,7 @@ class PooledValidation(MeasureTable):
 
     def __repr__(self) -> str:
         heading = f"Pooled validation at {show_time(self.at)}, with 95% intervals; "
-        lines = [heading + self._basis.describe(), *self._lines()]
+        lines = [heading + self._info.describe(), *self._lines()]
         if self._across == "studies":
             lines += ["", "With 95% prediction intervals for a new study"]
             lines += self._lines(methodcaller("prediction_interval"))

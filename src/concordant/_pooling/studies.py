@@ -13,7 +13,7 @@ from .. import _core
 from .._core import IntervalRule
 from .._results import Fit, Interval, Method, Numbers, new_cells
 from .._results.fit import with_values
-from .._results.intervals import Scale, as_interval, student_limit
+from .._results.intervals import IntervalSpec, as_interval, student_limit
 from .._types import Array, Flags, Floats
 from .links import Link, from_link, link_of, to_link
 from .random_effects import RandomEffects, fit_random_effects
@@ -65,7 +65,7 @@ class Studies(NamedTuple):
         return as_interval(*(from_link(self.link, self.mean + way * half) for way in (-1, 1)))
 
 
-def pool_studies(cells: Array, scale: Scale) -> tuple[Fit, list[str]]:
+def pool_studies(cells: Array, scale: IntervalSpec) -> tuple[Fit, list[str]]:
     """With the reasons for any cell that is refused. `cells` have the studies in front."""
     used, shape = np.isfinite(cells["estimate"] + cells["std_error"]), cells.shape[1:]
     found, refusals = np.full((len(RandomEffects._fields), *shape), np.nan), []
@@ -80,7 +80,7 @@ def pool_studies(cells: Array, scale: Scale) -> tuple[Fit, list[str]]:
     return Fit(pooled, scale=scale._replace(own=studies)), list(dict.fromkeys(refusals))
 
 
-def _refusal(cells: Array, scale: Scale) -> str | None:
+def _refusal(cells: Array, scale: IntervalSpec) -> str | None:
     """No weights can take out a bias that all the studies share."""
     if len(cells) < 2:
         return None
@@ -90,7 +90,7 @@ def _refusal(cells: Array, scale: Scale) -> str | None:
     return _TOO_SMALL_TO_SCALE if is_scaled and len(cells) > cells["events"].mean() else None
 
 
-def _pool(cells: Array, scale: Scale) -> RandomEffects:
+def _pool(cells: Array, scale: IntervalSpec) -> RandomEffects:
     link, has_size = link_of(scale), np.isfinite(cells["events"])
     estimates, dispersions = _estimates_and_dispersions(cells, scale, has_size)
     # Each begins nearly at its own value, as if one of its events had come from the others.
@@ -114,7 +114,7 @@ def _pool(cells: Array, scale: Scale) -> RandomEffects:
     return found
 
 
-def _variance_function(at: Floats, scale: Scale) -> Floats:
+def _variance_function(at: Floats, scale: IntervalSpec) -> Floats:
     """What a study's variance is proportional to, at these true values."""
     if scale.rule == IntervalRule.RANKING:
         return np.asarray((at * (1 - at)) ** 1.5)
@@ -124,7 +124,7 @@ def _variance_function(at: Floats, scale: Scale) -> Floats:
 
 
 def _estimates_and_dispersions(
-    cells: Array, scale: Scale, has_size: Flags
+    cells: Array, scale: IntervalSpec, has_size: Flags
 ) -> tuple[Floats, Floats]:
     """A dispersion is a variance over the variance function. Published figures keep their own."""
     estimates = inside = cells["estimate"]

@@ -5,10 +5,10 @@ from dataclasses import fields, replace
 from typing import TypeAlias, TypeVar
 
 from .._types import Label, Value
-from .basis import Basis
 from .fit import Covariance, Fit
 from .intervals import Method
 from .result import Result, Sized
+from .sample_info import SampleInfo
 from .table import Table, labelled, stacked
 
 _Self = TypeVar("_Self", bound="Collection")
@@ -32,7 +32,7 @@ class Collection(Result):
         def of_stratum(value: Value) -> Value:
             if isinstance(value, Sized):
                 return value._in_stratum(stratum)
-            if isinstance(value, Basis | Covariance):
+            if isinstance(value, SampleInfo | Covariance):
                 return value.in_stratum(stratum)
             if isinstance(value, dict):
                 return {key: of_stratum(each) for key, each in value.items()}

@@ -12,12 +12,12 @@ import numpy as np
 from .._core import IntervalRule
 from .._input import listing
 from .._types import Array, Floats, Label, Value
-from .basis import Basis
 from .collection import Contrasted, Parts
-from .estimate import AnyEstimate, Estimate, Estimates, Reasons, Uncertain
+from .estimate import AnyEstimate, Estimate, Estimates, EstimateView, Reasons
 from .fit import Covariance, Fit, with_values
 from .intervals import Method, Numbers, two_sided_pvalue
 from .plain import Json, read_only
+from .sample_info import SampleInfo
 from .table import aligned
 
 _Estimate = TypeVar("_Estimate", bound=AnyEstimate, covariant=True)
@@ -28,7 +28,7 @@ MOST_SHOWN_DIFFERENCES = 6
 _ROUNDING = 1e-14
 
 
-class Tested(Uncertain[_Numbers]):
+class Tested(EstimateView[_Numbers]):
     """A result that may be a difference, and then has a test of that being 0."""
 
     _derived: ClassVar[tuple[str, ...]] = ("pvalue",)
@@ -77,7 +77,7 @@ class Comparison(Contrasted, Generic[_Estimate]):
         estimates: Each model's own result, by name.
     """
 
-    _basis: Basis
+    _info: SampleInfo
     estimates: dict[Label, _Estimate]
     _covariance: Covariance | None
     _heading: str
@@ -117,10 +117,10 @@ class Comparison(Contrasted, Generic[_Estimate]):
         pair = ..., models.index(first), models.index(second)
         name = f"{first} - {second}: {one._name}"
         fit = _difference(one._fit, self.estimates[second]._fit, self._covariance, pair, name)
-        basis = self._basis.resting_on(fit)
+        info = self._info.resting_on(fit)
         if isinstance(one, Estimates):
-            return Differences(basis, fit, one.at, partial(_same_reasons, one.reasons))
-        return Difference._of(basis, fit)
+            return Differences(info, fit, one.at, partial(_same_reasons, one.reasons))
+        return Difference._of(info, fit)
 
     def _parts(self) -> Parts:
         return (({"model": name}, each) for name, each in self.estimates.items())
@@ -132,8 +132,8 @@ class Comparison(Contrasted, Generic[_Estimate]):
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         own = Contrasted._in_stratum(self, stratum)
         first = next(iter(own.estimates.values()))
-        heading = f"{first._statistic}, {first._basis.describe()}"
-        return replace(own, _basis=first._basis, _heading=heading)
+        heading = f"{first._statistic}, {first._info.describe()}"
+        return replace(own, _info=first._info, _heading=heading)
 
     def _no_model(self, model: Label) -> str:
         return f"there is no model {model!r}; the models are {listing(self.estimates)}"
@@ -188,7 +188,7 @@ def _gaps(one: Array, other: Array, variance: Floats | None) -> Array:
     return cells
 
 
-def _same_reasons(reasons: Reasons, fit: Fit, basis: Basis) -> Reasons:
+def _same_reasons(reasons: Reasons, fit: Fit, info: SampleInfo) -> Reasons:
     return reasons
 
 

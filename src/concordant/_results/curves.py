@@ -9,13 +9,13 @@ import numpy as np
 from .. import _core
 from .._input import choice, on_one_axis, show_time, time_points
 from .._types import Array, Flags, Floats, Value
-from .basis import Basis
 from .digits import show_number
 from .estimate import Estimate
 from .intervals import Interval, Method, Numbers, as_interval, of_risk, on_log_scale
 from .median import Halfway, median_of
 from .plain import read_only
 from .result import Result
+from .sample_info import SampleInfo
 from .strata import one_by_one
 from .table import Table
 
@@ -82,7 +82,7 @@ class StepsOfStrata(NamedTuple):
 class Curve(Result):
     """What `KaplanMeier` and `CumulativeIncidence` share."""
 
-    _basis: Basis
+    _info: SampleInfo
     _steps: Steps
     _strata: StepsOfStrata | None = field(default=None, kw_only=True)
 
@@ -194,7 +194,7 @@ class Curve(Result):
         of_strata = None
         if self.by_stratum is not None:
             of_strata = [self._in_stratum(each)._halfway() for each in range(len(self.by_stratum))]
-        return median_of(self._basis, self._halfway(), of_strata)
+        return median_of(self._info, self._halfway(), of_strata)
 
     def table(
         self, confidence_level: float = 0.95, method: Method = "adjusted", *, at: Value = None
@@ -219,12 +219,12 @@ class Curve(Result):
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         assert self._strata is not None
-        basis = self._basis.in_stratum(stratum)
+        info = self._info.in_stratum(stratum)
         if not (lack := self._strata.lack(stratum)):
-            return replace(self, _basis=basis, _steps=self._strata.of(stratum), _strata=None)
+            return replace(self, _info=info, _steps=self._strata.of(stratum), _strata=None)
         none, unknown = np.zeros(1), np.full(1, np.nan)
         steps = Steps(self.time[:1], none, none, none, unknown, unknown, unknown, 1, None)
-        return replace(self, _basis=basis.noting(lack), _steps=steps, _strata=None)
+        return replace(self, _info=info.noting(lack), _steps=steps, _strata=None)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         return self._table_by_stratum_at(confidence_level, method, None)
@@ -237,7 +237,7 @@ class Curve(Result):
             return Table(found, reason=texts[1 * np.isnan(found["estimate"])])
 
         assert self._strata is not None
-        self._basis.require_room_for(np.size(at), "times")
+        self._info.require_room_for(np.size(at), "times")
         return one_by_one(len(self._strata.parts), table)
 
     def _error_of_log(self, t: Value) -> Numbers:
@@ -245,7 +245,7 @@ class Curve(Result):
 
     def _describe(self, title: str) -> str:
         last = f"{show_number(self._steps.values[-1])} at the last time, {show_time(self.time[-1])}"
-        return f"{title}: {last}\n{self._basis.describe()}"
+        return f"{title}: {last}\n{self._info.describe()}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

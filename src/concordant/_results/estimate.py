@@ -12,13 +12,13 @@ from .. import _core
 from .._errors import TooManyCellsError
 from .._input import choice, show_time
 from .._types import Array, Floats
-from .basis import MOST_CELLS, Basis
 from .digits import show_interval, show_number
 from .fit import Fit, count_events, new_cells
-from .intervals import PROPORTION, RATIO, UNBOUNDED, Interval, Method, Numbers, Scale
+from .intervals import PROPORTION, RATIO, UNBOUNDED, Interval, IntervalSpec, Method, Numbers
 from .plain import Json, plain, read_only
 from .reasons import explain_cells
 from .result import Number, Result
+from .sample_info import MOST_CELLS, SampleInfo
 from .strata import strata_table
 from .table import Table, table_of
 
@@ -30,14 +30,14 @@ Reasons: TypeAlias = tuple[str | None, ...]
 
 PublishedScale = Literal["logit", "log", "plain"]
 _PUBLISHED = {"logit": PROPORTION, "log": RATIO, "plain": UNBOUNDED}
-_WITHOUT_SCALE = Scale(_core.IntervalRule.NORMAL)
+_WITHOUT_SCALE = IntervalSpec(_core.IntervalRule.NORMAL)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Uncertain(Result, Generic[_Numbers]):
+class EstimateView(Result, Generic[_Numbers]):
     """A view of a fit. Nothing is copied or put into words until it is read."""
 
-    _basis: Basis
+    _info: SampleInfo
     _fit: Fit
 
     _derived: ClassVar[tuple[str, ...]] = ("estimate", "std_error", "influence", "replicates")
@@ -88,7 +88,7 @@ class Uncertain(Result, Generic[_Numbers]):
     @property
     def _statistic(self) -> str:
         """What it estimates."""
-        at = self._basis.at
+        at = self._info.at
         return self._name if at is None else f"{self._name} at {', '.join(map(show_time, at))}"
 
     def _events(self) -> Floats:
@@ -109,38 +109,38 @@ class Uncertain(Result, Generic[_Numbers]):
         low, high = self.confidence_interval(confidence_level, method)
         return {"estimate": self.estimate, "std_error": self.std_error, "low": low, "high": high}
 
-    def _changed(self: _Self, basis: Basis, change: Callable[[Fit], Fit]) -> _Self:
+    def _changed(self: _Self, info: SampleInfo, change: Callable[[Fit], Fit]) -> _Self:
         """A copy with another basis, and with each of its fits changed."""
         other = copy.copy(self)
         fields = vars(other)
         fields.pop("by_stratum", None)
         fields |= {name: change(each) for name, each in fields.items() if isinstance(each, Fit)}
-        fields["_basis"] = basis
+        fields["_info"] = info
         return other
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
-        own = self._in_strata(self._basis.in_stratum(stratum), stratum)
+        own = self._in_strata(self._info.in_stratum(stratum), stratum)
         if not np.isnan(own._fit.cells["estimate"]).any():
             return own
         reasons = explain_cells(own._fit.cells, np.array(own.n), self._lack())
-        vars(own)["_basis"] = own._basis.noting(*dict.fromkeys(filter(None, reasons.flat)))
+        vars(own)["_info"] = own._info.noting(*dict.fromkeys(filter(None, reasons.flat)))
         return own
 
-    def _in_strata(self: _Self, basis: Basis, strata: int | slice) -> _Self:
+    def _in_strata(self: _Self, info: SampleInfo, strata: int | slice) -> _Self:
         if self._fit.strata is None:
             raise TooManyCellsError(
                 f"a table by stratum takes at most {MOST_CELLS:,} cells, and this one would have "
                 "more: ask for fewer strata, periods, groups, columns or models at a time"
             )
-        return self._changed(basis, lambda fit: fit.in_strata(strata))
+        return self._changed(info, lambda fit: fit.in_strata(strata))
 
     def _lack(self) -> str:
         """Why a stratum has no estimate, if its cell does not tell."""
         return "no comparable pair" if self._fit.scale.of_pairs else "no finite estimate"
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        assert self._basis.strata is not None
-        every, n = self._in_strata(self._basis, slice(None)), self._basis.strata.n
+        assert self._info.strata is not None
+        every, n = self._in_strata(self._info, slice(None)), self._info.strata.n
         cells = every._fit.cells
         reasons = explain_cells(cells, n.reshape(-1, *[1] * (cells.ndim - 1)), self._lack())
         columns = self._keys() | every._columns(confidence_level, method) | every._stratum_columns()
@@ -151,12 +151,12 @@ class Uncertain(Result, Generic[_Numbers]):
         return {}
 
 
-AnyEstimate: TypeAlias = Uncertain[Numbers]
+AnyEstimate: TypeAlias = EstimateView[Numbers]
 """For code that serves for one number and for arrays alike."""
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Estimate(Number, Uncertain[float]):
+class Estimate(Number, EstimateView[float]):
     """A number and its uncertainty. It formats, rounds and compares as that number.
 
     Build one for a published figure, as `Estimate(0.71, 0.02, scale="logit")`, to pass to `pool`.
@@ -181,12 +181,12 @@ class Estimate(Number, Uncertain[float]):
             raise ValueError(f"std_error must not be negative; got {std_error!r}")
         cells = new_cells(estimate, np.nan if std_error is None else std_error)
         fit = Fit(cells, has_errors=std_error is not None, scale=kind, for_errors="give it one")
-        super().__init__(Basis(0), fit)
+        super().__init__(SampleInfo(0), fit)
 
     @classmethod
-    def _of(cls: type[_Self], basis: Basis, fit: Fit, at: Array | None = None) -> _Self:
+    def _of(cls: type[_Self], info: SampleInfo, fit: Fit, at: Array | None = None) -> _Self:
         result = object.__new__(cls)
-        vars(result).update(_basis=basis, _fit=fit, _at=at)
+        vars(result).update(_info=info, _fit=fit, _at=at)
         return result
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
@@ -214,7 +214,7 @@ class Estimate(Number, Uncertain[float]):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Estimates(Number, Uncertain[Floats]):
+class Estimates(Number, EstimateView[Floats]):
     """An estimate at each of several horizons, as arrays. Intervals are pointwise. With a single
     horizon it also serves as that number.
 
@@ -223,14 +223,14 @@ class Estimates(Number, Uncertain[Floats]):
     """
 
     at: Array
-    _explain: Callable[[Fit, Basis], Reasons]
+    _explain: Callable[[Fit, SampleInfo], Reasons]
 
     _derived: ClassVar[tuple[str, ...]] = ("reasons",)
 
     @property
     def reasons(self) -> Reasons:
         """For each horizon None, or why its estimate is NaN."""
-        return self._explain(self._fit, self._basis)
+        return self._explain(self._fit, self._info)
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each horizon, with its interval if there are standard errors."""
@@ -242,8 +242,8 @@ class Estimates(Number, Uncertain[Floats]):
     def _keys(self) -> dict[str, Array]:
         return {"at": self.at}
 
-    def _in_strata(self: _Self, basis: Basis, strata: int | slice) -> _Self:
-        own = Uncertain._in_strata(self, basis, strata)
+    def _in_strata(self: _Self, info: SampleInfo, strata: int | slice) -> _Self:
+        own = EstimateView._in_strata(self, info, strata)
         vars(own)["_explain"] = _explain_stratum
         return own
 
@@ -255,6 +255,6 @@ class Estimates(Number, Uncertain[Floats]):
         return "\n".join([repr(table), *dict.fromkeys(filter(None, self.reasons))])
 
 
-def _explain_stratum(fit: Fit, basis: Basis) -> Reasons:
-    reasons = explain_cells(fit.cells, np.array(basis.n), "no finite estimate")
+def _explain_stratum(fit: Fit, info: SampleInfo) -> Reasons:
+    reasons = explain_cells(fit.cells, np.array(info.n), "no finite estimate")
     return tuple(reason or None for reason in reasons)

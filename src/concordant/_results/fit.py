@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from .._input import choice
 from .._types import Array, Floats
-from .intervals import RANKING, Interval, Method, Numbers, Scale, percentile
+from .intervals import RANKING, Interval, IntervalSpec, Method, Numbers, percentile
 from .plain import read_only
 
 Index: TypeAlias = int | slice | tuple[int, int]
@@ -43,7 +43,7 @@ class Fit(NamedTuple):
     by_row: Floats | None = None
     """Cells by rows: each row's influence."""
     has_errors: bool = True
-    scale: Scale = RANKING
+    scale: IntervalSpec = RANKING
     replicates: Floats | None = None
     """Resamples by cells; NaN where one has no estimate."""
     for_errors: str = "leave std_error=True"
@@ -119,7 +119,9 @@ def with_values(cells: Array, estimate: Numbers, std_error: Numbers) -> Array:
     return changed
 
 
-def without_formula(cells: Array, scale: Scale, for_errors: str = "pass n_resamples=") -> Fit:
+def without_formula(
+    cells: Array, scale: IntervalSpec, for_errors: str = "pass n_resamples="
+) -> Fit:
     """For a statistic whose standard error only a bootstrap gives."""
     return Fit(cells, has_errors=False, scale=scale, for_errors=for_errors)
 

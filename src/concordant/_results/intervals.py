@@ -52,7 +52,7 @@ class OwnInterval(Protocol):
     def in_strata(self, strata: int | slice) -> "OwnInterval": ...
 
 
-class Scale(NamedTuple):
+class IntervalSpec(NamedTuple):
     """A kind of statistic: the rule for its interval, and the values it can take."""
 
     rule: IntervalRule
@@ -65,7 +65,7 @@ class Scale(NamedTuple):
     bias: float | None = 0
     """Of a small study with rare events, as a multiple of its variance. None if it is unknown."""
 
-    def of_differences(self, name: str) -> "Scale":
+    def of_differences(self, name: str) -> "IntervalSpec":
         reach = self.most - self.least
         return self._replace(
             rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, own=None, bias=0
@@ -84,15 +84,15 @@ class Scale(NamedTuple):
         return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
 
 
-RANKING = Scale(IntervalRule.RANKING, 0, 1, of_pairs=True)
+RANKING = IntervalSpec(IntervalRule.RANKING, 0, 1, of_pairs=True)
 AREA = RANKING._replace(name="AUC")
-PROPORTION = Scale(IntervalRule.PROPORTION, 0, 1)
+PROPORTION = IntervalSpec(IntervalRule.PROPORTION, 0, 1)
 MEAN_LOSS = PROPORTION._replace(name="Brier score")
-RATIO = Scale(IntervalRule.RATIO, least=0)
+RATIO = IntervalSpec(IntervalRule.RATIO, least=0)
 OBSERVED_OVER_EXPECTED = RATIO._replace(name="Observed / expected")
-SKILL = Scale(IntervalRule.SKILL, most=1, name="Scaled Brier score", bias=None)
-UNBOUNDED = Scale(IntervalRule.UNBOUNDED)
-DISTANCE = Scale(IntervalRule.UNBOUNDED, 0, 1, is_raised_by_noise=True)
+SKILL = IntervalSpec(IntervalRule.SKILL, most=1, name="Scaled Brier score", bias=None)
+UNBOUNDED = IntervalSpec(IntervalRule.UNBOUNDED)
+DISTANCE = IntervalSpec(IntervalRule.UNBOUNDED, 0, 1, is_raised_by_noise=True)
 
 
 def student_limit(confidence_level: float, freedom: Numbers) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 
 from .._input import with_unit
 from .._types import Array, Floats, Value
-from .basis import Basis
 from .estimate import Estimate
 from .fit import Fit, new_cells
 from .intervals import UNBOUNDED, Interval, Method, Numbers, as_interval, normal_limit
+from .sample_info import SampleInfo
 
 _ROUNDING = 1e-9
 _NOT_REACHED = "the curve does not reach a half"
@@ -65,14 +65,14 @@ class Median(Estimate):
         return f"nan (95% CI from {self.confidence_interval().low:.4g})"
 
 
-def median_of(basis: Basis, curve: Halfway, strata: list[Halfway] | None) -> Estimate:
+def median_of(info: SampleInfo, curve: Halfway, strata: list[Halfway] | None) -> Estimate:
     _, unit = with_unit(curve.time)
     name = "Median time" + (f" ({unit})" if unit else "")
     scale = UNBOUNDED._replace(least=0, name=name, own=_MedianInterval([curve], strata))
     cells = _cells([curve]).reshape(())
     if np.isnan(cells["estimate"]):
-        basis = basis.noting(_NOT_REACHED)
-    return Median._of(basis, Fit(cells, None if strata is None else _cells(strata), scale=scale))
+        info = info.noting(_NOT_REACHED)
+    return Median._of(info, Fit(cells, None if strata is None else _cells(strata), scale=scale))
 
 
 def _cells(curves: list[Halfway]) -> Array:

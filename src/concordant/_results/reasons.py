@@ -11,7 +11,7 @@ def explain_cells(cells: Array, n: Array, otherwise: str) -> Array:
     causes: dict[str, Flags] = {"no row is left": n == 0}
     if "is_followed" in fields:
         causes |= {
-            "rows cannot be weighted up to the horizon": cells["is_obstructed"],
+            "rows cannot be weighted up to the horizon": cells["lacks_weights"],
             "no one is followed to the horizon": ~cells["is_followed"],
             "no case by the horizon": cells["n_cases"] == 0,
             "no control at the horizon": cells["n_controls"] == 0,

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import ClassVar, TypeVar, cast
 
 from .._types import Floats
-from .basis import Basis
 from .intervals import Method
 from .plain import Record, read_only
+from .sample_info import SampleInfo
 from .strata import ByStratum, Stratified
 from .table import Table
 
@@ -19,7 +19,7 @@ _Self = TypeVar("_Self", bound="Sized")
 class Sized:
     """What a statistic rests on."""
 
-    _basis: Basis
+    _info: SampleInfo
     _derived: ClassVar[tuple[str, ...]] = (
         "n",
         "n_dropped",
@@ -32,27 +32,27 @@ class Sized:
     @property
     def n(self) -> int:
         """Rows used."""
-        return self._basis.n
+        return self._info.n
 
     @property
     def n_dropped(self) -> int:
         """Rows left out for missing values."""
-        return self._basis.n_dropped
+        return self._info.n_dropped
 
     @property
     def n_clusters(self) -> int | None:
         """None without clusters."""
-        return self._basis.n_clusters
+        return self._info.n_clusters
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What else it rests on, as printed."""
-        return self._basis.notes
+        return self._info.notes
 
     @property
     def n_strata(self) -> int | None:
         """How many strata it rests on, where it rests on most; None without strata."""
-        if (strata := self._basis.strata) is None:
+        if (strata := self._info.strata) is None:
             return None
         return len(strata.labels) if strata.used is None else int(strata.used.max())
 
@@ -61,16 +61,16 @@ class Sized:
         """If requested, each input row's weight for censoring, with a column for each of several
         horizons. It is 0 for a row that is neither a case nor a control, and leaves out `weights`
         and `counts`. `to_dict` does not have it."""
-        found = self._basis.censoring_weights
+        found = self._info.censoring_weights
         return None if found is None else read_only(found.view())
 
     @cached_property
     def by_stratum(self: _Self) -> ByStratum[_Self] | None:
         """With strata, each one's own result."""
-        if self._basis.strata is None:
+        if self._info.strata is None:
             return None
         twin = copy.copy(self)  # Itself would make a cycle.
-        return ByStratum(self._basis.strata, cast(Stratified[_Self], twin))
+        return ByStratum(self._info.strata, cast(Stratified[_Self], twin))
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         raise NotImplementedError

@@ -10,9 +10,9 @@ import numpy as np
 
 from .._input.labels import python_labels, tidy_label
 from .._types import Array, Label, Value
-from .basis import Strata
 from .intervals import Method
 from .plain import Json
+from .sample_info import Strata
 from .table import Table, stacked, table_of
 
 _Result = TypeVar("_Result", covariant=True)

@@ -9,7 +9,7 @@ from .._input.horizon_columns import HorizonColumns, horizon_columns
 from .._input.list_columns import spread_lists
 from .._input.matrices import keyed, model_columns
 from .._input.probabilities import checked_probabilities, is_clean_matrix
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._input.survival_curves import curves_at
 from .._types import Array, Columns, Floats, Label
 from .reading import read_if_clean, read_sample
@@ -69,7 +69,9 @@ def read_score(call: Call, *, allow_signed_times: bool = False) -> tuple[Sample,
     name, column, high_is_risk = call.prediction()
     if (clean := read_if_clean(call, column)) is not None:
         return *clean, high_is_risk
-    sample, rows = read_sample(call, Beside({name: column}), allow_signed_times=allow_signed_times)
+    sample, rows = read_sample(
+        call, ExtraColumns({name: column}), allow_signed_times=allow_signed_times
+    )
     return sample, sortable(rows.columns[name], name), high_is_risk
 
 
@@ -108,7 +110,7 @@ def read_predictions(
         else:
             layouts[key] = _layout(each, key, at, probabilities, for_models)
     columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
-    sample, rows = read_sample(call, Beside(columns))
+    sample, rows = read_sample(call, ExtraColumns(columns))
 
     models: Models = {}
     for label, (key, layout) in zip(named, layouts.items(), strict=True):
@@ -118,7 +120,7 @@ def read_predictions(
             ]
         else:
             models[label] = [read(rows, each, high_is_risk) for each in layout.columns]
-        sample = sample.noting(*(note for note in layout.notes if note not in sample.basis.notes))
+        sample = sample.noting(*(note for note in layout.notes if note not in sample.info.notes))
     if at is not None and "entry" in sample.options:
         scores = [(each.name, each.given) for model in models.values() for each in model]
         refuse_changing_scores(sample, scores, at)

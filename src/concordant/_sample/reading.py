@@ -11,9 +11,9 @@ from .._input.containers import check_row_limit
 from .._input.libraries import library_of
 from .._input.matrices import keyed, matrix_columns
 from .._input.options import Pairing, Scoring
-from .._input.rows import Beside, RowReader
+from .._input.rows import ExtraColumns, RowReader
 from .._input.sources import COLLECT
-from .._results.basis import Basis, Strata
+from .._results.sample_info import SampleInfo, Strata
 from .._types import Array, Column
 from .axis import Axis
 from .censoring import (
@@ -39,11 +39,11 @@ _LEAVE_THE_OUTCOME_AS_IT_IS = {
 
 
 def read_sample(
-    call: Call, beside: Beside, *, allow_signed_times: bool = False
+    call: Call, extra: ExtraColumns, *, allow_signed_times: bool = False
 ) -> tuple[Sample, Rows]:
     """The call's outcome, and the columns beside it."""
     if call.prepared is not None:
-        return call.prepared, _read_beside(call.prepared, call, beside)
+        return call.prepared, _read_extra(call.prepared, call, extra)
     censoring = _OWN_CURVE
     if not _OF_CENSORING.isdisjoint(call.given):
         check_censoring_options(call.options)
@@ -52,9 +52,9 @@ def read_sample(
     if (given := call.options["censoring_covariates"]) is not None:
         covariates = matrix_columns(given, "censoring_covariates")
         named = keyed(covariates, "censoring_covariates")
-        beside = beside._replace(numbers={**beside.numbers, **named})
+        extra = extra._replace(numbers={**extra.numbers, **named})
         censoring = censoring._replace(covariates=tuple(covariates))
-    subjects = read_subjects(call, beside, allow_signed_times=allow_signed_times)
+    subjects = read_subjects(call, extra, allow_signed_times=allow_signed_times)
     return _sample_of(subjects, censoring, call), subjects.rows
 
 
@@ -78,12 +78,12 @@ def read_if_clean(call: Call, score: Column) -> tuple[Sample, Array] | None:
 
 
 @functools.lru_cache(maxsize=64)
-def _describe_clean(n: int, dtype: "np.dtype[np.generic]") -> tuple[Axis, Basis, Rows]:
+def _describe_clean(n: int, dtype: "np.dtype[np.generic]") -> tuple[Axis, SampleInfo, Rows]:
     """Remembered, as making these would be a tenth of a small call."""
-    return Axis(dtype), Basis(n), Rows(n)
+    return Axis(dtype), SampleInfo(n), Rows(n)
 
 
-def _read_beside(prepared: Sample, call: Call, beside: Beside) -> Rows:
+def _read_extra(prepared: Sample, call: Call, extra: ExtraColumns) -> Rows:
     if call.reads_source:
         raise TypeError(
             "data is a query or a stream, whose rows need not come in the order of the prepared "
@@ -92,7 +92,7 @@ def _read_beside(prepared: Sample, call: Call, beside: Beside) -> Rows:
     if isinstance(call.options["data"], CountedRows) and "counts" not in prepared.options:
         raise ValueError("data is a table of counts: prepare the Outcome with it as data= too")
     reader = RowReader(call)
-    reader.add_all(beside)
+    reader.add_all(extra)
     return prepared.rows.with_columns(reader)
 
 
@@ -146,7 +146,7 @@ def _sample_of(subjects: Subjects, censoring: CensoringModel, call: Call) -> Sam
         used = core.rows_by_stratum()
         dropped = np.zeros_like(used) if strata.n_dropped is None else strata.n_dropped
         sizes = Strata(strata.labels, subjects.stratum_keys, used, dropped)
-    basis = Basis(*rows.sizes, n_clusters, subjects.notes + censoring.notes, sizes)
+    info = SampleInfo(*rows.sizes, n_clusters, subjects.notes + censoring.notes, sizes)
     if "counts" in options and "weights" not in options:
-        basis = basis._replace(has_counts_alone=True)
-    return Sample(core, axis, basis, rows, frozenset(options), censoring, subjects.cause)
+        info = info._replace(has_counts_alone=True)
+    return Sample(core, axis, info, rows, frozenset(options), censoring, subjects.cause)

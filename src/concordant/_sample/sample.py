@@ -7,7 +7,7 @@ from .. import _core
 from .._errors import UndefinedError
 from .._input import Rows
 from .._input.labels import python_labels
-from .._results import Basis
+from .._results import SampleInfo
 from .._types import Codes, Flags, Floats, Value
 from .axis import Axis
 from .censoring import CensoringModel, describe_end
@@ -19,7 +19,7 @@ class Sample(NamedTuple):
 
     core: _core.Sample
     axis: Axis
-    basis: Basis
+    info: SampleInfo
     rows: Rows
     options: frozenset[str] = frozenset()
     """The keywords that shape it."""
@@ -27,7 +27,7 @@ class Sample(NamedTuple):
     cause: Value = None
 
     def noting(self, *notes: str) -> "Sample":
-        return self._replace(basis=self.basis.noting(*notes)) if notes else self
+        return self._replace(info=self.info.noting(*notes)) if notes else self
 
     def resampled(self, drawn: Codes) -> "Sample":
         """With each cluster, or each row if there are none, taken as often as it is drawn."""
@@ -46,10 +46,10 @@ class Sample(NamedTuple):
         return self._replace(core=self.core.leaving_out(strata)) if strata.any() else self
 
     def without_strata(self) -> "Sample":
-        if self.basis.strata is None:
+        if self.info.strata is None:
             return self
-        basis, options = self.basis._replace(strata=None), self.options - {"strata"}
-        return self._replace(core=self.core.without_strata(), basis=basis, options=options)
+        info, options = self.info._replace(strata=None), self.options - {"strata"}
+        return self._replace(core=self.core.without_strata(), info=info, options=options)
 
     def with_own_censoring(self) -> "Sample":
         return self._replace(core=self.core.with_curve(None), censoring=CensoringModel())
@@ -93,7 +93,7 @@ class Sample(NamedTuple):
 
     def describe_emptied(self, time: float, stratum: int) -> str:
         return (
-            f"everyone at risk{self.basis.name_stratum(stratum)} has an event at "
+            f"everyone at risk{self.info.name_stratum(stratum)} has an event at "
             f"{self.axis.show(time)}, which sends survival to 0 before other rows enter: end "
             "follow-up before then, or start after it by dropping the rows that have ended and "
             "raising the others' entries"

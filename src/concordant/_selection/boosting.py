@@ -14,7 +14,7 @@ from .._input import Call, Caller, choice
 from .._input.numbers import exactly
 from .._input.options import FollowUp, Pairing, StdError
 from .._input.outcomes import split_signed
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._results import Estimate
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Flags, Foreign, Value, Weighting
@@ -65,7 +65,7 @@ class _BoostingMetric:
             if weights is not None and len(weights):
                 options["weights"] = weights
             sample, _ = read_sample(
-                Call(_MetricOptions, options, time, event, names=_NAMES), Beside()
+                Call(_MetricOptions, options, time, event, names=_NAMES), ExtraColumns()
             )
             known = _Prepared(fields, sample.detached(), direction)
         if dataset is not None:

@@ -8,7 +8,7 @@ from .. import _core
 from .._errors import NoComparablePairsError
 from .._input import Call
 from .._input.options import OracleOptions, Unpack, lists_options
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._panels import NODES, at_nodes, unit_panels
 from .._sample import read_sample
 from .._types import Column, Floats
@@ -36,9 +36,9 @@ def oracle_concordance(
     columns = {"linear_predictor": linear_predictor}
     call = Call(OracleOptions, options, time, event, other_columns=columns)
     name = "linear_predictor"
-    sample, rows = read_sample(call, Beside(numbers={name: linear_predictor}))
+    sample, rows = read_sample(call, ExtraColumns(numbers={name: linear_predictor}))
     scores = np.ascontiguousarray(rows.finite(name))
-    if sample.basis.n < 2 or not sample.core.count_events().total:
+    if sample.info.n < 2 or not sample.core.count_events().total:
         raise NoComparablePairsError("no comparable pairs: the oracle needs two rows and an event")
     counts = rows.counts
     ascending = np.sort(scores)

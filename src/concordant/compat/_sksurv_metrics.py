@@ -19,7 +19,7 @@ from .._input.horizon_columns import horizon_columns
 from .._input.list_columns import spread_lists
 from .._input.options import NoOptions
 from .._input.outcomes import split_outcome
-from .._input.rows import Beside
+from .._input.rows import ExtraColumns
 from .._models.curves import kaplan_meier
 from .._results.curves import KaplanMeier
 from .._sample import Prediction, Sample, read_sample
@@ -91,7 +91,7 @@ def cumulative_dynamic_auc(
     sample, rows, names, at = _read_by_time(survival_test, estimate, times)
     horizons, _ = _outlived(sample, Horizons.of(sample, at, "times"))
     sizes = horizons.sizes(sample)
-    _refuse(horizons.diagnose(sample, sizes).without_pairs(sizes, sample.basis))
+    _refuse(horizons.diagnose(sample, sizes).without_pairs(sizes, sample.info))
     curve = _training_curve(survival_train)
     weighted = _weighted_by(curve, sample, horizons.last[-1:], "pass earlier times")
     alike = horizons._replace(
@@ -159,7 +159,7 @@ def _brier_scores(
     statistic = brier_statistic(horizons, Markers(weighted, {"estimate": model}))
     score = run(weighted, statistic, _WITHOUT_ERRORS)["estimate", "score"]
     pointwise = score.pick(slice(len(at)))
-    _refuse(horizons.diagnose(sample, pointwise).unfollowed(pointwise, sample.basis))
+    _refuse(horizons.diagnose(sample, pointwise).unfollowed(pointwise, sample.info))
     return at, score.cells["estimate"].copy()
 
 
@@ -191,7 +191,7 @@ def _read_by_time(
 
 
 def _training_curve(survival_train: Frame) -> KaplanMeier:
-    sample, _ = read_sample(_outcome(survival_train, "survival_train"), Beside())
+    sample, _ = read_sample(_outcome(survival_train, "survival_train"), ExtraColumns())
     return kaplan_meier(Caller((), prepared=sample), reverse=True)
 
 
@@ -201,7 +201,7 @@ def _outcome(y: Frame, name: str) -> Call:
 
 
 def _read(call: Call, scores: dict[str, Column]) -> tuple[Sample, Rows]:
-    sample, rows = read_sample(call, Beside(scores), allow_signed_times=True)
+    sample, rows = read_sample(call, ExtraColumns(scores), allow_signed_times=True)
     if not rows.n:
         raise _no_pairs(str(no_pairs_error(0, 0)))
     return sample, rows

@@ -73,7 +73,7 @@ def concordance(
     )
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
-    n, n_events = survey.basis.n, survey.count(survey.rereader.events)
+    n, n_events = survey.info.n, survey.count(survey.rereader.events)
     if n < 2 or not n_events:
         raise no_pairs_error(n, n_events)
     if pairs.tau is not None:
@@ -92,7 +92,7 @@ def concordance(
         assert cells is not None
         raise _sample(survey, cells).explain(fault) from None
     fit = Fit(
-        overall, None if survey.basis.strata is None else by_stratum, has_errors=bool(std_error)
+        overall, None if survey.info.strata is None else by_stratum, has_errors=bool(std_error)
     )
     fit.cells["n_events"] = n_events
     if not fit.cells["estimate"] >= 0:
@@ -102,7 +102,7 @@ def concordance(
         fit = with_whole_counts(fit, sums, high_is_risk)
     sample = _sample(survey, bands.cells)
     return ConcordanceResult(
-        pairs.basis(sample, table).resting_on(fit), fit, pairs, sample.cause, None
+        pairs.info(sample, table).resting_on(fit), fit, pairs, sample.cause, None
     )
 
 
@@ -118,7 +118,7 @@ def _cells_for_few_times(survey: Survey, weighting: Weighting) -> Cells | None:
     cuts, what = survey.times(rereader.events + rereader.competing), "event times"
     if has_entry and weighting == "uno":
         cuts, what = survey.union([survey.times(survey.statuses), survey.entries()]), "times"
-    has_strata, has_competing = survey.basis.strata is not None, bool(rereader.competing)
+    has_strata, has_competing = survey.info.strata is not None, bool(rereader.competing)
     if cuts is not None and len(cuts) * survey.stratum_count <= MOST_CELLS:
         return Cells(cuts, survey.stratum_count, has_entry, has_competing, _weight_exponent(survey))
     if has_strata or has_entry or has_competing or weighting != "harrell":
@@ -165,7 +165,7 @@ def _sample(survey: Survey, cells: Cells) -> Sample:
     """It has none of the rows, but can speak of them."""
     (axis, (cuts,)), cause = Axis.shared_by(cells.cuts), survey.rereader.reader.coding.cause
     return Sample(
-        _core.Sample(cuts[:0], np.empty(0, bool)), axis, survey.basis, Rows(0), cause=cause
+        _core.Sample(cuts[:0], np.empty(0, bool)), axis, survey.info, Rows(0), cause=cause
     )
 
 

@@ -38,9 +38,9 @@ def cpe(
     reader = Reader.of(NO_CALL, linear_predictor=linear_predictor)
     frame = reader.select(data)
     survey = Survey.of(frame, reader, nan_policy)
-    n = survey.basis.n
+    n = survey.info.n
     sums = _sum_over_pairs(frame, survey.rereader, survey.ranges(_NAME)) if n else (0.0, 0.0)
-    return CPEResult(survey.basis, cpe_fit(mean_over_pairs(*sums, n, ties)), ties)
+    return CPEResult(survey.info, cpe_fit(mean_over_pairs(*sums, n, ties)), ties)
 
 
 def _sum_over_pairs(frame: Frame, rereader: Rereader, ranges: Ranges) -> tuple[float, float]:

@@ -13,8 +13,8 @@ from .._input.labels import python_labels, read_strata
 from .._input.numbers import exceeds_floats, refuse_overflow
 from .._input.rows import describe_count, missing_error
 from .._input.subjects import refuse_own_sign, refuse_signed_times
-from .._results import Basis
-from .._results.basis import Strata
+from .._results import SampleInfo
+from .._results.sample_info import Strata
 from .._types import Array, Codes, Flags, Floats, Frame, Label, NanPolicy
 from ._ranges import MAX_RANGES, Ranges
 from ._reader import Partition, Reader
@@ -61,7 +61,7 @@ class Rereader(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
-    basis: Basis
+    info: SampleInfo
     rereader: Rereader
     statuses: list[Label]
     _partitions: list[Summary]
@@ -104,7 +104,7 @@ class Survey:
         rereader = Rereader(reader, fingerprints, types, events, competing, codes)
         for partition in filled:
             _recode_sampled_strata(partition, rereader)
-        survey = cls(Basis(n, n_given - n, None, notes, strata), rereader, statuses, filled)
+        survey = cls(SampleInfo(n, n_given - n, None, notes, strata), rereader, statuses, filled)
         for name in types.keys() & {"risk", "survival"}:
             refuse_overflow(survey.extremes(name)[1::2], name)
         if "time" in types:
@@ -113,7 +113,7 @@ class Survey:
 
     @property
     def stratum_count(self) -> int:
-        return 1 if self.basis.strata is None else len(self.basis.strata.labels)
+        return 1 if self.info.strata is None else len(self.info.strata.labels)
 
     def count(self, statuses: list[Label]) -> int:
         return sum(each.rows for each in self._of(statuses))
@@ -149,7 +149,7 @@ class Survey:
 
     def ranges(self, name: str) -> Ranges:
         """About as many as there are partitions, so that a range is as easy to hold as one."""
-        needed = -(-self.basis.n // _MAX_ROWS_PER_RANGE)
+        needed = -(-self.info.n // _MAX_ROWS_PER_RANGE)
         count = min(max(len(self._partitions), needed), MAX_RANGES)
         values, weights = self.sample(name, self.statuses)
         return Ranges.of(sortable(values, name), weights, count)

@@ -99,14 +99,14 @@ def tabulate(
         raise ValueError('the columns must differ, and none be called "count": copy or rename one')
     # Each stratum may have its own range of scores, which then needs its own cuts.
     survey = Survey.of(frame, reader, nan_policy, 4 * SAMPLED if reader.strata else SAMPLED)
-    if not survey.basis.n:
+    if not survey.info.n:
         raise ValueError("data has no complete row")
     keys = _Keys.of(survey, name)
     (counted,) = compute(summed(in_batches(on_partitions(frame, keys.of_rows), _tally), _merge))
 
     scores, columns = typical_scores(keys.levels[name], counted.by_bin), keys.columns(counted.keys)
     levels = keys.levels | {name: scores}
-    sizes = survey.basis.strata
+    sizes = survey.info.strata
     labels = [] if sizes is None else list(key_columns(sizes, set()).values())
     table = CountTable()
     for argument, column in reader.columns.items():
@@ -114,7 +114,7 @@ def tabulate(
             table[column] = labels[reader.strata.index(argument)].take(columns["strata"])
         else:
             table[column] = levels[argument].take(columns[argument])
-    table["count"], table.n_dropped = counted.counts, survey.basis.n_dropped
+    table["count"], table.n_dropped = counted.counts, survey.info.n_dropped
     table._mixed_scores = scores[counted.by_bin[:, 1] != 0]
     outcome = {"time": time, "event": event, "entry": entry, "strata": strata, **codes}
     table._arguments = outcome | {"risk": score, "std_error": False}

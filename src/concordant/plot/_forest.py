@@ -8,7 +8,7 @@ import numpy as np
 from .._input.tables import column_names
 from .._models.cox import CoxFit
 from .._pooling import Pooled, PooledEstimates
-from .._results import AnyEstimate, ByStratum, Comparison, Estimate, Table, Uncertain
+from .._results import AnyEstimate, ByStratum, Comparison, Estimate, EstimateView, Table
 from .._results.digits import decimals, describe_interval
 from .._results.fit import EVENT_COUNTS, count_events
 from .._results.intervals import RATIO
@@ -86,7 +86,7 @@ def _read(given: Foreign) -> _Rows:
             del parts[key]
         shown = {name: each for name, each in parts.items() if name not in EVENT_COUNTS}
         return _of_statistic(Table(shown, **_sizes(given)), given, "pooled")
-    if isinstance(given, ByStratum) and isinstance(whole := given._overall, Uncertain):
+    if isinstance(given, ByStratum) and isinstance(whole := given._overall, EstimateView):
         own = given.table()
         if np.size(whole.estimate) > 1:
             return _of_statistic(own, whole)
@@ -101,7 +101,7 @@ def _read(given: Foreign) -> _Rows:
     table = Table({str(name): np.asarray(table[name]) for name in names})
     whole = given._overall if isinstance(given, ByStratum) else given
     whole = next(iter(whole.estimates.values())) if isinstance(whole, Comparison) else whole
-    return _of_statistic(table, whole) if isinstance(whole, Uncertain) else _Rows(table)
+    return _of_statistic(table, whole) if isinstance(whole, EstimateView) else _Rows(table)
 
 
 def _of_statistic(table: Table, result: AnyEstimate, last_row: str | None = None) -> _Rows:

@@ -93,8 +93,8 @@ def _draw_histogram(
     shares, edges = result._histogram
     tops, colour = base + shares * (height / (shares.max() or 1)), line.get_color()
     ax.stairs(tops, edges, baseline=base, fill=True, color=colour, alpha=0.5, linewidth=0)
-    beside = {"transform": ax.get_yaxis_transform(), "clip_on": False, "marker": line.own_marker}
-    ax.scatter(-0.02, base + height / 2, 16, color=colour, **beside)
+    extra = {"transform": ax.get_yaxis_transform(), "clip_on": False, "marker": line.own_marker}
+    ax.scatter(-0.02, base + height / 2, 16, color=colour, **extra)
 
 
 def net_benefit(

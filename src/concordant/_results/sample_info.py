@@ -23,7 +23,7 @@ class Strata(NamedTuple):
     """For each of a result's cells, how many it rests on."""
 
 
-class Basis(NamedTuple):
+class SampleInfo(NamedTuple):
     n: int
     n_dropped: int = 0
     n_clusters: int | None = None
@@ -39,10 +39,10 @@ class Basis(NamedTuple):
     def has_several_strata(self) -> bool:
         return self.strata is not None and len(self.strata.labels) > 1
 
-    def noting(self, *notes: str) -> "Basis":
+    def noting(self, *notes: str) -> "SampleInfo":
         return self._replace(notes=self.notes + notes) if notes else self
 
-    def resting_on(self, fit: Fit) -> "Basis":
+    def resting_on(self, fit: Fit) -> "SampleInfo":
         if self.strata is None or fit.strata is None:
             return self
         return self._replace(strata=self.strata._replace(used=fit.count_strata()))
@@ -58,10 +58,10 @@ class Basis(NamedTuple):
                 f"{len(self.strata.labels):,} by {cells:,}: ask for fewer of either at a time"
             )
 
-    def in_stratum(self, stratum: int) -> "Basis":
+    def in_stratum(self, stratum: int) -> "SampleInfo":
         assert self.strata is not None
         n, n_dropped = int(self.strata.n[stratum]), int(self.strata.n_dropped[stratum])
-        return Basis(n, n_dropped, at=self.at, has_counts_alone=self.has_counts_alone)
+        return SampleInfo(n, n_dropped, at=self.at, has_counts_alone=self.has_counts_alone)
 
     def name_stratum(self, stratum: int) -> str:
         """For messages: where something happened, if there are strata."""
