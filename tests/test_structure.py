@@ -66,6 +66,20 @@ def test_imports_run_one_way():
     graphlib.TopologicalSorter(graph).prepare()
 
 
+def test_includes_run_one_way():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    rows = page[page.index("| In `cpp`") :].split("\n\n")[0].splitlines()[2:]
+    names = (re.findall(r"`(\w+)`", row.split("|")[1]) for row in rows)
+    depth = {name: level for level, of_row in enumerate(names) for name in of_row}
+    uses = {
+        (path.relative_to(ROOT / "cpp").parts[0].split(".")[0], other)
+        for path in (ROOT / "cpp").rglob("*.?pp")
+        for other in re.findall(r'#include "(\w+)', path.read_text("utf-8"))
+    }
+    assert {folder for folder, _ in uses} == set(depth)
+    assert [(one, other) for one, other in uses if one != other and depth[other] <= depth[one]] == []
+
+
 def test_only_the_bindings_know_python():
     files = [
         path for path in (ROOT / "cpp").rglob("*.?pp") if "pybind11" in path.read_text("utf-8")

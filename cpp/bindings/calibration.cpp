@@ -1,3 +1,4 @@
+// Calibration and net benefit.
 #include "calibration/calibration.hpp"
 
 #include <cstring>

@@ -1,3 +1,4 @@
+// Harrell's C and its relatives, for one model or several.
 #include "concordance/concordance.hpp"
 
 #include "bindings/fits.hpp"

@@ -1,3 +1,4 @@
+// Gonen and Heller's concordance probability.
 #include "models/cpe.hpp"
 
 #include <algorithm>

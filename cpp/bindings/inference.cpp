@@ -1,3 +1,4 @@
+// Intervals, p-values and covariances.
 #include "bindings/fits.hpp"
 #include "inference/covariance.hpp"
 #include "inference/gamma.hpp"

@@ -1,3 +1,4 @@
+// The compiled module, and the switches that its tests use.
 #include "base/cpu.hpp"
 #include "bindings/arrays.hpp"
 #include "routes.hpp"

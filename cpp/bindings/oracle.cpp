@@ -1,3 +1,4 @@
+// The sums behind the oracle's C.
 #include "bindings/sample.hpp"
 #include "models/oracle_breslow.hpp"
 #include "models/oracle_panel_sums.hpp"

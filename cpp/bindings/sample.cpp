@@ -1,3 +1,4 @@
+// The sample, as Python makes, derives and pickles it.
 #include "bindings/sample.hpp"
 
 #include "pairs/events.hpp"

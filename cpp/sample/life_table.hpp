@@ -31,4 +31,6 @@ class LifeTable : public Cohort {
   TableTimeline view_;
 };
 
+static_assert(!std::is_convertible_v<TableTimeline, SortedSample>, "a cell must not pass for a row");
+
 }  // namespace concordant
