@@ -77,7 +77,9 @@ def test_includes_run_one_way():
         for other in re.findall(r'#include "(\w+)', path.read_text("utf-8"))
     }
     assert {folder for folder, _ in uses} == set(depth)
-    assert [(one, other) for one, other in uses if one != other and depth[other] <= depth[one]] == []
+    assert [
+        (one, other) for one, other in uses if one != other and depth[other] <= depth[one]
+    ] == []
 
 
 def test_only_the_bindings_know_python():

@@ -49,14 +49,12 @@ class Horizons(NamedTuple):
         groups = _core.ScoreGroups(sample.core, self._replace(groups=()).for_core, list(markers))
         return self._replace(groups=(groups,))
 
-    def pick(self, some: slice) -> "Horizons":
-        inverse = None if self.inverse is None else self.inverse[some]
-        return Horizons(
-            self.at[some], self.name, self.first[some], self.last[some], inverse, self.groups[some]
-        )
-
     def only(self, index: int) -> "Horizons":
-        return self.pick(slice(index, index + 1))
+        one = slice(index, index + 1)
+        inverse = None if self.inverse is None else self.inverse[one]
+        return Horizons(
+            self.at[one], self.name, self.first[one], self.last[one], inverse, self.groups[one]
+        )
 
     def sizes(self, sample: Sample) -> Fit:
         """Cells that count the cases and controls, and have no estimate."""

@@ -1,4 +1,4 @@
-"""Runs statistics: with their errors, a bootstrap, or several models side by side."""
+"""Runs statistics: with their errors or a bootstrap, and finds the covariance of models."""
 
 from .bootstrap import Bootstrap
 from .paired import covariance_of, fits_of_models

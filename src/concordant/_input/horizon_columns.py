@@ -22,6 +22,8 @@ class HorizonColumns(NamedTuple):
     columns: dict[str, Column]
     """Under the names that errors show."""
     notes: tuple[str, ...] = ()
+    in_place: Array | None = None
+    """A matrix that needs no reading. `columns` then has just its first, for its length."""
 
 
 def horizon_columns(

@@ -85,7 +85,6 @@ def read_predictions(
     """Several models by name; or one, if `for_models` names the function that takes several."""
     name, given, high_is_risk = call.prediction()
     read = Prediction.of_probabilities if probabilities else Prediction.of_scores
-    has_grid = call.options["grid"] is not None
     may_be_one_column = for_models and (not probabilities or (at is not None and len(at) == 1))
     if may_be_one_column and (clean := read_if_clean(call, given)):
         sample, column = clean
@@ -93,31 +92,18 @@ def read_predictions(
 
     named: dict[Label, Columns] = {THE_MODEL: given} if for_models else model_columns(given, name)
     arguments = {name: given} if for_models else keyed(named, name)
-    if at is not None:
-        data = call.options["data"]
-        arguments = {key: spread_lists(each, key, data) for key, each in arguments.items()}
-    in_place = {
-        key: each
+    layouts = {
+        key: _layout(each, key, at, call, probabilities, for_models)
         for key, each in arguments.items()
-        if probabilities and at is not None and not has_grid and is_clean_matrix(each, len(at))
     }
-    layouts = {}
-    for key, each in arguments.items():
-        if key in in_place:
-            layouts[key] = HorizonColumns({key: each[:, 0]})
-        elif has_grid and at is not None:
-            layouts[key] = curves_at(each, key, at, call, for_models)
-        else:
-            layouts[key] = _layout(each, key, at, probabilities, for_models)
     columns = {key: column for each in layouts.values() for key, column in each.columns.items()}
     sample, rows = read_sample(call, ExtraColumns(columns))
 
     models: Models = {}
     for label, (key, layout) in zip(named, layouts.items(), strict=True):
-        if key in in_place:
-            models[label] = [
-                Prediction(c, high_is_risk, key, c) for c in rows.keep(in_place[key]).T
-            ]
+        if layout.in_place is not None:
+            kept = rows.keep(layout.in_place).T
+            models[label] = [Prediction(each, high_is_risk, key, each) for each in kept]
         else:
             models[label] = [read(rows, each, high_is_risk) for each in layout.columns]
         sample = sample.noting(*(note for note in layout.notes if note not in sample.info.notes))
@@ -128,10 +114,20 @@ def read_predictions(
 
 
 def _layout(
-    given: Columns, name: str, at: Array | None, probabilities: bool, for_models: str | None
+    given: Columns,
+    name: str,
+    at: Array | None,
+    call: Call,
+    probabilities: bool,
+    for_models: str | None,
 ) -> HorizonColumns:
     if at is None:
         return HorizonColumns({name: given})
+    given = spread_lists(given, name, call.options["data"])
+    if call.options["grid"] is not None:
+        return curves_at(given, name, at, call, for_models)
+    if probabilities and is_clean_matrix(given, len(at)):
+        return HorizonColumns({name: given[:, 0]}, in_place=given)
     found = horizon_columns(given, name, at, for_models)
     if probabilities and len(found.columns) != len(at):
         raise ValueError(
