@@ -184,7 +184,7 @@ def _read_by_time(
     at = np.unique(asked)
     if not at.size:
         raise ValueError("times must hold at least one time")
-    columns, _ = horizon_columns(spread_lists(estimate, "estimate", None), "estimate", asked)
+    columns = horizon_columns(spread_lists(estimate, "estimate", None), "estimate", asked).columns
     if len(columns) > 1 and not np.array_equal(asked, at):
         raise ValueError("estimate has several columns, so times must increase, one for each")
     return *_read(_outcome(survival_test, "survival_test"), columns), list(columns), at
