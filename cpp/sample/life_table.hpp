@@ -31,6 +31,7 @@ class LifeTable : public Cohort {
   TableTimeline view_;
 };
 
-static_assert(!std::is_convertible_v<TableTimeline, SortedSample>, "a cell must not pass for a row");
+static_assert(!std::is_convertible_v<TableTimeline, SortedSample>,
+              "a cell must not pass for a row");
 
 }  // namespace concordant
