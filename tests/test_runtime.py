@@ -71,12 +71,12 @@ def test_default_thread_count(monkeypatch):
 def test_the_core_checks_what_could_corrupt_memory():
     sample, plain = _core.Sample(np.ones(3), np.ones(3, bool)), ("harrell", None)
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.concordance(sample, plain, np.ones(2), True, (False,) * 4, None)
+        _core.concordance(sample, plain, np.ones(2), True, (False,) * 5)
     with pytest.raises(TypeError, match="contiguous"):
-        _core.concordance(sample, plain, np.ones(6)[::2], True, (False,) * 4, None)
+        _core.concordance(sample, plain, np.ones(6)[::2], True, (False,) * 5)
     marker = _core.SortedMarker(_core.Sample(np.ones(4), np.ones(4, bool)), np.ones(4), True)
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.auc(sample, (np.ones(1), np.ones(1), None, ()), marker, (False,) * 4)
+        _core.auc(sample, (np.ones(1), np.ones(1), None, ()), marker, (False,) * 5)
 
 
 @pytest.mark.main_build_only
