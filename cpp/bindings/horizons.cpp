@@ -73,8 +73,7 @@ std::shared_ptr<CensoringGroups> score_groups(
   for (const auto& each : markers) require_same_rows(sample, *each);
   require(!markers.empty() && !sample.has_entry(), "groups need a marker, and take no entry");
   const HorizonTimes times = horizon_times(sample, horizon);
-  return std::make_shared<CensoringGroups>(sample.run(
-      [&](Workers& w) { return group_by_score(AtHorizons(sample, times, w), markers, w); }));
+  return sample.run([&](Workers& w) { return group_by_score(sample, times, markers, w); });
 }
 
 // At the first horizon, by row.

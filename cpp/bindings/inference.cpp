@@ -92,9 +92,7 @@ void bind_inference(py::module_& m) {
   m.def("intervals", &intervals);
   m.def("adjusted_errors", &adjusted_errors);
   m.def("covariance", &covariance, "influences"_a, "threads"_a);
-  m.def("wilson_low", py::vectorize([](double share, double trials, double normal_limit) {
-          return wilson(share, trials, trials, normal_limit).low;
-        }));
+  m.def("wilson_low", py::vectorize(wilson_low));
   m.def("student_two_tails", py::vectorize(student_two_tails), "t"_a, "freedom"_a);
   m.def("student_limit", py::vectorize(student_limit), "tails"_a, "freedom"_a, "normal"_a);
 

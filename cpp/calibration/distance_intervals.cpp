@@ -174,8 +174,8 @@ std::array<Interval, kDistances> distance_intervals(const CurveRecord& curve,
   const auto set_points = [&](const auto& distance) {
     for (std::size_t k = 0; k < kMostPoints; ++k) {
       const RiskGroup point = curve.points[k];
-      departures.set_point(k, distance(point, wilson(point.observed, point.trials, point.trials,
-                                                     confidence.normal)));
+      departures.set_point(
+          k, distance(point, wilson(point.observed, point.trials, confidence.normal)));
     }
   };
   const auto stretching = [&](Sizes& sizes, bool upwards) {

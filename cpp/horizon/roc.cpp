@@ -73,12 +73,14 @@ SortedMarker::SortedMarker(const SortedSample& sample, const StridedColumn& mark
   }
 }
 
-CensoringGroups group_by_score(const AtHorizons& at,
-                               std::span<const std::shared_ptr<SortedMarker>> markers,
-                               Workers& workers) {
+std::shared_ptr<CensoringGroups> group_by_score(
+    const Sample& sample, const HorizonTimes& times,
+    std::span<const std::shared_ptr<SortedMarker>> markers, Workers& workers) {
   std::vector<ScoreOrder> models;
   for (const auto& each : markers) models.push_back({each->positions.data(), each->values.data()});
-  return group_by_score(at.sample, models, at.horizons.reached, workers);
+  const AtHorizons at(sample, times, workers);
+  return std::make_shared<CensoringGroups>(
+      group_by_score(at.sample, models, at.horizons.reached, workers));
 }
 
 bool Markers::change_with_horizon() const {
@@ -112,9 +114,7 @@ void estimate_aucs(const Sample& sample, const HorizonTimes& times, const Marker
   for (std::size_t h = 0; h < times.first.size(); ++h) {
     const auto sorted = markers.at(h, workers);
     HorizonTimes one = times.only(h);
-    if (needs_groups)
-      one.groups = {std::make_shared<CensoringGroups>(
-          group_by_score(AtHorizons(sample, one, workers), sorted, workers))};
+    if (needs_groups) one.groups = {group_by_score(sample, one, sorted, workers)};
     for (std::size_t m = 0; m < sorted.size(); ++m)
       estimate_auc(sample, one, *sorted[m], pairing[m].only(h, sample.rows()), workers);
     pairing.pair(h, workers);

@@ -28,9 +28,9 @@ struct SortedMarker {
 };
 
 // At the only horizon. The markers are sorted within strata.
-CensoringGroups group_by_score(const AtHorizons& at,
-                               std::span<const std::shared_ptr<SortedMarker>> markers,
-                               Workers& workers);
+std::shared_ptr<CensoringGroups> group_by_score(
+    const Sample& sample, const HorizonTimes& times,
+    std::span<const std::shared_ptr<SortedMarker>> markers, Workers& workers);
 
 // Several models' scores, sorted within strata. A model with one score for all horizons is sorted
 // once, for all of those and for all resamples. The others are sorted when they are asked for.

@@ -44,6 +44,8 @@ Interval on_log_scale(double ratio, double half) {
   return {ratio / factor, ratio * factor};
 }
 
+}  // namespace
+
 double wilson_low(double share, double trials, double z) {
   if (std::isinf(trials)) return share;
   const double seen = share * trials;
@@ -51,11 +53,8 @@ double wilson_low(double share, double trials, double z) {
   return (seen + z * z / 2 - z * std::sqrt(seen * (1 - share) + z * z / 4)) / (trials + z * z);
 }
 
-}  // namespace
-
-Interval wilson(double share, double trials_below, double trials_above, double normal_limit) {
-  return {wilson_low(share, trials_below, normal_limit),
-          1 - wilson_low(1 - share, trials_above, normal_limit)};
+Interval wilson(double share, double trials, double z) {
+  return {wilson_low(share, trials, z), 1 - wilson_low(1 - share, trials, z)};
 }
 
 AdjustedError adjusted_error(const Cell& cell, IntervalRule rule) {
@@ -82,7 +81,7 @@ double Intervals::student(double freedom) {
 Interval Intervals::on_logit_scale(const Cell& cell, double half) const {
   const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
   if (bernoulli < kRounding || half == 0) {
-    const double unseen = wilson(0, 0, units(cell.size), normal_).high;
+    const double unseen = wilson(0, units(cell.size), normal_).high;
     return {share * (1 - unseen), share + (1 - share) * unseen};
   }
   const double odds_ratio = std::exp(half / bernoulli);
@@ -93,7 +92,7 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
   const auto [estimate, std_error, size] = cell;
   if (std::isnan(estimate + std_error)) return {kNaN, kNaN};
   const bool is_ratio = rule == IntervalRule::kRatio;
-  if (is_ratio && estimate == 0) return {0, size.most * wilson(0, 0, size.rows, normal_).high};
+  if (is_ratio && estimate == 0) return {0, size.most * wilson(0, size.rows, normal_).high};
   const auto [error, freedom] = adjusted_error(cell, rule);
   const double limit = student(freedom);
   if (std::isinf(limit)) return {-kInfinity, is_ratio ? size.most : kInfinity};

@@ -49,8 +49,9 @@ class Intervals {
   std::unordered_map<double, double> limits_;  // By degrees of freedom, which many cells share.
 };
 
-// Wilson's interval for a share. Each end rests on its own effective number of trials.
-Interval wilson(double share, double trials_below, double trials_above, double normal_limit);
+// Wilson's interval for a share of so many effective trials, and its lower end alone.
+Interval wilson(double share, double trials, double normal_limit);
+double wilson_low(double share, double trials, double normal_limit);
 
 // Against one half: the level at which the interval of kRanking just reaches it.
 double pvalue_of_ranking(const Cell& cell);

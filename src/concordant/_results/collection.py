@@ -46,8 +46,9 @@ class Contrasted(Collection):
     """One whose parts are also compared, two at a time."""
 
     def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """A row for each later model or group minus each earlier one, with its p-value. ICI, E50
-        and E90 have no p-value, and an interval only from a bootstrap."""
+        """A row for each later model minus each earlier one, or for groups each cell minus its
+        mirror image, with its p-value. ICI, E50 and E90 have no p-value, and an interval only from
+        a bootstrap."""
         return _stack(self._differences(), lambda gap: gap.table(confidence_level, method))
 
     def _differences(self) -> Parts:
