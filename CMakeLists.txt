@@ -41,22 +41,7 @@ endif()
 # compiles only the bindings.
 add_subdirectory(cpp)
 
-set(bindings
-  cpp/bindings/breakdowns.cpp
-  cpp/bindings/calibration.cpp
-  cpp/bindings/concordance.cpp
-  cpp/bindings/cpe.cpp
-  cpp/bindings/distributed.cpp
-  cpp/bindings/example.cpp
-  cpp/bindings/horizons.cpp
-  cpp/bindings/inference.cpp
-  cpp/bindings/input.cpp
-  cpp/bindings/models.cpp
-  cpp/bindings/module.cpp
-  cpp/bindings/oracle.cpp
-  cpp/bindings/sample.cpp
-  cpp/bindings/sksurv.cpp
-)
+file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 if(CONCORDANT_CROSS_HEADERS)
   add_library(_core STATIC ${bindings})
   target_include_directories(_core SYSTEM PRIVATE ${CONCORDANT_CROSS_HEADERS})

@@ -74,9 +74,11 @@ def test_the_core_checks_what_could_corrupt_memory():
         _core.concordance(sample, plain, np.ones(2), True, (False,) * 5)
     with pytest.raises(TypeError, match="contiguous"):
         _core.concordance(sample, plain, np.ones(6)[::2], True, (False,) * 5)
-    markers = _core.Markers(_core.Sample(np.ones(4), np.ones(4, bool)), [[np.ones(4)]], True, 0)
     with pytest.raises(ValueError, match="sizes differ"):
-        _core.aucs(sample, (np.ones(1), np.ones(1), None, ()), markers, False, (False,) * 5)
+        _core.Horizons(sample, np.ones(1), np.ones(1), None, [[np.ones(4, int)]], True, False, 0)
+    horizons = _core.Horizons(sample, np.ones(1), np.ones(1), None, [[np.ones(3)]], True, False, 0)
+    with pytest.raises(ValueError, match="sizes differ"):
+        horizons.for_resample(_core.Sample(np.ones(4), np.ones(4, bool)))
 
 
 @pytest.mark.main_build_only

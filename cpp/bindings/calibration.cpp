@@ -4,59 +4,31 @@
 #include <cstring>
 
 #include "bindings/fits.hpp"
-#include "calibration/decision_curve.hpp"
-#include "calibration/guide.hpp"
+#include "calibration/net_benefit.hpp"
 
 namespace concordant {
 namespace {
 
-HorizonTimes one_horizon(const Sample& sample, const HorizonArguments& horizons) {
-  const HorizonTimes times = horizon_times(sample, horizons);
-  require(times.first.size() == 1, "needs one horizon");
-  return times;
-}
-
-py::tuple observed_over_expected(const HeldSample& sample, const HorizonArguments& horizons,
-                                 py::handle risk, Request request) {
-  const HorizonTimes times = one_horizon(sample, horizons);
-  const double* predicted = data<double>(risk, sample.rows());
-  return fit<HorizonCell>(sample, request, 1, [&](const auto& out, Workers& w) {
-    estimate_observed_over_expected(AtHorizons(sample, times, w), predicted, out, w);
-  });
-}
-
-bool compete(const HeldSample& sample, const HorizonArguments& horizons) {
-  const HorizonTimes times = one_horizon(sample, horizons);
-  return sample.has_competing() &&
-         sample.run([&](Workers& w) { return events_compete(AtHorizons(sample, times, w)); });
-}
-
-std::unique_ptr<RisksAtHorizon> rank_risks(const HeldSample& sample,
-                                           const HorizonArguments& horizons,
-                                           const SortedMarker& within, const SortedMarker& across,
-                                           bool of_survival, bool by_stratum) {
-  const HorizonTimes times = one_horizon(sample, horizons);
-  for (const SortedMarker* marker : {&within, &across}) {
-    require(marker->size() == sample.positions() && marker->kind == NumberKind::kFloat,
-            "not its probabilities");
-  }
-  auto risks = sample.run([&](Workers& w) {
-    return std::make_unique<RisksAtHorizon>(sample, times, within, across, of_survival,
-                                            by_stratum && sample.has_strata(), w);
-  });
+std::unique_ptr<RisksAtHorizon> rank_risks(const HeldHorizons& horizons, std::size_t model,
+                                           bool by_guide) {
+  require(horizons.size() == 1 && model < horizons.models->size() &&
+              horizons.models->column(model, 0).doubles(),
+          "not probabilities at one horizon");
+  auto risks = horizons.run(
+      [&](Workers& w) { return std::make_unique<RisksAtHorizon>(horizons, model, by_guide, w); });
   require(risks->rows().size() > 0, "no row has any weight");
   return risks;
 }
 
-py::tuple calibration(const RisksAtHorizon& risks, py::handle scores, bool by_stratum) {
-  const Sample& sample = risks.sample;
-  const double* for_guide = data<double>(scores, sample.rows());
+// The measures, and the records of the curve overall and by stratum.
+py::tuple calibration(const RisksAtHorizon& risks, Request request) {
+  const FitArrays<HorizonCell> measures(risks.sample, request, kCalibrationMeasures);
   const Output<CalibrationRecord> overall(Shape{});
-  const Output<CalibrationRecord> strata(sample.strata(), by_stratum && sample.has_strata());
-  without_gil(sample.threads(), [&](Workers& w) {
-    estimate_calibration(risks, for_guide, {overall.data, 1, true, strata.data}, w);
+  const Output<CalibrationRecord> strata(risks.sample.strata(), measures.output().strata);
+  without_gil(risks.sample.threads(), [&](Workers& w) {
+    estimate_calibration(risks, measures.output(), *overall.data, strata.data, w);
   });
-  return py::make_tuple(overall.array, strata.array);
+  return py::make_tuple(measures.to_python(), overall.array, strata.array);
 }
 
 // Records by distances by ends. `sizes` has a cell for each record.
@@ -86,20 +58,16 @@ py::object design(py::handle links, std::size_t width, std::array<double, 3> kno
   return found.array;
 }
 
-// `cuts` are models by thresholds. There are scores only for the guides' recipe.
-py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models,
-                       const std::vector<py::array>& for_guide, py::handle cuts, py::handle odds,
-                       Request request) {
+// `cuts` are models by thresholds.
+py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models, py::handle cuts,
+                       py::handle odds, Request request) {
   const auto prices = view<double>(odds);
   const double* limits = data<double>(cuts, models.size() * prices.size());
   const Sample& sample = models.at(0)->sample;
   for (const RisksAtHorizon* each : models) require(&each->sample == &sample, "the samples differ");
-  std::vector<const double*> scores;
-  for (const py::array& each : for_guide) scores.push_back(data<double>(each, sample.rows()));
-  require(scores.empty() || scores.size() == models.size(), "array sizes differ");
   const ModelArrays<BenefitCell> arrays(sample, request, models.size(), prices.size());
   without_gil(sample.threads(), [&](Workers& w) {
-    estimate_net_benefits(models, scores, limits, prices, arrays.output(), w);
+    estimate_net_benefits(models, limits, prices, arrays.output(), w);
   });
   return arrays.to_python();
 }
@@ -135,19 +103,17 @@ void bind_calibration(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(RocPoint, threshold, cases, controls);
   PYBIND11_NUMPY_DTYPE(CurveRecord, width, knots, coefficients, covariance, sketch, points);
   PYBIND11_NUMPY_DTYPE(CalibrationRecord, measures, expected, n_certain, n_wrong, lacks_spline,
-                       curve, grid_size, grid, tenths, reach, histogram);
+                       lacks_recipe, curve, grid_size, grid, tenths, reach, histogram);
   declare_record<BenefitCell>({CONCORDANT_FIELD(BenefitCell, treated),
                                CONCORDANT_FIELD(BenefitCell, treat_all),
                                CONCORDANT_FIELD(BenefitCell, n_cases)});
   py::class_<RisksAtHorizon>(m, "RankedRisks")
       .def(py::init(&rank_risks), py::keep_alive<1, 2>())
-      .def("calibration", &calibration)
       .def("quantile", &quantile)
       .def("roc_points", &roc_points);
   m.def("net_benefits", &net_benefits);
   m.def("distance_intervals", &intervals_of_distances);
-  m.def("observed_over_expected", &observed_over_expected);
-  m.def("events_compete", &compete);
+  m.def("calibration", &calibration);
   m.def("calibration_design", &design);
 }
 

@@ -26,10 +26,10 @@ py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::
 
 py::tuple concordances(const HeldSample& sample, const PairArguments& pairs,
                        const std::vector<py::array>& models, bool high_is_risk, Request request,
-                       const std::optional<HorizonArguments>& horizon) {
+                       const HeldHorizons* horizon) {
   PairOptions options = pair_options(pairs);
-  const HorizonTimes times = horizon ? horizon_times(sample, *horizon) : HorizonTimes();
-  if (horizon) options.horizon = &times;
+  options.horizon = horizon;
+  require(!horizon || horizon->sample.positions() == sample.positions(), "array sizes differ");
   require(!horizon || options.weighting == Weighting::kUno, "only Uno's C has a horizon");
   std::vector<Column> scores;
   for (const py::array& each : models) scores.push_back(column(each, sample.rows()));

@@ -1,21 +1,21 @@
 // The example of docs/architecture.md: the mean prediction among the cases at each horizon.
 #include "bindings/fits.hpp"
+#include "horizon/ratio.hpp"
 
 namespace concordant {
 namespace {
 
-py::tuple mean_among_cases(const HeldSample& sample, const HorizonArguments& horizons,
-                           py::handle prediction, Request request) {
-  const HorizonTimes times = horizon_times(sample, horizons);
-  const double* by_row = data<double>(prediction, sample.rows());
-  return fit<HorizonCell>(
-      sample, request, times.first.size(), [&](const auto& out, Workers& workers) {
-        const AtHorizons at(sample, times, workers);
-        const auto term_of = [&](std::size_t position, CaseControlWeight weight) {
-          return Term{by_row[at.order[position]], 1} * weight.as_case();
-        };
-        estimate_at_horizons(at, sum_of_terms(term_of), AcrossStrata::kMean, out, workers);
-      });
+py::tuple mean_among_cases(const HeldHorizons& horizons, Request request) {
+  const auto statistic = [&](const FitOutput<HorizonCell>& out, Workers& workers) {
+    horizons.for_each(workers, [&](std::size_t h, const AtHorizon& at) {
+      const Buffer<double> risks = at.risks(0, workers);
+      const auto term_of = [&](std::size_t slot, CaseControlWeight weight) {
+        return Term{risks[slot], 1} * weight.as_case();
+      };
+      estimate_ratio(at, sum_of_terms(term_of), AcrossStrata::kMean, out.only(h), workers);
+    });
+  };
+  return fit<HorizonCell>(horizons.sample, request, horizons.size(), statistic);
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ class FitArrays {
     const Output<double> influences(count ? Shape{*count, sample.rows()} : Shape{sample.rows()});
     by_row_ = influences.array;
     out_.by_row = influences.data;
+    out_.rows = sample.rows();
   }
 
   const FitOutput<Record>& output() const { return out_; }
@@ -136,10 +137,10 @@ class ModelArrays {
 
 // Runs statistic(output, workers) without the GIL.
 template <class Record, class Statistic>
-py::tuple fit(const HeldSample& sample, Request request, std::optional<std::size_t> count,
+py::tuple fit(const Sample& sample, Request request, std::optional<std::size_t> count,
               const Statistic& statistic) {
   const FitArrays<Record> arrays(sample, request, count);
-  sample.run([&](Workers& workers) { statistic(arrays.output(), workers); });
+  without_gil(sample.threads(), [&](Workers& workers) { statistic(arrays.output(), workers); });
   return arrays.to_python();
 }
 

@@ -5,7 +5,7 @@
 
 #include "bindings/arrays.hpp"
 #include "concordance/pair_options.hpp"
-#include "horizon/at_horizons.hpp"
+#include "horizon/horizons.hpp"
 
 namespace concordant {
 
@@ -30,21 +30,17 @@ std::vector<Covariate> read_covariates(py::handle given, std::size_t rows);
 // A time in the sample's own type. None is no limit.
 inline Key limit_of(py::handle time) { return time.is_none() ? ~Key{0} : column(time, 1)[0]; }
 
-// As in HorizonTimes.
-using HorizonArguments =
-    std::tuple<py::object, py::object, py::object, std::vector<std::shared_ptr<CensoringGroups>>>;
+// It keeps alive its sample, and the arrays that its models read.
+struct HeldHorizons : Horizons {
+  using Horizons::Horizons;
 
-inline HorizonTimes horizon_times(const Sample& sample, const HorizonArguments& given) {
-  const auto& [first, last, inverse, groups] = given;
-  HorizonTimes times{keys(first), keys(last), {}, {groups.begin(), groups.end()}};
-  const std::size_t count = times.first.size();
-  require(count > 0 && times.last.size() == count, "array sizes differ");
-  require(groups.empty() || groups.size() == count, "array sizes differ");
-  for (const auto& each : groups) require(each->size() == sample.positions(), "array sizes differ");
-  if (const double* values = data<double>(inverse, count))
-    times.inverse.assign(values, values + count);
-  return times;
-}
+  template <class Kernel>
+  auto run(const Kernel& kernel) const {
+    return without_gil(sample.threads(), kernel);
+  }
+
+  py::tuple held;
+};
 
 using PairArguments = std::tuple<std::string_view, py::object>;  // The weighting and tau.
 

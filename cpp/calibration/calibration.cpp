@@ -1,7 +1,7 @@
 #include "calibration/calibration.hpp"
 
 #include "calibration/guide.hpp"
-#include "calibration/observed_risk.hpp"
+#include "calibration/observed_over_expected.hpp"
 
 namespace concordant {
 namespace {
@@ -165,17 +165,14 @@ void observe_points(const RankedRisks& rows, const Inner& inner, const Guide* gu
   }
 }
 
-// `sample` has these rows. `scores` are by its rows, and null unless it is for the guides' recipe.
-CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
-                            const RankedRisks& rows, const double* scores, Workers& workers) {
+CalibrationRecord calibrate(const RankedRisks& rows, const std::optional<GuideRows>& for_guide,
+                            Workers& workers) {
   const Inner inner(rows, workers);
   const bool has_inner = inner.rows.size() > 0;
-  std::optional<AtHorizons> at;
   std::optional<Guide> guide;
   std::optional<RiskRegression> weighted;
-  if (scores) {
-    guide.emplace(sample, at.emplace(sample, risks.times, workers), rows, scores, risks.of_survival,
-                  inner.rows, inner.links.data(), workers);
+  if (for_guide) {
+    guide.emplace(*for_guide, rows, inner.rows, inner.links.data(), workers);
   } else if (has_inner) {
     weighted.emplace(rows, inner.rows, inner.links.data(), workers);
   }
@@ -196,46 +193,33 @@ CalibrationRecord calibrate(const RisksAtHorizon& risks, const Sample& sample,
   return found;
 }
 
-// The weight of the rows whose predictions make up the expected cases.
-double population(const SortedSample& sample, const HorizonSizes& sizes) {
-  return sample.has_entry() ? sizes.case_weight + sizes.control_weight : sizes.weight;
+// Their intervals rest on what that of observed / expected does, which comes first.
+void write_measures(const CalibrationRecord& record, HorizonCell* measures) {
+  for (std::size_t k = 0; k < record.measures.size(); ++k) {
+    Cell& cell = (measures[k + 1] = measures[0]).cell;
+    cell.estimate = record.measures[k].estimate;
+    cell.std_error = record.measures[k].std_error;
+  }
 }
 
 }  // namespace
 
-void estimate_observed_over_expected(const AtHorizons& at, const double* risk,
-                                     const FitOutput<HorizonCell>& out, Workers& workers) {
-  std::vector<HorizonSizes> sizes(at.sample.strata());
-  Ratios ratio(at, 1, out);
-  const RatioOutput sums = ratio.output();
-  evaluate_observed_over_expected(at.sample, at.order, at.horizons, risk, sizes.data(), sums,
-                                  workers);
-  ratio.finish(0, 0, sizes.data(), AcrossStrata::kMean);
-  // The observed risk cannot pass 1, so the ratio is at most 1 / the mean prediction.
-  constexpr double kRoundedDown = 1 - 1e-12;
-  double weight = 0, expected = 0;
-  for (std::size_t s = 0; s < sizes.size(); ++s) {
-    const double own = sizes[s].followed * population(at.rows(), sizes[s]);
-    if (out.strata) out.strata[s].cell.size.most = kRoundedDown * own / sums.totals[s].denominator;
-    weight += own;
-    expected += sums.totals[s].denominator;
-  }
-  out.cells->cell.size.most = kRoundedDown * weight / expected;
-}
-
-void estimate_calibration(const RisksAtHorizon& risks, const double* scores,
-                          const FitOutput<CalibrationRecord>& out, Workers& workers) {
+void estimate_calibration(const RisksAtHorizon& risks, const FitOutput<HorizonCell>& measures,
+                          CalibrationRecord& overall, CalibrationRecord* strata, Workers& workers) {
   const Sample& whole = risks.sample;
-  *out.cells =
-      calibrate(risks, whole, risks.rows(), whole.strata() == 1 ? scores : nullptr, workers);
-  if (!out.strata) return;
-  blank_strata(out, whole);
-  const auto fit_alone = [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
-                             Workers& task_workers) {
-    const std::vector<double> own = scores ? own_rows(alone, scores) : std::vector<double>();
-    out.strata[s] = calibrate(risks, alone, rows, scores ? own.data() : nullptr, task_workers);
-  };
-  risks.for_each_alone(workers, fit_alone);
+  estimate_observed_over_expected(risks.at, risks.model, measures.only(0), workers);
+  overall = calibrate(risks.rows(), risks.for_guide(whole, 0, workers), workers);
+  overall.lacks_recipe =
+      risks.by_guide && whole.has_entry() && events_compete(whole.sorted(workers), risks.horizon);
+  write_measures(overall, measures.cells);
+  if (!strata) return;
+  std::fill_n(strata, whole.strata(), CalibrationRecord{});
+  risks.for_each_alone(workers, [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
+                                    Workers& task_workers) {
+    strata[s] = calibrate(rows, risks.for_guide(alone, s, task_workers), task_workers);
+  });
+  for (std::size_t s = 0; s < whole.strata(); ++s)
+    write_measures(strata[s], part_of(measures, s).cells);
 }
 
 }  // namespace concordant

@@ -3,12 +3,9 @@
 
 #include "calibration/distance_intervals.hpp"
 #include "calibration/risks.hpp"
+#include "horizon/ratio.hpp"
 
 namespace concordant {
-
-// `risk` is by row.
-void estimate_observed_over_expected(const AtHorizons& at, const double* risk,
-                                     const FitOutput<HorizonCell>& out, Workers& workers);
 
 // Plain numbers. Places that are not used are 0.
 struct CalibrationRecord {
@@ -17,6 +14,7 @@ struct CalibrationRecord {
   double expected = kNaN;
   std::int64_t n_certain = 0, n_wrong = 0;  // Predictions of 0 or 1.
   std::int64_t lacks_spline = 0;            // If only that term has no finite fit.
+  std::int64_t lacks_recipe = 0;            // The guides have none for entry with competing events.
   CurveRecord curve;
 
   // For pictures.
@@ -27,9 +25,10 @@ struct CalibrationRecord {
   std::array<double, 50> histogram{};  // Shares, from 0 to there.
 };
 
-// `scores`, by row, are given
-// for the guides' recipe alone, which across several strata has none.
-void estimate_calibration(const RisksAtHorizon& risks, const double* scores,
-                          const FitOutput<CalibrationRecord>& out, Workers& workers);
+inline constexpr std::size_t kCalibrationMeasures = 3 + kDistances;
+
+// The measures are observed / expected, and then those of a record. `strata` is null if theirs is.
+void estimate_calibration(const RisksAtHorizon& risks, const FitOutput<HorizonCell>& measures,
+                          CalibrationRecord& overall, CalibrationRecord* strata, Workers& workers);
 
 }  // namespace concordant

@@ -3,18 +3,29 @@
 
 #include "calibration/risk_groups.hpp"
 #include "calibration/risk_regression.hpp"
-#include "horizon/at_horizons.hpp"
+#include "calibration/risks.hpp"
 
 namespace concordant {
 
-bool events_compete(const AtHorizons& at);
+// Whether an event of another cause comes by the horizon.
+bool events_compete(const Timeline& sample, const Horizon& horizon);
+
+struct GroupRisk {
+  // In proportion to the group's size at the start of time: each entrant stands for 1 / S rows.
+  double size = 0;
+  double incidence = 0;      // Aalen and Johansen's, at the group's last time up to the horizon.
+  bool is_followed = false;  // Whether that is its incidence at the horizon.
+};
+
+// Group g has the rows whose score is above above[g] and at most up_to[g].
+std::vector<GroupRisk> find_group_risks(const GuideRows& rows, std::span<const double> above,
+                                        std::span<const double> up_to, Workers& workers);
 
 class Guide {
  public:
-  // The sample has one stratum. `scores` are by row, and `links` has one for each of the `inner`
-  // rows.
-  Guide(const Sample& sample, const AtHorizons& at, const RankedRisks& rows, const double* scores,
-        bool of_survival, Range inner, const double* links, Workers& workers);
+  // `links` has one for each of the `inner` rows.
+  Guide(const GuideRows& given, const RankedRisks& rows, Range inner, const double* links,
+        Workers& workers);
 
   // By Cox's model, or where events compete by least squares on pseudo-values. The guides have no
   // intercept for a Cox model, so that one is binomial.
@@ -26,11 +37,8 @@ class Guide {
  private:
   std::optional<RiskFit> by_cox(const Basis& basis, bool sandwich, Workers& workers) const;
 
-  const Sample& sample_;
-  const AtHorizons& at_;
+  GuideRows given_;
   const RankedRisks& rows_;
-  const double* scores_;
-  double origin_;  // A risk less its score.
   bool competes_;
   std::optional<RiskRegression> regression_;
 };

@@ -1,8 +1,8 @@
 // Net benefit: true positives per subject, less false positives weighted by a threshold's odds.
 #pragma once
 
-#include "calibration/ranked_risks.hpp"
-#include "inference/cell.hpp"
+#include "calibration/risks.hpp"
+#include "sample/pairing.hpp"
 
 namespace concordant {
 
@@ -13,12 +13,19 @@ struct BenefitCell {
   std::int64_t n_cases = 0;
 };
 
-// The roles' weights from each of these rows on, and last those of all rows.
-std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std::size_t> firsts,
-                                   Workers& workers);
+// `cuts` are models by thresholds, on the scale of the scores. Infinite odds have no net benefit.
+void estimate_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
+                           std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                           Workers& workers);
 
-// For each cell, those with a score above its cut are treated.
-void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
-                          const FitOutput<BenefitCell>& out, Workers& workers);
+// The weights of the true and the false positives at a threshold of risk.
+struct RocPoint {
+  double threshold, cases, controls;
+};
+
+// Writes a point for each of these shares of the rows and each of these thresholds, in ascending
+// order, and last one for all rows.
+void fill_roc_points(const RankedRisks& rows, std::span<const double> shares,
+                     std::span<const double> thresholds, RocPoint* points, Workers& workers);
 
 }  // namespace concordant

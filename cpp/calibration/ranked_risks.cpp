@@ -4,30 +4,30 @@
 
 namespace concordant {
 
-RankedRisks::RankedRisks(const SortedSample& sample, const CaseControlWeight* roles,
-                         std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers)
+RankedRisks::RankedRisks(const SortedSample& sample, const AtHorizon& at, Range range,
+                         const SortedMarker& sorted, bool is_survival, Workers& workers)
     : sample_(sample),
-      survivors_(std::move(survivors)),
       size_(sample.size()),
-      origin_(risks.of_survival),
+      origin_(is_survival),
       scores_(size_),
       roles_(size_),
       positions_(size_) {
+  const std::size_t first_stratum = sample.strata() > 1 ? 0 : at.timeline.stratum_of(range.begin);
+  for (std::size_t s = 0; sample.has_entry() && s < sample.strata(); ++s)
+    survivors_.push_back(at.first_survivor(first_stratum + s) - range.begin);
   if (sample.weights || sample.has_entry()) weights_ = Buffer<double>(size_);
   if (sample.counts && (sample.has_sampling_weights() || sample.has_entry()))
     own_counts_ = Buffer<double>(size_);
   if (sample.counts) counts_ = (own_counts_.data() ? own_counts_ : weights_).data();
   for_each_chunk(size_, workers, [&](Range chunk) {
-    const std::span<Row> own = positions_.span().subspan(chunk.begin, chunk.size());
-    for (std::size_t i = 0; i < own.size(); ++i)
-      own[i] = risks.positions[chunk.begin + i] - risks.first_position;
-    gather(roles, own, [to = roles_.data() + chunk.begin](std::size_t i, CaseControlWeight role) {
-      to[i] = role;
-    });
+    const auto in_whole = sorted.positions.span().subspan(range.begin + chunk.begin, chunk.size());
+    at.gather_weights(in_whole, roles_.data() + chunk.begin);
+    for (std::size_t i = 0; i < in_whole.size(); ++i)
+      positions_[chunk.begin + i] = in_whole[i] - static_cast<Row>(range.begin);
     for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
       // Whatever the caller's array held by the time that it was sorted, these are probabilities.
-      const double value = std::bit_cast<double>(risks.values[i]);
-      scores_[i] = (risks.of_survival ? -1 : 1) * (value > 0 ? std::min(value, 1.0) : 0);
+      const double value = std::bit_cast<double>(sorted.values[range.begin + i]);
+      scores_[i] = (is_survival ? -1 : 1) * (value > 0 ? std::min(value, 1.0) : 0);
     }
     for (std::size_t i = chunk.begin; weights_.data() && i < chunk.end; ++i) {
       weights_[i] = sample.has_entry() ? roles_[i].as_case() + roles_[i].as_control()

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "calibration/link.hpp"
-#include "horizon/roc_sums.hpp"
+#include "horizon/horizons.hpp"
 #include "sort/ranking.hpp"
 
 namespace concordant {
@@ -32,19 +32,12 @@ struct RowPart {
   Coefficients parts;
 };
 
-// Probabilities in the order of risk, with the positions that they belong to.
-struct SortedRisks {
-  const Row* positions;
-  const std::uint64_t* values;
-  bool of_survival;
-  Row first_position = 0;  // Where a stratum that is a sample of its own began in the whole.
-};
-
 class RankedRisks {
  public:
-  // `roles` are by position. `survivors` has each stratum's first, as in Survivors.
-  RankedRisks(const SortedSample& sample, const CaseControlWeight* roles,
-              std::vector<std::size_t> survivors, SortedRisks risks, Workers& workers);
+  // `sample` has the positions `range` of the whole one that `at` weighs: all, or one stratum's.
+  // `sorted` has a model's probabilities in order over that range.
+  RankedRisks(const SortedSample& sample, const AtHorizon& at, Range range,
+              const SortedMarker& sorted, bool is_survival, Workers& workers);
 
   const SortedSample& sample() const { return sample_; }
   std::size_t size() const { return size_; }
@@ -109,7 +102,7 @@ class RankedRisks {
                                   Workers& workers) const;
 
   SortedSample sample_;
-  std::vector<std::size_t> survivors_;
+  std::vector<std::size_t> survivors_;  // With entry, each stratum's first.
   std::size_t size_;
   double origin_;
   Buffer<double> scores_, weights_, own_counts_;

@@ -276,12 +276,9 @@ RiskRegression::RiskRegression(const RankedRisks& rows, Range some, const double
         const auto weight = [&](std::size_t i) {
           return is_case ? rows.role(i).as_case() : rows.role(i).as_control();
         };
-        std::size_t own[kBatch], found = 0;
-        for (std::size_t i = begin; i < begin + count; ++i) {
-          own[found] = i;
-          found += weight(i) > 0;
-        }
-        for (const std::size_t i : std::span(own, found)) {
+        Row room[kBatch];
+        const auto has_role = [&](std::size_t i) { return weight(i) > 0; };
+        for (const std::size_t i : rows_where(begin, count, has_role, room)) {
           rows_of_points_[slots[is_case]] = static_cast<Row>(i);
           points[slots[is_case]++] = {links[i - some.begin], weight(i), 1.0 * is_case};
         }

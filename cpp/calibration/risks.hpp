@@ -1,68 +1,55 @@
 // One model's probabilities at one horizon, ranked and weighted: overall, and in each stratum.
 #pragma once
 
-#include "calibration/net_benefit.hpp"
-#include "horizon/roc.hpp"
+#include "calibration/ranked_risks.hpp"
 #include "sample/strata.hpp"
 
 namespace concordant {
 
-// It keeps a reference to the sample. Only strata that are followed to the horizon count.
+// What the guides' recipe reads. It has none across several strata.
+struct GuideRows {
+  const Sample& sample;  // With one stratum.
+  Range at_horizon;      // Its positions at the horizon's own time.
+  const double* scores;  // By position, as RankedRisks::score.
+  bool is_survival;
+};
+
+// Only strata that are followed to the horizon count.
 class RisksAtHorizon {
  public:
-  // `within` is sorted within strata, and `across` over them. Each stratum is kept if `by_stratum`.
-  RisksAtHorizon(const Sample& given, HorizonTimes horizon, const SortedMarker& within,
-                 const SortedMarker& across, bool survival, bool by_stratum, Workers& workers);
+  // It keeps a reference to `horizons`, which has one horizon.
+  RisksAtHorizon(const Horizons& horizons, std::size_t model, bool by_guide, Workers& workers);
 
   const RankedRisks& rows() const { return *rows_; }
+  const Marker& marker() const { return *at.markers[model]; }
 
-  // Calls visit(stratum, its sample, its rows, its workers) for those that are kept.
+  // For the sample or one of its strata; nothing unless the guides' recipe is to serve there.
+  std::optional<GuideRows> for_guide(const Sample& some, std::size_t stratum,
+                                     Workers& workers) const;
+
+  // Calls visit(stratum, its sample, its rows, its workers).
   template <class Visit>
   void for_each_alone(Workers& workers, const Visit& visit) const {
-    if (strata_.empty()) return;
-    for_each_stratum(rows_->sample(), workers, [&](std::size_t s, Range, Workers& task_workers) {
-      if (strata_[s]) visit(s, strata_[s]->sample, *strata_[s]->rows, task_workers);
-    });
-  }
-
-  // Calls fit(a stratum's influences by unit, or null), and puts those in their place.
-  template <class Fit>
-  void with_influence(std::size_t stratum, std::size_t cells, double* by_position,
-                      const Fit& fit) const {
-    if (!by_position) return fit(nullptr);
-    const std::size_t units = strata_[stratum]->sample.units();
-    const Buffer<double> by_unit(cells * units);
-    fit(by_unit.data());
-    double* first = by_position + rows_->sample().bounds[stratum];
-    for (std::size_t cell = 0; cell < cells; ++cell)
-      std::copy_n(by_unit.data() + cell * units, units, first + cell * sample.positions());
+    const SortedMarker& sorted = marker().within_strata(workers);
+    const auto rank = [&](std::size_t s, const Sample& alone, Workers& task_workers) {
+      if (!at.sizes[s].is_followed) return;
+      const RankedRisks rows(alone.sorted(task_workers), at, at.timeline.stratum(s), sorted,
+                             marker().is_survival(), task_workers);
+      visit(s, alone, rows, task_workers);
+    };
+    concordant::for_each_alone(sample, workers, rank);
   }
 
   const Sample& sample;
-  const HorizonTimes times;
-  const bool of_survival;
+  const Horizon horizon;
+  const AtHorizon& at;
+  const std::size_t model;
+  const bool by_guide;
 
  private:
-  struct Alone {
-    Alone(const Sample& whole, std::size_t stratum, Workers& workers)
-        : sample(whole, stratum, workers) {}
-    Sample sample;
-    std::optional<RankedRisks> rows;
-  };
-
   std::vector<double> weights_;  // The sample's, with none on the strata that do not count.
+  Buffer<double> scores_;        // For the guides' recipe.
   std::optional<RankedRisks> rows_;
-  std::vector<std::unique_ptr<Alone>> strata_;
 };
-
-// The cases and controls whose risk is above a threshold.
-struct RocPoint {
-  double threshold, cases, controls;
-};
-
-// Writes a point for each of these shares of the rows and each of these thresholds, in ascending
-// order, and last one for all rows.
-void fill_roc_points(const RankedRisks& rows, std::span<const double> shares,
-                     std::span<const double> thresholds, RocPoint* points, Workers& workers);
 
 }  // namespace concordant

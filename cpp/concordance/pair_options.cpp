@@ -78,12 +78,11 @@ Pairs::Pairs(const Sample& given, PairOptions options, Workers& workers, const F
     in_one_cluster = in_open_stratum.data();
   }
   sample = given.with_pairs_drawn_once(in_one_cluster, weights_, workers);
-  if (options.horizon) weigh_at_horizon({given, *options.horizon, workers}, workers);
+  if (options.horizon) weigh_at_horizon(options.horizon->only(workers), workers);
 }
 
-void Pairs::weigh_at_horizon(const AtHorizons& at, Workers& workers) {
-  Buffer<double> weights(sample.size());
-  fill_ipcw(at, 0, weights.data(), workers);
+void Pairs::weigh_at_horizon(const AtHorizon& at, Workers& workers) {
+  Buffer<double> weights = at.ipcw(workers);
   for_each_chunk(sample.size(), workers, [&](Range chunk) {
     for (auto [p, end] = chunk; p < end; ++p) weights[p] *= sample.weight(p);
   });

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "horizon/at_horizons.hpp"
+#include "horizon/horizons.hpp"
 #include "pairs/pair_rule.hpp"
 
 namespace concordant {
@@ -15,7 +15,7 @@ struct PairOptions {
   Key tau = ~Key{0};  // Events up to and including this time count.
   // For Uno's C with censoring estimated within groups: tau as a horizon. Pairs are then Harrell's,
   // between rows that are weighted as cases and controls there.
-  const HorizonTimes* horizon = nullptr;
+  const Horizons* horizon = nullptr;
 };
 
 // Which events count, and what their pairs weigh.
@@ -45,7 +45,7 @@ class Pairs : public CohortPairs {
   SortedSample sample;
 
  private:
-  void weigh_at_horizon(const AtHorizons& at, Workers& workers);
+  void weigh_at_horizon(const AtHorizon& at, Workers& workers);
 
   Buffer<double> weights_;
 };

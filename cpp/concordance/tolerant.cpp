@@ -1,7 +1,7 @@
 #include "concordance/tolerant.hpp"
 
 #include "concordance/concordance.hpp"
-#include "horizon/roc.hpp"
+#include "horizon/markers.hpp"
 #include "pairs/near_ties.hpp"
 
 namespace concordant {
@@ -30,7 +30,8 @@ TolerantConcordance count_with_tolerance(const Sample& given, Key tau,
     event_weights.resize(sample.size());
     for (std::size_t p = 0; p < *pairs.rule.last; ++p) event_weights[p] = weights.as_event(p);
   }
-  const SortedMarker sorted(sample, Column(score), true, true, 0, workers);
+  const Marker marker(sample, Column(score), {}, workers);
+  const SortedMarker& sorted = marker.within_strata(workers);
   const std::span ascending(reinterpret_cast<const double*>(sorted.values.data()), sample.size());
   const NearTies near =
       count_near_ties(sample, ascending, sorted.positions.data(), tolerance, single,

@@ -1,21 +1,20 @@
-// The Brier score, finished.
+// The Brier score: the mean squared error of predicted probabilities.
 #pragma once
 
-#include "horizon/at_horizons.hpp"
-#include "horizon/brier_sums.hpp"
+#include "horizon/ratio.hpp"
 #include "sample/pairing.hpp"
 
 namespace concordant {
 
-struct BrierFitOutput {
-  ModelsOutput<HorizonCell> score, null, scaled;
+struct BrierOutput {
+  ModelsOutput<HorizonCell> score;
+  ModelsOutput<HorizonCell> null;    // Of predicting its stratum's incidence for everyone.
+  ModelsOutput<HorizonCell> scaled;  // 1 - score / null. Its influences have the opposite sign.
 };
 
-// There is a cell for each horizon, and then one for their mean weighted by `shares` if the
-// output has room for it. The scaled score's influences have the opposite
-// sign.
-void estimate_brier(const Sample& sample, const HorizonTimes& times,
-                    std::span<const Predictions> models, const double* shares,
-                    const BrierFitOutput& out, Workers& workers);
+// There is an estimate for each horizon, and then one for their mean weighted by `shares` if the
+// output has room for it.
+void estimate_brier(const Horizons& horizons, const double* shares, const BrierOutput& out,
+                    Workers& workers);
 
 }  // namespace concordant

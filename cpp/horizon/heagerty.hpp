@@ -1,7 +1,7 @@
 // Heagerty, Lumley and Pepe's ROC curves, from Kaplan-Meier curves within ranges of the marker.
 #pragma once
 
-#include "horizon/roc_sums.hpp"
+#include "horizon/roc.hpp"
 
 namespace concordant {
 

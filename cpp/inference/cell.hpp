@@ -53,12 +53,13 @@ struct FitOutput {
   double* by_row = nullptr;  // Cells by rows: their influences.
   std::size_t cells_in_stratum = count;
 
-  // Room for the influences that Pairing needs: for `held` cells, which later ones overwrite.
+  std::size_t rows = 0;
+
+  // Room for the influences that Pairing needs, which later estimates overwrite.
   double* by_unit = nullptr;
   double* by_position = nullptr;  // Within each of several strata.
-  std::size_t held = 1;
 
-  FitOutput only(std::size_t cell, std::size_t rows) const {
+  FitOutput only(std::size_t cell) const {
     FitOutput one = *this;
     one.cells += cell;
     one.count = 1;

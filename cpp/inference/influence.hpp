@@ -166,14 +166,11 @@ void add_by_unit(const Timeline& sample, Range positions, const TermAt& term_at,
     const std::size_t first = part * sample.unit_count / parts;
     const std::size_t count = (part + 1) * sample.unit_count / parts - first;
     for_each_batch(positions, [&](std::size_t begin, std::size_t size) {
-      Row own[kBatch];
-      std::size_t found = 0;
-      for (std::size_t p = begin; p < begin + size; ++p) {
-        own[found] = static_cast<Row>(p);
-        found += units[p] - first < count;
-      }
-      for (std::size_t i = 0; i < found; ++i) prefetch(sums + stride * units[own[i]]);
-      for (std::size_t i = 0; i < found; ++i) sums[stride * units[own[i]]] += term_at(own[i]);
+      Row room[kBatch];
+      const auto is_in_part = [=](std::size_t p) { return units[p] - first < count; };
+      const std::span<const Row> positions_in_part = rows_where(begin, size, is_in_part, room);
+      for (const Row p : positions_in_part) prefetch(sums + stride * units[p]);
+      for (const Row p : positions_in_part) sums[stride * units[p]] += term_at(p);
     });
   };
   if (parts == 1) return add_part(0, 0);

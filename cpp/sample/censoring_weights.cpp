@@ -109,12 +109,7 @@ void fill_time_weights(const Timeline& sample, TimeWeight kind, double* weights,
   });
 }
 
-double fill_size_terms(const Timeline& sample, Range stratum, double* terms) {
-  if (!sample.has_entry()) {
-    Sum size;
-    for (std::size_t p = stratum.begin; p < stratum.end; ++p) size += terms[p] = sample.weight(p);
-    return size.value();
-  }
+double fill_inflow_terms(const Timeline& sample, Range stratum, double* terms) {
   for_each_risk_set(sample, stratum, [&](const RiskSet& set) {
     for (std::size_t p = set.positions.begin; p < set.positions.end; ++p) {
       const int flow = is_entry(sample.marks[p]) - is_censored(sample.marks[p]);

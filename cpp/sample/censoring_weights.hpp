@@ -45,8 +45,8 @@ inline LogSteps martingale_steps(const RiskSet& set) {
   return {expected, expected, expected - per_weight, 0};
 }
 
-// Returns N, and writes each position's part in it.
-double fill_size_terms(const Timeline& sample, Range stratum, double* terms);
+// With entry: returns N, and writes each position's part in it.
+double fill_inflow_terms(const Timeline& sample, Range stratum, double* terms);
 
 // `terms` are weighted by 1 / K: at their own time before `survivors`, and from there on at the
 // time of that position. Adds to each what its row does to their sum through the estimate of K.

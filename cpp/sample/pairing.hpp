@@ -25,7 +25,6 @@ class Pairing {
     if (!out.overall.covariance) return;
     const bool within_strata = out.strata.covariance && sample.strata() > 1;
     for (FitOutput<Record>& model : models_) {
-      model.held = held;
       model.by_unit = room_.emplace_back(held * sample.units()).data();
       if (within_strata) model.by_position = room_.emplace_back(held * sample.positions()).data();
     }

@@ -6,18 +6,6 @@
 namespace concordant {
 namespace {
 
-template <class T, class Convert>
-Buffer<T> by_position(const T* by_row, std::span<const Row> order, Workers& workers,
-                      Convert convert) {
-  Buffer<T> values(order.size());
-  for_each_chunk(order.size(), workers, [&](Range chunk) {
-    gather(
-        by_row, order.subspan(chunk.begin, chunk.size()),
-        [=, to = values.data() + chunk.begin](std::size_t i, T value) { to[i] = convert(value); });
-  });
-  return values;
-}
-
 // Whatever the caller's array holds by now, no weight is negative or NaN.
 auto scaled_weight(const OutcomeColumns& columns) {
   return [scale = std::ldexp(1.0, -columns.weight_exponent)](double weight) {
@@ -274,17 +262,15 @@ const IpcwArrays& Sample::ipcw(Workers& workers) const {
       [&] { return weights_from_model(sorted(workers), *censoring(), workers); });
 }
 
-SharedGroups Sample::censoring_strata(Workers& workers) const {
-  if (!has_censoring_strata()) return nullptr;
-  if (original_ && original_->censoring() == censoring())
-    return original_->censoring_strata(workers);
-  return censoring_strata_.get([&] {
-    const SortedSample& view = sorted(workers);
-    const auto groups =
-        by_position(censoring()->groups.data(), view.order, workers, std::identity{});
-    return std::make_shared<const CensoringGroups>(view, groups.data(), censoring()->group_count,
-                                                   workers);
-  });
+std::vector<double> Sample::draws_of_whole_strata(Workers& workers) const {
+  const SortedSample& sample = sorted(workers);
+  std::vector<double> draws(strata(), 1);
+  for (std::size_t s = 0; sample.in_one_cluster && is_resample() && s < strata(); ++s) {
+    for (auto [p, end] = sample.stratum(s); p < end && sample.in_one_cluster[p]; ++p) {
+      if (sample.weight(p) > 0) draws[s] = factors_[sample.units[p]];
+    }
+  }
+  return draws;
 }
 
 SortedSample Sample::with_pairs_drawn_once(const Flag* in_one_cluster, Buffer<double>& storage,

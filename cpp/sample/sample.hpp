@@ -7,13 +7,25 @@
 #include <memory>
 
 #include "routes.hpp"
-#include "sample/censoring_groups.hpp"
 #include "sample/life_table.hpp"
 #include "timeline/arrange.hpp"
 #include "timeline/clusters.hpp"
 #include "timeline/start_stop.hpp"
 
 namespace concordant {
+
+// convert(a row's value) at each position.
+template <class T, class Convert>
+Buffer<T> by_position(const T* by_row, std::span<const Row> order, Workers& workers,
+                      Convert convert) {
+  Buffer<T> values(order.size());
+  for_each_chunk(order.size(), workers, [&](Range chunk) {
+    gather(
+        by_row, order.subspan(chunk.begin, chunk.size()),
+        [=, to = values.data() + chunk.begin](std::size_t i, T value) { to[i] = convert(value); });
+  });
+  return values;
+}
 
 // How a sample differs from another with the same rows. Empty parts stay as they are.
 struct SampleChange {
@@ -43,6 +55,7 @@ class Sample : public Cohort {
   bool has_strata() const { return columns_.strata; }
   bool is_derived() const { return original_; }
   bool is_resample() const { return are_factors_by_cluster_; }  // Of clusters.
+  const CensoringModel* censoring() const { return options_.censoring.get(); }
   bool has_censoring_strata() const { return censoring() && censoring()->group_count > 0; }
   bool has_clusters() const { return columns_.clusters; }
   NumberKind time_kind() const { return columns_.time.kind(); }
@@ -69,12 +82,13 @@ class Sample : public Cohort {
   const std::optional<std::vector<Succession>>& successions(Workers& workers) const;
 
   const IpcwArrays& ipcw(Workers& workers) const override;
-  SharedGroups censoring_strata(Workers& workers) const;  // Null without any.
 
   // A cluster drawn c times stands for c clusters. Where `in_one_cluster` says that its rows meet
   // no other's, it then has c times its pairs and not c squared. New weights are put in `storage`.
   SortedSample with_pairs_drawn_once(const Flag* in_one_cluster, Buffer<double>& storage,
                                      Workers& workers) const;
+  // That c for each stratum that lies in one cluster, and 1 for the others.
+  std::vector<double> draws_of_whole_strata(Workers& workers) const;
 
  private:
   // What a sample shares with its resamples.
@@ -95,7 +109,6 @@ class Sample : public Cohort {
     Buffer<double> counts = {};
   };
 
-  const CensoringModel* censoring() const { return options_.censoring.get(); }
   const Sorted& sort(Workers& workers) const;
   Sorted sort_columns(Workers& workers) const;
   Sorted reweight(const Sorted& given, Workers& workers) const;
@@ -115,7 +128,6 @@ class Sample : public Cohort {
   Lazy<std::shared_ptr<const TimeCodes>> codes_;
   Lazy<std::unique_ptr<const LifeTable>> table_;
   Lazy<Sorted> sorted_;
-  Lazy<SharedGroups> censoring_strata_;
 };
 
 }  // namespace concordant

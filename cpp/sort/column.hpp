@@ -52,6 +52,20 @@ CONCORDANT_INLINE void gather(const T* values, std::span<const Row> rows, const 
   for (; i < rows.size(); ++i) use(i, *place(i));
 }
 
+// Lists those of a batch's rows for which `holds(row)` is true, without a branch on that.
+template <class Holds>
+CONCORDANT_INLINE std::span<Row> rows_where(std::size_t begin, std::size_t size, const Holds holds,
+                                            Row* rows) {
+  std::size_t count = 0;
+  in_groups(
+      size, [=](std::size_t i) { return holds(begin + i); },
+      [&](std::size_t i, bool is_listed) {
+        rows[count] = static_cast<Row>(begin + i);
+        count += is_listed;
+      });
+  return {rows, count};
+}
+
 // What a key was made from. Narrower types come back as the 64-bit type of their kind.
 enum class NumberKind { kFloat, kSigned, kUnsigned };
 
@@ -134,6 +148,15 @@ class StridedColumn {
   void gather(std::span<const Row> rows, Key* keys, bool reversed) const {
     first_.gather(rows, keys, reversed, stride_);
   }
+
+  // Null unless it holds doubles.
+  const double* doubles() const {
+    return first_.visit([]<class T>(const T* values) -> const double* {
+      if constexpr (std::is_same_v<T, double>) return values;
+      return nullptr;
+    });
+  }
+  std::ptrdiff_t stride() const { return stride_; }
 
  private:
   Column first_;

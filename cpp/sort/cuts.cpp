@@ -68,16 +68,10 @@ std::size_t load_some(const SomeRows& some, std::size_t begin, std::size_t size,
     return size;
   }
   Row rows[kBatch];
-  std::size_t count = 0;
-  const Flag* flags = some.flags;
-  in_groups(
-      size, [=](std::size_t i) { return flags[begin + i] != 0; },
-      [&](std::size_t i, bool counts) {
-        rows[count] = static_cast<Row>(begin + i);
-        count += counts;
-      });
-  some.column.gather({rows, count}, keys);
-  return count;
+  const auto counts = [flags = some.flags](std::size_t row) { return flags[row] != 0; };
+  const std::span<const Row> counted = rows_where(begin, size, counts, rows);
+  some.column.gather(counted, keys);
+  return counted.size();
 }
 
 // Among so many draws from `most` values, 32 are expected to repeat an earlier one.

@@ -1,8 +1,9 @@
-// Quantiles and equal groups of weighted rows that are already sorted.
+// Quantiles and equal groups of weighted rows.
 #pragma once
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -38,32 +39,29 @@ class RankedWeights {
   bool are_alike_;
 };
 
+// Rows that are already sorted.
 template <class Value>
 class Ranking {
  public:
   // The values may ascend or descend. `weights` and `counts` are null if all are 1.
   Ranking(std::span<const Value> values, const double* weights, const double* counts = nullptr)
-      : values_(values), with_weight_(weights ? 0 : values.size()) {
+      : values_(values) {
     if (!weights) return;
     below_ = Buffer<double>(size() + 1);
     below_[0] = 0;
     Sum total;
     if (weights == counts) {  // Whole numbers add up exactly.
       std::partial_sum(weights, weights + size(), below_.data() + 1);
-      with_weight_ = static_cast<std::size_t>(below_[size()]);
       return;
     }
+    lightest_ = std::numeric_limits<double>::infinity();
     for (std::size_t i = 0; i < size(); ++i) {
       below_[i + 1] = (total += weights[i]).value();
-      if (!(weights[i] > 0)) continue;
-      const double of_one = counts ? weights[i] / counts[i] : weights[i];
-      if (with_weight_ == 0 || of_one < lightest_) lightest_ = of_one;
-      with_weight_ += counts ? static_cast<std::size_t>(counts[i]) : 1;
+      if (weights[i] > 0) lightest_ = std::min(lightest_, weights[i] / (counts ? counts[i] : 1));
     }
   }
 
   std::size_t size() const { return values_.size(); }
-  std::size_t rows_with_weight() const { return with_weight_; }
   double total() const { return below(size()); }
   double lightest() const { return lightest_; }
   double weight(Range rows) const { return below(rows.end) - below(rows.begin); }
@@ -85,16 +83,22 @@ class Ranking {
         static_cast<std::size_t>(std::partition_point(own + 1, values_.end(), is_tied) - first)};
   }
 
-  // At most `count` groups of about equal weight. Ties go together, to where their middle lies.
-  std::vector<Range> equal_groups(std::size_t count) const {
+  // The first row above a cut at this much weight. Ties stay together, on the side where their
+  // middle lies. `lower` is the weight of any rows that come before these.
+  std::size_t cut_at(double limit, double lower = 0) const {
     constexpr double kRounding = 1e-12;
+    const Range ties = ties_of(row_holding(std::max(limit - lower, 0.0)));
+    const double middle = lower + below(ties.begin) + weight(ties) / 2;
+    return middle >= limit * (1 - kRounding) ? ties.begin : ties.end;
+  }
+
+  // At most `count` groups of about equal weight.
+  std::vector<Range> equal_groups(std::size_t count) const {
     std::vector<Range> groups;
     std::size_t begin = 0;
     for (std::size_t k = 1; k <= count && begin < size(); ++k) {
       const double limit = total() * static_cast<double>(k) / static_cast<double>(count);
-      const Range ties = ties_of(row_holding(limit));
-      const bool goes_up = below(ties.begin) + weight(ties) / 2 >= limit * (1 - kRounding);
-      const std::size_t end = k == count ? size() : goes_up ? ties.begin : ties.end;
+      const std::size_t end = k == count ? size() : cut_at(limit);
       if (end > begin) groups.push_back({std::exchange(begin, end), end});
     }
     return groups;
@@ -124,8 +128,12 @@ class Ranking {
 
   std::span<const Value> values_;
   Buffer<double> below_;  // The weight before each row, and then the total.
-  std::size_t with_weight_;
   double lightest_ = 1;
 };
+
+// The keys at which rows in any order part into `count` groups as Ranking::equal_groups has them,
+// though some may be empty. Only the buckets that hold a cut are sorted. `weights` may be null.
+std::vector<Key> cuts_of_equal_groups(std::span<const Key> keys, const double* weights,
+                                      std::size_t count, Workers& workers);
 
 }  // namespace concordant

@@ -26,28 +26,29 @@ auto store_to(SortedColumn columns, const ValueOf value_of) {
   };
 }
 
-// Sorts each range of staged keys, indices and marks.
-template <class Store>
-void sort_ranges(SortedColumn columns, std::span<const Row> bounds, const Store store,
-                 Workers& workers) {
+// Sorts each range of the keys. item_at(position) is what travels with one.
+template <class ItemAt, class Store>
+void sort_ranges(const Key* keys, std::span<const Row> bounds, const ItemAt item_at,
+                 const Store store, Workers& workers) {
   PerWorker<CacheSorter<Item>> sorters(workers);
   for_each_block(bounds, workers, [&](Range strata, Workers& task_workers, unsigned worker) {
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
       const Range range{bounds[s], bounds[s + 1]};
       const auto load = [=](std::size_t begin, std::size_t size, Item* items, Flag* events) {
         for (std::size_t i = 0, p = range.begin + begin; i < size; ++i, ++p) {
-          items[i] = {columns.order[p], columns.marks[p]};
-          events[i] = is_event(columns.marks[p]);
+          const Item item = item_at(p);
+          items[i] = item;
+          events[i] = is_event(item.mark);
         }
       };
       const auto store_in_range = [=](std::size_t at, Key key, Item item, Mark mark) {
         store(range.begin + at, key, item, mark);
       };
-      const std::span<const Key> keys(columns.values + range.begin, range.size());
+      const std::span<const Key> some(keys + range.begin, range.size());
       if (range.size() <= kFitsInCache) {
-        sorters[worker].sort(keys, load, store_in_range);  // Its room serves the next stratum too.
+        sorters[worker].sort(some, load, store_in_range);  // Its room serves the next stratum too.
       } else {
-        sort_records<Item>(keys, load, store_in_range, task_workers);
+        sort_records<Item>(some, load, store_in_range, task_workers);
       }
     }
   });
@@ -125,7 +126,8 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
       store_to(out, [kind = outcome.time.kind()](Key key) { return number_bits(key, kind); });
   if (outcome.entry || outcome.strata) {
     (outcome.entry ? stage<2> : stage<1>)(outcome, out, bounds, workers);
-    return sort_ranges(out, bounds, store, workers);
+    const auto staged = [out](std::size_t p) { return Item{out.order[p], out.marks[p]}; };
+    return sort_ranges(out.values, bounds, staged, store, workers);
   }
   const auto load = [&](std::size_t begin, std::size_t size, Item* items, Flag* events) {
     const OutcomeColumns given = outcome;
@@ -140,18 +142,11 @@ void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row
   bounds[1] = static_cast<Row>(outcome.time.size());
 }
 
-void sort_by_marker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
-                    std::span<const Row> bounds, SortedColumn out, Workers& workers) {
-  const Key flip = high_is_risk ? 0 : ~Key{0};
-  for_each_chunk(sample.size(), workers, [&](Range chunk) {
-    marker.gather(sample.order.subspan(chunk.begin, chunk.size()), out.values + chunk.begin,
-                  !high_is_risk);
-    std::iota(out.order + chunk.begin, out.order + chunk.end, static_cast<Row>(chunk.begin));
-    std::fill(out.marks + chunk.begin, out.marks + chunk.end, Mark{0});
-  });
-  const NumberKind kind = marker.kind();
-  sort_ranges(out, bounds, store_to(out, [=](Key key) { return number_bits(key ^ flip, kind); }),
-              workers);
+void sort_by_marker(const Key* keys, Key flip, NumberKind kind, std::span<const Row> bounds,
+                    SortedColumn out, Workers& workers) {
+  const auto position = [](std::size_t p) { return Item{static_cast<Row>(p), 0}; };
+  const auto as_given = [=](Key key) { return number_bits(key ^ flip, kind); };
+  sort_ranges(keys, bounds, position, store_to(out, as_given), workers);
 }
 
 void find_other_ends(const SortedSample& sample, Row* other_end, Workers& workers) {

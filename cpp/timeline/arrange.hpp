@@ -33,9 +33,10 @@ struct SortedColumn {
 void sort_outcome(const OutcomeColumns& outcome, SortedColumn out, std::span<Row> bounds,
                   Workers& workers);
 
-// Lists the positions within each range of `bounds` from low risk to high. `marker` is by row.
-void sort_by_marker(const SortedSample& sample, const StridedColumn& marker, bool high_is_risk,
-                    std::span<const Row> bounds, SortedColumn out, Workers& workers);
+// Lists the positions within each range of `bounds` by ascending key. The values that it writes are
+// those of key ^ flip.
+void sort_by_marker(const Key* keys, Key flip, NumberKind kind, std::span<const Row> bounds,
+                    SortedColumn out, Workers& workers);
 
 // For each position, the other position of its row: its entry's or its exit's.
 void find_other_ends(const SortedSample& sample, Row* other_end, Workers& workers);

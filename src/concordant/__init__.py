@@ -1,12 +1,10 @@
 """How well a survival model ranks its subjects, how sure that is, and how well it could."""
 
 from . import compat, distributed, hazards, plot
-from ._calibration.calibration import calibration
+from ._calibration.calibration import Calibration, calibration
 from ._calibration.calibration_curve import CalibrationCurve
-from ._calibration.calibration_result import Calibration
 from ._calibration.net_benefit import NetBenefit, net_benefit
-from ._calibration.validate import validate
-from ._calibration.validation_result import Validation
+from ._calibration.validate import Validation, validate
 from ._concordance.antolini import antolini
 from ._concordance.concordance import compare, concordance
 from ._concordance.concordance_result import ConcordanceResult
@@ -15,10 +13,8 @@ from ._concordance.groups_result import GroupConcordance
 from ._concordance.periods import PeriodConcordance, concordance_by_period
 from ._concordance.screen import Screening, screen
 from ._errors import NoComparablePairsError
-from ._horizon.auc import compare_auc, time_auc
-from ._horizon.auc_result import AucOverTime
-from ._horizon.brier import brier, compare_brier
-from ._horizon.brier_result import BrierComparison, BrierOverTime, BrierScore
+from ._horizon.auc import AucOverTime, compare_auc, time_auc
+from ._horizon.brier import BrierComparison, BrierOverTime, BrierScore, brier, compare_brier
 from ._horizon.roc import time_roc
 from ._horizon.roc_points import OperatingPoint
 from ._horizon.roc_result import RocCurve

@@ -12,7 +12,6 @@ _Time: TypeAlias = float  # Or an integer, as the sample's times are.
 _Covariates: TypeAlias = Sequence[tuple[Floats, float, float]]
 _Curve: TypeAlias = tuple[Array, Floats]
 _Pairs: TypeAlias = tuple[str, Array | None]
-_Horizons: TypeAlias = tuple[Array, Array, Floats | None, Sequence[ScoreGroups]]
 _Request: TypeAlias = tuple[bool, bool, bool, bool, bool]
 _Fit: TypeAlias = tuple[Array, Array | None, Floats | None]
 _Matrices: TypeAlias = tuple[Floats, Floats]
@@ -147,7 +146,7 @@ def concordances(
     models: Sequence[Array],
     high_is_risk: bool,
     request: _Request,
-    horizon: _Horizons | None,
+    horizon: Horizons | None,
     /,
 ) -> _Models: ...
 def antolini(
@@ -194,30 +193,23 @@ def screen(
 
 # horizons
 
-class SortedMarker:
+class Horizons:
     def __init__(
         self,
         sample: Sample,
-        marker: Array,
-        high_is_risk: bool,
-        within_strata: bool = True,
-    ) -> None: ...
-
-class Markers:
-    def __init__(
-        self,
-        sample: Sample,
+        first: Array,
+        last: Array,
+        inverse: Floats | None,
         models: Sequence[Sequence[Array]],
         high_is_risk: bool,
+        by_score: bool,
         tolerance: float,
         /,
     ) -> None: ...
-    def at(self, horizon: int, /) -> list[SortedMarker]: ...
-
-class ScoreGroups:
-    def __init__(
-        self, sample: Sample, horizon: _Horizons, markers: Sequence[SortedMarker], /
-    ) -> None: ...
+    def for_resample(self, resample: Sample, /) -> Horizons: ...
+    def sizes(self, request: _Request, /) -> _Fit: ...
+    def censoring_weights(self) -> Floats: ...
+    def obstacles(self) -> list[tuple[_Time, int] | None]: ...
 
 class RocTable:
     thresholds: Array
@@ -226,73 +218,36 @@ class RocTable:
     share_of_cases: float
     auc: float
 
-def horizon_sizes(sample: Sample, horizons: _Horizons, request: _Request, /) -> _Fit: ...
-def censoring_weights(sample: Sample, horizon: _Horizons, /) -> Floats: ...
-def obstacles(sample: Sample, horizons: _Horizons, /) -> list[tuple[_Time, int] | None]: ...
-def aucs(
-    sample: Sample, horizons: _Horizons, markers: Markers, by_score: bool, request: _Request, /
-) -> _Models: ...
-def roc_curve(
-    sample: Sample, horizons: _Horizons, marker: SortedMarker, stratum: int | None, /
-) -> RocTable: ...
+def aucs(horizons: Horizons, request: _Request, /) -> _Models: ...
+def roc_curve(horizon: Horizons, model: int, stratum: int | None, /) -> RocTable: ...
 def accuracy(
-    sample: Sample,
-    horizons: _Horizons,
-    marker: SortedMarker,
-    stratum: int | None,
-    cuts: Sequence[int],
-    request: _Request,
-    /,
+    horizon: Horizons, model: int, stratum: int | None, cuts: Sequence[int], request: _Request, /
 ) -> tuple[_Fit, ...]: ...
-def heagerty_curve(
-    sample: Sample, horizons: _Horizons, marker: SortedMarker, estimator: str, span: float, /
-) -> RocTable: ...
+def heagerty_curve(horizon: Horizons, estimator: str, span: float, /) -> RocTable: ...
 def brier(
-    sample: Sample,
-    horizons: _Horizons,
-    models: Sequence[Sequence[Floats]],
-    of_survival: bool,
+    horizons: Horizons,
     shares: Floats,
     with_integral: bool,
     request: _Request,
     pairs_scaled: bool,
     /,
 ) -> tuple[_Models, _Models, _Models]: ...
-def mean_among_cases(
-    sample: Sample, horizons: _Horizons, prediction: Floats, request: _Request, /
-) -> _Fit: ...
 
 # calibration
 
-def observed_over_expected(
-    sample: Sample, horizons: _Horizons, risk: Floats, request: _Request, /
-) -> _Fit: ...
-def events_compete(sample: Sample, horizons: _Horizons, /) -> bool: ...
 def calibration_design(links: Floats, width: int, knots: Sequence[float], /) -> Floats: ...
 def distance_intervals(
     records: Array, sizes: Array, tails: float, normal: float, threads: int, /
 ) -> Floats: ...
 
 class RankedRisks:
-    def __init__(
-        self,
-        sample: Sample,
-        horizons: _Horizons,
-        within: SortedMarker,
-        across: SortedMarker,
-        of_survival: bool,
-        by_stratum: bool,
-        /,
-    ) -> None: ...
-    def calibration(
-        self, scores_for_guide: Floats | None, by_stratum: bool, /
-    ) -> tuple[Array, Array | None]: ...
+    def __init__(self, horizon: Horizons, model: int, by_guide: bool, /) -> None: ...
     def quantile(self, share: float, /) -> float: ...
     def roc_points(self, shares: Floats, thresholds: Floats, by_stratum: bool, /) -> Array: ...
 
+def calibration(risks: RankedRisks, request: _Request, /) -> tuple[_Fit, Array, Array | None]: ...
 def net_benefits(
     models: Sequence[RankedRisks],
-    scores_for_guide: Sequence[Floats],
     cuts: Floats,
     odds: Floats,
     request: _Request,

@@ -1,23 +1,183 @@
 """Whether predicted probabilities match what happened."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import _core
-from .._horizon.horizons import horizon_info
 from .._inference import Fits, Inference, Request, run
-from .._input import Call
+from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
-from .._results import Estimate, Fit
-from .._results.fit import with_values
+from .._results import Estimate, Fit, Method, SampleInfo, Table, counted, table_of
+from .._results.collection import Collection, Parts
+from .._results.digits import show_number
 from .._results.intervals import DISTANCE, OBSERVED_OVER_EXPECTED, UNBOUNDED
+from .._results.table import aligned
 from .._sample import Sample
-from .._types import Array, Column, Columns, Value
-from .calibration_curve import CalibrationCurve
-from .calibration_distance import DISTANCES, DistanceInterval, Distances
-from .calibration_result import Calibration, describe_record
-from .single_horizon import Risks, read_risks
+from .._sample.predictions import THE_MODEL
+from .._types import Array, Column, Columns, Floats, Label, Value
+from .calibration_curve import (
+    DISTANCES,
+    CalibrationCurve,
+    DistanceInterval,
+    Distances,
+    in_use,
+    interval_of_groups,
+)
+from .ranked import Ranked, read_risks
+
+_NONE_EXPECTED = "every prediction is 0, so no event is expected"
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Calibration(Collection):
+    """How predicted risk compares with the risk observed by a horizon.
+
+    Attributes:
+        curve: The smooth `CalibrationCurve`.
+        estimates: The six measures by name, each an `Estimate` with its interval.
+        at: The horizon.
+    """
+
+    curve: CalibrationCurve
+    estimates: dict[str, Estimate]
+    at: Value
+    _info: SampleInfo
+    _no_fit: str
+    """Why a model may be lacking."""
+
+    _derived = (
+        *("observed", "expected", "ratio", "intercept", "slope", *DISTANCES, "reasons"),
+        *("n_cases", "n_controls", "n_certain", "n_certain_wrong"),
+    )
+
+    @property
+    def observed(self) -> float:
+        """The incidence by the horizon, with rows weighted for censoring."""
+        return float(_incidence(self.ratio._fit.cells))
+
+    @property
+    def expected(self) -> float:
+        """The mean prediction."""
+        return float(self.curve._record["expected"])
+
+    @property
+    def ratio(self) -> Estimate:
+        """Observed over expected. Above 1, the model predicts too little."""
+        return self.estimates["ratio"]
+
+    @property
+    def intercept(self) -> Estimate:
+        """With the slope held at 1. Above 0, the model predicts too little."""
+        return self.estimates["intercept"]
+
+    @property
+    def slope(self) -> Estimate:
+        """On the scale of log(-log(1 - risk)). Below 1, predictions are too extreme."""
+        return self.estimates["slope"]
+
+    @property
+    def ici(self) -> float:
+        """The integrated calibration index: the mean distance from prediction to curve."""
+        return float(self.estimates["ici"])
+
+    @property
+    def e50(self) -> float:
+        """The median distance."""
+        return float(self.estimates["e50"])
+
+    @property
+    def e90(self) -> float:
+        """The distance that nine in ten rows stay within."""
+        return float(self.estimates["e90"])
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """For each measure that is NaN, why."""
+        undefined = [name for name, each in self.estimates.items() if math.isnan(each.estimate)]
+        if math.isnan(self.observed):
+            return dict.fromkeys(undefined, self.ratio.notes[-1])
+        return {name: _NONE_EXPECTED if name == "ratio" else self._no_fit for name in undefined}
+
+    @property
+    def n_cases(self) -> int:
+        """Those with the event by the horizon."""
+        return int(self.ratio._fit.cells["n_cases"])
+
+    @property
+    def n_controls(self) -> int:
+        """Those known to be without it."""
+        return int(self.ratio._fit.cells["n_controls"])
+
+    @property
+    def n_certain(self) -> int:
+        """Predictions of exactly 0 or 1. They take no part in the intercept or the slope."""
+        return int(self.curve._record["n_certain"])
+
+    @property
+    def n_certain_wrong(self) -> int:
+        """Those of them that proved wrong."""
+        return int(self.curve._record["n_wrong"])
+
+    def grouped(self, confidence_level: float = 0.95) -> Table:
+        """A row for each tenth of the predictions, ties kept together: their mean, their share of
+        the subjects, and the observed risk with its interval."""
+        groups = in_use(self.curve._record["tenths"])
+        low, high = interval_of_groups(groups, confidence_level)
+        known = {"predicted": groups["predicted"], "share": groups["share"]}
+        return table_of(known | {"estimate": groups["observed"], "low": low, "high": high})
+
+    @property
+    def _histogram(self) -> tuple[Floats, Floats]:
+        """Shares of the predictions, and their bars' edges."""
+        shares = self.curve._record["histogram"]
+        return shares, np.linspace(0, self.curve._record["reach"], len(shares) + 1)
+
+    def _parts(self) -> Parts:
+        return (({"measure": name}, each) for name, each in self.estimates.items())
+
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table = super()._table_by_stratum(confidence_level, method)
+        cells, records = self.ratio._fit.strata, self.curve._strata
+        assert cells is not None
+        assert records is not None
+        columns = {"observed": _incidence(cells), "expected": records["expected"]}
+        columns |= {"n_cases": cells["n_cases"], "n_controls": cells["n_controls"]}
+        return Table(table | {name: each[table["stratum"]] for name, each in columns.items()})
+
+    def _in_stratum(self, stratum: int) -> "Calibration":
+        own = super()._in_stratum(stratum)
+        return replace(own, _info=own._info.noting(*describe_record(own.curve._record)))
+
+    def __repr__(self) -> str:
+        size = self._info.describe(
+            counted(self.n_cases, "case"), counted(self.n_controls, "control")
+        )
+        return "\n".join(
+            [
+                f"Calibration at {show_time(self.at)}; {size}",
+                f"observed {show_number(self.observed)}, expected {show_number(self.expected)}",
+                *aligned((name, each._headline()) for name, each in self.estimates.items()),
+                *dict.fromkeys(self.reasons.values()),
+            ]
+        )
+
+
+def describe_record(record: Array) -> list[str]:
+    notes = []
+    if record["lacks_spline"]:
+        notes.append("the curve lacks its spline term, which has no finite fit")
+    if certain := int(record["n_certain"]):
+        rows = f"{counted(certain, 'row')}, of which {record['n_wrong']:,} proved wrong"
+        notes.append(f"predictions of 0 or 1, which take no part in the fits: {rows}")
+    return notes
+
+
+def _incidence(cells: Array) -> Floats:
+    weight = np.where(cells["is_followed"], cells["case_weight"] + cells["control_weight"], np.nan)
+    return np.asarray(cells["case_weight"] / weight)
+
 
 _NO_PSEUDO_VALUES = 'method="guide" has no calibration with both entry and cause: leave it out'
 _NO_FIT = (
@@ -64,18 +224,17 @@ def calibration(
     """
     call = Call(CalibrationOptions, options, time, event, risk, survival)
     inference = Inference.of(call.options)
-    weighted = read_risks(call, at)
-    risks = weighted.first
-    if _lacks_pseudo_values(risks):
+    ranked = read_risks(call, at)
+    result = calibrate(ranked, THE_MODEL, inference.request)
+    if result._no_fit == _NO_PSEUDO_VALUES:
         raise ValueError(_NO_PSEUDO_VALUES)
-    own = calibrate(risks, inference.request)
 
     def statistic(sample: Sample, request: Request) -> Fits:
-        is_own = sample is risks.sample
-        result = own if is_own else calibrate(weighted.within(sample).first, request)
-        return {name: each._fit for name, each in result.estimates.items()}
+        is_original = sample is ranked.sample
+        found = result if is_original else calibrate(ranked.within(sample), THE_MODEL, request)
+        return {name: each._fit for name, each in found.estimates.items()}
 
-    return with_fits(own, run(risks.sample, statistic, inference))
+    return with_fits(result, run(ranked.sample, statistic, inference))
 
 
 def with_fits(result: Calibration, fits: Fits) -> Calibration:
@@ -86,46 +245,19 @@ def with_fits(result: Calibration, fits: Fits) -> Calibration:
     return replace(result, estimates=estimates)
 
 
-def calibrate(risks: Risks, request: Request) -> Calibration:
-    sample, horizons, model = risks.sample, risks.horizons, risks.model
-    of_ratio = Request(True, request.by_stratum)
-    arrays = _core.observed_over_expected(sample.core, horizons.for_core, model.risk, of_ratio)
-    ratio = Fit(*arrays, scale=OBSERVED_OVER_EXPECTED).pick(0)
-    record, strata = risks.ranked.calibration(
-        model.score if risks.by_guide else None, request.by_stratum
-    )
-    measures = Fit(
-        _cells(record, ratio.cells),
-        None if strata is None or ratio.strata is None else _cells(strata, ratio.strata),
-        scale=UNBOUNDED,
-        for_errors="pass n_resamples=",
-    )
-    fits = {
-        "ratio": ratio,
-        "intercept": measures.pick(0)._replace(scale=_INTERCEPT),
-        "slope": measures.pick(1)._replace(scale=_SLOPE),
-    }
-    distances = Distances(record, strata, sample.core.threads)
+def calibrate(ranked: Ranked, model: Label, request: Request) -> Calibration:
+    arrays, record, strata = _core.calibration(ranked.models[model], request)
+    measures = Fit(*arrays, for_errors="pass n_resamples=")
+    distances = Distances(record, strata, ranked.sample.core.threads)
+    scales = {"ratio": OBSERVED_OVER_EXPECTED, "intercept": _INTERCEPT, "slope": _SLOPE}
     for place, (name, title) in enumerate(DISTANCES.items()):
-        scale = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
-        fits[name] = measures.pick(2 + place)._replace(scale=scale)
-    info = horizon_info(sample, horizons, ratio).noting(*describe_record(record))
+        scales[name] = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
+    fits = {name: measures.pick(k)._replace(scale=scales[name]) for k, name in enumerate(scales)}
+    info = ranked.weighted.info(fits["ratio"]).noting(*describe_record(record))
     return Calibration(
-        curve=CalibrationCurve(info, record, strata, ratio),
+        curve=CalibrationCurve(info, record, strata, fits["ratio"]),
         estimates={name: Estimate._of(info, each) for name, each in fits.items()},
-        at=horizons.at[0],
+        at=ranked.weighted.at[0],
         _info=info,
-        _no_fit=_NO_PSEUDO_VALUES if _lacks_pseudo_values(risks) else _NO_FIT,
+        _no_fit=_NO_PSEUDO_VALUES if record["lacks_recipe"] else _NO_FIT,
     )
-
-
-def _cells(records: Array, sizes: Array) -> Array:
-    """Their intervals rest on what those of `sizes` do."""
-    measures = records["measures"]
-    cells = np.broadcast_to(sizes[..., None], measures.shape)
-    return with_values(cells, measures["estimate"], measures["std_error"])
-
-
-def _lacks_pseudo_values(risks: Risks) -> bool:
-    has_entry = risks.by_guide and "entry" in risks.sample.options
-    return has_entry and _core.events_compete(risks.sample.core, risks.horizons.for_core)

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._horizon.horizons import horizon_info
 from .._inference import Fits, Inference, Request, fits_of_models, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import EstimateView, Fit, Method, Numbers, Reasons, Table, read_only
+from .._results import EstimateView, Method, Numbers, Reasons, Table, read_only
 from .._results.intervals import IntervalSpec
 from .._sample import Sample
 from .._sample.predictions import THE_MODEL
 from .._types import Array, Column, Columns, Floats, Label, Value
-from .single_horizon import Risks, Weighted, read_risks
+from .ranked import Ranked, read_risks
 
 _AT_MOST_ONE = IntervalSpec(_core.IntervalRule.NET_BENEFIT, most=1, name="Net benefit")
 _INFINITE_ODDS = "the threshold 1 has infinite odds, and so no net benefit"
@@ -126,16 +125,17 @@ def net_benefit(
     """
     call = Call(CalibrationOptions, options, time, event, risk, survival)
     inference = Inference.of(call.options)
-    weighted = read_risks(call, at, needs_pairs=False)
+    ranked = read_risks(call, at, needs_pairs=False)
     if thresholds is None:
-        thresholds = default_thresholds(nearly_highest(weighted.first))
+        thresholds = default_thresholds(nearly_highest(ranked))
     else:
         thresholds = read_thresholds(thresholds)
-    return decision_curve(weighted, THE_MODEL, thresholds, inference)
+    return decision_curve(ranked, THE_MODEL, thresholds, inference)
 
 
-def nearly_highest(risks: Risks) -> float:
-    return risks.ranked.quantile(0.99)
+def nearly_highest(ranked: Ranked) -> float:
+    """Of all the models' predictions."""
+    return max(risks.quantile(0.99) for risks in ranked.models.values())
 
 
 def default_thresholds(highest: float, step: int = 10) -> Floats:
@@ -145,23 +145,19 @@ def default_thresholds(highest: float, step: int = 10) -> Floats:
 
 
 def decision_curve(
-    weighted: Weighted, model: Label, thresholds: Array, inference: Inference
+    ranked: Ranked, model: Label, thresholds: Array, inference: Inference
 ) -> NetBenefit:
     def statistic(sample: Sample, request: Request) -> Fits:
-        (fit,) = benefits([weighted.within(sample).models[model]], thresholds, request)
-        return {"benefit": fit}
+        return benefits(ranked.within(sample), [model], thresholds, request)
 
-    risks = weighted.models[model]
-    risks.sample.info.require_room_for(len(thresholds), "thresholds")
-    fit = run(risks.sample, statistic, inference)["benefit"]
-    info = horizon_info(risks.sample, risks.horizons, fit)
-    return NetBenefit(info, fit, read_only(thresholds), risks.horizons.at[0])
+    ranked.sample.info.require_room_for(len(thresholds), "thresholds")
+    fit = run(ranked.sample, statistic, inference)[model]
+    return NetBenefit(ranked.weighted.info(fit), fit, read_only(thresholds), ranked.weighted.at[0])
 
 
-def benefits(models: list[Risks], thresholds: Array, request: Request) -> list[Fit]:
-    cuts = np.concatenate([risks.model.cuts(thresholds) for risks in models])
+def benefits(ranked: Ranked, models: list[Label], thresholds: Array, request: Request) -> Fits:
+    cuts = np.concatenate([ranked.weighted.models[each][0].cuts(thresholds) for each in models])
     with np.errstate(divide="ignore"):
         odds = thresholds.astype(float) / (1 - thresholds.astype(float))
-    scores = [risks.model.score for risks in models if risks.by_guide]
-    found = _core.net_benefits([risks.ranked for risks in models], scores, cuts, odds, request)
-    return fits_of_models(found, request, _AT_MOST_ONE)
+    found = _core.net_benefits([ranked.models[each] for each in models], cuts, odds, request)
+    return dict(zip(models, fits_of_models(found, request, _AT_MOST_ONE), strict=True))

@@ -1,15 +1,17 @@
 """A whole validation in one call."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._concordance.concordance import compare_concordances
+from .._concordance.concordance_result import ConcordanceResult
 from .._concordance.pairs import PairOptions
 from .._horizon.auc import compare_aucs, compared_at_only_horizon
 from .._horizon.brier import brier_scores
-from .._horizon.horizons import horizon_info
-from .._horizon.roc import ipcw_curve
+from .._horizon.horizons import AtHorizons
+from .._horizon.roc import KeptRows, ipcw_curve
 from .._horizon.roc_result import RocCurve
 from .._inference import (
     Fits,
@@ -23,16 +25,127 @@ from .._input import Call, show_time
 from .._input.horizon_columns import are_models
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._results import Comparison, Estimate, SampleInfo, read_only
+from .._results import Comparison, Estimate, Method, SampleInfo, Table, counted, read_only
+from .._results.intervals import OBSERVED_OVER_EXPECTED
+from .._results.reasons import explain_cells
 from .._sample import Prediction, Sample
 from .._sample.censoring import WAYS_OF_CENSORING, CensoringModel
 from .._types import Array, Column, Columns, Label, Value
-from .calibration import calibrate, with_fits
-from .calibration_distance import DISTANCES
-from .calibration_result import Calibration
-from .net_benefit import benefits, decision_curve, default_thresholds, nearly_highest
-from .single_horizon import Risks, Weighted, read_risks
-from .validation_result import Validation, benefit_name, benefit_title, titles_of
+from .calibration import Calibration, calibrate, with_fits
+from .calibration_curve import DISTANCES
+from .measure_table import MeasureTable
+from .net_benefit import NetBenefit, benefits, decision_curve, default_thresholds, nearly_highest
+from .ranked import Ranked, read_risks
+
+_BY_STRATUM = (
+    "stratum",
+    "measure",
+    "model",
+    "minus",
+    "estimate",
+    "std_error",
+    "low",
+    "high",
+    "pvalue",
+)
+
+
+def benefit_name(threshold: float) -> str:
+    return f"net_benefit_{threshold:.6g}"
+
+
+def benefit_title(threshold: float) -> str:
+    return f"Net benefit at {100 * threshold:.6g}%"
+
+
+def titles_of(measures: Mapping[str, Comparison[Estimate]]) -> dict[str, str]:
+    def title(first: Estimate) -> str:
+        if isinstance(first, ConcordanceResult):
+            return first._pairs.short_title(first._cause)
+        return first._name
+
+    return {name: title(each[next(iter(each))]) for name, each in measures.items()}
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Validation(MeasureTable):
+    """Discrimination, accuracy, calibration and net benefit at one horizon.
+    `validation[name]` is one model's estimates, by measure.
+
+    Attributes:
+        measures: A `Comparison` of the models for each of "harrell", "uno", "auc", "brier",
+            "scaled_brier", "ratio", "intercept", "slope", "ici", "e50", "e90", and for each
+            threshold a name such as "net_benefit_0.2". A model without a name is called "model".
+        calibration: Each model's `Calibration`.
+        net_benefit: Each model's `NetBenefit`, over the whole range of thresholds.
+        roc: Each model's `RocCurve`, at up to 1,000 thresholds. From 1,000 rows on it keeps no
+            rows: it is known at those thresholds alone, which include `net_benefit`'s, and has no
+            intervals for its points.
+        thresholds: Those at which `measures` has the net benefit.
+        at: The horizon.
+    """
+
+    calibration: dict[Label, Calibration]
+    net_benefit: dict[Label, NetBenefit]
+    roc: dict[Label, RocCurve]
+
+    _derived = ("n_cases", "n_controls")
+
+    @property
+    def n_cases(self) -> int:
+        """Those with the event by the horizon."""
+        return self._first.n_cases
+
+    @property
+    def n_controls(self) -> int:
+        """Those known to be without it."""
+        return self._first.n_controls
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What else it rests on, and then what is particular to a model, as printed."""
+        return self._info.notes + self._remarks()
+
+    @property
+    def _first(self) -> Calibration:
+        return next(iter(self.calibration.values()))
+
+    def _remarks(self) -> tuple[str, ...]:
+        remarks: list[str] = []
+        for label, each in self.calibration.items():
+            curve = self.net_benefit[label]
+            reasons = curve.reasons if len(self.thresholds) else ()
+            named = (reasons[index] for index in curve.thresholds.searchsorted(self.thresholds))
+            own = [*each.notes, *each.reasons.values(), *named]
+            remarks += [f"{label}: {text}" for text in own if text and text not in self._info.notes]
+        return tuple(dict.fromkeys(remarks))
+
+    def _in_stratum(self, stratum: int) -> "Validation":
+        own = super()._in_stratum(stratum)
+        return replace(own, _info=own.measures["auc"]._info)
+
+    def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        return self._with_sizes(super()._table_by_stratum(confidence_level, method))
+
+    def _differences_by_stratum(self, confidence_level: float, method: Method) -> Table:
+        table = super()._differences_by_stratum(confidence_level, method)
+        return self._with_sizes(table) if table else table
+
+    def _with_sizes(self, table: Table) -> Table:
+        """In place of the columns that only some measures have."""
+        cells, strata = self._first.ratio._fit.strata, table["stratum"]
+        assert cells is not None
+        assert self._info.strata is not None
+        lost = explain_cells(cells, self._info.strata.n, "")[strata]
+        columns: dict[str, Array] = {name: table[name] for name in _BY_STRATUM if name in table}
+        columns |= {name: cells[name][strata] for name in ("n_cases", "n_controls")}
+        return Table(columns, reason=np.where(cells["is_followed"][strata], table["reason"], lost))
+
+    def __repr__(self) -> str:
+        roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
+        heading = f"Validation at {show_time(self.at)}, with 95% intervals; "
+        return "\n".join([heading + self._info.describe(*roles), *self._lines(), *self._remarks()])
+
 
 _ROC_POINTS = 1000
 _ROC_POINTS_OF_STRATA = 100_000  # Between them, besides the decision curve's.
@@ -78,25 +191,27 @@ def validate(
     name, given, _ = call.prediction()
     has_grid = call.options["grid"] is not None
     has_models = are_models(given, name, call.options["data"], has_grid=has_grid)
-    weighted = read_risks(call, at, None if has_models else "validate")
-    sample, models, horizon = weighted.sample, weighted.models, weighted.horizon.at[0]
-    calibrations = {label: calibrate(each, inference.request) for label, each in models.items()}
-    sizes = next(iter(calibrations.values())).ratio._fit
-    info = horizon_info(sample, weighted.horizon, sizes)
+    ranked = read_risks(call, at, None if has_models else "validate")
+    weighted, sample = ranked.weighted, ranked.sample
+    models, horizon = list(weighted.models), weighted.at[0]
+    info = weighted.info(ranked.sizes._replace(scale=OBSERVED_OVER_EXPECTED))
     where = f"at {show_time(horizon)}, {info.describe_size()}"
 
-    measures = _concordances(weighted) | _areas(weighted) | _accuracy(weighted, info, where)
+    measures = _concordances(ranked)
+    measures["auc"] = compared_at_only_horizon(compare_aucs(weighted, _BY_FORMULA))
+    measures |= _accuracy(weighted, info, where)
+    calibrations = {label: calibrate(ranked, label, inference.request) for label in models}
     for measure in ("ratio", "intercept", "slope"):
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(info, estimates, None, f"{measure} {where}")
-    statistic = _distances_and_benefits(weighted, calibrations, thresholds)
+    statistic = _distances_and_benefits(ranked, calibrations, thresholds)
     fits = run(sample, statistic, inference.pairing(sample, len(models)))
     for measure in (*DISTANCES, *map(benefit_name, thresholds)):
         estimates = {label: Estimate._of(info, fits[label, measure]) for label in models}
         measures[measure] = _comparison(estimates, info, f"{measure} {where}")
 
-    grid = np.union1d(_curve_thresholds(models), thresholds)
-    curves = {label: decision_curve(weighted, label, grid, _BY_FORMULA) for label in models}
+    grid = np.union1d(_curve_thresholds(ranked), thresholds)
+    curves = {label: decision_curve(ranked, label, grid, _BY_FORMULA) for label in models}
     return Validation(
         measures=measures,
         calibration={
@@ -104,7 +219,7 @@ def validate(
             for label, each in calibrations.items()
         },
         net_benefit=curves,
-        roc={label: _roc(weighted, label, measures["auc"][label], grid) for label in models},
+        roc=_roc_curves(ranked, measures["auc"], grid),
         thresholds=read_only(thresholds),
         at=horizon,
         _titles=titles_of(measures),
@@ -112,14 +227,14 @@ def validate(
     )
 
 
-def _concordances(weighted: Weighted) -> dict[str, Comparison[Estimate]]:
-    sample, models, tau = weighted.sample, weighted.markers.models, weighted.horizon.at.reshape(())
-    if (strata := weighted.sizes.strata) is not None:
+def _concordances(ranked: Ranked) -> dict[str, Comparison[Estimate]]:
+    sample, models, tau = ranked.sample, ranked.weighted.models, ranked.weighted.at.reshape(())
+    if (strata := ranked.sizes.strata) is not None:
         sample = sample.leaving_out(~strata["is_followed"][:, 0])
     harrell, uno = PairOptions("harrell", tau), PairOptions("uno", tau)
     return {
         "harrell": compare_concordances(_unweighted(sample), models, harrell, _BY_FORMULA),
-        "uno": compare_concordances(sample, models, uno, _BY_FORMULA, weighted.horizon),
+        "uno": compare_concordances(sample, models, uno, _BY_FORMULA, ranked.weighted),
     }
 
 
@@ -133,13 +248,10 @@ def _unweighted(sample: Sample) -> Sample:
     )
 
 
-def _areas(weighted: Weighted) -> dict[str, Comparison[Estimate]]:
-    over_time = compare_aucs(weighted.sample, weighted.horizon, weighted.markers, _BY_FORMULA)
-    return {"auc": compared_at_only_horizon(over_time)}
-
-
-def _accuracy(weighted: Weighted, info: SampleInfo, where: str) -> dict[str, Comparison[Estimate]]:
-    scores = brier_scores(weighted.sample, weighted.horizon, weighted.markers, _BY_FORMULA, True)
+def _accuracy(
+    weighted: AtHorizons, info: SampleInfo, where: str
+) -> dict[str, Comparison[Estimate]]:
+    scores = brier_scores(weighted, _BY_FORMULA, pairs_scaled=True)
     plain = {label: each._at_only_horizon() for label, each in scores.items()}
     scaled = {label: each.scaled for label, each in plain.items()}
     return {
@@ -149,19 +261,17 @@ def _accuracy(weighted: Weighted, info: SampleInfo, where: str) -> dict[str, Com
 
 
 def _distances_and_benefits(
-    weighted: Weighted, own: Mapping[Label, Calibration], thresholds: Array
+    original: Ranked, calibrations: Mapping[Label, Calibration], thresholds: Array
 ) -> Statistic:
     def statistic(sample: Sample, request: Request) -> Fits:
         fits: Fits = {}
-        models = weighted.within(sample).models
-        for label, risks in models.items():
-            calibration = own[label] if sample is weighted.sample else calibrate(risks, request)
+        ranked = original.within(sample)
+        for label, known in calibrations.items():
+            calibration = known if ranked is original else calibrate(ranked, label, request)
             fits |= {(label, name): calibration.estimates[name]._fit for name in DISTANCES}
         if not len(thresholds):
             return fits
-        for label, worth in zip(
-            models, benefits(list(models.values()), thresholds, request), strict=True
-        ):
+        for label, worth in benefits(ranked, list(calibrations), thresholds, request).items():
             for index, each in enumerate(thresholds):
                 fits[label, benefit_name(each)] = worth.pick(index).named(benefit_title(each))
         return fits
@@ -175,25 +285,31 @@ def _comparison(
     return Comparison(info, estimates, covariance_of(estimates.values()), heading)
 
 
-def _curve_thresholds(models: Mapping[Label, Risks]) -> Array:
+def _curve_thresholds(ranked: Ranked) -> Array:
     """The default ones, and finer ones where few of those would treat anyone."""
-    highest = max(map(nearly_highest, models.values()))
+    highest = nearly_highest(ranked)
     usual = default_thresholds(highest)
     return usual if highest > usual[-1] / 3 else np.union1d(usual, default_thresholds(highest, 2))
 
 
-def _roc(weighted: Weighted, model: Label, area: Estimate, grid: Array) -> RocCurve:
-    """For a large sample it keeps no rows, and so is known at some thresholds alone."""
-    sample, risks = weighted.sample, weighted.models[model]
-    if sample.info.n < _ROC_POINTS:
-        risk = risks.model.risk
-        marker = Prediction(risk, True, risks.model.name, risk)
-        horizon, grouping = weighted.horizon._replace(groups=()), weighted.markers.at(0).values()
-        return ipcw_curve(sample, marker, horizon, list(grouping), area, risk)
-    count, strata = max(_ROC_POINTS - len(grid), 2), None
-    thresholds = grid.astype(float)
-    if sample.info.strata is not None:
-        own = min(count, max(_ROC_POINTS_OF_STRATA // len(sample.info.strata.labels), 2))
-        strata = risks.ranked.roc_points(np.linspace(0, 1, own), thresholds, True)
-    points = risks.ranked.roc_points(np.linspace(0, 1, count), thresholds, False)
-    return RocCurve._at_thresholds(points, strata, area)
+def _roc_curves(ranked: Ranked, areas: Comparison[Estimate], grid: Array) -> dict[Label, RocCurve]:
+    """On the scale of risk. For a large sample they keep no rows, and so are known at some
+    thresholds alone."""
+    info = ranked.sample.info
+    if info.n < _ROC_POINTS:
+        risks = {
+            label: [Prediction(model.risk, True, model.name, model.risk)]
+            for label, (model,) in ranked.weighted.models.items()
+        }
+        kept = KeptRows.of(ranked.sample, ranked.weighted.horizons, risks)
+        return {
+            label: ipcw_curve(kept, label, areas[label], risks[label][0].values) for label in risks
+        }
+    count, thresholds, curves = max(_ROC_POINTS - len(grid), 2), grid.astype(float), {}
+    for label, rows in ranked.models.items():
+        points, strata = rows.roc_points(np.linspace(0, 1, count), thresholds, False), None
+        if info.strata is not None:
+            in_each = min(count, max(_ROC_POINTS_OF_STRATA // len(info.strata.labels), 2))
+            strata = rows.roc_points(np.linspace(0, 1, in_each), thresholds, True)
+        curves[label] = RocCurve._at_thresholds(points, strata, areas[label])
+    return curves

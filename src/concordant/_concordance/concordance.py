@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from .. import _core
-from .._horizon.horizons import Horizons, require_one
-from .._horizon.weighting import Markers
+from .._horizon.horizons import AtHorizons, Horizons
 from .._inference import Fits, Inference, Request, covariance_of, fits_of_models, run
 from .._input import Call
 from .._input.options import ConcordanceOptions, Unpack, lists_options
@@ -132,25 +131,25 @@ def compare_concordances(
     models: Models,
     pairs: PairOptions,
     inference: Inference,
-    horizon: Horizons | None = None,
+    weighted: AtHorizons | None = None,
 ) -> Comparison[ConcordanceResult]:
-    """If censoring is estimated within groups, rows are weighted at tau. `horizon` is that, if it
-    is at hand with its groups."""
+    """If censoring is estimated within groups, rows are weighted at tau. `weighted` has those
+    weights, if they are at hand."""
     if sample.censoring.has_groups:
         pairs = pairs.within_groups(sample)
     for_core, scores = pairs.for_core(sample), [score for (score,) in models.values()]
     given = [score.values for score in scores], scores[0].high_is_risk
     if pairs.censoring_within is None:
-        horizon = None
-    elif horizon is None:
-        horizon = _followed_to_tau(sample, pairs)
-    markers = Markers(sample, models)
-
-    def statistic(sample: Sample, request: Request) -> Fits:
-        grouped = horizon and (horizon if horizon.groups else markers.grouping(sample, horizon))
-        found = _core.concordances(
-            sample.core, for_core, *given, request, grouped and grouped.for_core
+        weighted = None
+    elif weighted is None:
+        weighted = AtHorizons(
+            sample, Horizons.of(sample, np.array(pairs.tau, ndmin=1), "tau"), models
         )
+        weighted.followed_sizes()
+
+    def statistic(some: Sample, request: Request) -> Fits:
+        at_tau = weighted and (weighted if some is sample else weighted.within(some)).core
+        found = _core.concordances(some.core, for_core, *given, request, at_tau)
         return dict(zip(models, fits_of_models(found, request, RANKING), strict=True))
 
     fits = run(sample, statistic, inference.pairing(sample, len(models)))
@@ -158,10 +157,3 @@ def compare_concordances(
     first = next(iter(results.values()))
     heading = f"{first.statistic}, {first._describe()}"
     return Comparison(first._info, results, covariance_of(results.values()), heading)
-
-
-def _followed_to_tau(sample: Sample, pairs: PairOptions) -> Horizons:
-    horizon = Horizons.of(sample, np.array(pairs.tau, ndmin=1), "tau")
-    sizes = horizon.sizes(sample)
-    require_one(sizes, horizon.diagnose(sample, sizes).unfollowed(sizes, sample.info))
-    return horizon

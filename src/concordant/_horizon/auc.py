@@ -1,30 +1,70 @@
 """The IPCW area under the ROC curve: over time, and between markers."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, covariance_of, fits_of_models, run
+from .._inference import Fits, Inference, Request, covariance_of, fits_of_models
 from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
-from .._results import Comparison, Estimate, Fit
+from .._results import Comparison, Estimate, Estimates, Fit, Method, Numbers, counted
 from .._results.intervals import AREA
-from .._sample import Sample
-from .._types import Column, Columns, Value
-from .auc_result import AucOverTime
-from .horizons import Horizons, describe_roles, horizon_info, require_one
-from .weighting import Markers, read_at_horizons
+from .._types import Array, Column, Columns, Floats, Value
+from .diagnosis import require_one
+from .horizons import AtHorizons, read_at_horizons
 
 
-def auc_statistic(horizons: Horizons, markers: Markers) -> Statistic:
+@dataclass(frozen=True, repr=False, eq=False)
+class AucOverTime(Estimates):
+    """`Estimates` of the AUC."""
+
+    _incidence: Fit
+    """Its cells have the weight of those who have become cases, by the sample's own censoring."""
+
+    _derived = ("mean", "n_cases", "n_controls")
+
+    @property
+    def mean(self) -> float:
+        """The mean over the distinct horizons that have an AUC, each weighted by the estimated
+        share of subjects who became cases since the one before."""
+        return mean_auc(self.at, self.estimate, self._incidence)
+
+    @property
+    def n_cases(self) -> Array:
+        """At each horizon."""
+        return self._fit.column("n_cases")
+
+    @property
+    def n_controls(self) -> Array:
+        """At each horizon."""
+        return self._fit.column("n_controls")
+
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        roles = {"n_cases": self.n_cases, "n_controls": self.n_controls}
+        return super()._columns(confidence_level, method) | roles
+
+    def __repr__(self) -> str:
+        title = f"Mean AUC {self.mean:.4f}" if len(self.at) > 1 else "AUC"
+        return f"{title}; {self._info.describe()}\n{super().__repr__()}"
+
+
+def mean_auc(at: Array, estimates: Floats, incidence: Fit) -> float:
+    defined = np.flatnonzero(np.isfinite(estimates))
+    if len(defined) < 2:
+        return float(estimates[defined[0]]) if len(defined) else np.nan
+    ascending = defined[np.argsort(at[defined])]
+    # Each horizon may have its own weights for censoring, under which the cases can seem to fall.
+    cases = np.maximum.accumulate(incidence.cells["case_weight"][ascending])
+    new_cases = np.diff(cases, prepend=0)
+    return float(np.average(estimates[ascending], weights=new_cases))
+
+
+def auc_statistic(weighted: AtHorizons, request: Request) -> Fits:
     """Its fits are named by model."""
-
-    def statistic(sample: Sample, request: Request) -> Fits:
-        by_score = bool(sample.censoring.by_score)
-        found = _core.aucs(sample.core, horizons.for_core, markers.core, by_score, request)
-        return dict(zip(markers.models, fits_of_models(found, request, AREA), strict=True))
-
-    return statistic
+    fits = fits_of_models(_core.aucs(weighted.core, request), request, AREA)
+    return dict(zip(weighted.models, fits, strict=True))
 
 
 @lists_options
@@ -68,19 +108,20 @@ def time_auc(
     """
     call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, horizons, markers = read_at_horizons(call, times, for_models="compare_auc")
-    (fit,) = run(sample, auc_statistic(horizons, markers), inference).values()
-    return auc_result(fit, sample, horizons)
+    weighted = read_at_horizons(call, times, for_models="compare_auc")
+    (fit,) = weighted.run(auc_statistic, inference).values()
+    return auc_result(fit, weighted)
 
 
-def auc_result(fit: Fit, sample: Sample, horizons: Horizons) -> AucOverTime:
-    explain = horizons.diagnose(sample, fit).without_pairs
+def auc_result(fit: Fit, weighted: AtHorizons) -> AucOverTime:
+    sample, explain = weighted.sample, weighted.diagnose(fit).without_pairs
     require_one(fit, explain(fit, sample.info))
     incidence = fit
-    if sample.censoring.curve is not None and len(horizons.at) > 1:
+    if sample.censoring.curve is not None and len(weighted.at) > 1:
         # The mean over horizons follows these subjects' own incidence, not another cohort's.
-        incidence = horizons._replace(inverse=None).sizes(sample.with_own_censoring())
-    return AucOverTime(horizon_info(sample, horizons, fit), fit, horizons.at, explain, incidence)
+        horizons = weighted.horizons._replace(inverse=None)
+        incidence = AtHorizons(sample.with_own_censoring(), horizons, {}).sizes()
+    return AucOverTime(weighted.info(fit), fit, weighted.at, explain, incidence)
 
 
 def at_only_horizon(areas: AucOverTime) -> Estimate:
@@ -114,23 +155,20 @@ def compare_auc(
     """
     call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    over_time = compare_aucs(*read_at_horizons(call, times), inference)
+    over_time = compare_aucs(read_at_horizons(call, times), inference)
     return over_time if np.ndim(at) else compared_at_only_horizon(over_time)
 
 
-def compare_aucs(
-    sample: Sample, horizons: Horizons, markers: Markers, inference: Inference
-) -> Comparison[AucOverTime]:
-    fits = run(
-        sample, auc_statistic(horizons, markers), inference.pairing(sample, len(markers.models))
-    )
-    results = {label: auc_result(each, sample, horizons) for label, each in fits.items()}
+def compare_aucs(weighted: AtHorizons, inference: Inference) -> Comparison[AucOverTime]:
+    fits = weighted.run(auc_statistic, inference)
+    results = {label: auc_result(each, weighted) for label, each in fits.items()}
     info = next(iter(results.values()))._info
     return Comparison(info, results, covariance_of(results.values()), f"AUC, {info.describe()}")
 
 
 def compared_at_only_horizon(over_time: Comparison[AucOverTime]) -> Comparison[Estimate]:
     first, info = next(iter(over_time.estimates.values())), over_time._info
-    heading = f"AUC at {show_time(first.at[0])}, {info.describe(*describe_roles(first._fit))}"
+    roles = counted(first.n_cases.item(), "case"), counted(first.n_controls.item(), "control")
+    heading = f"AUC at {show_time(first.at[0])}, {info.describe(*roles)}"
     results = {label: at_only_horizon(each) for label, each in over_time.estimates.items()}
     return Comparison(info, results, covariance_of(results.values()), heading)

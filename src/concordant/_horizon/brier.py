@@ -1,54 +1,134 @@
 """The Brier score: over time, and between models."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, Statistic, covariance_of, fits_of_models, run
+from .._inference import Fits, Inference, Request, covariance_of, fits_of_models
 from .._input import Call, show_time, with_unit
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
-from .._results import Comparison, Fit
+from .._results import Comparison, Estimate, Estimates, Fit, Method, Numbers, Reasons, SampleInfo
 from .._results.intervals import MEAN_LOSS, SKILL
-from .._sample import Sample
 from .._types import Array, Column, Columns, Floats, Label, Value
-from .brier_result import BrierComparison, BrierOverTime, BrierScore
-from .horizons import Horizons, horizon_info, require_one
-from .weighting import Markers, read_at_horizons
+from .diagnosis import require_one
+from .horizons import AtHorizons, read_at_horizons
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class BrierScore(Estimate):
+    """A Brier score at one horizon, or integrated over several. Lower is better."""
+
+    _null: Fit
+    _scaled: Fit
+
+    _derived = ("null", "scaled")
+
+    @property
+    def null(self) -> Estimate:
+        """The score of predicting the observed incidence for everyone."""
+        return Estimate._of(self._info, self._null)
+
+    @property
+    def scaled(self) -> Estimate:
+        """1 - score / null: 1 is perfect, and 0 no better than that."""
+        return Estimate._of(self._info, self._scaled)
+
+    def _stratum_columns(self) -> dict[str, Array]:
+        return {"null": self._null.cells["estimate"], "scaled": self._scaled.cells["estimate"]}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class BrierOverTime(Estimates):
+    """`Estimates` of the Brier score. Lower is better."""
+
+    _null: Fit
+    _scaled: Fit
+    _integrated: Fit | None = None
+    _integrated_null: Fit | None = None
+    _integrated_scaled: Fit | None = None
+
+    _derived = ("null", "scaled", "integrated")
+
+    @property
+    def null(self) -> Estimates:
+        """The score of predicting the observed incidence for everyone."""
+        return Estimates(self._info, self._null, self.at, self._explain)
+
+    @property
+    def scaled(self) -> Estimates:
+        """1 - score / null; NaN where all rows have the same outcome."""
+        return Estimates(self._info, self._scaled, self.at, partial(_explain_scaled, self.null))
+
+    @property
+    def integrated(self) -> BrierScore | None:
+        """The trapezoid mean over the horizons. It is NaN if any of them is, and None for a single
+        horizon."""
+        if self._integrated and self._integrated_null and self._integrated_scaled:
+            others = self._integrated_null, self._integrated_scaled
+            return BrierScore(self._info.resting_on(self._integrated), self._integrated, *others)
+        return None
+
+    def _at_only_horizon(self) -> BrierScore:
+        score, null, scaled = (each.pick(0) for each in (self._fit, self._null, self._scaled))
+        return BrierScore(self._info, score, null, scaled, _at=self.at)
+
+    def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
+        others = {"null": self._null.field("estimate"), "scaled": self._scaled.field("estimate")}
+        return super()._columns(confidence_level, method) | others
+
+    def __repr__(self) -> str:
+        lines = [f"Brier score; {self._info.describe()}", super().__repr__()]
+        lines += [reason for reason in self.scaled.reasons if reason and reason not in self.reasons]
+        if self.integrated is not None:
+            lines.append(f"integrated: {self.integrated}")
+        return "\n".join(lines)
+
+
+def _explain_scaled(null: Estimates, fit: Fit, info: SampleInfo) -> Reasons:
+    alike = "the scaled score needs both a case and a control at its horizon"
+    reasons = zip(null._explain(fit, info), fit.cells["estimate"], strict=True)
+    return tuple(reason or (alike if np.isnan(value) else None) for reason, value in reasons)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class BrierComparison(Comparison[BrierScore | BrierOverTime]):
+    """A `Comparison` of Brier scores.
+
+    Attributes:
+        integrated: The `Comparison` of the integrated scores; None for a single horizon.
+    """
+
+    integrated: Comparison[BrierScore] | None
+
+    def __repr__(self) -> str:
+        return super().__repr__() + ("" if self.integrated is None else f"\n{self.integrated}")
+
 
 _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score"), "scaled": SKILL}
 
 
-def brier_statistic(horizons: Horizons, markers: Markers, pairs_scaled: bool = False) -> Statistic:
-    """Its fits are named (model, measure). Each has a cell for each horizon, and then one for their
-    integral if any."""
-    shares = _trapezoid_shares(horizons.at)
-    columns = [[each.values for each in model] for model in markers.models.values()]
-    given = columns, not markers.high_is_risk, shares, bool(shares.any())
-
-    def statistic(sample: Sample, request: Request) -> Fits:
-        grouped = horizons if horizons.groups else markers.grouping(sample, horizons)
-        found = _core.brier(sample.core, grouped.for_core, *given, request, pairs_scaled)
-        return {
-            (model, measure): fit
-            for (measure, scale), each in zip(_SCALES.items(), found, strict=True)
-            for model, fit in zip(markers.models, fits_of_models(each, request, scale), strict=True)
-        }
-
-    return statistic
+def brier_statistic(weighted: AtHorizons, request: Request, pairs_scaled: bool = False) -> Fits:
+    """Its fits are named (model, measure). Each has an estimate for each horizon, and then one for
+    their integral if any."""
+    shares = _trapezoid_shares(weighted.at)
+    found = _core.brier(weighted.core, shares, bool(shares.any()), request, pairs_scaled)
+    return {
+        (model, measure): fit
+        for (measure, scale), each in zip(_SCALES.items(), found, strict=True)
+        for model, fit in zip(weighted.models, fits_of_models(each, request, scale), strict=True)
+    }
 
 
 def brier_scores(
-    sample: Sample,
-    horizons: Horizons,
-    markers: Markers,
-    inference: Inference,
-    pairs_scaled: bool = False,
+    weighted: AtHorizons, inference: Inference, pairs_scaled: bool = False
 ) -> dict[Label, BrierOverTime]:
-    statistic = brier_statistic(horizons, markers, pairs_scaled)
-    fits = run(sample, statistic, inference.pairing(sample, len(markers.models)))
+    fits = weighted.run(partial(brier_statistic, pairs_scaled=pairs_scaled), inference)
     return {
-        model: _result([fits[model, measure] for measure in _SCALES], sample, horizons)
-        for model in markers.models
+        model: _result([fits[model, measure] for measure in _SCALES], weighted)
+        for model in weighted.models
     }
 
 
@@ -96,29 +176,21 @@ def brier(
     """
     call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, horizons, markers = read_at_horizons(
-        call, times, probabilities=True, for_models="compare_brier"
-    )
-    (result,) = brier_scores(sample, horizons, markers, inference).values()
+    weighted = read_at_horizons(call, times, probabilities=True, for_models="compare_brier")
+    (result,) = brier_scores(weighted, inference).values()
     return result
 
 
-def _result(measures: list[Fit], sample: Sample, horizons: Horizons) -> BrierOverTime:
-    count, integrals = len(horizons.at), []
+def _result(measures: list[Fit], weighted: AtHorizons) -> BrierOverTime:
+    count, integrals = len(weighted.at), []
     score, null, scaled = measures
     if len(score.cells) > count:
         score, null, scaled = (each.pick(slice(count)) for each in measures)
         integrals = [each.pick(count).named(f"{each.scale.name}, integrated") for each in measures]
-    explain = horizons.diagnose(sample, score).unfollowed
-    require_one(score, explain(score, sample.info))
+    explain = weighted.diagnose(score).unfollowed
+    require_one(score, explain(score, weighted.sample.info))
     return BrierOverTime(
-        horizon_info(sample, horizons, score),
-        score,
-        horizons.at,
-        explain,
-        null,
-        scaled,
-        *integrals,
+        weighted.info(score), score, weighted.at, explain, null, scaled, *integrals
     )
 
 
@@ -149,8 +221,7 @@ def compare_brier(
     """
     call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
-    sample, horizons, markers = read_at_horizons(call, times, probabilities=True)
-    results = brier_scores(sample, horizons, markers, inference)
+    results = brier_scores(read_at_horizons(call, times, probabilities=True), inference)
     info = next(iter(results.values()))._info
 
     if not np.ndim(at):

@@ -1,20 +1,22 @@
-"""A sample seen from horizons, and why a statistic may have no definition at one."""
+"""A sample at its horizons, under the weights for censoring that all the models in a call share."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeAlias
+import copy
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._errors import NoComparablePairsError, UndefinedError
+from .._errors import NoComparablePairsError
 from .._inference import Fits, Inference, Request, run
-from .._input import show_time
+from .._input import Call, show_time
 from .._results import Fit, Reasons, SampleInfo, counted, read_only
-from .._sample import Sample
-from .._sample.censoring import describe_end, inverse_of_curve
-from .._types import Array, Flags, Floats
+from .._sample import Models, Sample, read_predictions
+from .._sample.censoring import WAYS_OF_CENSORING, describe_end, inverse_of_curve
+from .._types import Array, Floats
+from .diagnosis import Diagnosis, advise_on_range, require_one
 
-CoreHorizons: TypeAlias = tuple[Array, Array, Floats | None, Sequence[_core.ScoreGroups]]
+_ONE_CURVE = "censoring: independent of the event and of the predictions"
 
 
 class Horizons(NamedTuple):
@@ -22,11 +24,9 @@ class Horizons(NamedTuple):
     name: str
     """Of the argument."""
     first: Array
-    """This and the next three are as in cpp/horizon/at_horizons.hpp."""
+    """This and the next two are as in cpp/horizon/cases_and_controls.hpp."""
     last: Array
     inverse: Floats | None = None
-    groups: tuple[_core.ScoreGroups, ...] = ()
-    """They hold for one sample, and not for its resamples."""
 
     @classmethod
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
@@ -38,132 +38,111 @@ class Horizons(NamedTuple):
             return cls(at, name, first, last)
         return cls(at, name, first, last, inverse_of_curve(curve, at, name, just_before=True))
 
-    @property
-    def for_core(self) -> CoreHorizons:
-        return self.first, self.last, self.inverse, self.groups
 
-    def grouped(self, sample: Sample, markers: Collection[_core.SortedMarker]) -> "Horizons":
-        """If censoring goes by score, with the groups that these models share at one horizon."""
-        if not sample.censoring.by_score:
-            return self
-        groups = _core.ScoreGroups(sample.core, self._replace(groups=()).for_core, list(markers))
-        return self._replace(groups=(groups,))
+class AtHorizons:
+    """The core weighs the rows when a statistic needs that. At a single horizon it keeps those
+    weights and the sorted predictions for the next statistic."""
 
-    def only(self, index: int) -> "Horizons":
-        one = slice(index, index + 1)
-        inverse = None if self.inverse is None else self.inverse[one]
-        return Horizons(
-            self.at[one], self.name, self.first[one], self.last[one], inverse, self.groups[one]
+    def __init__(
+        self, sample: Sample, horizons: Horizons, models: Models, tolerance: float = 0
+    ) -> None:
+        """Scores within `tolerance` of each other tie."""
+        self.sample, self.horizons, self.models, self.at = sample, horizons, models, horizons.at
+        self.core = _core.Horizons(
+            sample.core,
+            horizons.first,
+            horizons.last,
+            horizons.inverse,
+            [[each.values for each in model] for model in models.values()],
+            all(model[0].high_is_risk for model in models.values()),
+            bool(sample.censoring.by_score),
+            tolerance,
         )
 
-    def sizes(self, sample: Sample) -> Fit:
-        """Cells that count the cases and controls, and have no estimate."""
+    def within(self, sample: Sample) -> "AtHorizons":
+        """For its own sample, or a resample of that."""
+        if sample.core is self.sample.core:
+            return self
+        other = copy.copy(self)
+        other.sample, other.core = sample, self.core.for_resample(sample.core)
+        return other
 
-        def statistic(sample: Sample, request: Request) -> Fits:
-            return {"sizes": Fit(*_core.horizon_sizes(sample.core, self.for_core, request))}
+    def run(self, statistic: Callable[["AtHorizons", Request], Fits], inference: Inference) -> Fits:
+        def of_sample(sample: Sample, request: Request) -> Fits:
+            return statistic(self.within(sample), request)
 
-        return run(sample, statistic, Inference(Request(by_stratum=True)))["sizes"]
+        return run(self.sample, of_sample, inference.pairing(self.sample, len(self.models)))
 
-    def diagnose(self, sample: Sample, fit: Fit) -> "Diagnosis":
-        """`fit` has a cell for each horizon."""
-        obstacles: Reasons = (None,) * len(self.at)
-        if np.count_nonzero(fit.cells["lacks_weights"]):
-            obstacles = self._obstacles(sample)
-        advice = "" if all(_has_pairs(fit.cells)) else _usable_range(sample, self.name)
-        return Diagnosis(self.at, self.name, obstacles, advice)
+    def sizes(self) -> Fit:
+        """The numbers of cases and controls, without an estimate."""
+        with self.sample.explaining():
+            return Fit(*self.core.sizes(Request(by_stratum=True)))
 
-    def _obstacles(self, sample: Sample) -> Reasons:
-        horizons = [f"{self.name}={show_time(at)}" for at in self.at]
+    def followed_sizes(self) -> Fit:
+        """The same, where it is an error if no one is followed to any of the horizons."""
+        sizes = self.sizes()
+        require_one(sizes, self.diagnose(sizes).unfollowed(sizes, self.sample.info))
+        return sizes
+
+    def info(self, fit: Fit) -> SampleInfo:
+        """What a result with this fit rests on."""
+        sample, notes = self.sample, self.sample.info.notes
+        if sample.cause is not None:
+            notes = (f"cases: cause {sample.cause}", *notes)
+        zero, _ = sample.axis.locate(np.zeros(1, sample.axis.dtype), "time")
+        if negative := sample.core.rows_before(zero):
+            notes += (f"negative times: {counted(negative, 'row')}",)
+        return sample.info._replace(notes=notes, at=self.at).resting_on(fit)
+
+    def diagnose(self, fit: Fit) -> Diagnosis:
+        """`fit` has an estimate for each horizon."""
+        name, lacks_weights = self.horizons.name, np.count_nonzero(fit.cells["lacks_weights"])
+        obstacles = self._obstacles() if lacks_weights else (None,) * len(self.at)
+        return Diagnosis(self.at, name, obstacles, advise_on_range(self.sample, fit, name))
+
+    def _obstacles(self) -> Reasons:
+        sample, horizons = self.sample, [f"{self.horizons.name}={show_time(at)}" for at in self.at]
         if (curve := sample.censoring.curve) is not None:
             return tuple(
                 f"{describe_end(curve)}, before {horizon}: choose a horizon no later than that, or "
                 "leave censoring_curve out"
                 for horizon in horizons
             )
-        found = zip(_core.obstacles(sample.core, self.for_core), horizons, strict=True)
+        found = zip(self.core.obstacles(), horizons, strict=True)
         if sample.censoring.strata is not None:
             return tuple(each and sample.describe_lost(*each, horizon) for each, horizon in found)
         return tuple(each and sample.describe_emptied(*each) for each, _ in found)
 
 
-class Diagnosis(NamedTuple):
-    """What a result needs, without the rows, to say why it is NaN."""
-
-    at: Array
-    name: str
-    obstacles: Reasons
-    """For each horizon, why rows cannot be weighted up to it, should that be so."""
-    advice: str
-
-    def without_pairs(self, fit: Fit, info: SampleInfo) -> Reasons:
-        """Where no stratum has both a case and a control."""
-        cells, has_strata = fit.cells, info.has_several_strata
-        has_case = cells["n_cases"] > 0
-        reasons: dict[int, str] = {}
-        for index in _where(np.isnan(cells["estimate"]) if has_strata else ~_has_pairs(cells)):
-            lacking = "control who is followed to it" if has_case[index] else "case"
-            if has_case[index] and has_strata:
-                lacking = "stratum with both a case and a control"
-            reasons[index] = f"{self._horizon(index)} has no {lacking}{self.advice}"
-        return self._unless_weights_lack(fit, reasons)
-
-    def unfollowed(self, fit: Fit, info: SampleInfo) -> Reasons:
-        """Where it is unknown who is free of events."""
-        reasons = {
-            index: f"no one is under observation at {self._horizon(index)}: choose a horizon "
-            "within follow-up"
-            for index in _where(~fit.cells["is_followed"])
-        }
-        return self._unless_weights_lack(fit, reasons)
-
-    def _horizon(self, index: int) -> str:
-        return f"{self.name}={show_time(self.at[index])}"
-
-    def _unless_weights_lack(self, fit: Fit, reasons: dict[int, str]) -> Reasons:
-        obstacles = {index: self.obstacles[index] for index in _where(fit.cells["lacks_weights"])}
-        return tuple(map((reasons | obstacles).get, range(len(self.at))))
-
-
-def _has_pairs(cells: Array) -> Flags:
-    return np.asarray(cells["is_followed"] & (cells["n_cases"] > 0) & (cells["n_controls"] > 0))
-
-
-def _where(flags: Flags) -> list[int]:
-    return list(flags.nonzero()[0].tolist())
-
-
-def require_one(fit: Fit, reasons: Reasons) -> None:
-    """A statistic that is defined at none of its horizons is an error."""
-    if all(reasons):
-        kind = UndefinedError if fit.cells["lacks_weights"][0] else NoComparablePairsError
-        raise kind(reasons[0])
-
-
-def _usable_range(sample: Sample, name: str) -> str:
-    if sample.info.has_several_strata or "entry" in sample.options:
-        return ""
-    span = sample.core.follow_up()
-    if span.first_event is None or span.end is None:
-        return ": there is no event"
-    if span.first_event == span.end and not span.ends_in_censoring:
-        return ": no horizon is usable, as no one outlives an event"
-    first, last = sample.axis.show(span.first_event), sample.axis.show(span.end)
-    return (
-        f": {name} must be at least {first} (the first event) and "
-        f"{'at most' if span.ends_in_censoring else 'below'} {last} (the last time observed)"
+def read_at_horizons(
+    call: Call,
+    at: Array,
+    *,
+    probabilities: bool = False,
+    for_models: str | None = None,
+    one_curve: bool = False,
+) -> AtHorizons:
+    """As `read_predictions`. Censoring goes by score unless the user has chosen otherwise, rows
+    enter late, or the estimator has `one_curve`."""
+    sample, models = read_predictions(
+        call, at=at, probabilities=probabilities, for_models=for_models
     )
+    sample = _with_censoring_stated(sample, one_curve)
+    weighted = AtHorizons(sample, Horizons.of(sample, at), models)
+    if call.options["censoring_weights"]:
+        with sample.explaining():
+            by_row = sample.rows.restore(weighted.core.censoring_weights(), 0).T
+        shown = by_row[:, 0] if len(at) == 1 else by_row
+        weighted.sample = sample._replace(info=sample.info._replace(censoring_weights=shown))
+    return weighted
 
 
-def horizon_info(sample: Sample, horizons: Horizons, fit: Fit) -> SampleInfo:
-    notes = sample.info.notes
-    if sample.cause is not None:
-        notes = (f"cases: cause {sample.cause}", *notes)
-    zero, _ = sample.axis.locate(np.zeros(1, sample.axis.dtype), "time")
-    if negative := sample.core.rows_before(zero):
-        notes += (f"negative times: {counted(negative, 'row')}",)
-    return sample.info._replace(notes=notes, at=horizons.at).resting_on(fit)
-
-
-def describe_roles(fit: Fit) -> list[str]:
-    """At the only horizon."""
-    return [counted(fit.cells[f"n_{role}s"].item(), role) for role in ("case", "control")]
+def _with_censoring_stated(sample: Sample, one_curve: bool) -> Sample:
+    if not sample.options.isdisjoint(WAYS_OF_CENSORING):
+        return sample
+    if "entry" in sample.options:
+        return sample.noting(f"entry and {_ONE_CURVE}")
+    if one_curve or sample.censoring.by_score is not None:
+        return sample.noting(_ONE_CURVE)
+    censoring = sample.censoring._replace(by_score=True)
+    return sample._replace(censoring=censoring).noting(*censoring.notes)

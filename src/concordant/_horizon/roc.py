@@ -1,27 +1,29 @@
 """The time-dependent ROC curve, by three estimators."""
 
-from dataclasses import replace
-from functools import partial
+import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._inference import Inference, Request, run
+from .._inference import Inference, Request
 from .._input import Call, choice, real_number, time_point
 from .._input.numbers import exceeds_floats, ordered
 from .._input.options import RocOptions, Unpack, lists_options
 from .._results import Estimate, Fit, read_only
 from .._results.intervals import PROPORTION
-from .._sample import Axis, Prediction, Sample, read_predictions
+from .._sample import Axis, Models, Prediction, Sample, read_predictions
 from .._sample.censoring import WAYS_OF_CENSORING, is_set
-from .._types import Array, Column, Columns, Value
+from .._sample.predictions import THE_MODEL
+from .._types import Array, Column, Columns, Label, Value
 from .auc import at_only_horizon, auc_result, auc_statistic
+from .diagnosis import require_one
 from .heagerty import Heagerty
-from .horizons import CoreHorizons, Horizons, horizon_info, require_one
+from .horizons import AtHorizons, Horizons, read_at_horizons
 from .roc_points import PointErrors, Roles
 from .roc_result import Levels, RocCurve, plain_horizon
-from .weighting import read_at_horizons
 
 RocMethod = Literal["ipcw", "km", "nne"]
 Window = Literal["rank", "distance"]
@@ -75,14 +77,13 @@ def time_roc(
     times, inference = np.array(time_point(at, "at"), ndmin=1), Inference.of(call.options)
     if estimator.method != "ipcw":
         sample, models = read_predictions(call, at=times, for_models="compare_auc")
-        ((marker,),), horizon = models.values(), Horizons.of(sample, times)
-        return _heagerty_curve(sample, marker, horizon, inference, estimator, thresholds)
-    sample, horizon, markers = read_at_horizons(call, times, for_models="compare_auc")
-    ((marker,),) = markers.models.values()
-    (fit,) = run(sample, auc_statistic(horizon, markers), inference).values()
-    auc = at_only_horizon(auc_result(fit, sample, horizon))
-    (order,) = markers.at(0).values()
-    return ipcw_curve(sample, marker, horizon, [order], auc, thresholds, order)
+        horizon = Horizons.of(sample, times)
+        kept = KeptRows.of(sample, horizon, models, window)
+        return _heagerty_curve(kept, inference, estimator, thresholds)
+    given = read_at_horizons(call, times, for_models="compare_auc")
+    kept = KeptRows.of(given.sample, given.horizons, given.models)
+    (fit,) = kept.weighted.run(auc_statistic, inference).values()
+    return ipcw_curve(kept, THE_MODEL, at_only_horizon(auc_result(fit, kept.weighted)), thresholds)
 
 
 def _check(estimator: Estimator, call: Call) -> None:
@@ -104,48 +105,63 @@ def _check(estimator: Estimator, call: Call) -> None:
         raise ValueError(f"span is a share of the rows, at most 1; got {span!r}")
 
 
-def ipcw_curve(
-    sample: Sample,
-    marker: Prediction,
-    horizon: Horizons,
-    grouping: list[_core.SortedMarker],
-    auc: Estimate,
-    thresholds: Value,
-    already_sorted: _core.SortedMarker | None = None,
-) -> RocCurve:
-    """`grouping` has the models whose weights for censoring it shares."""
-    layout, values = _Layout.of(sample, marker, horizon, Estimator(), thresholds)
-    sort = partial(_core.SortedMarker, sample.core, values, marker.high_is_risk)
-    order = already_sorted if already_sorted and values is marker.values else sort()
-    within_strata = overall = _Ipcw(sample.detached(), horizon, order, grouping)
-    if sample.info.has_several_strata:
-        overall = overall._replace(marker=sort(False))
-    curve = layout.curve(overall.table(), auc, auc._fit, overall)
-    if sample.info.strata is None:
+@dataclass
+class KeptRows:
+    """What a curve keeps for its points' errors and its strata. None of it is the caller's."""
+
+    sample: Sample
+    horizon: Horizons
+    models: Models
+    """They share the weights for censoring."""
+    axes: dict[Label, Axis]
+
+    @classmethod
+    def of(
+        cls, sample: Sample, horizon: Horizons, models: Models, window: Window = "rank"
+    ) -> "KeptRows":
+        copies, axes = {}, {}
+        for label, (marker,) in models.items():
+            axes[label], (values,) = Axis.shared_by(_plain_numbers(marker, window).copy())
+            copies[label] = [marker._replace(values=values, given=values)]
+        return cls(sample.detached(), horizon, copies, axes)
+
+    @cached_property
+    def weighted(self) -> AtHorizons:
+        return AtHorizons(self.sample, self.horizon, self.models)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A copy or a pickle leaves the core's weights behind, until it needs them."""
+        return KeptRows, (self.sample, self.horizon, self.models, self.axes)
+
+
+def ipcw_curve(kept: KeptRows, model: Label, auc: Estimate, thresholds: Value) -> RocCurve:
+    layout = _Layout.of(kept, model, "ipcw", thresholds)
+    now = _Ipcw(kept, list(kept.models).index(model))
+    later = now._replace(kept=copy.copy(kept))
+    curve = layout.curve(now.table(), auc, auc._fit, later)
+    if kept.sample.info.strata is None:
         return curve
-    return replace(curve, _of_stratum=partial(_stratum_curve, layout, within_strata, auc))
+    return replace(curve, _of_stratum=partial(_stratum_curve, layout, later, auc))
 
 
 def _heagerty_curve(
-    sample: Sample,
-    marker: Prediction,
-    horizon: Horizons,
-    inference: Inference,
-    estimator: Estimator,
-    thresholds: Value,
+    kept: KeptRows, inference: Inference, estimator: Estimator, thresholds: Value
 ) -> RocCurve:
-    layout, values = _Layout.of(sample, marker, horizon, estimator, thresholds)
-    order, sample = _core.SortedMarker(sample.core, values, marker.high_is_risk), sample.detached()
-    sizes = horizon.sizes(sample)
-    require_one(sizes, horizon.diagnose(sample, sizes).without_pairs(sizes, sample.info))
+    weighted, sizes = kept.weighted, kept.weighted.sizes()
+    require_one(sizes, weighted.diagnose(sizes).without_pairs(sizes, kept.sample.info))
     kind = "bayes" if estimator.method == "km" else estimator.window
-    span = estimator.span or 0.25 * sample.info.n**-0.2
+    span = estimator.span or 0.25 * kept.sample.info.n**-0.2
     cases, controls = sizes.cells["n_cases"].item(), sizes.cells["n_controls"].item()
     sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
-    heagerty = Heagerty(sample, horizon, order, kind, span, inference, cases, controls)
-    table = heagerty.curve(sample)
-    auc = Estimate._of(horizon_info(sample, horizon, sizes), heagerty.area(table))
-    return layout.curve(table, auc, sizes.pick(0), heagerty)
+    heagerty = Heagerty(kind, span, inference, cases, controls)
+    table = heagerty.curve(weighted)
+    auc = Estimate._of(weighted.info(sizes), heagerty.area(weighted, table))
+    layout = _Layout.of(kept, THE_MODEL, estimator.method, thresholds)
+    return layout.curve(table, auc, sizes.pick(0), partial(_heagerty_points, heagerty, kept))
+
+
+def _heagerty_points(heagerty: Heagerty, kept: KeptRows, cuts: Array) -> list[Fit]:
+    return heagerty.points(kept.weighted, cuts)
 
 
 def _plain_numbers(marker: Prediction, window: Window) -> Array:
@@ -162,23 +178,16 @@ def _plain_numbers(marker: Prediction, window: Window) -> Array:
 class _Ipcw(NamedTuple):
     """The curve of all the rows, or of one stratum."""
 
-    sample: Sample
-    horizons: Horizons
-    marker: _core.SortedMarker
-    grouping: list[_core.SortedMarker]
+    kept: KeptRows
+    model: int
     stratum: int | None = None
 
-    @property
-    def _for_core(self) -> CoreHorizons:
-        return self.horizons.grouped(self.sample, self.grouping).for_core
-
     def table(self) -> "_core.RocTable":
-        return _core.roc_curve(self.sample.core, self._for_core, self.marker, self.stratum)
+        return _core.roc_curve(self.kept.weighted.core, self.model, self.stratum)
 
     def __call__(self, cuts: Array) -> list[Fit]:
-        core, horizons, stratum = self.sample.core, self._for_core, self.stratum
-        request = Request(errors=True, by_stratum=True)
-        found = _core.accuracy(core, horizons, self.marker, stratum, cuts.tolist(), request)
+        request, stratum = Request(errors=True, by_stratum=True), self.stratum
+        found = _core.accuracy(self.kept.weighted.core, self.model, stratum, cuts.tolist(), request)
         fits = [Fit(*each, scale=PROPORTION) for each in found]
         return fits if stratum is None else [fit.in_strata(stratum) for fit in fits]
 
@@ -195,18 +204,10 @@ class _Layout(NamedTuple):
     rows: int
 
     @classmethod
-    def of(
-        cls,
-        sample: Sample,
-        marker: Prediction,
-        horizon: Horizons,
-        estimator: Estimator,
-        grid: Value,
-    ) -> tuple["_Layout", Array]:
-        """With the marker as the core takes it."""
-        axis, (values,) = Axis.shared_by(_plain_numbers(marker, estimator.window))
+    def of(cls, kept: KeptRows, model: Label, method: RocMethod, grid: Value) -> "_Layout":
+        (marker,) = kept.models[model]
         levels = Levels(np.empty(0), marker.high_is_risk, marker.categories)
-        return cls(horizon.at[0], estimator.method, axis, levels, grid, sample.rows.n), values
+        return cls(kept.horizon.at[0], method, kept.axes[model], levels, grid, kept.sample.rows.n)
 
     def curve(
         self, table: "_core.RocTable", auc: Estimate, sizes: Fit, errors: PointErrors
@@ -236,9 +237,9 @@ class _Layout(NamedTuple):
         )
 
 
-def _stratum_curve(layout: _Layout, within_strata: _Ipcw, auc: Estimate, stratum: int) -> RocCurve:
-    own, area = within_strata._replace(stratum=stratum), auc._in_stratum(stratum)
-    return layout.curve(own.table(), area, area._fit, own)
+def _stratum_curve(layout: _Layout, overall: _Ipcw, auc: Estimate, stratum: int) -> RocCurve:
+    within, area = overall._replace(stratum=stratum), auc._in_stratum(stratum)
+    return layout.curve(within.table(), area, area._fit, within)
 
 
 def _every_threshold(numbers: Array, levels: Levels) -> Array:

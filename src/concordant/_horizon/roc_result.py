@@ -147,7 +147,7 @@ class RocCurve(Number, Result):
 
     @classmethod
     def _at_thresholds(cls, points: Array, strata: Array | None, auc: Estimate) -> "RocCurve":
-        """It keeps no rows. The points are as in cpp/calibration/risks.hpp."""
+        """It keeps no rows. The points are as in cpp/calibration/net_benefit.hpp."""
         assert auc._at is not None
         thresholds, firsts = np.unique(points["threshold"][:-1], return_index=True)
         cases, controls = (points[name][[*firsts, -1]] for name in ("cases", "controls"))

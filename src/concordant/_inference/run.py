@@ -45,8 +45,10 @@ class Inference(NamedTuple):
 
     def pairing(self, sample: Sample, models: int) -> "Inference":
         """Strata are paired by formula, even beside a bootstrap."""
+        if models == 1:
+            return self
         has_strata = sample.info.strata is not None
-        paired = models > 1 and (self.bootstrap is None or has_strata)
+        paired = self.bootstrap is None or has_strata
         in_strata = has_strata and sample.info.has_room_for(models**2)
         return self._replace(
             request=self.request._replace(paired=paired, paired_in_strata=in_strata)

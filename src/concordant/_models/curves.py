@@ -75,10 +75,8 @@ def _curves(sample: Sample, of: _Kind) -> tuple[Steps, StepsOfStrata | None]:
 
 
 def _steps(sample: Sample, of: _Kind) -> StepsOfStrata:
-    try:
+    with sample.explaining():
         curves = _core.curves(sample.core, of)
-    except _core.Undefined as fault:
-        raise sample.explain(fault) from None
     entered = None
     if curves.entry_times is not None and curves.entered is not None:
         entered = sample.axis.restore(curves.entry_times), curves.entered

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from .._calibration.calibration_distance import DISTANCES
-from .._calibration.calibration_result import Calibration
+from .._calibration.calibration import Calibration
+from .._calibration.calibration_curve import DISTANCES
 from .._calibration.measure_table import MeasureTable
-from .._calibration.validation_result import Validation, titles_of
+from .._calibration.validate import Validation, titles_of
 from .._core import IntervalRule
 from .._horizon.roc_result import RocCurve
 from .._input import choice, listing

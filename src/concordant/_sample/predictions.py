@@ -47,13 +47,9 @@ class Prediction(NamedTuple):
         """For probabilities, that of the event."""
         return self.values if self.high_is_risk else 1 - self.values
 
-    @property
-    def score(self) -> Floats:
-        """For probabilities: in the order of risk, without the rounding of a subtraction."""
-        return self.values if self.high_is_risk else -self.values
-
     def cuts(self, thresholds: Array) -> Floats:
-        """Thresholds of risk on the scale of `score`. A survival of 0.7 is a risk of just 0.3."""
+        """Thresholds of risk as the core compares them: as risks, or as minus survivals. A
+        survival of 0.7 is a risk of just 0.3."""
         typed = thresholds if self.high_is_risk else np.round(1 - thresholds, 15)
         given_as = self.given.dtype if self.given.dtype.kind == "f" else float
         _, cuts = on_one_axis(np.zeros(1, given_as), typed, "thresholds")

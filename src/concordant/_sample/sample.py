@@ -1,6 +1,7 @@
 """The outcome with its options, which every statistic starts from."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from .. import _core
@@ -65,6 +66,14 @@ class Sample(NamedTuple):
             raise ValueError(
                 f"{subject} not defined with {min(others)}: prepare an Outcome without it"
             )
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Around a call of the core: puts into words why its statistic has no definition."""
+        try:
+            yield
+        except _core.Undefined as fault:
+            raise self.explain(fault) from None
 
     def explain(self, fault: _core.Undefined) -> UndefinedError:
         cause, time, stratum, columns = fault.args

@@ -10,8 +10,7 @@ from .._concordance.pairs import PairOptions
 from .._errors import NoComparablePairsError
 from .._extras import require
 from .._horizon.auc import time_auc
-from .._horizon.brier import brier
-from .._horizon.brier_result import BrierOverTime
+from .._horizon.brier import BrierOverTime, brier
 from .._input import Call, Caller, choice, on_one_axis, read_numbers, show_time, time_point
 from .._input.events import EventCoding
 from .._input.numbers import ordered

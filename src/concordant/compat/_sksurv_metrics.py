@@ -8,12 +8,10 @@ import numpy as np
 from .. import _core
 from .._concordance.pairs import no_pairs_error
 from .._errors import NoComparablePairsError
-from .._horizon.auc import auc_statistic
-from .._horizon.auc_result import mean_auc
+from .._horizon.auc import auc_statistic, mean_auc
 from .._horizon.brier import brier_statistic
-from .._horizon.horizons import Horizons
-from .._horizon.weighting import Markers
-from .._inference import ESTIMATES_ONLY, Inference, run
+from .._horizon.horizons import AtHorizons, Horizons
+from .._inference import ESTIMATES_ONLY, Inference
 from .._input import Call, Caller, Rows, real_number, show_time, time_point, time_points
 from .._input.horizon_columns import horizon_columns
 from .._input.list_columns import spread_lists
@@ -90,17 +88,17 @@ def cumulative_dynamic_auc(
     """
     sample, rows, names, at = _read_by_time(survival_test, estimate, times)
     horizons, _ = _outlived(sample, Horizons.of(sample, at, "times"))
-    sizes = horizons.sizes(sample)
-    _refuse(horizons.diagnose(sample, sizes).without_pairs(sizes, sample.info))
+    own_cases = AtHorizons(sample, horizons, {})
+    sizes = own_cases.sizes()
+    _refuse(own_cases.diagnose(sizes).without_pairs(sizes, sample.info))
     curve = _training_curve(survival_train)
     weighted = _weighted_by(curve, sample, horizons.last[-1:], "pass earlier times")
-    alike = horizons._replace(
-        inverse=np.ones(len(at))
-    )  # Controls all have one weight, which cancels.
+    # Controls all have one weight, which cancels.
+    alike = horizons._replace(inverse=np.ones(len(at)))
     scores = [np.ascontiguousarray(rows.finite(name)) for name in names]
     model = [Prediction(each, True, "estimate", each) for each in scores]
-    markers = Markers(weighted, {"estimate": model}, _tolerance(tied_tol))
-    (fit,) = run(weighted, auc_statistic(alike, markers), _WITHOUT_ERRORS).values()
+    rows_at = AtHorizons(weighted, alike, {"estimate": model}, _tolerance(tied_tol))
+    (fit,) = rows_at.run(auc_statistic, _WITHOUT_ERRORS).values()
     areas = fit.cells["estimate"].copy()
     return areas, mean_auc(at, areas, sizes)
 
@@ -156,10 +154,10 @@ def _brier_scores(
         )
     weighted = _weighted_by(curve, sample, horizons.last[-1:], "pass earlier times")
     horizons = horizons._replace(inverse=np.where(is_outlived & (after > 0), after, before))
-    statistic = brier_statistic(horizons, Markers(weighted, {"estimate": model}))
-    score = run(weighted, statistic, _WITHOUT_ERRORS)["estimate", "score"]
+    rows_at = AtHorizons(weighted, horizons, {"estimate": model})
+    score = rows_at.run(brier_statistic, _WITHOUT_ERRORS)["estimate", "score"]
     pointwise = score.pick(slice(len(at)))
-    _refuse(horizons.diagnose(sample, pointwise).unfollowed(pointwise, sample.info))
+    _refuse(rows_at.diagnose(pointwise).unfollowed(pointwise, sample.info))
     return at, score.cells["estimate"].copy()
 
 

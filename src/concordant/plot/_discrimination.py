@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from .._horizon.auc_result import AucOverTime
+from .._horizon.auc import AucOverTime
 from .._horizon.roc_result import RocCurve
 from .._input import show_time
 from .._results.digits import decimals, describe_interval

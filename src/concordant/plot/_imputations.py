@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .._calibration.calibration_result import Calibration
+from .._calibration.calibration import Calibration
 from .._calibration.net_benefit import NetBenefit
 from .._horizon.roc_result import RocCurve
 from .._input import show_time

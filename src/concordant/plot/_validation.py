@@ -7,10 +7,10 @@ from typing import cast
 
 import numpy as np
 
-from .._calibration.calibration_result import Calibration
+from .._calibration.calibration import Calibration
 from .._calibration.net_benefit import NetBenefit
-from .._calibration.validation_result import Validation
-from .._horizon.brier_result import BrierOverTime
+from .._calibration.validate import Validation
+from .._horizon.brier import BrierOverTime
 from .._input import show_time
 from .._pooling import Pooled, PooledValidation
 from .._results import ByStratum

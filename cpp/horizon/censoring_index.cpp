@@ -1,8 +1,9 @@
-#include "sample/censoring_index.hpp"
+#include "horizon/censoring_index.hpp"
 
 #include "base/matrix.hpp"
 #include "inference/covariance.hpp"
 #include "inference/normal.hpp"
+#include "sort/ranking.hpp"
 #include "timeline/risk_sets.hpp"
 
 namespace concordant {
@@ -15,9 +16,13 @@ constexpr double kRidge = 1e-3;
 // Arrays in this file begin at the stratum's first position.
 
 // The normal quantile of mid-rank / (n + 1). A row counts as often as it outweighs the lightest.
-Buffer<double> normal_scores(const RankedScores& ranked, Range stratum, Workers& workers) {
-  const Ranking<std::uint64_t>& ranking = ranked.ranking();
+Buffer<double> normal_scores(const Timeline& sample, const SortedMarker& marker, Range stratum,
+                             Workers& workers) {
   const std::size_t size = stratum.size();
+  const std::span<const Row> positions = marker.positions.span().subspan(stratum.begin, size);
+  const RankedWeights ranked(sample.weights, sample.counts, positions);
+  const Ranking<std::uint64_t> ranking(marker.values.span().subspan(stratum.begin, size),
+                                       ranked.weights(), ranked.counts());
   Buffer<double> scores(size);
   const auto chunks = split_rows_at({0, size}, [&](std::size_t i) { return ranking.is_new(i); });
   workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned) {
@@ -27,7 +32,7 @@ Buffer<double> normal_scores(const RankedScores& ranked, Range stratum, Workers&
       const double half = (ranking.weight(ties) + ranking.lightest()) / 2;
       const double score = normal_quantile(ranking.weight({0, ties.begin}) + half,
                                            ranking.weight({ties.end, size}) + half);
-      for (; first < ties.end; ++first) scores[ranked.positions[first] - stratum.begin] = score;
+      for (; first < ties.end; ++first) scores[positions[first] - stratum.begin] = score;
     }
   });
   return scores;
@@ -99,22 +104,22 @@ std::vector<double> newton_step(const Timeline& sample, Range stratum, std::size
 
 }  // namespace
 
-Buffer<double> censoring_index(const Timeline& sample, Range stratum,
-                               std::span<const ScoreOrder> models, std::size_t reached,
-                               Workers& workers) {
+Buffer<Key> censoring_index(const Timeline& sample, Range stratum,
+                            std::span<const SortedMarker* const> markers, std::size_t reached,
+                            Workers& workers) {
   std::vector<Buffer<double>> scores;
-  for (const ScoreOrder& model : models)
-    scores.push_back(normal_scores(model.within(sample, stratum), stratum, workers));
+  for (const SortedMarker* marker : markers)
+    scores.push_back(normal_scores(sample, *marker, stratum, workers));
   const std::vector<double> coefficients = newton_step(sample, stratum, reached, scores, workers);
 
   // It rises with risk, so that models which rank alike get the groups that each would alone.
   const double sign = std::accumulate(coefficients.begin(), coefficients.end(), 0.0) < 0 ? -1 : 1;
-  Buffer<double> index(stratum.size());
+  Buffer<Key> index(stratum.size());
   for_each_chunk(stratum.size(), workers, [&](Range chunk) {
     for (auto [i, end] = chunk; i < end; ++i) {
       double sum = 0;
       for (std::size_t a = 0; a < scores.size(); ++a) sum += coefficients[a] * scores[a][i];
-      index[i] = sign * sum;
+      index[i] = to_key(sign * sum);
     }
   });
   return index;
