@@ -50,7 +50,7 @@ def test_a_resample_is_a_reweighting(name, cluster):
 
 def test_it_is_seeded_and_never_sorts_again(monkeypatch):
     sorts = []
-    for name in ("Sample", "SortedMarker"):
+    for name in ("Sample", "Horizons"):
         sort = getattr(_core, name)
         monkeypatch.setattr(
             _core, name, lambda *a, sort=sort, **k: sorts.append(1) or sort(*a, **k)

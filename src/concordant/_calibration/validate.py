@@ -22,8 +22,8 @@ from .._inference import (
     run,
 )
 from .._input import Call, show_time
-from .._input.horizon_columns import are_models
 from .._input.options import CalibrationOptions, Unpack, lists_options
+from .._input.predictions import are_models
 from .._input.probabilities import read_thresholds
 from .._results import Comparison, Estimate, Method, SampleInfo, Table, counted, read_only
 from .._results.intervals import OBSERVED_OVER_EXPECTED

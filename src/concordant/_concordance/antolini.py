@@ -7,8 +7,8 @@ from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable, with_unit
 from .._input.containers import to_numpy
 from .._input.options import PairScoreOptions, Unpack, lists_options
+from .._input.predictions import PredictionColumns
 from .._input.rows import ExtraColumns
-from .._input.survival_curves import read_curves
 from .._results import Fit
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns, Value
@@ -45,7 +45,10 @@ def antolini(
     """
     call = Call(PairScoreOptions, options, time, event, None, survival)
     pairs, inference = PairOptions.of(call.options), Inference.of(call.options)
-    curves = read_curves(call.survival, grid, call.options["data"])
+    given = PredictionColumns(
+        survival, "survival", call.options["data"], "antolini for each in turn"
+    )
+    curves = given.survival_curves(grid)
     sample, rows = read_sample(call, ExtraColumns({"survival": curves.gaps}))
     for_core = pairs.for_core(sample)
     starts, _ = sample.axis.locate(curves.grid, "grid")

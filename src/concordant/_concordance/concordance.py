@@ -148,7 +148,9 @@ def compare_concordances(
         weighted.followed_sizes()
 
     def statistic(some: Sample, request: Request) -> Fits:
-        at_tau = weighted and (weighted if some is sample else weighted.within(some)).core
+        at_tau = None
+        if weighted is not None:
+            at_tau = (weighted if some is sample else weighted.within(some)).core
         found = _core.concordances(some.core, for_core, *given, request, at_tau)
         return dict(zip(models, fits_of_models(found, request, RANKING), strict=True))
 

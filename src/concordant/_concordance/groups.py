@@ -3,10 +3,10 @@
 from .. import _core
 from .._inference import Fits, Inference, Request, run
 from .._input import Call, sortable
+from .._input.groups import groups_of
 from .._input.labels import label_columns, python_labels
 from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._input.rows import ExtraColumns
-from .._input.subjects import groups_of
 from .._results import Estimate, Fit
 from .._results.intervals import RANKING
 from .._sample import Sample, read_sample

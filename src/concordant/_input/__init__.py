@@ -3,7 +3,6 @@
 from .call import Call, Caller
 from .numbers import finite_numbers, sortable
 from .rows import Rows, read_numbers
-from .subjects import Subjects, read_subjects
 from .tables import listing
 from .threads import thread_count
 from .times import on_one_axis, show_time, time_point, time_points, with_unit
@@ -13,13 +12,11 @@ __all__ = [
     "Call",
     "Caller",
     "Rows",
-    "Subjects",
     "choice",
     "finite_numbers",
     "listing",
     "on_one_axis",
     "read_numbers",
-    "read_subjects",
     "real_number",
     "show_time",
     "sortable",

@@ -217,3 +217,8 @@ def _not_numbers_error(name: str, example: object) -> TypeError:
     return TypeError(
         f"{name} must hold numbers, but holds {kind} such as {example!r}: convert it to numbers"
     )
+
+
+def scale_exponent(largest_weight: float) -> int:
+    """Weights are used divided by 2**this, so that their products neither overflow nor vanish."""
+    return min(max(math.frexp(largest_weight)[1], -1000), 1000)

@@ -80,8 +80,10 @@ def check_censoring_options(options: Options) -> None:
         raise ValueError(f"{given[0]} is not defined with {given[1]}: leave one of them out")
 
 
-def steps_of_curve(curve: KaplanMeier, axis: Axis) -> tuple[Array, Floats]:
+def steps_of_curve(curve: KaplanMeier | None, axis: Axis) -> tuple[Array, Floats] | None:
     """1 / G(t-) for the core: the times after which it changes, and its value from then on."""
+    if curve is None:
+        return None
     _, times = axis.locate(curve.time, "censoring_curve")
     return times, np.append(reciprocal(curve.survival[:-1]), 0)
 

@@ -5,12 +5,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._input import Call, Rows, on_one_axis, sortable
-from .._input.horizon_columns import HorizonColumns, horizon_columns
-from .._input.list_columns import spread_lists
 from .._input.matrices import keyed, model_columns
-from .._input.probabilities import checked_probabilities, is_clean_matrix
+from .._input.predictions import PredictionColumns, Selected
+from .._input.probabilities import checked_probabilities
 from .._input.rows import ExtraColumns
-from .._input.survival_curves import curves_at
 from .._types import Array, Columns, Floats, Label
 from .reading import read_if_clean, read_sample
 from .sample import Sample
@@ -116,18 +114,10 @@ def _layout(
     call: Call,
     probabilities: bool,
     for_models: str | None,
-) -> HorizonColumns:
+) -> Selected:
     if at is None:
-        return HorizonColumns({name: given})
-    given = spread_lists(given, name, call.options["data"])
-    if call.options["grid"] is not None:
-        return curves_at(given, name, at, call, for_models)
-    if probabilities and is_clean_matrix(given, len(at)):
-        return HorizonColumns({name: given[:, 0]}, in_place=given)
-    found = horizon_columns(given, name, at, for_models)
-    if probabilities and len(found.columns) != len(at):
-        raise ValueError(
-            f"{name} has one column for {len(at):,} horizons, but a probability holds at one "
-            "horizon only: pass subjects by horizons"
-        )
-    return found
+        return Selected({name: given})
+    columns = PredictionColumns(given, name, call.options["data"], for_models)
+    if (grid := call.options["grid"]) is not None:
+        return columns.on_grid_at(grid, at, are_risks=call.survival is None)
+    return columns.at_horizons(at, probabilities=probabilities)

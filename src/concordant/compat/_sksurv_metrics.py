@@ -13,10 +13,9 @@ from .._horizon.brier import brier_statistic
 from .._horizon.horizons import AtHorizons, Horizons
 from .._inference import ESTIMATES_ONLY, Inference
 from .._input import Call, Caller, Rows, real_number, show_time, time_point, time_points
-from .._input.horizon_columns import horizon_columns
-from .._input.list_columns import spread_lists
 from .._input.options import NoOptions
 from .._input.outcomes import split_outcome
+from .._input.predictions import PredictionColumns
 from .._input.rows import ExtraColumns
 from .._models.curves import kaplan_meier
 from .._results.curves import KaplanMeier
@@ -182,7 +181,7 @@ def _read_by_time(
     at = np.unique(asked)
     if not at.size:
         raise ValueError("times must hold at least one time")
-    columns = horizon_columns(spread_lists(estimate, "estimate", None), "estimate", asked).columns
+    columns = PredictionColumns(estimate, "estimate", None).at_horizons(asked).columns
     if len(columns) > 1 and not np.array_equal(asked, at):
         raise ValueError("estimate has several columns, so times must increase, one for each")
     return *_read(_outcome(survival_test, "survival_test"), columns), list(columns), at

@@ -6,8 +6,8 @@ from .. import _core
 from .._concordance.concordance_result import ConcordanceResult
 from .._concordance.pairs import PairOptions, no_pairs_error
 from .._input import Call, Rows, on_one_axis, sortable
+from .._input.numbers import scale_exponent
 from .._input.options import EventCodes, Pairing
-from .._input.subjects import scale_exponent
 from .._results import Fit
 from .._sample import Axis, Sample
 from .._types import Array, Floats, Frame, NanPolicy, Value, Weighting

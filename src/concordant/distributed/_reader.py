@@ -10,12 +10,13 @@ import numpy as np
 from .. import _core
 from .._input import Call, listing, sortable
 from .._input.events import EventCoding, status_labels
+from .._input.groups import Groups, groups_of
 from .._input.labels import python_labels
 from .._input.matrices import keyed
 from .._input.numbers import exceeds_floats, ordered, sampling_weights
 from .._input.options import Reading
+from .._input.outcomes import add_event, with_entry
 from .._input.rows import RowReader, Rows
-from .._input.subjects import Groups, add_event, groups_of, with_entry
 from .._input.tables import no_column_error, refuse_repeated
 from .._types import Array, Column, Flags, Frame, Value
 from ._tasks import dask_module, optimised

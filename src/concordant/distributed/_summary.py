@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _core
 from .._input import sortable
-from .._input.subjects import Groups
+from .._input.groups import Groups
 from .._results.sample_info import Strata
 from .._types import Array, Flags, Label, Value
 from ._reader import Partition

@@ -11,8 +11,8 @@ from .._input import choice, sortable
 from .._input.categories import read_coded
 from .._input.labels import python_labels, read_strata
 from .._input.numbers import exceeds_floats, refuse_overflow
+from .._input.outcomes import refuse_own_sign, refuse_signed_times
 from .._input.rows import describe_count, missing_error
-from .._input.subjects import refuse_own_sign, refuse_signed_times
 from .._results import SampleInfo
 from .._results.sample_info import Strata
 from .._types import Array, Codes, Flags, Floats, Frame, Label, NanPolicy
