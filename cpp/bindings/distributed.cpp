@@ -190,6 +190,16 @@ py::tuple from_sums(const LifeTable& table, const PairArguments& pairs, py::hand
   return py::make_tuple(overall.array, strata.array);
 }
 
+// Strata by FiveCounts by the two parts of each.
+py::object whole_counts(py::handle sums, bool high_is_risk) {
+  std::vector<FiveCounts> counts;
+  for (WideSums each : as_sums(sums)) {
+    if (!high_is_risk) each.totals.net = -each.totals.net;
+    counts.push_back(five_counts(each.totals, true));
+  }
+  return py::array_t<double>(Shape{counts.size(), 5, 2}, &counts.at(0)[0].high);
+}
+
 }  // namespace
 
 void bind_distributed(py::module_& m) {
@@ -207,6 +217,8 @@ void bind_distributed(py::module_& m) {
   m.def("count_within_band", &within_band);
   m.def("count_across_bands", &across_bands);
   m.def("add_sums", &add_sums);
+  m.def("whole_counts", &whole_counts);
+  m.def("count_cells", &TimeCodes::count_cells);
   m.def("concordance_from_sums", &from_sums);
 }
 

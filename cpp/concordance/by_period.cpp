@@ -126,7 +126,7 @@ class Sweep {
   }
 
   CONCORDANT_INLINE Term with_events_so_far(std::size_t p) const {
-    const double balance = events_.standing(ranks_[p]).balance, total = events_.total();
+    const double balance = events_.around(ranks_[p]).above_minus_below, total = events_.total();
     return Term{balance, total} * as_partner(p);
   }
 
@@ -147,11 +147,11 @@ class Sweep {
   }
 
   // `own` is its standing among the period's events.
-  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, Standing<Weight> own,
+  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, WeightsAround<Weight> own,
                                               double all_events, PeriodSums& sums) const {
-    const Standing<Weight> outside = squared().standing(ranks_[p]);
-    const double weight = as_event(p), balance = outside.balance, equal = outside.equal;
-    sums.moments.net_squared -= weight * (2 * balance * own.balance + equal * own.equal);
+    const WeightsAround<Weight> outside = squared().around(ranks_[p]);
+    const double weight = as_event(p), balance = outside.above_minus_below, equal = outside.equal;
+    sums.moments.net_squared -= weight * (2 * balance * own.above_minus_below + equal * own.equal);
     sums.moments.net_by_comparable -= weight * all_events * balance;
   }
 
@@ -160,7 +160,7 @@ class Sweep {
     for (std::size_t p = rows.begin; p < rows.end; ++p) {
       events_.expect(soon(p, +1));
       squared().expect(soon(p, +1));
-      add_outlasting_event(p, events_.standing(ranks_[p]), events_.total(), sums);
+      add_outlasting_event(p, events_.around(ranks_[p]), events_.total(), sums);
       if (is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // It has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
@@ -175,7 +175,7 @@ class Sweep {
   CONCORDANT_INLINE Term add_event(std::size_t p, PeriodSums& sums) const {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
     const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
-    const double balance = later_.standing(ranks_[p]).balance, total = later_.total();
+    const double balance = later_.around(ranks_[p]).above_minus_below, total = later_.total();
     const Term term = Term{-balance, total} * weight;
     const double information = kWhole ? is_event(sample_.marks[p]) : weights_.information(p);
     sums.totals += term;

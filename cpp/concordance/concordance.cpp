@@ -12,22 +12,15 @@ using WholeCell = ConcordanceCell<std::int64_t>;
 template <class Count>
 using RowSum = std::conditional_t<std::is_integral_v<Count>, std::int32_t, double>;
 
+DoubleDouble half(DoubleDouble count) { return {count.high / 2, count.low / 2}; }
+
 // The five counts and C, from totals that are 2^exponent times too small.
 template <class Count>
 ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent,
                                      InfluenceSums influence, const EventSizes& events,
                                      const PairFinisher& finish) {
-  const auto unless_trace = [](DoubleDouble count, DoubleDouble of) {
-    const double trace = std::is_integral_v<Count> ? 0 : kTraceOfRounding * std::abs(of.high);
-    return count.high > trace ? count : DoubleDouble{};
-  };
-  const auto half = [](DoubleDouble count) { return DoubleDouble{count.high / 2, count.low / 2}; };
-  const DoubleDouble untied = totals.comparable - totals.tied_risk;
-  const DoubleDouble concordant = unless_trace(half(untied + totals.net), totals.comparable);
-  const DoubleDouble discordant = unless_trace(half(untied - totals.net), totals.comparable);
-  const DoubleDouble tied_risk = unless_trace(totals.tied_risk, {});
-  const DoubleDouble tied_time =
-      unless_trace(totals.tied_events - totals.tied_both, totals.tied_events);
+  const auto [concordant, discordant, tied_risk, tied_time, tied_both] =
+      five_counts(totals, std::is_integral_v<Count>);
   const auto scaled = [=](DoubleDouble count) {
     return exponent ? static_cast<Count>(std::ldexp(count.high, exponent))
                     : static_cast<Count>(count);
@@ -41,7 +34,7 @@ ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int
           scaled(discordant),
           scaled(tied_risk),
           scaled(tied_time),
-          scaled(totals.tied_both),
+          scaled(tied_both),
           static_cast<std::int64_t>(events.events),
           static_cast<std::int64_t>(events.counted)};
 }
@@ -219,6 +212,19 @@ std::vector<std::vector<Row>> ends_of_columns(const SortedSample& sample,
 }
 
 }  // namespace
+
+FiveCounts five_counts(const PairTotals<DoubleDouble>& totals, bool are_whole) {
+  const auto unless_trace = [=](DoubleDouble count, DoubleDouble of) {
+    const double trace = are_whole ? 0 : kTraceOfRounding * std::abs(of.high);
+    return count.high > trace ? count : DoubleDouble{};
+  };
+  const DoubleDouble untied = totals.comparable - totals.tied_risk;
+  return {unless_trace(half(untied + totals.net), totals.comparable),
+          unless_trace(half(untied - totals.net), totals.comparable),
+          unless_trace(totals.tied_risk, {}),
+          unless_trace(totals.tied_events - totals.tied_both, totals.tied_events),
+          totals.tied_both};
+}
 
 template <class Count>
 void estimate_concordance(const Sample& sample, PairOptions options, const Column& score,

@@ -51,6 +51,11 @@ template <class Count>
 void estimate_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
                        const FitOutput<ConcordanceCell<Count>>& out, Workers& workers);
 
+// Concordant, discordant, tied in the score, tied in time, and tied in both. Unless the totals
+// `are_whole`, what their rounding leaves of a count of 0 is dropped.
+using FiveCounts = std::array<DoubleDouble, 5>;
+FiveCounts five_counts(const PairTotals<DoubleDouble>& totals, bool are_whole);
+
 // One machine's part of a concordance, for a sample with no option but weights. It writes by row
 // the sums over the pairs that the row is in.
 template <class Count, class Weight>

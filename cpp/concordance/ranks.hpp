@@ -5,9 +5,10 @@
 
 namespace concordant {
 
-// A position's own rank, and the ranks from `first` to before `last` of all that tie with it.
+// A rank that no other position has, and the ranks from `first` to before `last` of all that tie
+// with it.
 struct Rank {
-  Row own, first, last;
+  Row distinct, first, last;
 };
 
 // Each stratum's ranks run from low risk to high, and start at 0. `score` is by row.

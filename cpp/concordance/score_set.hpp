@@ -17,8 +17,8 @@
 namespace concordant {
 
 template <class Weight>
-struct Standing {
-  Weight balance;  // The weight above, less that below.
+struct WeightsAround {
+  Weight above_minus_below;
   Weight equal;
 };
 
@@ -95,14 +95,14 @@ class ScoreSet {
   // Fetches what this rank will soon need.
   CONCORDANT_INLINE void expect([[maybe_unused]] const Rank& rank) const {
     if constexpr (!kWhole) {
-      prefetch(&leaves_[rank.own / kRanks]);
-      tree_.expect(rank.own / kRanks);
+      prefetch(&leaves_[rank.distinct / kRanks]);
+      tree_.expect(rank.distinct / kRanks);
     }
   }
 
   CONCORDANT_INLINE void add(Rank rank, typename Leaf<Weight>::Amount amount) {
-    leaves_[rank.own / kRanks].add(rank.own % kRanks, amount);
-    tree_.add(rank.own / kRanks, amount);
+    leaves_[rank.distinct / kRanks].add(rank.distinct % kRanks, amount);
+    tree_.add(rank.distinct / kRanks, amount);
     total_ += amount;
   }
 
@@ -110,7 +110,7 @@ class ScoreSet {
   template <class AmountAt>
   CONCORDANT_INLINE void fill(const Rank* ranks, Range positions, const AmountAt& amount_at) {
     for (auto [p, end] = positions; p < end; ++p) {
-      leaves_[ranks[p].own / kRanks].add(ranks[p].own % kRanks, amount_at(p));
+      leaves_[ranks[p].distinct / kRanks].add(ranks[p].distinct % kRanks, amount_at(p));
     }
     for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       tree_.add(leaf, leaves_[leaf].from(0));
@@ -127,14 +127,14 @@ class ScoreSet {
       count = 1;  // The tree's root is not among its stored nodes.
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t leaf = rank_at(i).own / kRanks;
+      const std::size_t leaf = rank_at(i).distinct / kRanks;
       leaves_[leaf] = {};
       tree_.erase(leaf);
     }
     total_ = 0;
   }
 
-  CONCORDANT_INLINE Standing<Weight> standing(Rank rank) const {
+  CONCORDANT_INLINE WeightsAround<Weight> around(Rank rank) const {
     using Wide = std::conditional_t<kWhole, std::int64_t, double>;
     const Weight at_first = from_minus_before(rank.first);
     const Weight equal =
@@ -147,7 +147,7 @@ class ScoreSet {
  private:
   CONCORDANT_INLINE Weight from_minus_before(Row rank) const {
     const Leaf<Weight>& leaf = leaves_[rank / kRanks];
-    return tree_.above_minus_below(rank / kRanks) + (2 * leaf.from(rank % kRanks) - leaf.from(0));
+    return tree_(rank / kRanks) + (2 * leaf.from(rank % kRanks) - leaf.from(0));
   }
 
   std::span<Leaf<Weight>> leaves_;

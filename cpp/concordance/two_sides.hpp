@@ -150,7 +150,7 @@ class TwoSides {
       const Rank rank = ranks[member.position];
       const bool other_side = kAcross && !member.side;
       const Weight weight = member.weight[kRole], others = sets[other_side].total();
-      const Weight balance = sets[other_side].standing(rank).balance;
+      const Weight balance = sets[other_side].around(rank).above_minus_below;
       sums[i].net += weight * (kRole == kAsPartner ? balance : -balance);
       sums[i].comparable += weight * others;
       if constexpr (!kWhole && kRole == kAsPartner) gross_[other_side] += std::abs(weight) * others;

@@ -3,13 +3,14 @@
 // partners so far. Threads take bands of scores, and a band's trees start with the bands below it.
 #include "pairs/by_score.hpp"
 
-#include "pairs/rank_tree.hpp"
+#include "pairs/fenwick_tree.hpp"
 #include "sort/partition.hpp"
 #include "timeline/risk_sets.hpp"
 
 namespace concordant {
 namespace {
 
+static_assert(kFanOutBits == kBitsPerLevel);
 constexpr std::size_t kRowsInOneSort = 3 * kFitsInCache;
 constexpr std::size_t kMostBands = 64;
 
@@ -64,7 +65,7 @@ class ScoreSweep {
       load(score, {0, rows}, [&](std::size_t begin, std::size_t size, const auto& record_at) {
         for (std::size_t i = 0; i < size; ++i) records[begin + i] = record_at(i);
       });
-      Band band(*this, no_masses());
+      Band band(*this);
       BucketSorter sorter;
       band.sweep(records.data(), sorter.order(records.span()));
       return finished({&band.sums, 1});
@@ -85,7 +86,8 @@ class ScoreSweep {
     std::vector<Masses> below = masses_below(bands, partition, records.data());
     std::vector<std::vector<Sums>> sums(bands.size());
     workers_.for_each(bands.size(), [&](std::size_t index, unsigned) {
-      Band band(*this, std::move(below[index]));
+      Band band(*this);
+      if (index > 0) band.start_from(below[index]);
       BucketSorter sorter;
       for (auto [bucket, end] = bands[index]; bucket < end; ++bucket) {
         const Range slots = partition.slots(bucket);
@@ -134,16 +136,24 @@ class ScoreSweep {
 
   class Band {
    public:
-    Band(const ScoreSweep& all, Masses below)
+    explicit Band(const ScoreSweep& all)
         : sums(all.sums_.size()),
           state_{Reader(all.codes_),
                  all.codes_.levels * kBitsPerLevel,
                  all.ranks_.data(),
-                 {std::move(below.events), all.codes_.levels, event_nodes_},
-                 {std::move(below.partners), all.codes_.levels, partner_nodes_},
+                 {all.ranks_.size(), event_nodes_, all.codes_.levels},
+                 {kMoments ? all.ranks_.size() : 0, partner_nodes_, all.codes_.levels},
                  8 * all.events_ > all.rows_,
                  all.table_.pools_counts},
           tied_events_(all.ranks_.size()) {}
+
+    // For a band that is not the lowest.
+    void start_from(Masses& below) {
+      vectorised([&] {
+        state_.events.fill(below.events);
+        state_.partners.fill(below.partners);
+      });
+    }
 
     void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
       for (std::size_t step = 0; step < order.size();) {
@@ -191,7 +201,7 @@ class ScoreSweep {
         return found;
       }
 
-      CONCORDANT_INLINE void insert(View row) const {
+      CONCORDANT_INLINE void insert(View row) {
         // Where events are common, adding nothing is quicker than a branch.
         if (are_events_common | row.is_event) events.add(row.rank, row.weight * as_event(row));
         if (!kMoments) return;
@@ -224,8 +234,8 @@ class ScoreSweep {
       Reader read;
       unsigned rank_bits;
       const Rank* ranks;
-      RankTree<Weight, Side::kBelow> events;
-      RankTree<Weight, Side::kAbove> partners;
+      FenwickTree<Weight, kAnyDepth, Side::kBelow> events;
+      FenwickTree<Weight, kAnyDepth, Side::kAbove> partners;
       bool are_events_common;
       bool weights_are_counts;
     };
@@ -234,7 +244,8 @@ class ScoreSweep {
     template <class RowAt>
     void pass_ties(std::size_t size, const RowAt& row_at) {
       Lower* before = before_.at_least(size);
-      vectorised([&, before, state = state_] {
+      vectorised([&, before] {
+        State state = state_;
         for (std::size_t i = 0; i < size; ++i) before[i] = state.lower(row_at(i));
         for (std::size_t i = 0; i < size; ++i) {
           const View row = row_at(i);
@@ -262,7 +273,7 @@ class ScoreSweep {
                              std::size_t first) {
       std::size_t stop = first;
       vectorised([&stop, records, order, first, all = sums.data(), this] {
-        const State state = state_;
+        State state = state_;
         Sums own;  // Without strata, they stay in registers.
         const auto pass = [&](const Record& record) {
           const View row = state.read(record);

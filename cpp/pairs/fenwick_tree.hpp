@@ -1,14 +1,16 @@
-// A wide Fenwick tree that answers: how much more weight lies above this rank than below it?
+// A wide Fenwick tree: how much weight lies below a rank, or above it?
 //
-// A node keeps that balance for each of its children, among the siblings alone. Adding a weight
-// is one vector addition a level, a query is one load a level, and neither branches on the data.
+// A node keeps the answer for each of its children, among the siblings alone. Adding a weight is
+// one vector addition a level, a query is one load a level, and neither branches on the data.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/cpu.hpp"
@@ -23,88 +25,131 @@ template <class Weight>
 struct alignas(kFanOut * sizeof(Weight)) FenwickNode {
   using Vector = typename Simd<Weight>::Vector;
   static constexpr std::size_t kVectors = kFanOut / Simd<Weight>::kLanes;
-  Vector balance[kVectors];
+  Vector sums[kVectors];
 
   CONCORDANT_INLINE void add(const Weight* signs, Weight weight) {
     for (std::size_t i = 0; i < kVectors; ++i) {
       Vector sign;
       std::memcpy(&sign, signs + i * Simd<Weight>::kLanes, sizeof sign);
-      balance[i] += weight * sign;
+      sums[i] += weight * sign;
     }
   }
   CONCORDANT_INLINE void copy_to(FenwickNode& other) const {
-    for (std::size_t i = 0; i < kVectors; ++i) other.balance[i] = balance[i];
+    for (std::size_t i = 0; i < kVectors; ++i) other.sums[i] = sums[i];
   }
 };
 
-template <class Weight, unsigned kLevels>
+enum class Side { kBelow, kAbove, kAboveMinusBelow };
+
+// For a forest: a tree for each stratum, whose depth is known only at run time.
+inline constexpr unsigned kAnyDepth = 0;
+
+template <class Weight, unsigned kLevels, Side kSide = Side::kAboveMinusBelow>
 class FenwickTree {
   using Node = FenwickNode<Weight>;
   static_assert(sizeof(Node) == kFanOut * sizeof(Weight));
+  static constexpr bool kHasOneRoot = kLevels != kAnyDepth;
+  static constexpr unsigned kMostLevels = kHasOneRoot ? kLevels : 6;
 
  public:
   static constexpr std::uint64_t kCapacity = std::uint64_t{1} << (kFanOutBits * kLevels);
 
   // An empty tree over ranks below `ranks`, living in `storage`.
-  FenwickTree(std::size_t ranks, std::vector<Node>& storage) {
-    std::size_t first[kLevels + 1] = {};
-    for (unsigned l = 0; l < kLevels; ++l) {
+  FenwickTree(std::size_t ranks, std::vector<Node>& storage, unsigned levels = kLevels)
+      : levels_(levels) {
+    std::size_t first[kMostLevels + 1] = {};
+    for_each_level([&](unsigned l) {
       ranks = (ranks + kFanOut - 1) / kFanOut;
       first[l + 1] = first[l] + ranks;
-    }
-    storage.assign(first[kLevels], Node{});
-    for (unsigned l = 0; l < kLevels; ++l) level_[l] = storage.data() + first[l];
+    });
+    storage.assign(first[levels], Node{});
+    for_each_level([&](unsigned l) { level_[l] = storage.data() + first[l]; });
+  }
+
+  // Fills an empty tree with a weight for each rank, and leaves nothing of use in those.
+  void fill(std::span<Weight> weights) {
+    for_each_level([&](unsigned l) {
+      for (std::size_t i = 0; i < weights.size(); ++i) {
+        const Weight weight = std::exchange(weights[i], 0);
+        level_[l][i / kFanOut].add(kSigns[kFanOut + i % kFanOut].data(), weight);
+        weights[i / kFanOut] += weight;
+      }
+      weights = weights.first((weights.size() + kFanOut - 1) / kFanOut);
+    });
+    if constexpr (kHasOneRoot) level_[kLevels - 1]->copy_to(root_);
   }
 
   // A bool weight picks a row of zeros or of signs, which spares the multiplication.
   template <class Amount>
   CONCORDANT_INLINE void add(std::size_t rank, Amount amount) {
-    const auto add_to = [&](Node& node) {
-      if constexpr (std::is_same_v<Amount, bool>) {
-        node.add(kSigns[amount * kFanOut + rank % kFanOut].data(), 1);
+    for_each_level([&](unsigned l) {
+      const auto add_to = [&](Node& node) {
+        if constexpr (std::is_same_v<Amount, bool>) {
+          node.add(kSigns[amount * kFanOut + rank % kFanOut].data(), 1);
+        } else {
+          node.add(kSigns[kFanOut + rank % kFanOut].data(), amount);
+        }
+      };
+      if (l + 1 == kLevels) {
+        add_to(root_);
+        root_.copy_to(*level_[l]);
       } else {
-        node.add(kSigns[kFanOut + rank % kFanOut].data(), amount);
+        add_to(level_[l][rank / kFanOut]);
       }
-    };
-    for (unsigned l = 0; l + 1 < kLevels; ++l, rank /= kFanOut) add_to(level_[l][rank / kFanOut]);
-    add_to(root_);
-    root_.copy_to(*level_[kLevels - 1]);
+      rank /= kFanOut;
+    });
   }
 
   // Doing this for every rank that was added empties the tree, without a trace of rounding.
   CONCORDANT_INLINE void erase(std::size_t rank) {
-    for (unsigned l = 0; l < kLevels; ++l) level_[l][rank /= kFanOut] = Node{};
+    for_each_level([&](unsigned l) { level_[l][rank /= kFanOut] = Node{}; });
     root_ = Node{};
   }
 
   // Only the lowest level is too large for the cache.
   CONCORDANT_INLINE void expect(std::size_t rank) const { prefetch(level_[0] + rank / kFanOut); }
 
-  CONCORDANT_INLINE Weight above_minus_below(std::size_t rank) const {
-    Weight balance = 0;
-    for (unsigned l = 0; l < kLevels; ++l, rank /= kFanOut) {
-      // Nodes have no padding, so a level's bytes hold its balances in the order of their ranks.
+  // The weight on the tree's side of this rank.
+  CONCORDANT_INLINE Weight operator()(std::size_t rank) const {
+    Weight total = 0;
+    for_each_level([&](unsigned l) {
+      // Nodes have no padding, so a level's bytes hold its sums in the order of their ranks.
       Weight of_level;
       std::memcpy(&of_level, reinterpret_cast<const char*>(level_[l]) + rank * sizeof(Weight),
                   sizeof(Weight));
-      balance += of_level;
-    }
-    return balance;
+      total += of_level;
+      rank /= kFanOut;
+    });
+    return total;
   }
 
  private:
+  // The loop's bound is a constant, so it unrolls.
+  template <class Visit>
+  CONCORDANT_INLINE void for_each_level(const Visit& visit) const {
+    for (unsigned l = 0; l < kMostLevels; ++l) {
+      visit(l);
+      if (!kHasOneRoot && l + 1 == levels_) break;
+    }
+  }
+
+  // After as many rows of zeros: what each child sees of a weight that is added to one of them.
   alignas(Node) static constexpr auto kSigns = [] {
     std::array<std::array<Weight, kFanOut>, 2 * kFanOut> signs{};
     for (unsigned added = 0; added < kFanOut; ++added) {
       for (unsigned child = 0; child < kFanOut; ++child) {
-        signs[kFanOut + added][child] = (added > child) - (added < child);
+        const int above = added > child, below = added < child;
+        signs[kFanOut + added][child] = kSide == Side::kBelow   ? below
+                                        : kSide == Side::kAbove ? above
+                                                                : above - below;
       }
     }
     return signs;
   }();
 
-  Node* level_[kLevels];
-  Node root_{};  // Every addition reaches it, so it is summed in registers and only stored.
+  Node* level_[kMostLevels] = {};
+  unsigned levels_;
+  Node root_{};  // Every addition reaches a single root, so that is summed in registers.
 };
 
 // Calls `use` with the shallowest tree that holds `ranks`. A fixed depth lets its loops unroll.

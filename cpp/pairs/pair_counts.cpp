@@ -290,16 +290,16 @@ class PairCounter {
     note_scores(
         [=](std::size_t i) { return ranks[order[i].index()] != ranks[order[i - 1].index()]; });
 
-    const auto as_partner = [=](std::size_t i, Weight balance, Weight) {
-      rows.records[i].net = rows.as_partner(i) * balance;
-      return Product{rows.as_partner(i)} * balance;
+    const auto as_partner = [=](std::size_t i, Weight above_minus_below, Weight) {
+      rows.records[i].net = rows.as_partner(i) * above_minus_below;
+      return Product{rows.as_partner(i)} * above_minus_below;
     };
     totals.net = sweep<Total>(rows, rank, {}, scratch.nodes, as_partner);
     if (row_sums_) {
       const Reversed<BucketRows> reversed{rows};
-      const auto as_event = [=](std::size_t step, Weight balance, Weight) {
+      const auto as_event = [=](std::size_t step, Weight above_minus_below, Weight) {
         const std::size_t i = reversed.original(step);
-        reversed.rows.records[i].net -= reversed.rows.as_event(i) * balance;
+        reversed.rows.records[i].net -= reversed.rows.as_event(i) * above_minus_below;
         return 0;
       };
       sweep<int>(reversed, rank, {}, scratch.nodes, as_event);

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -15,7 +16,8 @@
 
 namespace concordant {
 
-// Shows each row the tree of all earlier groups, as visit(i, balance, weight in the tree), and
+// Shows each row the tree of all earlier groups, as visit(i, the weight above its rank minus
+// that below, the weight in the tree), and
 // returns the sum of what it gives back. Rows wait outside until their group is complete.
 // `outside` holds, by rank, any weight that is in the tree from the start.
 template <class Total, class Rows, class Weight, class Visit>
@@ -27,19 +29,15 @@ Total sweep(const Rows& all_rows, std::size_t ranks, std::span<const Weight> out
     const Rows rows = all_rows;
     const Visit visit = visitor;
     Total total{};
-    Weight in_tree = 0;
-    for (std::size_t rank = 0; rank < outside.size(); ++rank) {
-      tree.add(rank, outside[rank]);
-      in_tree += outside[rank];
-    }
+    Weight in_tree = std::accumulate(outside.begin(), outside.end(), Weight{0});
+    std::vector<Weight> by_rank(outside.begin(), outside.end());
+    tree.fill(by_rank);
     const auto insert = [&](std::size_t i) {
       const auto weight = rows.as_event(i);
       tree.add(rows.rank(i), weight);
       in_tree += weight;
     };
-    const auto query = [&](std::size_t i) {
-      total += visit(i, tree.above_minus_below(rows.rank(i)), in_tree);
-    };
+    const auto query = [&](std::size_t i) { total += visit(i, tree(rows.rank(i)), in_tree); };
     query(0);
     for (std::size_t i = 1; i < rows.size(); ++i) {
       if (rows.opens_group(i)) [[likely]] {
@@ -95,24 +93,24 @@ typename Weights::Total sweep_both_ways(const RankedRows<Weights> rows, std::siz
   using Total = typename Weights::Total;
   using Product = typename Weights::Product;
   if (!sums) {
-    const auto net = [=](std::size_t i, Weight balance, Weight) {
-      return Product{rows.as_partner(i)} * balance;
+    const auto net = [=](std::size_t i, Weight above_minus_below, Weight) {
+      return Product{rows.as_partner(i)} * above_minus_below;
     };
     return sweep<Total>(rows, ranks, before, nodes, net);
   }
   sums.prepare(rows.size());
   const Reversed<RankedRows<Weights>> reversed{rows};
-  const auto as_event = [=](std::size_t step, Weight balance, Weight partners) {
+  const auto as_event = [=](std::size_t step, Weight above_minus_below, Weight partners) {
     const std::size_t i = reversed.original(step);
-    sums.net[i] -= rows.as_event(i) * balance;
+    sums.net[i] -= rows.as_event(i) * above_minus_below;
     sums.comparable[i] += rows.as_event(i) * partners;
     return 0;
   };
   sweep<int>(reversed, ranks, after, nodes, as_event);
-  const auto as_partner = [=](std::size_t i, Weight balance, Weight events) {
-    sums.net[i] += rows.as_partner(i) * balance;
+  const auto as_partner = [=](std::size_t i, Weight above_minus_below, Weight events) {
+    sums.net[i] += rows.as_partner(i) * above_minus_below;
     sums.comparable[i] += rows.as_partner(i) * events;
-    return Product{rows.as_partner(i)} * balance;
+    return Product{rows.as_partner(i)} * above_minus_below;
   };
   return sweep<Total>(rows, ranks, before, nodes, as_partner);
 }

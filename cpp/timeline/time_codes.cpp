@@ -25,7 +25,7 @@ std::vector<Range> split_for_tables(const TimeCodes& codes, const Workers& worke
   return parts;
 }
 
-void count_cells(const TimeCodes& codes, Range rows, Row* counts) {
+void count_by_cell(const TimeCodes& codes, Range rows, Row* counts) {
   for (const Row* cells : {codes.exits.data(), codes.entries.data()}) {
     if (cells) count_each(cells + rows.begin, rows.size(), counts);
   }
@@ -98,8 +98,14 @@ TimeCodes TimeCodes::without_rows(const Column& cuts, std::size_t strata,
   cuts.load(0, keys.size(), keys.data());
   const std::size_t stride = keys.size() + 1;
   const unsigned kind_bits = has_entry_or_competing ? 2 : 1;
-  return {std::move(keys), cuts.kind(), 0,  stride,
-          kind_bits,       {},          {}, std::vector<Row>(stride * strata << kind_bits)};
+  return {std::move(keys),
+          cuts.kind(),
+          0,
+          stride,
+          kind_bits,
+          {},
+          {},
+          std::vector<Row>(count_cells(cuts.size(), strata, has_entry_or_competing))};
 }
 
 void TimeCodes::find_cells(const OutcomeColumns& outcome, Workers& workers) {
@@ -112,7 +118,7 @@ void TimeCodes::find_cells(const OutcomeColumns& outcome, Workers& workers) {
     Row* own = part == 0 ? counts.data() : others[part - 1].data();
     for_each_batch(parts[part], [&](std::size_t begin, std::size_t size) {
       find_in_batch(outcome, lookup, *this, begin, size);
-      count_cells(*this, {begin, begin + size}, own);
+      count_by_cell(*this, {begin, begin + size}, own);
     });
   });
   for (const std::vector<Row>& other : others) {
@@ -130,7 +136,7 @@ TimeCodes TimeCodes::with_cells(std::size_t rows, const Row* of_exits,
   };
   TimeCodes codes{cuts,      kind,           levels,           stride,
                   kind_bits, copy(of_exits), copy(of_entries), std::vector<Row>(cells())};
-  count_cells(codes, {0, rows}, codes.counts.data());
+  count_by_cell(codes, {0, rows}, codes.counts.data());
   return codes;
 }
 
@@ -150,7 +156,7 @@ void sort_by_codes(const TimeCodes& codes, SortedColumn out, std::span<Row> boun
   const std::vector<Range> parts = split_for_tables(codes, workers);
   std::vector<std::vector<Row>> slots(parts.size(), std::vector<Row>(codes.cells()));
   workers.for_each(parts.size() - 1, [&](std::size_t part, unsigned) {
-    count_cells(codes, parts[part], slots[part + 1].data());
+    count_by_cell(codes, parts[part], slots[part + 1].data());
   });
 
   struct Run {

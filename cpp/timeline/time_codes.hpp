@@ -21,6 +21,10 @@ struct TimeCodes {
   // The cells that several machines share. Every event must be at one of the cuts.
   static TimeCodes without_rows(const Column& cuts, std::size_t strata,
                                 bool has_entry_or_competing);
+  static std::size_t count_cells(std::size_t cuts, std::size_t strata,
+                                 bool has_entry_or_competing) {
+    return (cuts + 1) * strata << (has_entry_or_competing ? 2 : 1);
+  }
   void find_cells(const OutcomeColumns& outcome, Workers& workers);
   TimeCodes with_cells(std::size_t rows, const Row* of_exits, const Row* of_entries) const;
 

@@ -1,7 +1,7 @@
 """An outcome that is checked and sorted once."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -35,23 +35,62 @@ _Result = TypeVar("_Result")
 _OF_THE_OUTCOME = {"time", "event", *OutcomeOptions.__annotations__} - {"data"}
 
 
+_Check = Callable[["Outcome", Callable[..., object], Mapping[str, Value]], None]
+"""Refuses a call of this function, with these keywords, that cannot follow the outcome's options."""
+
+
+def _within_tau(outcome: "Outcome", _: object, keywords: Mapping[str, Value]) -> None:
+    if (tau := outcome._pairs.tau) is None or "at" not in keywords:
+        return
+    limit, times = on_one_axis(tau, horizons(keywords["at"], "at"), "at")
+    if np.any(times > limit):
+        raise ValueError(
+            f"at={show_time(np.max(times))} is past tau={show_time(tau[()])}: "
+            "choose a horizon no later than that, or prepare an Outcome without tau"
+        )
+
+
+def _with_own_pairs(outcome: "Outcome", _: object, keywords: Mapping[str, Value]) -> None:
+    weighting, tau, _ = outcome._pairs
+    is_other_tau = False
+    if tau is not None and "at" in keywords:
+        is_other_tau = np.not_equal(*on_one_axis(tau, horizons(keywords["at"], "at"), "at")).any()
+    if is_other_tau or weighting != "harrell":
+        raise ValueError(
+            "validate gives Harrell's and Uno's C up to its own horizon: prepare an Outcome "
+            f"without {'tau' if is_other_tau else 'weighting'}"
+        )
+
+
+def _takes_every_option(outcome: "Outcome", function: Callable[..., object], _: object) -> None:
+    given = set(outcome._sample.options)
+    if outcome._pairs.tau is not None:
+        given.add("tau")
+    if outcome._pairs.weighting != "harrell":
+        given.add("weighting")
+    takes = inspect.signature(function).parameters.keys()
+    outcome._sample._replace(options=frozenset(given)).refuse_options(
+        f"{function.__name__} is", takes
+    )
+
+
 def _method(
     function: Callable[Concatenate[Column, Column, _Arguments], _Result],
+    check: _Check | None = None,
 ) -> Callable[Concatenate["Outcome", _Arguments], _Result]:
     """The function, with an `Outcome` in the place of the outcome's arguments."""
     signature = inspect.signature(function)
-    every = signature.parameters
-    left = {name: each for name, each in every.items() if name not in _OF_THE_OUTCOME}
+    left = {
+        name: each for name, each in signature.parameters.items() if name not in _OF_THE_OUTCOME
+    }
     if left.keys() <= {"data", "reverse"}:
         left.pop("data")  # A curve has no other column to look up.
 
     def method(
         self: "Outcome", /, *arguments: _Arguments.args, **keywords: _Arguments.kwargs
     ) -> _Result:
-        if "at" in every and "at" in keywords:
-            self._check_horizons(function.__name__, keywords["at"])
-        elif "at" not in every and "weighting" not in every:
-            self._refuse_options(function.__name__, set(every))
+        if check is not None:
+            check(self, function, keywords)
         return function(self._caller(left), None, *arguments, **keywords)
 
     itself = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -105,49 +144,26 @@ class Outcome:
     concordance_by_period = _method(concordance_by_period)
     concordance_by_group = _method(concordance_by_group)
     screen = _method(screen)
-    time_auc = _method(time_auc)
-    compare_auc = _method(compare_auc)
-    time_roc = _method(time_roc)
-    brier = _method(brier)
-    compare_brier = _method(compare_brier)
-    calibration = _method(calibration)
-    net_benefit = _method(net_benefit)
-    validate = _method(validate)
-    kaplan_meier = _method(kaplan_meier)
-    cumulative_incidence = _method(cumulative_incidence)
-    cox = _method(cox)
+    time_auc = _method(time_auc, _within_tau)
+    compare_auc = _method(compare_auc, _within_tau)
+    time_roc = _method(time_roc, _within_tau)
+    brier = _method(brier, _within_tau)
+    compare_brier = _method(compare_brier, _within_tau)
+    calibration = _method(calibration, _within_tau)
+    net_benefit = _method(net_benefit, _within_tau)
+    validate = _method(validate, _with_own_pairs)
+    kaplan_meier = _method(kaplan_meier, _takes_every_option)
+    cumulative_incidence = _method(cumulative_incidence, _takes_every_option)
+    cox = _method(cox, _takes_every_option)
 
     @lists_options
     def oracle_concordance(self, linear_predictor: Column, **options: Unpack[Data]) -> float:
         """As `cc.oracle_concordance`."""
-        self._refuse_options("oracle_concordance", {"counts"})
+        _takes_every_option(self, oracle_concordance, options)
         return oracle_concordance(linear_predictor, self._caller(["data"]), **options)
 
     def _caller(self, keywords: Collection[str]) -> Caller:
         return Caller(keywords, None, self._sample, self._settings)
-
-    def _check_horizons(self, method: str, at: Value) -> None:
-        tau = self._pairs.tau
-        limit, times = (0, 0) if tau is None else on_one_axis(tau, horizons(at, "at"), "at")
-        is_other_tau = np.not_equal(limit, times).any()
-        if method == "validate" and (is_other_tau or self._pairs.weighting != "harrell"):
-            raise ValueError(
-                "validate gives Harrell's and Uno's C up to its own horizon: prepare an Outcome "
-                f"without {'tau' if is_other_tau else 'weighting'}"
-            )
-        if tau is not None and np.any(times > limit):
-            raise ValueError(
-                f"at={show_time(np.max(times))} is past tau={show_time(tau[()])}: "
-                "choose a horizon no later than that, or prepare an Outcome without tau"
-            )
-
-    def _refuse_options(self, method: str, takes: set[str]) -> None:
-        given = set(self._sample.options)
-        if self._pairs.tau is not None:
-            given.add("tau")
-        if self._pairs.weighting != "harrell":
-            given.add("weighting")
-        self._sample._replace(options=frozenset(given)).refuse_options(f"{method} is", takes)
 
     def __repr__(self) -> str:
         title = self._pairs.title(self._sample.cause)

@@ -43,10 +43,6 @@ class EventCodes(TypedDict, total=False):
     event_codes: Value
 
 
-class Counts(TypedDict, total=False):
-    counts: Column
-
-
 class FollowUp(TypedDict, total=False):
     weights: Column
     entry: Column
@@ -55,14 +51,6 @@ class FollowUp(TypedDict, total=False):
 
 class Cause(TypedDict, total=False):
     cause: Value
-
-
-class Cluster(TypedDict, total=False):
-    cluster: Column
-
-
-class Strata(TypedDict, total=False):
-    strata: Columns
 
 
 class Censoring(TypedDict, total=False):
@@ -80,24 +68,8 @@ class Pairing(TypedDict, total=False):
     tau: Value
 
 
-class Grid(TypedDict, total=False):
-    grid: Value
-
-
-class Recipe(TypedDict, total=False):
-    method: CalibrationMethod
-
-
 class StdError(TypedDict, total=False):
     std_error: bool
-
-
-class Influence(TypedDict, total=False):
-    influence: bool
-
-
-class CensoringWeights(TypedDict, total=False):
-    censoring_weights: bool
 
 
 class Progress(TypedDict, total=False):
@@ -109,7 +81,12 @@ class Resampling(Progress, total=False):
     rng: Seed
 
 
-class CpeOptions(Counts, Reading): ...
+class Scoring(StdError, Resampling, total=False):
+    influence: bool
+
+
+class CpeOptions(Reading, total=False):
+    counts: Column
 
 
 class OracleOptions(EventCodes, CpeOptions): ...
@@ -118,49 +95,46 @@ class OracleOptions(EventCodes, CpeOptions): ...
 class ModelOptions(FollowUp, OracleOptions): ...
 
 
-class CurveOptions(Strata, ModelOptions): ...
+class CurveOptions(ModelOptions, total=False):
+    strata: Columns
 
 
 class IncidenceOptions(Cause, CurveOptions): ...
 
 
-class SampleOptions(Cluster, Censoring, IncidenceOptions): ...
+class SampleOptions(Censoring, IncidenceOptions, total=False):
+    cluster: Column
 
 
-class PairedOptions(Pairing, SampleOptions): ...
+class ScreenOptions(Pairing, SampleOptions, StdError, Progress): ...
 
 
-class FollowedOptions(CensoringGroups, SampleOptions): ...
-
-
-class OutcomeOptions(CensoringGroups, PairedOptions): ...
-
-
-class Scoring(StdError, Influence, Resampling): ...
-
-
-class WeightedOptions(FollowedOptions, Grid, CensoringWeights, Resampling): ...
-
-
-class RocOptions(WeightedOptions, Influence): ...
-
-
-class HorizonOptions(RocOptions, StdError): ...
-
-
-class CalibrationOptions(WeightedOptions, Recipe): ...
-
-
-class ScreenOptions(PairedOptions, StdError, Progress): ...
-
-
-class PairScoreOptions(PairedOptions, Scoring): ...
+class PairScoreOptions(Pairing, SampleOptions, Scoring): ...
 
 
 class ConcordanceOptions(CensoringGroups, PairScoreOptions): ...
 
 
-class Options(OutcomeOptions, HorizonOptions, Recipe):
+class OutcomeOptions(CensoringGroups, Pairing, SampleOptions): ...
+
+
+class WeightedOptions(CensoringGroups, SampleOptions, Resampling, total=False):
+    grid: Value
+    censoring_weights: bool
+
+
+class RocOptions(WeightedOptions, total=False):
+    influence: bool
+
+
+class HorizonOptions(RocOptions, StdError): ...
+
+
+class CalibrationOptions(WeightedOptions, total=False):
+    method: CalibrationMethod
+
+
+class Options(Pairing, HorizonOptions, CalibrationOptions):
     """It has all the keywords."""
 
 

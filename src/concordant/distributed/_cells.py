@@ -26,9 +26,8 @@ class Cells(NamedTuple):
 
     @property
     def size(self) -> int:
-        """As cpp/timeline/time_codes.hpp lays them out."""
-        kinds = 4 if self.has_entry or self.has_competing else 2
-        return self.stratum_count * (len(self.cuts) + 1) * kinds
+        has_other_kinds = self.has_entry or self.has_competing
+        return _core.count_cells(len(self.cuts), self.stratum_count, has_other_kinds)
 
     def of_rows(self, partition: Partition, rereader: Rereader) -> dict[str, Array]:
         """Each row's cell, that of its entry if there is one, and its weight."""

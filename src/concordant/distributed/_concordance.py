@@ -19,6 +19,8 @@ from ._survey import Survey
 from ._tasks import compute, exchange, on_partitions, pack, summed
 from ._time_ranges import TimeRanges
 
+_COUNTS = ("concordant", "discordant", "tied_risk", "tied_time", "tied_both")
+
 
 class Options(Pairing, EventCodes, total=False):
     cause: Value
@@ -171,25 +173,16 @@ def _sample(survey: Survey, cells: Cells) -> Sample:
 
 def with_whole_counts(fit: Fit, sums: Floats, high_is_risk: bool) -> Fit:
     """As Python's integers: past four billion rows, no machine's integer holds them."""
-    totals = np.vectorize(int, [object])(sums[:, :5]).sum(axis=-1).T
+    by_stratum = np.vectorize(int, [object])(_core.whole_counts(sums, high_is_risk)).sum(axis=-1)
 
-    def exact(cells: Array, own: Array) -> Array:
-        comparable, net, tied_risk, tied_events, tied_both = own
-        concordant = (comparable - tied_risk + (net if high_is_risk else -net)) // 2
-        counts = {
-            "concordant": concordant,
-            "discordant": comparable - tied_risk - concordant,
-            "tied_risk": tied_risk,
-            "tied_time": tied_events - tied_both,
-            "tied_both": tied_both,
-        }
+    def exact(cells: Array, counts: Array) -> Array:
         names = cells.dtype.names or ()
         wide = cells.astype(
-            [(name, object if name in counts else cells.dtype[name]) for name in names]
+            [(name, object if name in _COUNTS else cells.dtype[name]) for name in names]
         )
-        for name, count in counts.items():
+        for name, count in zip(_COUNTS, counts.T, strict=True):
             wide[name] = count
         return wide
 
-    strata = None if fit.strata is None else exact(fit.strata, totals)
-    return fit._replace(cells=exact(fit.cells, totals.sum(axis=1)), strata=strata)
+    strata = None if fit.strata is None else exact(fit.strata, by_stratum)
+    return fit._replace(cells=exact(fit.cells, by_stratum.sum(axis=0)), strata=strata)
