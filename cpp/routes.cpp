@@ -12,7 +12,7 @@ constexpr std::size_t kFewestRowsForEventTimeTable = 256;
 constexpr std::size_t kFewestRowsForEachTime = 4;
 constexpr std::size_t kMostSumsInTable = 1 << 19;
 constexpr std::size_t kMostRowsForEachPair = 48;
-constexpr std::size_t kMostEventsForLookUp = 1 << 16;  // Their tables then stay in cache.
+constexpr std::size_t kMostEventsForLookUp = 1 << 16;  // The events' tables then stay in cache.
 constexpr std::size_t kLaterRowsForEachEvent = 4;
 constexpr std::size_t kFewestLaterRows = 256;
 

@@ -41,7 +41,7 @@ bool may_count_bare_columns(const SampleTraits& sample, bool needs_rows);
 bool may_sum_horizons_from_table(const SampleTraits& sample, bool needs_rows);
 bool table_has_room_for(std::size_t sums);
 
-// These also record the route that they choose.
+// The functions below also record the route that they choose.
 bool takes_bare_columns();
 bool takes_counting_sort();
 Route route_for_pairs(std::size_t rows, std::size_t rows_in_cache);

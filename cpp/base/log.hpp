@@ -12,10 +12,10 @@ namespace concordant {
 // Replaces each 0 < x < 1e290 with log(x), to about two units in the last place.
 CONCORDANT_INLINE void take_logs(double* values, std::size_t count) {
   constexpr double kLn2 = 0.6931471805599453;
-  constexpr double kNormalise = 0x1p54;  // It lifts subnormal numbers.
+  constexpr double kNormalise = 0x1p54;  // This factor lifts subnormal numbers.
   constexpr auto kOne = std::bit_cast<std::uint64_t>(1.0);
   constexpr auto kRootOfHalf = std::bit_cast<std::uint64_t>(0.7071067811865476);
-  constexpr double kCounter = 0x1p52;  // Its low bits count in ones.
+  constexpr double kCounter = 0x1p52;  // A double this large counts in ones in its low bits.
   for (std::size_t i = 0; i < count; ++i) {
     // x = m 2^twos, with m within a factor of the root of 2 from 1.
     const auto bits = std::bit_cast<std::uint64_t>(values[i] * kNormalise);

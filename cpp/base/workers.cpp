@@ -50,7 +50,7 @@ class Workers::Helpers {
           threads_.emplace_back([this, worker] { serve(worker); });
         }
       } catch (const std::exception&) {
-        // Those that started share the work.
+        // The threads that started share the work.
       }
       busy_ = threads_.size();
     }

@@ -24,7 +24,7 @@ inline constexpr std::size_t kMinChunk = 1 << 13;
 std::vector<Range> split_rows(Range rows);
 inline std::vector<Range> split_rows(std::size_t rows) { return split_rows(Range{0, rows}); }
 
-// The same, but each cut moves on to the next row at which `may_begin` holds.
+// As split_rows, but each cut moves on to the next row at which `may_begin` holds.
 template <class MayBegin>
 std::vector<Range> split_rows_at(Range rows, const MayBegin& may_begin) {
   std::vector<Range> chunks;

@@ -77,7 +77,7 @@ double quantile(const RisksAtHorizon& risks, double share) {
   return rows.risk(rows.ranking().row_at(share, rows.all()));
 }
 
-// Those of the whole sample, or strata by points. Both the shares and the thresholds ascend.
+// The points of the whole sample, or strata by points. Both the shares and the thresholds ascend.
 py::object roc_points(const RisksAtHorizon& risks, py::handle of_rows, py::handle of_risk,
                       bool by_stratum) {
   const auto shares = view<double>(of_rows), thresholds = view<double>(of_risk);

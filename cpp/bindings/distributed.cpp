@@ -52,8 +52,8 @@ std::uint64_t fingerprint_of(const py::list& arrays, py::handle by_row) {
   std::vector<Column> columns;
   for (const py::handle each : arrays) columns.push_back(column(each, py::len(arrays[0])));
   require(!columns.empty(), "there is no column");
-  const Flag* own = flags(by_row, columns[0].size());
-  return without_gil(1, [&](Workers&) { return fingerprint(columns, own); });
+  const Flag* flagged = flags(by_row, columns[0].size());
+  return without_gil(1, [&](Workers&) { return fingerprint(columns, flagged); });
 }
 
 py::array bin_sums(py::handle edges, py::handle bins, py::handle scores) {
@@ -77,8 +77,9 @@ py::object distinct(py::handle values, py::handle among, std::size_t most) {
 
 py::tuple merge(const std::array<py::object, 2>& a, const std::array<py::object, 2>& b) {
   const auto tally = [](const std::array<py::object, 2>& given) {
-    const auto own = view<std::int64_t>(given[0]);
-    return Tally{own, {data<std::int64_t>(given[1], own.size()), own.size()}};
+    const auto distinct_keys = view<std::int64_t>(given[0]);
+    return Tally{distinct_keys,
+                 {data<std::int64_t>(given[1], distinct_keys.size()), distinct_keys.size()}};
   };
   const Tally one = tally(a), other = tally(b);
   const std::size_t most = one.keys.size() + other.keys.size();
@@ -95,7 +96,7 @@ py::tuple find_cells(const HeldSample& sample, py::handle cuts) {
   sample.run([&](Workers& workers) { codes.find_cells(sample.columns_by_row(), workers); });
   const auto array = [](Buffer<Row>& cells) -> py::object {
     const auto* kept = new Buffer<Row>(std::move(cells));
-    const py::capsule owner(kept, [](void* own) { delete static_cast<Buffer<Row>*>(own); });
+    const py::capsule owner(kept, [](void* buffer) { delete static_cast<Buffer<Row>*>(buffer); });
     return py::array_t<Row>(kept->span().size(), kept->data(), owner);
   };
   return py::make_tuple(array(codes.exits), sample.has_entry() ? array(codes.entries) : py::none());
@@ -154,11 +155,12 @@ py::tuple within_band(const LifeTable& table, const PairArguments& pairs, py::ha
 }
 
 py::array across_bands(const LifeTable& table, const PairArguments& pairs, py::handle groups,
-                       py::handle own, py::handle below, py::handle tied, py::handle has_one_time) {
+                       py::handle in_band, py::handle below, py::handle tied,
+                       py::handle has_one_time) {
   const PairOptions options = pair_options(pairs);
   const auto of_band = view<RowGroup>(groups);
   const std::size_t cells = table.view().codes->cells();
-  const BandPlace place{data<double>(own, cells), data<double>(below, cells),
+  const BandPlace place{data<double>(in_band, cells), data<double>(below, cells),
                         data<double>(tied, cells), flags(has_one_time, cells)};
   std::vector<WideSums> sums(table.strata());
   without_gil(1, [&](Workers& w) {

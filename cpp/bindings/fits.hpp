@@ -19,16 +19,16 @@ struct Field {
 #define CONCORDANT_FIELD(Record, name) \
   Field { #name, py::dtype::of<decltype(Record::name)>(), offsetof(Record, name) }
 
-// Those of a Cell, and then these.
-py::dtype record_type_with(std::vector<Field> own, std::size_t size);
+// A record with the fields of a Cell, and then `more`.
+py::dtype record_type_with(std::vector<Field> more, std::size_t size);
 
-// It is set once, as the module loads.
+// Each record's NumPy type is set once, as the module loads.
 template <class Record>
 inline py::handle record_type;
 
 template <class Record>
-void declare_record(std::vector<Field> own) {
-  record_type<Record> = record_type_with(std::move(own), sizeof(Record)).release();
+void declare_record(std::vector<Field> more) {
+  record_type<Record> = record_type_with(std::move(more), sizeof(Record)).release();
 }
 
 // As Output, for a declared record.

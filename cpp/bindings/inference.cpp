@@ -54,7 +54,7 @@ py::tuple covariance(const std::vector<py::array>& influences, unsigned threads)
 
 }  // namespace
 
-py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
+py::dtype record_type_with(std::vector<Field> more, std::size_t size) {
   py::list names, types, offsets;
   const auto add = [&](const std::vector<Field>& some, std::size_t start) {
     for (const Field& field : some) {
@@ -70,7 +70,7 @@ py::dtype record_type_with(std::vector<Field> own, std::size_t size) {
        CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, most),
        CONCORDANT_FIELD(EffectiveSize, rise), CONCORDANT_FIELD(EffectiveSize, fall)},
       offsetof(Cell, size));
-  add(own, 0);
+  add(more, 0);
   return {names, types, offsets, static_cast<py::ssize_t>(size)};
 }
 

@@ -82,7 +82,7 @@ py::object steps(py::handle ascending, py::handle points, bool or_equal) {
 }  // namespace
 
 void bind_input(py::module_& m) {
-  is_plain_column(py::none());  // Its static is set before any thread can race for it.
+  is_plain_column(py::none());  // Sets its static before any thread can race for that.
   m.def("count_before", &steps);
   m.def("is_clean", &is_clean);
   m.def("sample_if_clean", &sample_if_clean);

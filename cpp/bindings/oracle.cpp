@@ -30,10 +30,10 @@ py::object to_python(const PanelSums& sums) {
 py::object ordered_pairs(py::handle given, double floor, py::handle mass, py::handle tied_mass,
                          unsigned threads) {
   const auto values = view<double>(given);
-  const double* own = data<double>(mass, values.size());
+  const double* masses = data<double>(mass, values.size());
   const double* tied = data<double>(tied_mass, values.size());
   return to_python(without_gil(
-      threads, [&](Workers& w) { return sum_ordered_pairs(values, floor, own, tied, w); }));
+      threads, [&](Workers& w) { return sum_ordered_pairs(values, floor, masses, tied, w); }));
 }
 
 py::object steps_of_baseline(py::handle given, double floor, py::handle weights, unsigned threads) {

@@ -173,7 +173,7 @@ void release_columns(HeldSample& sample) {
   sample.converted_event = {};
 }
 
-// It is raised with (cause, time, stratum, columns).
+// Python's Undefined is raised with (cause, time, stratum, columns).
 void translate_undefined(py::module_& m) {
   static const py::handle type = py::exception<Undefined>(m, "Undefined").release();
   py::register_local_exception_translator([](std::exception_ptr thrown) {

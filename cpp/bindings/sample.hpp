@@ -9,8 +9,8 @@
 
 namespace concordant {
 
-// It keeps alive the arrays that the sample reads. Sort it only without the GIL: a thread that is
-// already sorting it takes the GIL now and then, to look for signals.
+// A sample that keeps alive the arrays that it reads. Sort it only without the GIL: a thread that
+// is already sorting it takes the GIL now and then, to look for signals.
 struct HeldSample : Sample {
   using Sample::Sample;
 
@@ -30,7 +30,7 @@ std::vector<Covariate> read_covariates(py::handle given, std::size_t rows);
 // A time in the sample's own type. None is no limit.
 inline Key limit_of(py::handle time) { return time.is_none() ? ~Key{0} : column(time, 1)[0]; }
 
-// It keeps alive its sample, and the arrays that its models read.
+// Horizons that keep alive their sample, and the arrays that their models read.
 struct HeldHorizons : Horizons {
   using Horizons::Horizons;
 

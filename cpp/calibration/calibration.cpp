@@ -32,9 +32,9 @@ struct Inner {
     links = Buffer<double>(rows.size());
     for_each_chunk(rows, workers, [&](Range chunk) {
       for_each_batch(chunk, [&](std::size_t begin, std::size_t size) {
-        double* own = &links[begin - rows.begin];
-        for (std::size_t i = 0; i < size; ++i) own[i] = ranked.risk(begin + i);
-        vectorised([=] { to_links(own, size); });
+        double* batch = &links[begin - rows.begin];
+        for (std::size_t i = 0; i < size; ++i) batch[i] = ranked.risk(begin + i);
+        vectorised([=] { to_links(batch, size); });
       });
     });
   }
@@ -87,9 +87,10 @@ std::vector<Level> sketch_of(const RankedRisks& rows, const Inner& inner) {
   const Ranking<double>& ranking = rows.ranking();
   std::vector<Level> sketch;
   for (const Range each : inner.has_all_levels() ? inner.levels : ranking.equal_groups(kSketch)) {
-    const Range own{std::max(each.begin, inner.rows.begin), std::min(each.end, inner.rows.end)};
-    if (own.begin >= own.end) continue;
-    sketch.push_back({rows.risk(ranking.row_at(0.5, own)), ranking.weight(own) / ranking.total()});
+    const Range level{std::max(each.begin, inner.rows.begin), std::min(each.end, inner.rows.end)};
+    if (level.begin >= level.end) continue;
+    sketch.push_back(
+        {rows.risk(ranking.row_at(0.5, level)), ranking.weight(level) / ranking.total()});
   }
   return sketch;
 }
@@ -158,7 +159,7 @@ void observe_points(const RankedRisks& rows, const Inner& inner, const Guide* gu
     if (each.size() > 0) curve.points.push_back(observe_group(rows, each, workers));
   }
   if (guide) guide->observe(curve.points, workers);
-  for (auto& [own, group] : curve.points) {
+  for (auto& [of_point, group] : curve.points) {
     const bool is_certain = group.predicted == 0 || group.predicted == 1;
     if (is_certain && std::isnan(group.observed))
       group.observed = group.predicted;  // Not yet wrong.
@@ -193,7 +194,7 @@ CalibrationRecord calibrate(const RankedRisks& rows, const std::optional<GuideRo
   return found;
 }
 
-// Their intervals rest on what that of observed / expected does, which comes first.
+// All measures rest on the same cases and controls as the first, observed / expected.
 void write_measures(const CalibrationRecord& record, HorizonCell* measures) {
   for (std::size_t k = 0; k < record.measures.size(); ++k) {
     Cell& cell = (measures[k + 1] = measures[0]).cell;

@@ -54,11 +54,11 @@ class Departures {
   }
 
   void set_curve(const Coefficients& coefficients) {
-    vectorised([&, own = distances_.data(), size = links_.size()] {
-      for (std::size_t i = 0; i < size; ++i) own[i] = links_[i] + dot(coefficients, design_[i]);
-      to_hazards(own, size);
-      to_risks(own, size);
-      for (std::size_t i = 0; i < size; ++i) own[i] = std::abs(own[i] - diagonal_[i]);
+    vectorised([&, values = distances_.data(), size = links_.size()] {
+      for (std::size_t i = 0; i < size; ++i) values[i] = links_[i] + dot(coefficients, design_[i]);
+      to_hazards(values, size);
+      to_risks(values, size);
+      for (std::size_t i = 0; i < size; ++i) values[i] = std::abs(values[i] - diagonal_[i]);
     });
   }
 

@@ -1,7 +1,7 @@
 // The intervals of ICI, E50 and E90.
 //
-// They are sizes of a fitted curve's departure from the diagonal, which noise can only raise. So an
-// interval is the range of that size over the curves that the data do not rule out.
+// These distances are sizes of a fitted curve's departure from the diagonal, which noise can only
+// raise. So an interval is the range of that size over the curves that the data do not rule out.
 #pragma once
 
 #include "calibration/distances.hpp"

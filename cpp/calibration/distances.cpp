@@ -111,10 +111,10 @@ std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
     if (!curve.fit)
       return std::fill(distances.data() + chunk.begin, distances.data() + chunk.end, kNaN);
     for_each_batch(chunk, [&](std::size_t begin, std::size_t size) {
-      vectorised([&rows, begin, size, own = links + (begin - inner.begin), to = &distances[begin],
+      vectorised([&rows, begin, size, batch = links + (begin - inner.begin), to = &distances[begin],
                   model = curve.fit->model] {
         double observed[kBatch];
-        for (std::size_t i = 0; i < size; ++i) observed[i] = model(own[i]);
+        for (std::size_t i = 0; i < size; ++i) observed[i] = model(batch[i]);
         to_hazards(observed, size);
         to_risks(observed, size);
         for (std::size_t i = 0; i < size; ++i) to[i] = std::abs(observed[i] - rows.risk(begin + i));
@@ -122,9 +122,9 @@ std::array<Measured, kDistances> measure_distances(const RankedRisks& rows,
     });
   });
   std::vector<Gap> gaps;
-  for (const auto& [own, group] : curve.points) {
+  for (const auto& [of_point, group] : curve.points) {
     gaps.push_back({group.observed - group.predicted, group.share});
-    std::fill_n(distances.data() + own.begin, own.size(), std::abs(gaps.back().value));
+    std::fill_n(distances.data() + of_point.begin, of_point.size(), std::abs(gaps.back().value));
   }
   for (const auto [predicted, share] : curve.sketch) {
     gaps.push_back({from_link(curve.fit->model(to_link(predicted))) - predicted, share});

@@ -160,8 +160,8 @@ std::optional<RiskFit> Guide::by_cox(const Basis& basis, bool sandwich, Workers&
     found.model.coefficients[a + 1] += model.fit.coefficients[a];
   const std::size_t width = count + sandwich;
   for (std::size_t at = 0; at < width * width; ++at) {
-    const auto own = [=](std::size_t a) { return (a + 1) % (count + 1); };
-    found.covariance[own(at / width)][own(at % width)] = model.fit.covariance[at];
+    const auto place = [=](std::size_t a) { return (a + 1) % (count + 1); };
+    found.covariance[place(at / width)][place(at % width)] = model.fit.covariance[at];
   }
   return found;
 }

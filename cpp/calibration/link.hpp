@@ -14,7 +14,7 @@
 
 namespace concordant {
 
-// These replace at most kBatch values each. Risks must lie between 0 and 1.
+// The next three functions each replace at most kBatch values. Risks must lie between 0 and 1.
 CONCORDANT_INLINE void to_links(double* risks, std::size_t count) {
   double logs[kBatch];
   for (std::size_t i = 0; i < count; ++i) logs[i] = 1 - risks[i];
@@ -55,7 +55,7 @@ inline double from_link(double link) {
 }
 
 inline constexpr std::size_t kWidest = 3;
-using Coefficients = std::array<double, kWidest>;  // Those past a model's width are 0.
+using Coefficients = std::array<double, kWidest>;  // Zero past a model's width.
 using SquareMatrix = std::array<Coefficients, kWidest>;
 
 CONCORDANT_INLINE double dot(const Coefficients& a, const Coefficients& b) {

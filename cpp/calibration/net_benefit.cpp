@@ -59,8 +59,8 @@ class Units {
         const auto [cases, controls, weight] = sums_[u];
         // Without clusters, a unit is a position.
         const double each = rows_.sample().unit_concentration(u);
-        const double own = found.add({cases - decision.odds * controls, weight}, ratio, each);
-        if (by_unit) by_unit[u] = own * std::sqrt(each);
+        const double of_unit = found.add({cases - decision.odds * controls, weight}, ratio, each);
+        if (by_unit) by_unit[u] = of_unit * std::sqrt(each);
       }
       return found;
     });
@@ -68,7 +68,7 @@ class Units {
 
  private:
   struct Unit {
-    double cases, controls;  // Those treated.
+    double cases, controls;  // The weights of its treated rows.
     double weight;
   };
 
@@ -115,7 +115,7 @@ std::vector<InfluenceSums> find_influence(const RankedRisks& rows,
                                           std::span<const std::size_t> firsts, const RoleSizes& all,
                                           double* by_unit, Workers& workers) {
   const SortedSample& sample = rows.sample();
-  const auto own = [&](std::size_t k) {
+  const auto of_threshold = [&](std::size_t k) {
     return by_unit ? by_unit + k * sample.unit_count : nullptr;
   };
   std::vector<InfluenceSums> found(decisions.size());
@@ -124,12 +124,13 @@ std::vector<InfluenceSums> find_influence(const RankedRisks& rows,
     PerWorker<Buffer<Term>> room(workers);
     for_each_or_share(
         found.size(), 1, workers, [&](std::size_t k, Workers& task_workers, unsigned worker) {
-          found[k] = with_entry.influence(decisions[k], own(k), room[worker], task_workers);
+          found[k] =
+              with_entry.influence(decisions[k], of_threshold(k), room[worker], task_workers);
         });
   } else if (sample.units || by_unit) {
     Units units(rows);
     for (const std::size_t k : from_the_top(firsts))
-      found[k] = units.influence(decisions[k], own(k), workers);
+      found[k] = units.influence(decisions[k], of_threshold(k), workers);
   } else {
     for (std::size_t k = 0; k < found.size(); ++k)
       found[k] = of_independent_rows(decisions[k], all);

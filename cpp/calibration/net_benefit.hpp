@@ -8,7 +8,7 @@ namespace concordant {
 
 struct BenefitCell {
   Cell cell;
-  double treated = kNaN;  // Their share of the population.
+  double treated = kNaN;  // The share of the population that is treated.
   double treat_all = kNaN;
   std::int64_t n_cases = 0;
 };

@@ -52,8 +52,8 @@ void fill_pseudo_values(const SortedSample& sample, std::size_t passed, double* 
     const bool is_alone = !(others > 1e-9 * lost);
     const double survival_without = survival - lost * so_far.survival;
     const auto drop_after = [&](bool fails, bool is_case) {
-      const auto rise = [&](double hazard, bool own) {
-        return is_alone ? -hazard / lost : (hazard - own) / others;
+      const auto rise = [&](double hazard, bool is_the_rows) {
+        return is_alone ? -hazard / lost : (hazard - is_the_rows) / others;
       };
       return Drop{so_far.survival * (1 - step.hazard) + survival_without * rise(step.hazard, fails),
                   so_far.incidence + so_far.survival * step.hazard_of_cause -

@@ -17,8 +17,8 @@ RankedRisks::RankedRisks(const SortedSample& sample, const AtHorizon& at, Range 
     survivors_.push_back(at.first_survivor(first_stratum + s) - range.begin);
   if (sample.weights || sample.has_entry()) weights_ = Buffer<double>(size_);
   if (sample.counts && (sample.has_sampling_weights() || sample.has_entry()))
-    own_counts_ = Buffer<double>(size_);
-  if (sample.counts) counts_ = (own_counts_.data() ? own_counts_ : weights_).data();
+    separate_counts_ = Buffer<double>(size_);
+  if (sample.counts) counts_ = (separate_counts_.data() ? separate_counts_ : weights_).data();
   for_each_chunk(size_, workers, [&](Range chunk) {
     const auto in_whole = sorted.positions.span().subspan(range.begin + chunk.begin, chunk.size());
     at.gather_weights(in_whole, roles_.data() + chunk.begin);
@@ -32,7 +32,7 @@ RankedRisks::RankedRisks(const SortedSample& sample, const AtHorizon& at, Range 
     for (std::size_t i = chunk.begin; weights_.data() && i < chunk.end; ++i) {
       weights_[i] = sample.has_entry() ? roles_[i].as_case() + roles_[i].as_control()
                                        : sample.weights[positions_[i]];
-      if (own_counts_.data()) own_counts_[i] = sample.counts[positions_[i]];
+      if (separate_counts_.data()) separate_counts_[i] = sample.counts[positions_[i]];
     }
   });
   if (weights_.data()) drop_weightless();

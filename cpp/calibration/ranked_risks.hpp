@@ -43,7 +43,7 @@ class RankedRisks {
   std::size_t size() const { return size_; }
   Range all() const { return {0, size_}; }
 
-  // It rises with the risk, and has none of the rounding of 1 - survival.
+  // The score rises with the risk, and has none of the rounding of 1 - survival.
   double score(std::size_t row) const { return scores_[row]; }
   double risk(std::size_t row) const { return origin_ + scores_[row]; }
   CaseControlWeight role(std::size_t row) const { return roles_[row]; }
@@ -105,7 +105,7 @@ class RankedRisks {
   std::vector<std::size_t> survivors_;  // With entry, each stratum's first.
   std::size_t size_;
   double origin_;
-  Buffer<double> scores_, weights_, own_counts_;
+  Buffer<double> scores_, weights_, separate_counts_;
   double* counts_ = nullptr;  // One of those last two, or null.
   Buffer<CaseControlWeight> roles_;
   Buffer<Row> positions_;

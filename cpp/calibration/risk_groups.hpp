@@ -7,7 +7,7 @@ namespace concordant {
 
 // Only doubles, so that a table of them is a plain array.
 struct RiskGroup {
-  double predicted;  // Their mean.
+  double predicted;  // The group's mean prediction.
   double share;      // Of the population.
   double observed;   // NaN if none of them is a case or a control.
   double std_error;

@@ -68,7 +68,7 @@ CONCORDANT_INLINE void find_squared_losses(Batch& b, std::size_t size) {
 struct Totals {
   double loss = 0;
   Coefficients fall{};
-  SquareMatrix curvature{};  // Its lower triangle.
+  SquareMatrix curvature{};  // Only the lower triangle is filled in.
 
   Totals& operator+=(const Totals& other) {
     loss += other.loss;

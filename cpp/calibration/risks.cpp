@@ -2,13 +2,13 @@
 
 namespace concordant {
 
-RisksAtHorizon::RisksAtHorizon(const Horizons& horizons, std::size_t model, bool by_guide,
+RisksAtHorizon::RisksAtHorizon(const Horizons& horizons, std::size_t of_model, bool follows_guide,
                                Workers& workers)
     : sample(horizons.sample),
       horizon(horizons.times[0]),
       at(horizons.only(workers)),
-      model(model),
-      by_guide(by_guide) {
+      model(of_model),
+      by_guide(follows_guide) {
   SortedSample counted = sample.sorted(workers);
   for (std::size_t s = 0; s < counted.strata(); ++s) {
     const Range stratum = counted.stratum(s);

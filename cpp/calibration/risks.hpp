@@ -17,8 +17,9 @@ struct GuideRows {
 // Only strata that are followed to the horizon count.
 class RisksAtHorizon {
  public:
-  // It keeps a reference to `horizons`, which has one horizon.
-  RisksAtHorizon(const Horizons& horizons, std::size_t model, bool by_guide, Workers& workers);
+  // `horizons` has one horizon, and must outlive this.
+  RisksAtHorizon(const Horizons& horizons, std::size_t of_model, bool follows_guide,
+                 Workers& workers);
 
   const RankedRisks& rows() const { return *rows_; }
   const Marker& marker() const { return *at.markers[model]; }

@@ -96,9 +96,9 @@ ColumnCell score_column(SortedSample sample, const PairRule& rule, const Outcome
   if (!request.high_is_risk) sums.net = -net;
   if (!request.with_errors) return {PairFinisher()(sums), kNaN, missing};
 
-  std::optional<OutcomeSums> of_own_rows;
+  std::optional<OutcomeSums> of_rows_of_stratum;
   const OutcomeSums& outcome =
-      missing > 0 ? of_own_rows.emplace(sample, rule, task_workers) : of_all_rows;
+      missing > 0 ? of_rows_of_stratum.emplace(sample, rule, task_workers) : of_all_rows;
   sums.events = outcome.events;
   const Cell cell = outcome.finish(sums);
   const ShuffledNet shuffled =

@@ -15,14 +15,14 @@ namespace {
 
 // The ratio of these is Somers' D over two, which is C less a half.
 template <class Weight>
-Term as_term(OwnPairs<Weight> own) {
-  return {static_cast<double>(own.net) / 2, static_cast<double>(own.comparable)};
+Term as_term(PairsOfRow<Weight> pairs) {
+  return {static_cast<double>(pairs.net) / 2, static_cast<double>(pairs.comparable)};
 }
 
 // A member's part in the pairs whose event is on this side.
 template <class Weight>
-OwnPairs<Weight> with_event_on(bool side, std::span<Member<Weight>> members, RoleSums<Weight> sums,
-                               std::size_t i) {
+PairsOfRow<Weight> with_event_on(bool side, std::span<Member<Weight>> members,
+                                 RoleSums<Weight> sums, std::size_t i) {
   return sums[members[i].side == side ? kAsEvent : kAsPartner][i];
 }
 
@@ -58,16 +58,16 @@ class GroupPairs {
     std::atomic<std::size_t> taken = 0;
     PerWorker<Scratch> scratch(workers);
     workers.for_each(tasks.size(), [&](std::size_t, unsigned worker) {
-      Scratch& own = scratch[worker];
-      if (!own.sides) {
-        own.sides.emplace(sample_, rule_, series_, ranks_, largest_stratum_, own.storage);
+      Scratch& room = scratch[worker];
+      if (!room.sides) {
+        room.sides.emplace(sample_, rule_, series_, ranks_, largest_stratum_, room.storage);
       }
       const auto [a, b] = tasks[taken++];
       if (a == kEveryone) {
-        const Members everyone = members_by_group_.everyone(own.members);
-        totals_ = count(everyone, {by_position_.data(), by_position_.data()}, own)[0];
+        const Members everyone = members_by_group_.everyone(room.members);
+        totals_ = count(everyone, {by_position_.data(), by_position_.data()}, room)[0];
       } else {
-        fill_cells(a, b, own);
+        fill_cells(a, b, room);
       }
     });
     fill_pooled(workers);
@@ -85,7 +85,7 @@ class GroupPairs {
     std::array<SetStorage<Weight>, 2> storage;
     std::optional<TwoSides<Weight, Set>> sides;
     Buffer<Member<Weight>> members;
-    Buffer<OwnPairs<Weight>> sums;
+    Buffer<PairsOfRow<Weight>> sums;
     std::vector<std::array<Term, 2>> by_unit;  // Zeros between uses.
   };
 
@@ -95,12 +95,12 @@ class GroupPairs {
     const auto total_of = [&](bool side) {
       std::conditional_t<kWhole, std::int64_t, LongSum> net{}, comparable{};
       for (std::size_t i = 0; i < members.size(); ++i) {
-        const OwnPairs<Weight> own = with_event_on(side, members, sums, i);
-        net += own.net;
-        comparable += own.comparable;
+        const PairsOfRow<Weight> of_row = with_event_on(side, members, sums, i);
+        net += of_row.net;
+        comparable += of_row.comparable;
       }
       // Every pair is in the sums of both its members.
-      const Term total = as_term(OwnPairs<double>{value_of(net), value_of(comparable)}) * 0.5;
+      const Term total = as_term(PairsOfRow<double>{value_of(net), value_of(comparable)}) * 0.5;
       return total.denominator > kRounding * gross[side] ? total : Term{};
     };
     const Term first = total_of(0);
@@ -113,8 +113,8 @@ class GroupPairs {
   // Cell (a, b) and its mirror image.
   void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
     const Members members = members_by_group_.members_of(a, b, scratch.members);
-    OwnPairs<Weight>* const first = a == b ? within_.data() + members_by_group_.first_slot(a)
-                                           : scratch.sums.at_least(2 * members.size());
+    PairsOfRow<Weight>* const first = a == b ? within_.data() + members_by_group_.first_slot(a)
+                                             : scratch.sums.at_least(2 * members.size());
     const RoleSums<Weight> sums{first, a == b ? first : first + members.size()};
     const auto totals = count(members, sums, scratch);
     if (a == b) within_totals_[a] = totals[0];
@@ -225,9 +225,9 @@ class GroupPairs {
   const Flag* in_one_cluster_;
   const GroupOutput& out_;
   // Over all pairs, or with one pair of groups over those between them.
-  Buffer<OwnPairs<Weight>> by_position_;
+  Buffer<PairsOfRow<Weight>> by_position_;
   Term totals_{};
-  Buffer<OwnPairs<Weight>> within_;  // By the slots of GroupMembers.
+  Buffer<PairsOfRow<Weight>> within_;  // By the slots of GroupMembers.
   std::vector<Term> within_totals_;
 };
 

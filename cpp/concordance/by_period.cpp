@@ -1,10 +1,11 @@
 // The rows that leave between a period's first and last event are visited one by one. Those that
 // outlast it are too many to visit for every period, but each one's net is w f(score), where f is
-// the balance of the period's events. With e for an event's weight, and its standings among the
-// events and among the squared weights Q of those rows, summing over pairs of events gives
+// the weight of the period's events above that score minus the weight below. Let e be an event's
+// weight, a and t the events' weights above minus below it and tied with it, and A and T the same
+// among the squared weights Q of those rows. Summing over pairs of events gives
 //
-//   sum of w^2 f   = -sum of e * balance in Q
-//   sum of w^2 f^2 = E^2 Q - sum of e * (2 * balance * balance in Q + equal * equal in Q).
+//   sum of w^2 f   = -sum of e A
+//   sum of w^2 f^2 = E^2 Q - sum of e (2 a A + t T).
 #include "concordance/by_period.hpp"
 
 #include <cmath>
@@ -126,8 +127,9 @@ class Sweep {
   }
 
   CONCORDANT_INLINE Term with_events_so_far(std::size_t p) const {
-    const double balance = events_.around(ranks_[p]).above_minus_below, total = events_.total();
-    return Term{balance, total} * as_partner(p);
+    const double above_minus_below = events_.around(ranks_[p]).above_minus_below,
+                 total = events_.total();
+    return Term{above_minus_below, total} * as_partner(p);
   }
 
   CONCORDANT_INLINE void find_terms_as_partners(Range rows, Term* terms) {
@@ -146,13 +148,15 @@ class Sweep {
     sums.moments.comparable_squared += all_events * all_events * squared().total();
   }
 
-  // `own` is its standing among the period's events.
-  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, WeightsAround<Weight> own,
+  // `in_period` has the weights of the period's events around this one.
+  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, WeightsAround<Weight> in_period,
                                               double all_events, PeriodSums& sums) const {
     const WeightsAround<Weight> outside = squared().around(ranks_[p]);
-    const double weight = as_event(p), balance = outside.above_minus_below, equal = outside.equal;
-    sums.moments.net_squared -= weight * (2 * balance * own.above_minus_below + equal * own.equal);
-    sums.moments.net_by_comparable -= weight * all_events * balance;
+    const double weight = as_event(p), above_minus_below = outside.above_minus_below,
+                 equal = outside.equal;
+    sums.moments.net_squared -=
+        weight * (2 * above_minus_below * in_period.above_minus_below + equal * in_period.equal);
+    sums.moments.net_by_comparable -= weight * all_events * above_minus_below;
   }
 
   CONCORDANT_INLINE void add_outlasting(Range rows, Term* terms, PeriodSums& sums) {
@@ -162,7 +166,7 @@ class Sweep {
       squared().expect(soon(p, +1));
       add_outlasting_event(p, events_.around(ranks_[p]), events_.total(), sums);
       if (is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
-        // It has been counted as if it were there throughout.
+        // A row that enters in the period has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
         sums.add_products(throughout, -concentration(p));
         terms[p - rows.begin] += throughout;
@@ -175,8 +179,9 @@ class Sweep {
   CONCORDANT_INLINE Term add_event(std::size_t p, PeriodSums& sums) const {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
     const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
-    const double balance = later_.around(ranks_[p]).above_minus_below, total = later_.total();
-    const Term term = Term{-balance, total} * weight;
+    const double above_minus_below = later_.around(ranks_[p]).above_minus_below,
+                 total = later_.total();
+    const Term term = Term{-above_minus_below, total} * weight;
     const double information = kWhole ? is_event(sample_.marks[p]) : weights_.information(p);
     sums.totals += term;
     sums.events.counted += is_event(sample_.marks[p]) * (kWhole ? 1 : sample_.copies(p));

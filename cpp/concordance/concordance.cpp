@@ -137,19 +137,19 @@ class PairCounts {
 
     // Independent rows without weights give the variance in whole numbers.
     const bool is_exact = kWhole && !sample_.units;
-    std::vector<InfluenceSums> own(out_.strata ? sample_.strata() : 0);
+    std::vector<InfluenceSums> by_stratum(out_.strata ? sample_.strata() : 0);
     InfluenceSums influence;
     if (sums_ && (!is_exact || out_.strata || out_.by_unit || out_.by_row)) {
-      const InfluenceOutput wanted{out_.strata ? own.data() : nullptr, out_.by_unit, out_.by_row,
-                                   out_.by_position};
+      const InfluenceOutput wanted{out_.strata ? by_stratum.data() : nullptr, out_.by_unit,
+                                   out_.by_row, out_.by_position};
       influence = sum_pair_influence(sample_, totals_.data(), sums_.comparable, sums_.net, wanted,
                                      workers_);
     }
     const int exponent = pairs_.weight_exponent;
     const PairFinisher alone(sample_, pairs_.rule, 1, nullptr);
-    for (std::size_t s = 0; s < own.size(); ++s)
+    for (std::size_t s = 0; s < by_stratum.size(); ++s)
       out_.strata[s] =
-          count_by_kind<Count>(widened(totals_[s]), exponent, own[s], events[s], alone);
+          count_by_kind<Count>(widened(totals_[s]), exponent, by_stratum[s], events[s], alone);
 
     const PairTotals<DoubleDouble> totals = widened(all);
     if constexpr (kWhole) {
@@ -197,10 +197,10 @@ std::vector<std::vector<Row>> ends_of_columns(const SortedSample& sample,
   for (std::size_t k = 0; k < steps; ++k)
     find_varying_strata(sample, curves.column(k), varies[k].data());
   std::vector<std::vector<Row>> ends(steps, std::vector<Row>(sample.strata()));
-  std::vector<Flag> own(steps);
+  std::vector<Flag> in_stratum(steps);
   for (std::size_t s = 0; s < sample.strata(); ++s) {
-    for (std::size_t k = 0; k < steps; ++k) own[k] = varies[k][s];
-    const std::vector<std::size_t> chosen = nearest_varying(own, curves.times);
+    for (std::size_t k = 0; k < steps; ++k) in_stratum[k] = varies[k][s];
+    const std::vector<std::size_t> chosen = nearest_varying(in_stratum, curves.times);
     for (std::size_t k = 0, step = 0; k < steps; ++k) {
       while (step < steps && chosen[step] <= k) ++step;
       ends[k][s] = step == 0       ? sample.bounds[s]
@@ -276,15 +276,15 @@ void finish_concordance(const LifeTable& table, PairOptions options, std::span<c
                         bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
                         Workers& workers) {
   const CohortPairs pairs(table, options, workers);
-  std::vector<WideSums> own(sums.begin(), sums.end());
-  std::vector<LastEvent> last(own.size());
+  std::vector<WideSums> settled(sums.begin(), sums.end());
+  std::vector<LastEvent> last(settled.size());
   find_last_events(table.view(), pairs.rule.last, last.data(), workers);
-  for (std::size_t s = 0; table.has_entry() && s < own.size(); ++s) {
+  for (std::size_t s = 0; table.has_entry() && s < settled.size(); ++s) {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
     if (last[s].position < table.view().bounds[s + 1]) continue;
-    own[s] = {{{}, {}, {}, own[s].totals.tied_events, own[s].totals.tied_both}, {}};
+    settled[s] = {{{}, {}, {}, settled[s].totals.tied_events, settled[s].totals.tied_both}, {}};
   }
-  finish_from_table(table.view(), pairs, own, high_is_risk, out, workers);
+  finish_from_table(table.view(), pairs, settled, high_is_risk, out, workers);
 }
 
 template <class Count, class Weight>

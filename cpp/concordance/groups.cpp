@@ -26,8 +26,8 @@ GroupCell cell_of(const GroupSums& sums, const Pairs& pairs, const PairFinisher&
           std::ldexp(comparable, pairs.weight_exponent)};
 }
 
-// Their effective number, between two groups. No row is both event and partner there, so the rows'
-// squared shares of the pairs sum to 1 / events + 1 / partners.
+// The effective number of partners between two groups. No row is both event and partner there, so
+// the rows' squared shares of the pairs sum to 1 / events + 1 / partners.
 double partners(const GroupSums& sums) {
   const double events = effective_count(sums.events.weight, sums.events.squared_weight);
   const double of_partners = sums.influence.squared_shares - 1 / std::max(events, 1.0);
@@ -100,13 +100,13 @@ void estimate_groups(const Sample& given, PairOptions options, const RankedGroup
   blank_strata(out.matrix, given);
   blank_strata(out.gaps, given);
   for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
-    const RankedGroups own(alone.sorted(task_workers), groups, sample.bounds[s]);
+    const RankedGroups in_stratum(alone.sorted(task_workers), groups, sample.bounds[s]);
     GroupFitOutput part{part_of(out.pooled, s), {nullptr}, {nullptr}};
     if (out.matrix.strata) {
       part.matrix = part_of(out.matrix, s);
       part.gaps = part_of(out.gaps, s);
     }
-    estimate_groups(alone, options, own, part, task_workers);
+    estimate_groups(alone, options, in_stratum, part, task_workers);
   });
 }
 

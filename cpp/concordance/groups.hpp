@@ -12,7 +12,7 @@ struct RankedGroups {
   // `codes` and `score` are by row.
   RankedGroups(const SortedSample& sample, const Row* codes, std::size_t groups,
                const Column& score, bool high_is_risk, Workers& workers);
-  // Those of a stratum that begins at this position of the whole.
+  // The ranked groups of a stratum that begins at this position of the whole.
   RankedGroups(const SortedSample& stratum, const RankedGroups& whole, std::size_t begin);
 
   std::size_t count;

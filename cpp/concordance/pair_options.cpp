@@ -8,7 +8,7 @@ namespace {
 
 const IpcwArrays& time_weights(const Cohort& sample, Weighting weighting, Workers& workers) {
   if (weighting == Weighting::kUno || sample.has_supplied_curve()) return sample.ipcw(workers);
-  return sample.own_weights(
+  return sample.estimated_weights(
       weighting == Weighting::kPeto ? TimeWeight::kPeto : TimeWeight::kLogRank, workers);
 }
 
@@ -95,10 +95,10 @@ PairRule CohortPairs::between(std::vector<Row>& first, std::vector<Row>& last) c
     first[s] = std::min(first[s], last_[s]);
     last[s] = std::min(last[s], last_[s]);
   }
-  PairRule own = rule;
-  own.first = first.data();
-  own.last = last.data();
-  return own;
+  PairRule narrowed = rule;
+  narrowed.first = first.data();
+  narrowed.last = last.data();
+  return narrowed;
 }
 
 std::optional<LatestEvent> find_latest_event(const Cohort& cohort, PairOptions options,

@@ -35,7 +35,7 @@ class CohortPairs {
   std::vector<Row> last_;
 };
 
-// The same for single rows, which may have weights of their own in pairs.
+// CohortPairs for single rows, which may have weights of their own in pairs.
 class Pairs : public CohortPairs {
  public:
   // `in_one_cluster` takes the place of the sample's own, for the pairs within groups.

@@ -41,7 +41,7 @@ bool needs_rows(const Pairs& pairs, const FitOutput<PeriodCell>& out) {
          (pairs.sample.has_clusters && out.with_errors);
 }
 
-// It takes the ranks, or if they are null, the score.
+// One sweep over the ranks, or if those are null, a count by score for each period.
 void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, bool high_is_risk,
                   const Rank* ranks, std::span<const Key> edges, const FitOutput<PeriodCell>& out,
                   Workers& workers) {
@@ -73,9 +73,9 @@ void estimate_periods(const Sample& given, PairOptions options, const Column& sc
   for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
     std::vector<Key> keys(ranks.data() ? 0 : alone.rows());
     score.gather(alone.rows_in_whole().first(keys.size()), keys.data());
-    const Rank* own = ranks.data() ? ranks.data() + pairs.sample.bounds[s] : nullptr;
+    const Rank* in_stratum = ranks.data() ? ranks.data() + pairs.sample.bounds[s] : nullptr;
     fill_periods(alone, Pairs(alone, options, task_workers), std::span<const Key>(keys),
-                 high_is_risk, own, edges, part_of(out, s), task_workers);
+                 high_is_risk, in_stratum, edges, part_of(out, s), task_workers);
   });
 }
 

@@ -1,7 +1,8 @@
 // The spread of concordant minus discordant pairs when scores are shuffled within strata.
 //
-// That is a sum over pairs of a_ij b_ij, with a_ij the pair's weight, signed by who fails first,
-// and b_ij the sign of the scores' difference. Its moments follow from those of the two tables.
+// Net concordance is a sum over pairs of a_ij b_ij, with a_ij the pair's weight, signed by who
+// fails first, and b_ij the sign of the scores' difference. Its moments follow from those of the
+// two tables.
 #pragma once
 
 #include <span>

@@ -54,7 +54,8 @@ void rank_by_buckets(std::span<const Key> keys, Rank* ranks, Workers& workers) {
     const Range slots = partition.slots(bucket);
     const auto first = static_cast<Row>(slots.begin), last = static_cast<Row>(slots.end);
     if (partition.holds_one_key(bucket) || first == last) {
-      for (Row own = first; own < last; ++own) records[own].rank = {own, first, last};
+      for (Row distinct = first; distinct < last; ++distinct)
+        records[distinct].rank = {distinct, first, last};
       return;
     }
     const std::span<Record> mine(records + first, slots.size());
@@ -79,14 +80,14 @@ void find_ranks(const SortedSample& sample, const Column& score, bool high_is_ri
       for_each_chunk(rows.size(), task_workers, [&](Range chunk) {
         score.gather(rows.subspan(chunk.begin, chunk.size()), keys + chunk.begin, !high_is_risk);
       });
-      Rank* const own = ranks + sample.bounds[s];
+      Rank* const in_stratum = ranks + sample.bounds[s];
       if (rows.size() > kFitsInCache) {
-        rank_by_buckets({keys, rows.size()}, own, task_workers);
+        rank_by_buckets({keys, rows.size()}, in_stratum, task_workers);
         continue;
       }
       store_ranks(
           sorters[worker].order(std::span(keys, rows.size())), true, 0,
-          [=](Row i) { return keys[i]; }, [=](Row i, Rank rank) { own[i] = rank; });
+          [=](Row i) { return keys[i]; }, [=](Row i, Rank rank) { in_stratum[i] = rank; });
     }
   });
 }

@@ -18,19 +18,19 @@ template <class Weight>
 struct Member {
   Row position;
   bool side;
-  bool is_tied;  // It and the member before it are events at one time, and so not partners.
+  bool is_tied;  // An event at the time of the event before it, so they are no pair.
   typename Leaf<Weight>::Amount weight[2];  // By role.
 };
 
 template <class Weight>
-struct OwnPairs {
+struct PairsOfRow {
   Weight net, comparable;
 };
 
 // By role, the sums over the pairs that each member is in. If all members are on one side, they
 // pair with each other and both pointers are the same.
 template <class Weight>
-using RoleSums = std::array<OwnPairs<Weight>*, 2>;
+using RoleSums = std::array<PairsOfRow<Weight>*, 2>;
 
 // By stratum; empty unless censoring follows a Cox model.
 using SeriesByStratum = std::vector<std::optional<CensoringSeries>>;
@@ -64,8 +64,8 @@ class TwoSides {
     members_ = members.data();
     sums_ = sums;
     gross_ = {};
-    std::fill_n(sums[0], members.size(), OwnPairs<Weight>{});
-    if (sums[1] != sums[0]) std::fill_n(sums[1], members.size(), OwnPairs<Weight>{});
+    std::fill_n(sums[0], members.size(), PairsOfRow<Weight>{});
+    if (sums[1] != sums[0]) std::fill_n(sums[1], members.size(), PairsOfRow<Weight>{});
     for (std::size_t begin = 0; begin < members.size();) {
       const std::size_t s = sample_.stratum_of(members[begin].position);
       const std::size_t end = first_from(sample_.bounds[s + 1], {begin, members.size()});
@@ -132,7 +132,7 @@ class TwoSides {
     std::array<Set, 2> sets = sets_;
     const Member<Weight>* const members = members_;
     const Rank* const ranks = ranks_;
-    OwnPairs<Weight>* const sums = sums_[kRole];
+    PairsOfRow<Weight>* const sums = sums_[kRole];
     const auto pass = [&](Member<Weight> member, Rank rank) {
       sets[kAcross && member.side].add(rank, member.weight[1 - kRole]);
     };
@@ -150,8 +150,8 @@ class TwoSides {
       const Rank rank = ranks[member.position];
       const bool other_side = kAcross && !member.side;
       const Weight weight = member.weight[kRole], others = sets[other_side].total();
-      const Weight balance = sets[other_side].around(rank).above_minus_below;
-      sums[i].net += weight * (kRole == kAsPartner ? balance : -balance);
+      const Weight above_minus_below = sets[other_side].around(rank).above_minus_below;
+      sums[i].net += weight * (kRole == kAsPartner ? above_minus_below : -above_minus_below);
       sums[i].comparable += weight * others;
       if constexpr (!kWhole && kRole == kAsPartner) gross_[other_side] += std::abs(weight) * others;
 

@@ -18,7 +18,8 @@ class SortedBand {
     sort_by_codes(codes, {order_.data(), marks_.data(), times_.data()}, bounds_, workers);
     if (band.weights) {
       weights_.resize(bounds_.back());
-      gather(band.weights, order_.span(), [&](std::size_t p, double own) { weights_[p] = own; });
+      gather(band.weights, order_.span(),
+             [&](std::size_t p, double weight) { weights_[p] = weight; });
     }
     sample = {{.marks = marks_.data(),
                .bounds = bounds_,
@@ -118,8 +119,8 @@ void add_ties_in_time(const TablePairs& all, const BandPlace& place, WideSums* s
     for (std::size_t p = all.rule.first[s]; p < all.rule.last[s]; ++p) {
       const Row cell = all.table.cells[p];
       if (!is_event(all.table.marks[p]) || !place.has_one_time[cell]) continue;
-      const double half = place.own[cell] * weights.of_event_time(p) / 2;
-      sums[s].totals.tied_events += product(half, all.table.weights[p] - place.own[cell]);
+      const double half = place.in_band[cell] * weights.of_event_time(p) / 2;
+      sums[s].totals.tied_events += product(half, all.table.weights[p] - place.in_band[cell]);
       sums[s].totals.tied_both += product(half, place.tied[cell]);
     }
   }
@@ -144,7 +145,7 @@ std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<We
   std::vector<std::size_t> groups_when_opened(band.entries ? sorted.codes.cells() : 1);
   const std::size_t cells_per_stratum = sorted.codes.cells() / sample.strata();
   for (std::size_t s = 0, p = 0; s < sample.strata(); ++s) {
-    StratumSums<Count> own{totals[s], {}};
+    StratumSums<Count> of_stratum{totals[s], {}};
     for (std::size_t cell = s * cells_per_stratum; p < sample.bounds[s + 1]; ++cell) {
       const std::size_t end = p + sorted.codes.counts[cell], of_earlier_cells = groups.size();
       if (is_entry(sorted.codes.mark_of(cell))) p = end;
@@ -159,10 +160,10 @@ std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<We
         group.rows += PooledRows::of_row(weight);
         group.weight_by_comparable += weight * comparable[p];
         group.weight_by_net += weight * net[p];
-        own.moments.add(net[p], comparable[p], 1);
+        of_stratum.moments.add(net[p], comparable[p], 1);
       }
     }
-    sums[s] += widened(own);
+    sums[s] += widened(of_stratum);
   }
   return groups;
 }
@@ -170,7 +171,7 @@ std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<We
 void count_across_bands(const TablePairs& all, std::span<const RowGroup> groups,
                         const BandPlace& place, WideSums* sums) {
   const auto others = [&](Row cell, std::size_t p) {
-    return all.table.weights[p] - place.own[cell];
+    return all.table.weights[p] - place.in_band[cell];
   };
   const auto below_less_above = [&](Row cell, std::size_t p) {
     return 2 * place.below[cell] + place.tied[cell] - others(cell, p);

@@ -40,8 +40,8 @@ std::vector<RowGroup> count_within_band(const TablePairs& all, const BandRows<We
 
 // By cell.
 struct BandPlace {
-  const double *own, *below, *tied;  // Weights. Those tied are in other bands of its one score.
-  const Flag* has_one_time;          // Whether its events tie in time.
+  const double *in_band, *below, *tied;  // Weights. Those tied are in other bands of its one score.
+  const Flag* has_one_time;              // Whether its events tie in time.
 };
 
 void count_across_bands(const TablePairs& all, std::span<const RowGroup> groups,

@@ -23,7 +23,8 @@ struct RawColumn {
 std::vector<std::int64_t> pack_by_range(std::span<const Row> ranges, std::size_t count,
                                         std::span<const RawColumn> columns, std::byte* out);
 
-// The same for the same rows in any order, and next to never for other rows. `flags` may be null.
+// A hash that is the same for the same rows in any order, and next to never for other rows. `flags`
+// may be null.
 std::uint64_t fingerprint(std::span<const Column> columns, const Flag* flags);
 
 struct BinSums {

@@ -153,7 +153,8 @@ class BrierScores {
   }
 
  private:
-  // Its terms are by position, since each horizon may have slots of its own.
+  // A model's weighted sum over horizons. Terms are by position, since each horizon may have slots
+  // of its own.
   struct Integral {
     std::vector<Term> totals;
     Buffer<Term> terms;

@@ -37,7 +37,7 @@ struct Horizon {
 };
 
 struct HorizonSizes {
-  double rows = 0;  // Those with weight.
+  double rows = 0;  // Only rows with weight count.
   double weight = 0;
   double cases = 0;
   double controls = 0;
@@ -95,7 +95,7 @@ class WeightedCohort {
     return sum_influence(timeline, totals, term_at, out, workers, residuals);
   }
 
-  // The same with positions for slots.
+  // A copy whose slots are the positions.
   WeightedCohort without_groups() const;
 
   Timeline timeline;
@@ -126,7 +126,7 @@ class CasesAndControls : public WeightedCohort {
   // Without groups, the first of a stratum's positions that stand for those free of events.
   std::size_t first_survivor(std::size_t stratum) const { return survivors_[stratum]; }
 
-  Buffer<CaseControlWeight> weights;  // They are 0 in a stratum that is not followed.
+  Buffer<CaseControlWeight> weights;  // Zero in a stratum that is not followed.
 
   // By stratum: if events empty its risk set by the horizon and others enter later, or if it is
   // followed until then and one of its censoring strata is not.

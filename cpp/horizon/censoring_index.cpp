@@ -47,8 +47,8 @@ Buffer<double> expected_censorings(const Timeline& sample, Range stratum, std::s
     const double before = hazard;
     hazard += set.censored * reciprocal(set.survivors);
     for (auto [p, end] = set.positions; p < end; ++p) {
-      const double own = is_censored(sample.marks[p]) ? hazard : before;
-      expected[p - stratum.begin] = sample.weight(p) * own;
+      const double cumulative = is_censored(sample.marks[p]) ? hazard : before;
+      expected[p - stratum.begin] = sample.weight(p) * cumulative;
     }
   };
   for_each_risk_set(sample, stratum, pass_time, reached);
@@ -112,7 +112,8 @@ Buffer<Key> censoring_index(const Timeline& sample, Range stratum,
     scores.push_back(normal_scores(sample, *marker, stratum, workers));
   const std::vector<double> coefficients = newton_step(sample, stratum, reached, scores, workers);
 
-  // It rises with risk, so that models which rank alike get the groups that each would alone.
+  // The index rises with risk, so that models which rank alike get the groups that each would
+  // alone.
   const double sign = std::accumulate(coefficients.begin(), coefficients.end(), 0.0) < 0 ? -1 : 1;
   Buffer<Key> index(stratum.size());
   for_each_chunk(stratum.size(), workers, [&](Range chunk) {

@@ -11,10 +11,10 @@ namespace concordant {
 // The cases and controls at one horizon as single rows, with the models' markers there.
 class AtHorizon : public CasesAndControls {
  public:
-  AtHorizon(const Sample& sample, const Horizon& horizon, SharedMarkers markers,
+  AtHorizon(const Sample& sample, const Horizon& horizon, SharedMarkers of_models,
             SharedGroups censoring_groups, Workers& workers)
       : CasesAndControls(sample, horizon, std::move(censoring_groups), workers),
-        markers(std::move(markers)) {}
+        markers(std::move(of_models)) {}
 
   void gather_weights(std::span<const Row> positions, CaseControlWeight* found) const;
 
@@ -31,10 +31,12 @@ class AtHorizon : public CasesAndControls {
 // Threads may share it.
 class Horizons {
  public:
-  // `by_score` estimates censoring within groups of the models' markers.
-  Horizons(const Sample& sample, std::vector<Horizon> times, std::shared_ptr<const Models> models,
-           bool by_score)
-      : sample(sample), times(std::move(times)), models(std::move(models)), by_score(by_score) {}
+  Horizons(const Sample& given, std::vector<Horizon> at, std::shared_ptr<const Models> scored,
+           bool censoring_by_score)
+      : sample(given),
+        times(std::move(at)),
+        models(std::move(scored)),
+        by_score(censoring_by_score) {}
 
   std::size_t size() const { return times.size(); }
 
@@ -52,7 +54,7 @@ class Horizons {
   const Sample& sample;
   const std::vector<Horizon> times;
   const std::shared_ptr<const Models> models;
-  const bool by_score;
+  const bool by_score;  // Whether censoring is estimated within groups of the models' markers.
 
  private:
   using Found = std::function<void(std::size_t, std::unique_ptr<const AtHorizon>)>;

@@ -65,8 +65,8 @@ class Models {
  public:
   // The sample and the columns must outlive it.
   Models(const Sample& sample, std::vector<std::vector<StridedColumn>> columns,
-         MarkerOptions options)
-      : options(options), sample_(sample), columns_(std::move(columns)), kept_(size()) {}
+         MarkerOptions of_all)
+      : options(of_all), sample_(sample), columns_(std::move(columns)), kept_(size()) {}
 
   std::size_t size() const { return columns_.size(); }
   const StridedColumn& column(std::size_t model, std::size_t horizon) const {

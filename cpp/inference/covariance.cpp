@@ -61,9 +61,9 @@ void fill_covariances(std::span<const double* const> influences, const SortedSam
                       CovarianceOutput out, Workers& workers) {
   const std::size_t size = influences.size() * influences.size();
   for_each_stratum(sample, workers, [&](std::size_t s, Range positions, Workers& task_workers) {
-    std::vector<const double*> own;
-    for (const double* each : influences) own.push_back(each + positions.begin);
-    fill_covariance(own, positions.size(), out.from(s * size), task_workers);
+    std::vector<const double*> in_stratum;
+    for (const double* each : influences) in_stratum.push_back(each + positions.begin);
+    fill_covariance(in_stratum, positions.size(), out.from(s * size), task_workers);
   });
 }
 

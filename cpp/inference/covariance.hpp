@@ -22,7 +22,8 @@ struct CovarianceOutput {
 void fill_covariance(std::span<const double* const> influences, std::size_t units,
                      CovarianceOutput out, Workers& workers);
 
-// The same for each stratum, from influences by position. The matrices follow one another.
+// As fill_covariance for each stratum, from influences by position. The matrices follow one
+// another.
 void fill_covariances(std::span<const double* const> influences, const SortedSample& sample,
                       CovarianceOutput out, Workers& workers);
 

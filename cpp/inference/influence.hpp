@@ -53,8 +53,8 @@ struct CellResiduals {
   double weighted = 0;  // Of w w d.
   double squared = 0;   // Of w d w d.
 
-  CONCORDANT_INLINE void add(double weight, double own, double concentration) {
-    const double part = weight * own, of_one = part * concentration;
+  CONCORDANT_INLINE void add(double weight, double residual, double concentration) {
+    const double part = weight * residual, of_one = part * concentration;
     *this += {part, weight * of_one, part * of_one};
   }
   CONCORDANT_INLINE CellResiduals& operator+=(const CellResiduals& other) {
@@ -78,11 +78,13 @@ struct InfluenceSums {
     *this += {influence * influence * concentration, share, share * share * concentration};
     return influence;
   }
-  void add(Term position, const Linearised& ratio, const PooledRows& rows, CellResiduals own) {
+  void add(Term position, const Linearised& ratio, const PooledRows& rows,
+           CellResiduals residuals) {
     const double per_weight = reciprocal(rows.weight), scale = ratio.of_numerator();
-    const double common = ratio(position - Term{own.sum, 0}) * per_weight;
-    const double squares = common * (common * rows.squared_weight + 2 * scale * own.weighted) +
-                           scale * scale * own.squared;
+    const double common = ratio(position - Term{residuals.sum, 0}) * per_weight;
+    const double squares =
+        common * (common * rows.squared_weight + 2 * scale * residuals.weighted) +
+        scale * scale * residuals.squared;
     const double share = ratio.share(position), each = share * per_weight;
     *this += {std::max(squares, 0.0), share, each * each * rows.squared_weight};
   }
@@ -107,30 +109,30 @@ struct InfluenceOutput {
 
 template <class TermAt>
 InfluenceSums sum_over_positions(const Timeline& sample, std::span<const Term> totals,
-                                 Linearised pooled, const TermAt& term_at,
+                                 Linearised overall, const TermAt& term_at,
                                  const CellResiduals* residuals, InfluenceOutput out,
                                  Workers& workers) {
   struct Both {
-    InfluenceSums pooled, own;
+    InfluenceSums overall, alone;
     Both& operator+=(const Both& other) {
-      pooled += other.pooled;
-      own += other.own;
+      overall += other.overall;
+      alone += other.alone;
       return *this;
     }
   };
   const Buffer<InfluenceSums> parts(sample.strata());
   for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers& task_workers) {
-    const Linearised own(out.by_stratum ? totals[s] : Term{});
+    const Linearised alone(out.by_stratum ? totals[s] : Term{});
     const Both both =
-        sum_over_chunks<Both>(stratum, task_workers, [&, out, pooled, own](Range chunk) {
+        sum_over_chunks<Both>(stratum, task_workers, [&, out, overall, alone](Range chunk) {
           Both sums;
           const bool counts = sample.counts;
           if (sample.pooled) {
             for (std::size_t p = chunk.begin; p < chunk.end; ++p) {
               const PooledRows& rows = sample.pooled[p];
               const CellResiduals of_rows = residuals ? residuals[p] : CellResiduals{};
-              sums.pooled.add(term_at(p), pooled, rows, of_rows);
-              if (out.by_stratum) sums.own.add(term_at(p), own, rows, of_rows);
+              sums.overall.add(term_at(p), overall, rows, of_rows);
+              if (out.by_stratum) sums.alone.add(term_at(p), alone, rows, of_rows);
             }
             return sums;
           }
@@ -138,16 +140,16 @@ InfluenceSums sum_over_positions(const Timeline& sample, std::span<const Term> t
             const Term term = term_at(p);
             const double concentration = counts ? sample.concentration(p) : 1;
             const double root = counts && out.by_unit ? std::sqrt(concentration) : 1;
-            const double influence = sums.pooled.add(term, pooled, concentration);
+            const double influence = sums.overall.add(term, overall, concentration);
             if (out.by_unit) out.by_unit[p] = influence * root;
             if (!out.by_stratum) continue;
-            const double within = sums.own.add(term, own, concentration);
+            const double within = sums.alone.add(term, alone, concentration);
             if (out.by_position) out.by_position[p] = within * root;
           }
           return sums;
         });
-    parts[s] = both.pooled;
-    if (out.by_stratum) out.by_stratum[s] = both.own;
+    parts[s] = both.overall;
+    if (out.by_stratum) out.by_stratum[s] = both.alone;
   });
   InfluenceSums all;
   for (const InfluenceSums& part : parts.span()) all += part;
@@ -179,7 +181,7 @@ void add_by_unit(const Timeline& sample, Range positions, const TermAt& term_at,
 
 template <class TermAt>
 InfluenceSums sum_over_units(const Timeline& sample, std::span<const Term> totals,
-                             Linearised pooled, const TermAt& term_at, InfluenceOutput out,
+                             Linearised overall, const TermAt& term_at, InfluenceOutput out,
                              Workers& workers) {
   // A cluster may span strata. Its part in the current one waits beside its sum over the others.
   const std::size_t width = out.by_stratum ? 2 : 1;
@@ -208,11 +210,11 @@ InfluenceSums sum_over_units(const Timeline& sample, std::span<const Term> total
     const auto [begin, end] = sample.stratum(s);
     add_by_unit(sample, {begin, end}, term_at, sums.data() + width - 1, width, workers);
     if (!out.by_stratum) continue;
-    const Linearised own(totals[s]);
+    const Linearised alone(totals[s]);
     InfluenceSums of_units;
     for (std::size_t p = begin; p < end; ++p) {
       Term* unit = sums_of(p);
-      const double within = add(of_units, sample.units[p], unit[1], own);
+      const double within = add(of_units, sample.units[p], unit[1], alone);
       if (out.by_position) out.by_position[p] = within;
       unit[0] += std::exchange(unit[1], Term{});
     }
@@ -221,7 +223,7 @@ InfluenceSums sum_over_units(const Timeline& sample, std::span<const Term> total
   return sum_over_chunks<InfluenceSums>({0, sample.unit_count}, workers, [&](Range units) {
     InfluenceSums of_units;
     for (std::size_t unit = units.begin; unit < units.end; ++unit) {
-      const double influence = add(of_units, unit, sums[width * unit], pooled);
+      const double influence = add(of_units, unit, sums[width * unit], overall);
       if (out.by_unit) out.by_unit[unit] = influence;
     }
     return of_units;
@@ -236,14 +238,14 @@ InfluenceSums sum_influence(const Timeline& sample, std::span<const Term> totals
                             const CellResiduals* residuals = nullptr) {
   Term all{};
   for (const Term each : totals) all += each;
-  const Linearised pooled(all);
+  const Linearised overall(all);
   if (out.by_row) {
     std::fill_n(out.by_row, sample.rows, 0.0);
     for (std::size_t p = 0; p < sample.size(); ++p)
-      out.by_row[out.order[p]] += pooled(term_at(p)) * sample.concentration(p);
+      out.by_row[out.order[p]] += overall(term_at(p)) * sample.concentration(p);
   }
-  if (sample.units) return sum_over_units(sample, totals, pooled, term_at, out, workers);
-  return sum_over_positions(sample, totals, pooled, term_at, residuals, out, workers);
+  if (sample.units) return sum_over_units(sample, totals, overall, term_at, out, workers);
+  return sum_over_positions(sample, totals, overall, term_at, residuals, out, workers);
 }
 
 }  // namespace concordant

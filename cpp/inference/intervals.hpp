@@ -35,7 +35,7 @@ class Intervals {
   // `tails` is one minus the confidence level, and `normal_limit` the normal quantile for that.
   Intervals(double tails, double normal_limit) : tails_(tails), normal_(normal_limit) {}
 
-  // It is unbounded where there is no freedom, and NaN where the cell is.
+  // The interval is unbounded where there is no freedom, and NaN where the cell is.
   Interval of(const Cell& cell, IntervalRule rule);
 
   double tails() const { return tails_; }

@@ -26,8 +26,9 @@ double mean_weight(const Timeline& sample, Range stratum, bool of_events) {
 std::vector<std::size_t> lay_out_curves(const Timeline& sample) {
   std::vector<std::size_t> firsts{0};
   for (std::size_t s = 0; s < sample.strata(); ++s) {
-    const Range own = sample.stratum(s);
-    firsts.push_back(firsts.back() + count_distinct({sample.marks + own.begin, own.size()}));
+    const Range stratum = sample.stratum(s);
+    firsts.push_back(firsts.back() +
+                     count_distinct({sample.marks + stratum.begin, stratum.size()}));
   }
   return firsts;
 }
@@ -37,19 +38,19 @@ void estimate_curves(const Cohort& given, const Row* other_end, CurveKind kind,
                      Workers& workers) {
   const Timeline& sample = given.timeline(workers);
   const double scale = std::ldexp(1.0, given.weight_exponent());
-  for_each_stratum(sample, workers, [&](std::size_t s, Range own, Workers&) {
-    const CurveEnd end = fill_curve(sample, own, other_end, kind, scale, out.from(firsts[s]));
-    if (end.emptied < own.end && sample.strata() == 1)
+  for_each_stratum(sample, workers, [&](std::size_t s, Range stratum, Workers&) {
+    const CurveEnd end = fill_curve(sample, stratum, other_end, kind, scale, out.from(firsts[s]));
+    if (end.emptied < stratum.end && sample.strata() == 1)
       throw undefined_at(Undefined::Cause::kEmptiedRiskSet, sample, end.emptied);
     const double weight = sample.has_sampling_weights()
-                              ? scale * mean_weight(sample, own, kind != CurveKind::kCensoring)
-                              : own.size() > 0;
+                              ? scale * mean_weight(sample, stratum, kind != CurveKind::kCensoring)
+                              : stratum.size() > 0;
     summaries[s] = {static_cast<std::int64_t>(firsts[s]),
                     static_cast<std::int64_t>(end.steps),
-                    static_cast<std::int64_t>(own.begin / 2),
-                    static_cast<std::int64_t>(own.size() / 2),
+                    static_cast<std::int64_t>(stratum.begin / 2),
+                    static_cast<std::int64_t>(stratum.size() / 2),
                     weight,
-                    end.emptied < own.end};
+                    end.emptied < stratum.end};
   });
 }
 

@@ -63,17 +63,17 @@ PanelSums& PanelSums::operator+=(const PanelSums& other) {
 PanelSums sum_ordered_pairs(std::span<const double> values, double floor, const double* mass,
                             const double* tied_mass, Workers& workers) {
   const auto add_rows = [=](std::size_t begin, std::size_t count, PanelSums& sums) {
-    Polynomials own[kRows], below[kRows];
-    evaluate(values.data() + begin, count, floor, own);
+    Polynomials at_row[kRows], below[kRows];
+    evaluate(values.data() + begin, count, floor, at_row);
     for (std::size_t i = 0; i < count; ++i) {
       const double weight = mass ? mass[begin + i] : 1;
       const double tied = tied_mass ? tied_mass[begin + i] / 2 : 0;
       for (std::size_t k = 0; k < kPolynomials; ++k) {
-        below[i][k] = weight * sums.total[k] + tied * own[i][k];
-        sums.total[k] += weight * own[i][k];
+        below[i][k] = weight * sums.total[k] + tied * at_row[i][k];
+        sums.total[k] += weight * at_row[i][k];
       }
     }
-    add_products(own, below, count, sums);
+    add_products(at_row, below, count, sums);
   };
   return sum_in_chunks({0, values.size()}, workers, add_rows);
 }

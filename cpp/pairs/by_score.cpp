@@ -91,14 +91,14 @@ class ScoreSweep {
       BucketSorter sorter;
       for (auto [bucket, end] = bands[index]; bucket < end; ++bucket) {
         const Range slots = partition.slots(bucket);
-        const std::span<Record> own =
+        const std::span<Record> in_bucket =
             with_weight(records.span().subspan(slots.begin, slots.size()));
         if (partition.holds_one_key(bucket)) {
-          band.sweep_ties(own.size(), [=](std::size_t i) { return own[i]; });
+          band.sweep_ties(in_bucket.size(), [=](std::size_t i) { return in_bucket[i]; });
         } else if (partition.is_narrow(bucket)) {
-          band.sweep(own.data(), sorter.order(own, partition.bounds(bucket)));
+          band.sweep(in_bucket.data(), sorter.order(in_bucket, partition.bounds(bucket)));
         } else {
-          band.sweep(own.data(), sorter.order(own));
+          band.sweep(in_bucket.data(), sorter.order(in_bucket));
         }
       }
       sums[index] = std::move(band.sums);
@@ -192,7 +192,7 @@ class ScoreSweep {
       Weight events, partners;
     };
 
-    // It is small, so that a loop can keep a copy of it in registers.
+    // A band's trees. The state is small, so that a loop can keep a copy in registers.
     struct State {
       CONCORDANT_INLINE Lower lower(View row) const {
         Lower found{events(row.rank), 0};
@@ -218,10 +218,10 @@ class ScoreSweep {
         const Rank& rank = ranks[row.rank];
         Count earlier = rank.earlier_events;
         if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
-        const Count later = rank.later_partners, own = as_event(row);
+        const Count later = rank.later_partners, factor = as_event(row);
         const Count as_earlier = Count{before.partners} + after.partners - later;
         const Weight times = kWhole || are_copies ? row.weight : row.weight * row.weight;
-        to.moments.add(earlier - below + own * as_earlier, earlier + own * later, times);
+        to.moments.add(earlier - below + factor * as_earlier, earlier + factor * later, times);
       }
 
       // For each unit of its weight.
@@ -240,7 +240,7 @@ class ScoreSweep {
       bool weights_are_counts;
     };
 
-    // They meet the trees both before and after they have all been added.
+    // Rows with one score meet the trees both before and after they have all been added.
     template <class RowAt>
     void pass_ties(std::size_t size, const RowAt& row_at) {
       Lower* before = before_.at_least(size);
@@ -259,9 +259,9 @@ class ScoreSweep {
         for (std::size_t i = 0; i < size; ++i) {
           const View row = row_at(i);
           const Lower after = state.lower(row);
-          Sums& own = sums[state.stratum(row)];
-          own.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
-          state.add_row(row, before[i], after, own);
+          Sums& of_stratum = sums[state.stratum(row)];
+          of_stratum.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
+          state.add_row(row, before[i], after, of_stratum);
           tied_events_[row.rank] = 0;
         }
       });
@@ -274,11 +274,11 @@ class ScoreSweep {
       std::size_t stop = first;
       vectorised([&stop, records, order, first, all = sums.data(), this] {
         State state = state_;
-        Sums own;  // Without strata, they stay in registers.
+        Sums local;  // Without strata, they stay in registers.
         const auto pass = [&](const Record& record) {
           const View row = state.read(record);
           const Lower lower = state.lower(row);
-          state.add_row(row, lower, lower, kStrata ? all[state.stratum(row)] : own);
+          state.add_row(row, lower, lower, kStrata ? all[state.stratum(row)] : local);
           state.insert(row);
         };
         const auto* item = order.data() + first;
@@ -291,7 +291,7 @@ class ScoreSweep {
           record = next;
         }
         if (item == last) pass(records[item++->index()]);
-        if (!kStrata) *all += own;
+        if (!kStrata) *all += local;
         stop = item - order.data();
       });
       return stop;

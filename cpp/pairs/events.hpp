@@ -7,7 +7,7 @@ namespace concordant {
 
 struct EventSizes {
   double events = 0;
-  double counted = 0;  // Those that the rule counts.
+  double counted = 0;  // The events that the rule counts.
   double weight = 0;   // Of the counted ones, as they count towards an interval.
   double squared_weight = 0;
 

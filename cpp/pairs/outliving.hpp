@@ -41,19 +41,19 @@ class Outliving {
     }
     std::vector<Weight> events(2 * levels_.size() + 1);
     for (const Event& event : events_) events[event.slot] += event.weight;
-    const Balances of_events(events);
+    const AboveMinusBelow of_events(events);
     const std::vector<Weight> partners = look_up(Cuts(levels_, kind), of_events, sums, workers);
-    const Balances of_partners(partners);
+    const AboveMinusBelow of_partners(partners);
 
     PairTotals<typename Weights::Total> totals;
     for (const Event& event : events_) {
-      const Weight balance = of_partners.above_minus_below[event.slot];
+      const Weight above_minus_below = of_partners.above_minus_below[event.slot];
       totals.comparable += Product{event.weight} * of_partners.total;
-      totals.net += -Product{event.weight} * balance;
+      totals.net += -Product{event.weight} * above_minus_below;
       totals.tied_risk += Product{event.weight} * partners[event.slot];
       if (!sums) continue;
       sums.comparable[event.row] += event.weight * of_partners.total;
-      sums.net[event.row] -= event.weight * balance;
+      sums.net[event.row] -= event.weight * above_minus_below;
     }
     return totals;
   }
@@ -66,8 +66,9 @@ class Outliving {
     Weight weight;
   };
 
-  struct Balances {
-    explicit Balances(const std::vector<Weight>& by_slot) : above_minus_below(by_slot.size()) {
+  struct AboveMinusBelow {
+    explicit AboveMinusBelow(const std::vector<Weight>& by_slot)
+        : above_minus_below(by_slot.size()) {
       for (std::size_t slot = 0; slot < by_slot.size(); ++slot) {
         above_minus_below[slot] = -total;
         total += by_slot[slot];
@@ -82,7 +83,7 @@ class Outliving {
   };
 
   // Returns the later rows' weight by slot.
-  std::vector<Weight> look_up(const Cuts& cuts, const Balances& events, RowSums<Weight> sums,
+  std::vector<Weight> look_up(const Cuts& cuts, const AboveMinusBelow& events, RowSums<Weight> sums,
                               Workers& workers) const {
     const std::size_t slots = events.above_minus_below.size();
     const auto add = [&](Range part, Weight* partners) {
@@ -97,13 +98,13 @@ class Outliving {
           partners[found[i]] += Weights::as_partner(weights.of_row(i));
         }
         if (!sums) return;
-        const RowSums<Weight> own = sums.from(begin);
-        own.prepare(size);
-        const Weight total = events.total, *balances = events.above_minus_below.data();
+        const RowSums<Weight> of_batch = sums.from(begin);
+        of_batch.prepare(size);
+        const Weight total = events.total, *by_slot = events.above_minus_below.data();
         for (std::size_t i = 0; i < size; ++i) {
           const Weight weight = Weights::as_partner(weights.of_row(i));
-          own.comparable[i] += weight * total;
-          own.net[i] += weight * balances[found[i]];
+          of_batch.comparable[i] += weight * total;
+          of_batch.net[i] += weight * by_slot[found[i]];
         }
       });
     };

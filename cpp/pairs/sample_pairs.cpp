@@ -67,13 +67,13 @@ class StratumPairs {
   void add_ties_of_copies() {
     const PairWeights weights(sample_, rule_);
     const Sum ties = sum_over_chunks<Sum>(counted_, workers_, [&](Range chunk) {
-      Sum own;
+      Sum in_chunk;
       for (auto [p, end] = chunk; p < end; ++p) {
         const double others =
             sample_.weight(p) - sample_.weight(p) / std::max(sample_.counts[p], 1.0);
-        own += weights.as_event(p) * others / 2;
+        in_chunk += weights.as_event(p) * others / 2;
       }
-      return own;
+      return in_chunk;
     });
     totals_.tied_events += ties.value();
     totals_.tied_both += ties.value();
@@ -235,8 +235,8 @@ void add_pairs(const SortedSample& sample, const StridedColumn& score, bool high
                    scores + (chunk.begin - block.begin), !high_is_risk);
     });
     for (std::size_t s = strata.begin; s < strata.end; ++s) {
-      const Key* own = scores + (sample.bounds[s] - block.begin);
-      totals[s] = StratumPairs<Weight, Total>(sample, rule, s, own, score.kind(), row_sums,
+      const Key* in_stratum = scores + (sample.bounds[s] - block.begin);
+      totals[s] = StratumPairs<Weight, Total>(sample, rule, s, in_stratum, score.kind(), row_sums,
                                               scratch[worker], task_workers)
                       .count();
     }

@@ -39,9 +39,9 @@ IpcwArrays weights_from_covariates(const SortedSample& sample,
 IpcwArrays IpcwArrays::within(Range stratum) const {
   const auto part = [=](const Buffer<double>& all) {
     if (!all.data()) return Buffer<double>();
-    Buffer<double> own(stratum.size());
-    std::copy_n(all.data() + stratum.begin, stratum.size(), own.data());
-    return own;
+    Buffer<double> copy(stratum.size());
+    std::copy_n(all.data() + stratum.begin, stratum.size(), copy.data());
+    return copy;
   };
   return {part(inverse), part(hazard_before), part(hazard_ratio),
           std::vector<Row>(!emptied.empty(), static_cast<Row>(stratum.size()))};

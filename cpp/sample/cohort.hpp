@@ -37,21 +37,21 @@ class Cohort {
 
   virtual const Timeline& timeline(Workers& workers) const = 0;
 
-  const IpcwArrays& own_weights(TimeWeight kind, Workers& workers) const {
-    return own_weights_[static_cast<int>(kind)].get(
+  const IpcwArrays& estimated_weights(TimeWeight kind, Workers& workers) const {
+    return estimated_weights_[static_cast<int>(kind)].get(
         [&] { return weights_from_sample(timeline(workers), kind, workers); });
   }
 
   // Under the model of censoring.
   virtual const IpcwArrays& ipcw(Workers& workers) const {
-    if (!has_supplied_curve()) return own_weights(TimeWeight::kInverseObservation, workers);
+    if (!has_supplied_curve()) return estimated_weights(TimeWeight::kInverseObservation, workers);
     return modelled_weights_.get(
         [&] { return weights_from_curve(timeline(workers), *options_.censoring, workers); });
   }
 
  protected:
   CohortOptions options_;
-  Lazy<IpcwArrays> own_weights_[3], modelled_weights_;
+  Lazy<IpcwArrays> estimated_weights_[3], modelled_weights_;
 };
 
 }  // namespace concordant

@@ -52,31 +52,31 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
   options_.left_out.clear();
   if (has_censoring_strata()) options_.censoring = nullptr;
   const Sorted& all = whole.sort(workers);
-  const Range own = all.view.stratum(stratum);
+  const Range range = all.view.stratum(stratum);
   const NumberedInStrata& numbers = all.order->rows_in_strata.get(
       [&] { return number_within_strata(all.view, all.view.order.data(), whole.rows()); });
   const auto order = std::make_shared<Order>();
-  order->bounds = {0, static_cast<Row>(own.size())};
-  SortedSample view{{.marks = all.view.marks + own.begin,
+  order->bounds = {0, static_cast<Row>(range.size())};
+  SortedSample view{{.marks = all.view.marks + range.begin,
                      .bounds = order->bounds,
-                     .weights = all.view.weights ? all.view.weights + own.begin : nullptr,
+                     .weights = all.view.weights ? all.view.weights + range.begin : nullptr,
                      .rows = numbers.counts[stratum],
-                     .time = all.view.time + own.begin,
+                     .time = all.view.time + range.begin,
                      .time_kind = all.view.time_kind,
-                     .units = has_entry() ? numbers.by_position.data() + own.begin : nullptr,
+                     .units = has_entry() ? numbers.by_position.data() + range.begin : nullptr,
                      .unit_count = numbers.counts[stratum],
                      .has_clusters = has_clusters(),
-                     .counts = all.view.counts ? all.view.counts + own.begin : nullptr},
-                    numbers.by_position.span().subspan(own.begin, own.size())};
+                     .counts = all.view.counts ? all.view.counts + range.begin : nullptr},
+                    numbers.by_position.span().subspan(range.begin, range.size())};
   if (has_clusters()) {
     const NumberedInStrata& clusters = all.order->clusters_in_strata.get(
         [&] { return number_within_strata(all.view, all.view.units, whole.units()); });
-    view.units = clusters.by_position.data() + own.begin;
+    view.units = clusters.by_position.data() + range.begin;
     view.unit_count = columns_.cluster_count = clusters.counts[stratum];
   }
   rows_in_whole_.resize(view.rows);
-  for (std::size_t p = 0; p < own.size(); ++p)
-    rows_in_whole_[view.order[p]] = all.view.order[own.begin + p];
+  for (std::size_t p = 0; p < range.size(); ++p)
+    rows_in_whole_[view.order[p]] = all.view.order[range.begin + p];
 
   // Being sorted already, it asks of its columns only their size and which there are.
   columns_.time = Column::of_bits({view.time, view.rows}, view.time_kind);
@@ -85,7 +85,7 @@ Sample::Sample(const Sample& whole, std::size_t stratum, Workers& workers)
   sorted_.get([&] { return Sorted{order, {}, view}; });
   codes_.get([] { return nullptr; });
   if (censoring() && !censoring()->covariates.empty())
-    modelled_weights_.get([&] { return whole.ipcw(workers).within(own); });
+    modelled_weights_.get([&] { return whole.ipcw(workers).within(range); });
 }
 
 SampleTraits Sample::traits() const {
@@ -155,18 +155,18 @@ const Sample::Sorted& Sample::sort(Workers& workers) const {
 }
 
 Sample::Sorted Sample::reweight(const Sorted& given, Workers& workers) const {
-  Sorted own{given.order, {}, given.view};
-  if (!recounts_.empty()) count_copies(recounts_.data(), own, workers);
-  if (factors_.empty()) return own;
-  own.weights = Buffer<double>(given.view.size());
-  own.view.weights = own.weights.data();
+  Sorted changed{given.order, {}, given.view};
+  if (!recounts_.empty()) count_copies(recounts_.data(), changed, workers);
+  if (factors_.empty()) return changed;
+  changed.weights = Buffer<double>(given.view.size());
+  changed.view.weights = changed.weights.data();
   const Row* owners = are_factors_by_cluster_ ? given.view.units : given.view.order.data();
-  for_each_chunk(own.view.size(), workers, [&](Range chunk) {
+  for_each_chunk(changed.view.size(), workers, [&](Range chunk) {
     gather(factors_.data(), {owners + chunk.begin, chunk.size()}, [&](std::size_t i, Row factor) {
-      own.weights[chunk.begin + i] = given.view.weight(chunk.begin + i) * factor;
+      changed.weights[chunk.begin + i] = given.view.weight(chunk.begin + i) * factor;
     });
   });
-  return own;
+  return changed;
 }
 
 // The view has any earlier counts, and their weights.
@@ -240,19 +240,19 @@ const SortedSample& Sample::sorted(Workers& workers) const { return sort(workers
 
 const Row* Sample::other_ends(Workers& workers) const {
   if (!has_entry()) return nullptr;
-  const Sorted& own = sort(workers);
+  const Sorted& found = sort(workers);
   const auto find = [&] {
-    Buffer<Row> ends(own.view.size());
-    find_other_ends(own.view, ends.data(), workers);
+    Buffer<Row> ends(found.view.size());
+    find_other_ends(found.view, ends.data(), workers);
     return ends;
   };
-  return own.order->other_ends.get(find).data();
+  return found.order->other_ends.get(find).data();
 }
 
 const std::optional<std::vector<Succession>>& Sample::successions(Workers& workers) const {
-  const Sorted& own = sort(workers);
-  return own.order->successions.get([&] {
-    return has_entry() && own.view.has_clusters ? find_successions(own.view) : std::nullopt;
+  const Sorted& found = sort(workers);
+  return found.order->successions.get([&] {
+    return has_entry() && found.view.has_clusters ? find_successions(found.view) : std::nullopt;
   });
 }
 

@@ -1,7 +1,7 @@
 // An outcome with its options and its model of censoring: what every statistic starts from.
 //
-// It is sorted and weighted on first use. Until then it reads the caller's columns, which must stay
-// alive. Threads may share it.
+// A sample is sorted and weighted on first use. Until then it reads the caller's columns, which
+// must stay alive. Threads may share it.
 #pragma once
 
 #include <memory>
@@ -42,7 +42,7 @@ class Sample : public Cohort {
   Sample(const OutcomeColumns& columns, std::shared_ptr<const CensoringModel> censoring,
          unsigned threads);
 
-  // It keeps a reference to the original.
+  // The original must outlive the changed sample.
   Sample(const Sample& original, const SampleChange& change);
 
   // The rows of one stratum, which must have some. A Cox model for censoring stays that of all
@@ -87,7 +87,7 @@ class Sample : public Cohort {
   // no other's, it then has c times its pairs and not c squared. New weights are put in `storage`.
   SortedSample with_pairs_drawn_once(const Flag* in_one_cluster, Buffer<double>& storage,
                                      Workers& workers) const;
-  // That c for each stratum that lies in one cluster, and 1 for the others.
+  // For each stratum that lies in one cluster, how often that was drawn; 1 for the others.
   std::vector<double> draws_of_whole_strata(Workers& workers) const;
 
  private:

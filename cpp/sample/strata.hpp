@@ -12,8 +12,8 @@ namespace concordant {
 template <class Visit>
 void for_each_alone(const Sample& whole, Workers& workers, const Visit& visit) {
   for_each_stratum(whole.sorted(workers), workers,
-                   [&](std::size_t s, Range own, Workers& task_workers) {
-                     if (own.size() == 0 || whole.is_left_out(s)) return;
+                   [&](std::size_t s, Range positions, Workers& task_workers) {
+                     if (positions.size() == 0 || whole.is_left_out(s)) return;
                      try {
                        visit(s, Sample(whole, s, task_workers), task_workers);
                      } catch (const Undefined&) {
@@ -35,10 +35,10 @@ void blank_strata(const FitOutput<Record>& out, const Sample& whole) {
 
 // A column of the whole sample, by the rows of a stratum.
 template <class T>
-std::vector<T> own_rows(const Sample& alone, const T* by_row) {
-  std::vector<T> own(alone.rows());
-  gather(by_row, alone.rows_in_whole(), [&](std::size_t row, T value) { own[row] = value; });
-  return own;
+std::vector<T> rows_of_stratum(const Sample& alone, const T* by_row) {
+  std::vector<T> values(alone.rows());
+  gather(by_row, alone.rows_in_whole(), [&](std::size_t row, T value) { values[row] = value; });
+  return values;
 }
 
 }  // namespace concordant

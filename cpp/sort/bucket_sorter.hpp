@@ -36,7 +36,7 @@ class BucketSorter {
     return sort(records.size(), bounds);
   }
 
-  // The same for keys of which nothing is known, such as a whole small column.
+  // As above, for keys of which nothing is known, such as a whole small column.
   template <class Record>
   std::span<const Item> order(std::span<Record> records) {
     keys_ = {reinterpret_cast<const char*>(records.data()), sizeof(Record)};

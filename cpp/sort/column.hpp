@@ -1,7 +1,7 @@
 // A column of numbers read as unsigned keys that order as the numbers do.
 //
-// It is the caller's memory, which another thread may rewrite at any moment. Two reads of a row
-// can differ, so nothing may be indexed on the strength of an earlier one.
+// A column is the caller's memory, which another thread may rewrite at any moment. Two reads of a
+// row can differ, so nothing may be indexed on the strength of an earlier one.
 #pragma once
 
 #include <bit>
@@ -135,7 +135,7 @@ class Column {
   NumberKind kind_;
 };
 
-// It may be a column of a row-major matrix, and so is read only by row.
+// A column that may lie in a row-major matrix, and so is read only by row.
 class StridedColumn {
  public:
   // `first` begins at the first row's value.

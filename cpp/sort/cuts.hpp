@@ -35,7 +35,7 @@ class Cuts {
  private:
   static constexpr std::size_t kSentinels = 2;
 
-  // It never falls as the value rises.
+  // The cell never falls as the value rises.
   CONCORDANT_INLINE std::int32_t cell_of(double value) const {
     const double place = (value - origin_) * scale_;
     const double from_first = place > 0 ? place : 0;

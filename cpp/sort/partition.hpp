@@ -69,7 +69,7 @@ CONCORDANT_INLINE void append(Record* records, Row& slot, const Record& record) 
   *place = record;
 }
 
-// The same for a batch of rows, which is quicker.
+// As `append` for a batch of rows, which is quicker than one by one.
 template <class Record, class RecordAt>
 CONCORDANT_INLINE void append_batch(Record* records, Row* slots, const std::uint16_t* buckets,
                                     std::size_t size, const RecordAt record_at) {

@@ -30,9 +30,9 @@ class RankedWeights {
  private:
   static Buffer<double> in_order(const double* values, std::span<const Row> rows) {
     if (!values) return {};
-    Buffer<double> own(rows.size());
-    gather(values, rows, [to = own.data()](std::size_t i, double value) { to[i] = value; });
-    return own;
+    Buffer<double> ordered(rows.size());
+    gather(values, rows, [to = ordered.data()](std::size_t i, double value) { to[i] = value; });
+    return ordered;
   }
 
   Buffer<double> weights_, counts_;
@@ -77,10 +77,10 @@ class Ranking {
   // All rows with this one's value.
   Range ties_of(std::size_t row) const {
     const auto is_tied = [value = values_[row]](Value other) { return other == value; };
-    const auto first = values_.begin(), own = first + row;
+    const auto first = values_.begin(), at_row = first + row;
     return {
-        static_cast<std::size_t>(std::partition_point(first, own, std::not_fn(is_tied)) - first),
-        static_cast<std::size_t>(std::partition_point(own + 1, values_.end(), is_tied) - first)};
+        static_cast<std::size_t>(std::partition_point(first, at_row, std::not_fn(is_tied)) - first),
+        static_cast<std::size_t>(std::partition_point(at_row + 1, values_.end(), is_tied) - first)};
   }
 
   // The first row above a cut at this much weight. Ties stay together, on the side where their
@@ -111,8 +111,8 @@ class Ranking {
     const double place = below(rows.begin) + level * (weight(rows) - lightest_);
     const std::size_t row = std::clamp(row_holding(place), rows.begin, rows.end - 1);
     const double onward = 1 - (below(row + 1) - place) / lightest_;
-    const double own = value_at(row);
-    return onward > 0 && row + 1 < rows.end ? own + onward * (value_at(row + 1) - own) : own;
+    const double lower = value_at(row);
+    return onward > 0 && row + 1 < rows.end ? lower + onward * (value_at(row + 1) - lower) : lower;
   }
 
  private:

@@ -13,7 +13,7 @@ namespace concordant {
 void sort_rows(const Column& keys, std::span<const Flag> event, Row* order, Mark* marks,
                Workers& workers);
 
-// The same order, but carrying a second column along, which saves a cache miss for every row.
+// As sort_rows, but carrying a second column along, which saves a cache miss for every row.
 void sort_carrying(const Column& keys, std::span<const Flag> event, const Column& cargo,
                    Key* sorted_cargo, Mark* marks, Workers& workers);
 

@@ -46,7 +46,7 @@ void sort_ranges(const Key* keys, std::span<const Row> bounds, const ItemAt item
       };
       const std::span<const Key> some(keys + range.begin, range.size());
       if (range.size() <= kFitsInCache) {
-        sorters[worker].sort(some, load, store_in_range);  // Its room serves the next stratum too.
+        sorters[worker].sort(some, load, store_in_range);  // Reuses the last stratum's memory.
       } else {
         sort_records<Item>(some, load, store_in_range, task_workers);
       }

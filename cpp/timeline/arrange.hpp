@@ -45,7 +45,7 @@ void find_other_ends(const SortedSample& sample, Row* other_end, Workers& worker
 // time or a later one. `time` is by position.
 std::size_t first_after(const Column& time, Range positions, Key limit, bool before = false);
 
-// The same within a stratum of the sample.
+// As above, within a stratum of the sample.
 inline Row first_after(const Timeline& sample, std::size_t stratum, Key limit,
                        bool before = false) {
   return static_cast<Row>(first_after(sample.times(), sample.stratum(stratum), limit, before));

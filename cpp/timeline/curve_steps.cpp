@@ -42,9 +42,9 @@ class Jackknife {
   void leave(std::size_t position, Effect step) {
     const Effect start = other_end_ ? drift_at_entry_[other_end_[position] - first_] : Effect{};
     const double weight = square(position);
-    const Effect own{weight * (drift_.a - start.a), weight * (drift_.b - start.b)};
-    move(own, weight, step);
-    sums_ = {sums_.a - own.a, sums_.b - own.b};
+    const Effect of_row{weight * (drift_.a - start.a), weight * (drift_.b - start.b)};
+    move(of_row, weight, step);
+    sums_ = {sums_.a - of_row.a, sums_.b - of_row.b};
     at_risk_ += -weight;
   }
 
@@ -142,8 +142,8 @@ auto aalen_johansen(const Timeline& sample, Jackknife& jackknife) {
       if (is_entry(mark)) {
         jackknife.enter(p);
       } else {
-        const double own = jump * !is_censored(mark);
-        jackknife.leave(p, {mass * is_event(mark) + incidence * own, own});
+        const double of_exit = jump * !is_censored(mark);
+        jackknife.leave(p, {mass * is_event(mark) + incidence * of_exit, of_exit});
       }
     }
     return Point{std::min(incidence, 1.0), jackknife.of_incidence(incidence), set.at_risk,

@@ -72,7 +72,7 @@ CONCORDANT_INLINE void for_each_weighted_risk_set(const Timeline& sample, Range 
   }
 }
 
-// It stops at the first time that begins at `until` or later.
+// Calls visit(risk set) for each time that begins before the position `until`.
 template <class Visit>
 CONCORDANT_INLINE void for_each_risk_set(const Timeline& sample, Range stratum, const Visit& visit,
                                          std::size_t until = kMaxRows) {

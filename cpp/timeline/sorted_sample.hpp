@@ -74,7 +74,7 @@ struct Timeline {
   }
   Column times() const { return Column::of_bits({time, size()}, time_kind); }
   double weight(std::size_t position) const { return weights ? weights[position] : 1; }
-  bool has_own_weights() const {
+  bool has_row_weights() const {
     return pooled ? pools_weights || pools_counts : weights != nullptr;
   }
   bool has_sampling_weights() const {

@@ -115,10 +115,10 @@ void TimeCodes::find_cells(const OutcomeColumns& outcome, Workers& workers) {
   const std::vector<Range> parts = split_for_tables(*this, workers);
   std::vector<std::vector<Row>> others(parts.size() - 1, counts);
   workers.for_each(parts.size(), [&](std::size_t part, unsigned) {
-    Row* own = part == 0 ? counts.data() : others[part - 1].data();
+    Row* of_part = part == 0 ? counts.data() : others[part - 1].data();
     for_each_batch(parts[part], [&](std::size_t begin, std::size_t size) {
       find_in_batch(outcome, lookup, *this, begin, size);
-      count_by_cell(*this, {begin, begin + size}, own);
+      count_by_cell(*this, {begin, begin + size}, of_part);
     });
   });
   for (const std::vector<Row>& other : others) {
@@ -130,9 +130,9 @@ TimeCodes TimeCodes::with_cells(std::size_t rows, const Row* of_exits,
                                 const Row* of_entries) const {
   const auto copy = [=](const Row* given) {
     if (!given) return Buffer<Row>();
-    Buffer<Row> own(rows);
-    std::copy_n(given, rows, own.data());
-    return own;
+    Buffer<Row> cells(rows);
+    std::copy_n(given, rows, cells.data());
+    return cells;
   };
   TimeCodes codes{cuts,      kind,           levels,           stride,
                   kind_bits, copy(of_exits), copy(of_entries), std::vector<Row>(cells())};

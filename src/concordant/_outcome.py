@@ -36,7 +36,7 @@ _OF_THE_OUTCOME = {"time", "event", *OutcomeOptions.__annotations__} - {"data"}
 
 
 _Check = Callable[["Outcome", Callable[..., object], Mapping[str, Value]], None]
-"""Refuses a call of this function, with these keywords, that cannot follow the outcome's options."""
+"""Refuses a function, with these keywords, that cannot follow the outcome's options."""
 
 
 def _within_tau(outcome: "Outcome", _: object, keywords: Mapping[str, Value]) -> None:
@@ -54,7 +54,8 @@ def _with_own_pairs(outcome: "Outcome", _: object, keywords: Mapping[str, Value]
     weighting, tau, _ = outcome._pairs
     is_other_tau = False
     if tau is not None and "at" in keywords:
-        is_other_tau = np.not_equal(*on_one_axis(tau, horizons(keywords["at"], "at"), "at")).any()
+        limit, times = on_one_axis(tau, horizons(keywords["at"], "at"), "at")
+        is_other_tau = bool(np.any(limit != times))
     if is_other_tau or weighting != "harrell":
         raise ValueError(
             "validate gives Harrell's and Uno's C up to its own horizon: prepare an Outcome "

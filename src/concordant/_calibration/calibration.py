@@ -102,12 +102,12 @@ class Calibration(Collection):
 
     @property
     def n_cases(self) -> int:
-        """Those with the event by the horizon."""
+        """Subjects with the event by the horizon."""
         return int(self.ratio._fit.cells["n_cases"])
 
     @property
     def n_controls(self) -> int:
-        """Those known to be without it."""
+        """Subjects known to be without the event at the horizon."""
         return int(self.ratio._fit.cells["n_controls"])
 
     @property
@@ -117,7 +117,7 @@ class Calibration(Collection):
 
     @property
     def n_certain_wrong(self) -> int:
-        """Those of them that proved wrong."""
+        """Predictions of exactly 0 or 1 that proved wrong."""
         return int(self.curve._record["n_wrong"])
 
     def grouped(self, confidence_level: float = 0.95) -> Table:
@@ -147,8 +147,8 @@ class Calibration(Collection):
         return Table(table | {name: each[table["stratum"]] for name, each in columns.items()})
 
     def _in_stratum(self, stratum: int) -> "Calibration":
-        own = super()._in_stratum(stratum)
-        return replace(own, _info=own._info.noting(*describe_record(own.curve._record)))
+        within = super()._in_stratum(stratum)
+        return replace(within, _info=within._info.noting(*describe_record(within.curve._record)))
 
     def __repr__(self) -> str:
         size = self._info.describe(
@@ -251,7 +251,7 @@ def calibrate(ranked: Ranked, model: Label, request: Request) -> Calibration:
     distances = Distances(record, strata, ranked.sample.core.threads)
     scales = {"ratio": OBSERVED_OVER_EXPECTED, "intercept": _INTERCEPT, "slope": _SLOPE}
     for place, (name, title) in enumerate(DISTANCES.items()):
-        scales[name] = DISTANCE._replace(name=title, own=DistanceInterval(distances, place))
+        scales[name] = DISTANCE._replace(name=title, special=DistanceInterval(distances, place))
     fits = {name: measures.pick(k)._replace(scale=scales[name]) for k, name in enumerate(scales)}
     info = ranked.weighted.info(fits["ratio"]).noting(*describe_record(record))
     return Calibration(

@@ -26,7 +26,7 @@ DISTANCES = {"ici": "ICI", "e50": "E50", "e90": "E90"}
 
 
 class Distances:
-    """It finds all three intervals at once, and remembers them."""
+    """The intervals of ICI, E50 and E90, which are found together and remembered."""
 
     def __init__(self, records: Array, strata: Array | None, threads: int) -> None:
         self._records, self._threads = records, threads

@@ -97,8 +97,8 @@ class MeasureTable(Contrasted):
             gaps = [""] * len(pairs)
             if pairs and name not in _WITHOUT_DIFFERENCE:
                 gaps = _cells([models.difference(new, old) for old, new in pairs], ends)
-            own = _cells(list(models.estimates.values()), ends)
-            lines.append([self._titles[name], *own, *gaps])
+            estimates = _cells(list(models.estimates.values()), ends)
+            lines.append([self._titles[name], *estimates, *gaps])
         return list(map(list, zip(*lines, strict=True)))
 
 

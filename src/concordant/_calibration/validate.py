@@ -93,12 +93,12 @@ class Validation(MeasureTable):
 
     @property
     def n_cases(self) -> int:
-        """Those with the event by the horizon."""
+        """Subjects with the event by the horizon."""
         return self._first.n_cases
 
     @property
     def n_controls(self) -> int:
-        """Those known to be without it."""
+        """Subjects known to be without the event at the horizon."""
         return self._first.n_controls
 
     @property
@@ -116,13 +116,15 @@ class Validation(MeasureTable):
             curve = self.net_benefit[label]
             reasons = curve.reasons if len(self.thresholds) else ()
             named = (reasons[index] for index in curve.thresholds.searchsorted(self.thresholds))
-            own = [*each.notes, *each.reasons.values(), *named]
-            remarks += [f"{label}: {text}" for text in own if text and text not in self._info.notes]
+            texts = [*each.notes, *each.reasons.values(), *named]
+            remarks += [
+                f"{label}: {text}" for text in texts if text and text not in self._info.notes
+            ]
         return tuple(dict.fromkeys(remarks))
 
     def _in_stratum(self, stratum: int) -> "Validation":
-        own = super()._in_stratum(stratum)
-        return replace(own, _info=own.measures["auc"]._info)
+        within = super()._in_stratum(stratum)
+        return replace(within, _info=within.measures["auc"]._info)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         return self._with_sizes(super()._table_by_stratum(confidence_level, method))

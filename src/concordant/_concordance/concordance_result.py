@@ -70,7 +70,7 @@ class ConcordanceResult(Estimate):
 
     @property
     def n_events_to_tau(self) -> int | None:
-        """Those up to tau; None without it."""
+        """The events up to `tau`; None without `tau`."""
         return None if self._pairs.tau is None else self._count("n_events_to_tau")
 
     @property

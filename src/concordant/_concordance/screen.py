@@ -122,10 +122,10 @@ def screen(
             reweighted = with_gaps if pairs.weighting != "harrell" else []
             for column in tracked(reweighted, "columns", call.options["progress"]):
                 if (present := ~np.isnan(rows.keep(block[:, column]))).any():
-                    own = score(sample.among(present), block[:, [column]], request).pick(0)
-                    fit.cells[column] = own.cells
+                    of_column = score(sample.among(present), block[:, [column]], request).pick(0)
+                    fit.cells[column] = of_column.cells
                     if fit.strata is not None:
-                        fit.strata[:, column] = own.strata
+                        fit.strata[:, column] = of_column.strata
             done += len(fit.cells)
             parts.append(fit)
         cells = np.concatenate([each.cells for each in parts])

@@ -21,7 +21,7 @@ class AucOverTime(Estimates):
     """`Estimates` of the AUC."""
 
     _incidence: Fit
-    """Its cells have the weight of those who have become cases, by the sample's own censoring."""
+    """For the mean: the weight of cases at each horizon, by the sample's own censoring."""
 
     _derived = ("mean", "n_cases", "n_controls")
 
@@ -62,7 +62,7 @@ def mean_auc(at: Array, estimates: Floats, incidence: Fit) -> float:
 
 
 def auc_statistic(weighted: AtHorizons, request: Request) -> Fits:
-    """Its fits are named by model."""
+    """The AUCs, by model."""
     fits = fits_of_models(_core.aucs(weighted.core, request), request, AREA)
     return dict(zip(weighted.models, fits, strict=True))
 

@@ -111,7 +111,7 @@ _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score
 
 
 def brier_statistic(weighted: AtHorizons, request: Request, pairs_scaled: bool = False) -> Fits:
-    """Its fits are named (model, measure). Each has an estimate for each horizon, and then one for
+    """The scores, by (model, measure). Each has an estimate for each horizon, and then one for
     their integral if any."""
     shares = _trapezoid_shares(weighted.at)
     found = _core.brier(weighted.core, shares, bool(shares.any()), request, pairs_scaled)

@@ -79,7 +79,7 @@ class AtHorizons:
             return Fit(*self.core.sizes(Request(by_stratum=True)))
 
     def followed_sizes(self) -> Fit:
-        """The same, where it is an error if no one is followed to any of the horizons."""
+        """As `sizes`, but it is an error if no one is followed to any of the horizons."""
         sizes = self.sizes()
         require_one(sizes, self.diagnose(sizes).unfollowed(sizes, self.sample.info))
         return sizes

@@ -112,7 +112,7 @@ class KeptRows:
     sample: Sample
     horizon: Horizons
     models: Models
-    """They share the weights for censoring."""
+    """All the models that share the weights for censoring."""
     axes: dict[Label, Axis]
 
     @classmethod

@@ -93,7 +93,7 @@ class RocCurve(Number, Result):
     _errors: PointErrors | None
     _of_stratum: "Callable[[int], RocCurve] | None" = None
     _rows: int = 0
-    """That each point's errors take a pass over."""
+    """Each point's errors take a pass over so many rows."""
 
     @property
     def influence(self) -> Floats | None:
@@ -147,7 +147,7 @@ class RocCurve(Number, Result):
 
     @classmethod
     def _at_thresholds(cls, points: Array, strata: Array | None, auc: Estimate) -> "RocCurve":
-        """It keeps no rows. The points are as in cpp/calibration/net_benefit.hpp."""
+        """A curve that keeps no rows. The points are as in cpp/calibration/net_benefit.hpp."""
         assert auc._at is not None
         thresholds, firsts = np.unique(points["threshold"][:-1], return_index=True)
         cases, controls = (points[name][[*firsts, -1]] for name in ("cases", "controls"))

@@ -33,7 +33,7 @@ class Caller(NamedTuple):
     the place of `time`."""
 
     keywords: Collection[str]
-    """Those that its own user can pass."""
+    """The keywords that the caller's user can pass."""
     time: Column = None
     prepared: "Sample | None" = None
     """The outcome, if that has been read already."""
@@ -91,7 +91,7 @@ class Call:
         return keyword in self.keywords
 
     def prediction(self) -> tuple[str, Columns, bool]:
-        """Its name, the prediction, and whether it is higher for an earlier event."""
+        """The argument's name, the prediction, and whether it is higher for an earlier event."""
         if (self.risk is None) == (self.survival is None):
             raise TypeError(
                 "pass exactly one of risk= (higher means an earlier event) and survival= (higher "

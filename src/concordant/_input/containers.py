@@ -47,7 +47,7 @@ def to_numpy(column: Column, name: str) -> tuple[Array, Flags | None]:
 
 
 def values_and_gaps(column: Column, name: str) -> tuple[Array, Flags | None]:
-    """The same, for what `one_column` has returned."""
+    """As `to_numpy`, for what `one_column` has returned."""
     values, nulls = unwrap(column, name)
     if values.dtype.kind == "O" and set(map(type, values)) == {Decimal}:
         floats = np.fromiter(map(float, values), float, len(values))

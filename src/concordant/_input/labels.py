@@ -85,7 +85,7 @@ def _numbers_first(label: Value) -> tuple[bool, Value, str]:
 
 
 def _spelling(label: str) -> str:
-    """The same for "a" and "A", and for "1" and the "1.0" that a column of floats leaves."""
+    """One form for "a" and "A", and for "1" and the "1.0" that a column of floats leaves."""
     return " ".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".0")
 
 

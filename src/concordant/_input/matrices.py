@@ -64,14 +64,14 @@ def covariance_matrix(given: Columns, labels: list[Label], are_named: bool) -> F
             f"shape {values.shape}"
         )
     matrix = finite_numbers(values.ravel(), "covariance").reshape(size, size)
-    own = column_names(given)
-    if own is not None and (set(own) == set(labels) or given_labels(own)):
-        down = own if (index := library.row_labels(given)) is None else list(index)
-        if set(down) != set(own):
-            down = given_labels(down) or own
-        are_comparable = set(own) == set(labels) or (are_named and given_labels(labels))
-        wanted = labels if are_comparable else own
-        matrix = matrix[np.ix_(_places(wanted, down), _places(wanted, own))]
+    across = column_names(given)
+    if across is not None and (set(across) == set(labels) or given_labels(across)):
+        down = across if (index := library.row_labels(given)) is None else list(index)
+        if set(down) != set(across):
+            down = given_labels(down) or across
+        are_comparable = set(across) == set(labels) or (are_named and given_labels(labels))
+        wanted = labels if are_comparable else across
+        matrix = matrix[np.ix_(_places(wanted, down), _places(wanted, across))]
     scale = np.sqrt(np.abs(np.diag(matrix)))
     scale[scale == 0] = 1
     correlation = matrix / np.outer(scale, scale)
@@ -90,12 +90,12 @@ def given_labels(labels: list[Label] | None) -> list[Label] | None:
     return None if is_made_up else labels
 
 
-def _places(wanted: list[Label], own: list[Label]) -> list[int]:
-    if set(own) != set(wanted):
-        strange = [label for label in own if label not in wanted] or own
-        lacking = [label for label in wanted if label not in own]
+def _places(wanted: list[Label], given: list[Label]) -> list[int]:
+    if set(given) != set(wanted):
+        strange = [label for label in given if label not in wanted] or given
+        lacking = [label for label in wanted if label not in given]
         raise ValueError(
             f"covariance is labelled {listing(strange)} where the covariates have "
             f"{listing(lacking)}: rename them, or pass .to_numpy() to match by position"
         )
-    return [own.index(label) for label in wanted]
+    return [given.index(label) for label in wanted]

@@ -135,7 +135,7 @@ class CalibrationOptions(WeightedOptions, total=False):
 
 
 class Options(Pairing, HorizonOptions, CalibrationOptions):
-    """It has all the keywords."""
+    """All the keywords."""
 
 
 DEFAULTS = cast(
@@ -156,12 +156,12 @@ DEFAULTS = cast(
 
 def lists_options(function: _Function) -> _Function:
     signature = inspect.signature(function)
-    *own, options = signature.parameters.values()
+    *declared, options = signature.parameters.values()
     last = Reading.__annotations__ | EventCodes.__annotations__
     keywords = sorted(options.annotation.__annotations__.items(), key=lambda item: item[0] in last)
     listed = [
         inspect.Parameter(name, options.KEYWORD_ONLY, default=DEFAULTS.get(name), annotation=kind)
         for name, kind in keywords
     ]
-    vars(function)["__signature__"] = signature.replace(parameters=own + listed)
+    vars(function)["__signature__"] = signature.replace(parameters=declared + listed)
     return function

@@ -17,7 +17,7 @@ def read_source(data: Frame, arguments: Mapping[str, Columns]) -> Frame:
 
 
 def _named(columns: list[str], arguments: Mapping[str, Columns]) -> dict[str, int]:
-    """Those of the source's columns that the call uses, with their places."""
+    """The source's columns that the call uses, with their places."""
     named = {}
     for keyword, given in arguments.items():
         for name in _names(given, keyword):

@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 1 << 19
 
 
 class WideScores:
-    """Its blocks are arrays of rows by columns that the core reads, with NaN for gaps."""
+    """Many scores, in blocks of rows by columns that the core reads, with NaN for gaps."""
 
     def __init__(self, given: Columns, name: str, call: Call) -> None:
         self._name, self._call, self._given = name, call, given
@@ -35,9 +35,9 @@ class WideScores:
                     raise ValueError(
                         f"{name} must be rows by columns; got shape {self._given.shape}"
                     )
-        own = column_names(given) if self._columns is None else list(self._columns)
-        self.names: list[Label] = list(range(self._given.shape[1])) if own is None else own
-        self._is_matrix = own is None
+        labels = column_names(given) if self._columns is None else list(self._columns)
+        self.names: list[Label] = list(range(self._given.shape[1])) if labels is None else labels
+        self._is_matrix = labels is None
         if not self.names:
             raise ValueError(f"{name} must have at least one column")
 
@@ -68,7 +68,7 @@ class WideScores:
 
     def _refuse_overflow(self, block: Array, first: int) -> None:
         if block.dtype == np.float32:
-            highest = np.fmax.reduce(block, axis=0)  # It skips gaps, and copies nothing.
+            highest = np.fmax.reduce(block, axis=0)  # fmax skips gaps, and copies nothing.
             for column in np.flatnonzero(highest == np.inf).tolist():
                 refuse_overflow(block[:, column], self.key(first + column))
 

@@ -46,7 +46,7 @@ def cpe_fit(
     return Fit(
         new_cells(estimate, np.nan if std_error is None else std_error),
         has_errors=std_error is not None,
-        scale=PROPORTION._replace(least=0.5, name="CPE", own=noise),
+        scale=PROPORTION._replace(least=0.5, name="CPE", special=noise),
         for_errors="pass covariates= and covariance= to cpe",
     )
 

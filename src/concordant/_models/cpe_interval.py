@@ -29,12 +29,12 @@ class CoefficientNoise(NamedTuple):
     gaps: Floats
     """Between the linear predictors of some pairs."""
     differences: Floats
-    """Those pairs by covariates."""
+    """Between the same pairs' covariates: pairs by covariates."""
     gradient: Floats
     """Of CPE, by the coefficients."""
     covariance: Floats
     subject_variance: float
-    """That of CPE if the coefficients were known."""
+    """The variance of CPE if the coefficients were known."""
 
     def ends(self, cells: Array, level: float, method: Method) -> Interval[float] | None:
         if method != "adjusted":

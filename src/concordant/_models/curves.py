@@ -67,7 +67,7 @@ def cumulative_incidence(
 
 
 def _curves(sample: Sample, of: _Kind) -> tuple[Steps, StepsOfStrata | None]:
-    """That of all the rows, and those of the strata."""
+    """The curve of all the rows, and the strata's curves."""
     pooled = _steps(sample.without_strata(), of) if sample.info.n else None
     if pooled is None or pooled.lack(0):
         raise UndefinedError("a curve needs at least one row, with a weight above zero")

@@ -22,7 +22,7 @@ class Imputations(NamedTuple):
     """False where an estimate has no value on that scale, as a C of 1 has no logit."""
 
     def pooled(self, cells: Array, scale: IntervalSpec) -> Fit:
-        """Its cells rest on the imputations' mean sizes, so that it can be pooled again."""
+        """The pooled estimates rest on the imputations' mean sizes, for pooling them again."""
         estimate = self._from_link(self._mean(self._values))
         variance = self._mean(self._variances(cells["std_error"])) + self._added
         pooled = new_cells(estimate, np.sqrt(variance) * self._to_link(estimate)[1])
@@ -30,7 +30,9 @@ class Imputations(NamedTuple):
             pooled[name] = self._mean(cells[name])
         has_errors = all(each._fit.has_errors for each in self.parts)
         lack = self.parts[0]._fit.for_errors
-        return Fit(pooled, has_errors=has_errors, scale=scale._replace(own=self), for_errors=lack)
+        return Fit(
+            pooled, has_errors=has_errors, scale=scale._replace(special=self), for_errors=lack
+        )
 
     @property
     def between(self) -> Floats:
@@ -54,12 +56,12 @@ class Imputations(NamedTuple):
             return None
         own_limits = student_limit(level, self._adjusted_errors()[1])
         limit, values = student_limit(level, self.adjusted_error()[1]), self._values
-        own = np.array([tuple(each.confidence_interval(level)) for each in self.parts])
+        of_parts = np.array([tuple(each.confidence_interval(level)) for each in self.parts])
         ends = []
         for side, way in enumerate((-1, 1)):
             with np.errstate(invalid="ignore"):
                 within = self._mean(
-                    np.square((self._to_link(own[:, side])[0] - values) / own_limits)
+                    np.square((self._to_link(of_parts[:, side])[0] - values) / own_limits)
                 )
                 half = np.where(np.isinf(limit), np.inf, limit * np.sqrt(within + self._added))
             ends.append(self._from_link(self._mean(values) + way * half))

@@ -169,8 +169,8 @@ def _pool(parts: Mapping[Label, AnyEstimate], across: Across) -> Pooled | Pooled
         )
     else:
         fit, refusals = pool_studies(stacked, scale)
-    own: Value = fit.scale.own
-    info = _info(parts, own.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
+    pooling: Value = fit.scale.special
+    info = _info(parts, pooling.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
     kind = PooledEstimates if fit.cells.ndim else Pooled
     return kind(info._replace(at=named._info.at if named else None), fit, dict(parts), refusals)
 
@@ -180,9 +180,9 @@ def _on_scale(published: AnyEstimate, scale: IntervalSpec) -> AnyEstimate:
 
 
 def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> IntervalSpec:
-    """That of our own results, or else the one that all the published figures were given."""
+    """The scale of our results, or else the one that all published figures were given."""
     first = next(iter(parts.values())) if named is None else named
-    scale = first._fit.scale._replace(name=first._name, own=None)
+    scale = first._fit.scale._replace(name=first._name, special=None)
     link = link_of(scale)
     for label, each in parts.items():
         if each._name:
@@ -194,8 +194,8 @@ def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> 
                 'for C, an AUC or a Brier score, "log" for a ratio, or "plain" for a slope or a '
                 "difference"
             )
-        if has_scale and (own := link_of(each._fit.scale)) != link:
-            raise ValueError(f"{label!r} has scale={own!r}, but the others' scale is {link!r}")
+        if has_scale and (other := link_of(each._fit.scale)) != link:
+            raise ValueError(f"{label!r} has scale={other!r}, but the others' scale is {link!r}")
         if not (
             np.isnan(each.estimate) | np.isfinite(to_link(link, each._fit.cells["estimate"])[0])
         ).all():
@@ -224,10 +224,10 @@ def _pool_comparisons(
     _require_same({k: f"of the models {sorted(map(repr, each))}" for k, each in parts.items()})
     estimates: dict[Label, Value] = {}
     for model in next(iter(parts.values())):
-        own = {label: each[model] for label, each in parts.items()}
-        _require_alike(own)
+        of_model = {label: each[model] for label, each in parts.items()}
+        _require_alike(of_model)
         estimates[model] = (
-            _require_estimate(_pool(own, across)) if needs_two else _pool(own, across)
+            _require_estimate(_pool(of_model, across)) if needs_two else _pool(of_model, across)
         )
     first = next(iter(estimates.values()))
     heading = f"{first._statistic}, {first._info.describe()}"
@@ -254,8 +254,8 @@ def _pool_measures(
 ) -> PooledValidation:
     tables = {label: _measures_of(each) for label, each in parts.items()}
     _require_same({label: f"of the measures {list(each)}" for label, each in tables.items()})
-    first, own = next(iter(parts.values())), next(iter(tables.values()))
-    titles = first._titles if isinstance(first, MeasureTable) else titles_of(own)
+    first, of_first = next(iter(parts.values())), next(iter(tables.values()))
+    titles = first._titles if isinstance(first, MeasureTable) else titles_of(of_first)
     if across == "studies":
         titles = {name: title for name, title in titles.items() if name not in DISTANCES}
     measures = {

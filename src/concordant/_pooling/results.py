@@ -54,8 +54,8 @@ class _Pooled(Tested[_Numbers]):
     def i_squared(self) -> Numbers:
         """The share of a typical study's variance that lies between the true values (Higgins and
         Thompson, 2002); None across imputations."""
-        own = self._pooling
-        return _plain(own.i_squared.copy()) if isinstance(own, Studies) else None
+        pooling = self._pooling
+        return _plain(pooling.i_squared.copy()) if isinstance(pooling, Studies) else None
 
     @property
     def n_results(self) -> Numbers:
@@ -70,9 +70,9 @@ class _Pooled(Tested[_Numbers]):
 
     def prediction_interval(self, confidence_level: float = 0.95) -> Interval[_Numbers]:
         """For the true value in a new study. With only two studies it is the whole range."""
-        if not isinstance(own := self._pooling, Studies):
+        if not isinstance(pooling := self._pooling, Studies):
             raise ValueError('only a result of across="studies" has a prediction interval')
-        return self._fit.scale.clipped(own.prediction(confidence_level))
+        return self._fit.scale.clipped(pooling.prediction(confidence_level))
 
     def parts(self, confidence_level: float = 0.95) -> Table:
         """The tables of the results that were pooled, one below another."""
@@ -81,7 +81,7 @@ class _Pooled(Tested[_Numbers]):
 
     @property
     def _pooling(self) -> Studies | Imputations:
-        return cast(Studies | Imputations, self._fit.scale.own)
+        return cast(Studies | Imputations, self._fit.scale.special)
 
     def _adjusted_error(self) -> tuple[Floats, Floats]:
         return self._pooling.adjusted_error()

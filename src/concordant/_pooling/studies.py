@@ -70,14 +70,14 @@ def pool_studies(cells: Array, scale: IntervalSpec) -> tuple[Fit, list[str]]:
     used, shape = np.isfinite(cells["estimate"] + cells["std_error"]), cells.shape[1:]
     found, refusals = np.full((len(RandomEffects._fields), *shape), np.nan), []
     for cell in np.ndindex(shape):
-        own = cells[(used[(..., *cell)], *cell)]
-        if refusal := _refusal(own, scale):
+        studies_used = cells[(used[(..., *cell)], *cell)]
+        if refusal := _refusal(studies_used, scale):
             refusals.append(refusal)
-        elif len(own) > 1:
-            found[(..., *cell)] = _pool(own, scale)
+        elif len(studies_used) > 1:
+            found[(..., *cell)] = _pool(studies_used, scale)
     studies = Studies(used, link_of(scale), *(found[k, ...] for k in range(len(found))))
     pooled = new_cells(from_link(studies.link, studies.mean), studies.adjusted_error()[0])
-    return Fit(pooled, scale=scale._replace(own=studies)), list(dict.fromkeys(refusals))
+    return Fit(pooled, scale=scale._replace(special=studies)), list(dict.fromkeys(refusals))
 
 
 def _refusal(cells: Array, scale: IntervalSpec) -> str | None:
@@ -137,14 +137,14 @@ def _estimates_and_dispersions(
 
     # A dispersion still goes with the chance in its estimate. So the more studies there are for
     # each event, the more it gives way to a constant over the study's size.
-    ours, own = cells[has_size], dispersions[has_size]
+    ours, observed = cells[has_size], dispersions[has_size]
     sizes = np.maximum(ours["events"], 1) if scale.of_pairs else ours["rows"]
     if scale.rule == IntervalRule.RATIO:
         sizes = sizes / ours["most"]  # The expected cases.
-        own = np.where(ours["estimate"] > 0, own, 1 / sizes)
-    by_size = np.average(own * sizes, weights=sizes) / sizes
+        observed = np.where(ours["estimate"] > 0, observed, 1 / sizes)
+    by_size = np.average(observed * sizes, weights=sizes) / sizes
     own_share = 1 / (1 + (len(ours) / max(ours["events"].mean(), 1) / _STUDIES_PER_EVENT) ** 2)
-    dispersions[has_size] = own_share * own + (1 - own_share) * by_size
+    dispersions[has_size] = own_share * observed + (1 - own_share) * by_size
     if scale.bias:
         # The intercept's. As that of a logit does, it changes sign at a risk of one half.
         risk = 1 - np.mean(1 - 1 / ours["most"]) ** np.exp(ours["estimate"].mean())

@@ -130,10 +130,10 @@ class Comparison(Contrasted, Generic[_Estimate]):
         return (({"model": new, "minus": old}, self.difference(new, old)) for old, new in pairs)
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
-        own = Contrasted._in_stratum(self, stratum)
-        first = next(iter(own.estimates.values()))
+        within = Contrasted._in_stratum(self, stratum)
+        first = next(iter(within.estimates.values()))
         heading = f"{first._statistic}, {first._info.describe()}"
-        return replace(own, _info=first._info, _heading=heading)
+        return replace(within, _info=first._info, _heading=heading)
 
     def _no_model(self, model: Label) -> str:
         return f"there is no model {model!r}; the models are {listing(self.estimates)}"

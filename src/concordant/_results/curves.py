@@ -63,12 +63,12 @@ class StepsOfStrata(NamedTuple):
     def of(self, stratum: int) -> Steps:
         first, count, first_entry, entries, event_weight, _ = self.parts[stratum].tolist()
         columns = self.every._asdict()
-        entered, own = columns.pop("entered"), slice(first_entry, first_entry + entries)
+        entered, of_entries = columns.pop("entered"), slice(first_entry, first_entry + entries)
         del columns["event_weight"]
         return Steps(
             **{name: each[first : first + count] for name, each in columns.items()},
             event_weight=event_weight,
-            entered=entered and (entered[0][own], entered[1][own]),
+            entered=entered and (entered[0][of_entries], entered[1][of_entries]),
         )
 
     def lack(self, stratum: int) -> str:
@@ -231,9 +231,9 @@ class Curve(Result):
 
     def _table_by_stratum_at(self, confidence_level: float, method: Method, at: Value) -> Table:
         def table(stratum: int) -> Table:
-            own = self._in_stratum(stratum)
-            found = own.table(confidence_level, method, at=at)
-            texts = np.array(["", *(own.notes or ["no one is followed so long"])], object)
+            curve = self._in_stratum(stratum)
+            found = curve.table(confidence_level, method, at=at)
+            texts = np.array(["", *(curve.notes or ["no one is followed so long"])], object)
             return Table(found, reason=texts[1 * np.isnan(found["estimate"])])
 
         assert self._strata is not None
@@ -304,7 +304,7 @@ class CumulativeIncidence(Curve):
         return read_only(self._steps.values)
 
     def _error_of_log(self, t: Value) -> Numbers:
-        # Its variance is kept on the plain scale, and is 0 wherever the curve is.
+        # An incidence's variance is kept on the plain scale, and is 0 wherever the curve is.
         return super()._error_of_log(t) / np.maximum(self(t), np.finfo(float).tiny)
 
     def __repr__(self) -> str:

@@ -119,12 +119,12 @@ class EstimateView(Result, Generic[_Numbers]):
         return other
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
-        own = self._in_strata(self._info.in_stratum(stratum), stratum)
-        if not np.isnan(own._fit.cells["estimate"]).any():
-            return own
-        reasons = explain_cells(own._fit.cells, np.array(own.n), self._lack())
-        vars(own)["_info"] = own._info.noting(*dict.fromkeys(filter(None, reasons.flat)))
-        return own
+        within = self._in_strata(self._info.in_stratum(stratum), stratum)
+        if not np.isnan(within._fit.cells["estimate"]).any():
+            return within
+        reasons = explain_cells(within._fit.cells, np.array(within.n), self._lack())
+        vars(within)["_info"] = within._info.noting(*dict.fromkeys(filter(None, reasons.flat)))
+        return within
 
     def _in_strata(self: _Self, info: SampleInfo, strata: int | slice) -> _Self:
         if self._fit.strata is None:
@@ -243,9 +243,9 @@ class Estimates(Number, EstimateView[Floats]):
         return {"at": self.at}
 
     def _in_strata(self: _Self, info: SampleInfo, strata: int | slice) -> _Self:
-        own = EstimateView._in_strata(self, info, strata)
-        vars(own)["_explain"] = _explain_stratum
-        return own
+        within = EstimateView._in_strata(self, info, strata)
+        vars(within)["_explain"] = _explain_stratum
+        return within
 
     def _number(self) -> float | None:
         return float(self.estimate[0]) if len(self.at) == 1 else None

@@ -24,11 +24,11 @@ class Covariance(NamedTuple):
     of_difference: Floats
     """Taken from the matrix, a difference's variance would cancel for near twins."""
     strata: tuple[Floats, Floats] | None = None
-    """The same two, with strata in front."""
+    """Both for each stratum, with strata in front."""
 
     def pick(self, index: Index) -> "Covariance":
-        own = self.strata and (self.strata[0][:, index], self.strata[1][:, index])
-        return Covariance(self.matrix[index], self.of_difference[index], own)
+        strata = self.strata and (self.strata[0][:, index], self.strata[1][:, index])
+        return Covariance(self.matrix[index], self.of_difference[index], strata)
 
     def in_stratum(self, stratum: int) -> "Covariance | None":
         return self.strata and Covariance(self.strata[0][stratum], self.strata[1][stratum])
@@ -73,13 +73,16 @@ class Fit(NamedTuple):
 
     def in_strata(self, strata: int | slice) -> "Fit":
         assert self.strata is not None
-        own = self.scale.own and self.scale.own.in_strata(strata)
+        special = self.scale.special and self.scale.special.in_strata(strata)
         return Fit(
-            self.strata[strata, ...], has_errors=self.has_errors, scale=self.scale._replace(own=own)
+            self.strata[strata, ...],
+            has_errors=self.has_errors,
+            scale=self.scale._replace(special=special),
         )
 
     def count_strata(self) -> Array:
-        """That each cell rests on. A stratum adds its rows to a mean even without an estimate."""
+        """How many strata each estimate rests on. A stratum adds its rows to a mean even if it has
+        no estimate itself."""
         assert self.strata is not None
         is_used = np.isfinite(self.strata["estimate"])
         if not self.scale.of_pairs and "is_followed" in (self.strata.dtype.names or ()):
@@ -104,7 +107,7 @@ class Fit(NamedTuple):
 
 
 def new_cells(estimate: Numbers, std_error: Numbers = np.nan, like: Array | None = None) -> Array:
-    """They rest on what the cells `like` do, or else on endless data."""
+    """Estimates with the effective sizes of `like`, or else those of endless data."""
     cells = np.full(np.shape(estimate), _core.BLANK_CELL)
     cells["estimate"], cells["std_error"] = estimate, std_error
     if like is not None:

@@ -43,13 +43,13 @@ def normal_limit(confidence_level: float) -> float:
     return -NormalDist().inv_cdf(tail_share(confidence_level))
 
 
-class OwnInterval(Protocol):
+class SpecialInterval(Protocol):
     """For a statistic whose standard error alone cannot give its interval."""
 
     def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
         """None leaves that method to the standard error."""
 
-    def in_strata(self, strata: int | slice) -> "OwnInterval": ...
+    def in_strata(self, strata: int | slice) -> "SpecialInterval": ...
 
 
 class IntervalSpec(NamedTuple):
@@ -61,14 +61,14 @@ class IntervalSpec(NamedTuple):
     name: str = ""
     of_pairs: bool = False
     is_raised_by_noise: bool = False
-    own: OwnInterval | None = None
+    special: SpecialInterval | None = None
     bias: float | None = 0
     """Of a small study with rare events, as a multiple of its variance. None if it is unknown."""
 
     def of_differences(self, name: str) -> "IntervalSpec":
         reach = self.most - self.least
         return self._replace(
-            rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, own=None, bias=0
+            rule=IntervalRule.DIFFERENCE, least=-reach, most=reach, name=name, special=None, bias=0
         )
 
     def clipped(self, ends: Interval[Numbers]) -> Interval[Numbers]:
@@ -77,7 +77,9 @@ class IntervalSpec(NamedTuple):
     def interval(
         self, cells: Array, confidence_level: float, method: Method = "adjusted"
     ) -> Interval[Numbers]:
-        if self.own is not None and (ends := self.own.ends(cells, confidence_level, method)):
+        if self.special is not None and (
+            ends := self.special.ends(cells, confidence_level, method)
+        ):
             return self.clipped(ends)
         rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
         tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)

@@ -68,7 +68,7 @@ class Median(Estimate):
 def median_of(info: SampleInfo, curve: Halfway, strata: list[Halfway] | None) -> Estimate:
     _, unit = with_unit(curve.time)
     name = "Median time" + (f" ({unit})" if unit else "")
-    scale = UNBOUNDED._replace(least=0, name=name, own=_MedianInterval([curve], strata))
+    scale = UNBOUNDED._replace(least=0, name=name, special=_MedianInterval([curve], strata))
     cells = _cells([curve]).reshape(())
     if np.isnan(cells["estimate"]):
         info = info.noting(_NOT_REACHED)

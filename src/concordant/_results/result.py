@@ -76,7 +76,7 @@ class Sized:
         raise NotImplementedError
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        """Its column "stratum" has their numbers."""
+        """All strata in one table, whose column "stratum" has their numbers."""
         raise NotImplementedError
 
 
@@ -85,7 +85,7 @@ class Result(Sized, Record):
     that number."""
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """Its numbers as a `Table`, with their intervals if they have any. `method` is as for
+        """The result as a `Table`, with their intervals if they have any. `method` is as for
         `confidence_interval`, and a p-value goes with its interval."""
         raise NotImplementedError
 

@@ -32,7 +32,7 @@ class SampleInfo(NamedTuple):
     at: Array | None = None
     """The horizons, for a statistic that has any."""
     has_counts_alone: bool = False
-    """Its sums of weights are then numbers of rows."""
+    """With counts and no weights, sums of weights are numbers of rows."""
     censoring_weights: Floats | None = None
 
     @property

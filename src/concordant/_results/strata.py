@@ -71,7 +71,7 @@ class ByStratum(Mapping[Label, _Result]):
         return self._with_keys(self._overall._table_by_stratum_at(confidence_level, method, at))
 
     def differences(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
-        """The same for the strata's `differences()`."""
+        """The strata's `differences()`, laid out as in `table`."""
         if not isinstance(self._overall, _Paired):
             raise TypeError("only comparisons, validations and groups have differences")
         table = self._overall._differences_by_stratum(confidence_level, method)

@@ -180,7 +180,7 @@ def _label_columns(call: Call) -> tuple[tuple[Label, ...], dict[str, dict[str, C
         labels["strata"] = {"strata": options["strata"]} if keys is None else keyed(keys, "strata")
     if options["cluster"] is not None:
         labels["cluster"] = label_columns(options["cluster"], "cluster", call)
-    if options["censoring_strata"] is not None:  # They are crossed with the strata.
+    if options["censoring_strata"] is not None:  # These are crossed with the strata.
         given = label_columns(options["censoring_strata"], "censoring_strata", call)
         labels["censoring_strata"] = labels.get("strata", {}) | given
     return tuple(keys or ()), labels

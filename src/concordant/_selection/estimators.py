@@ -88,8 +88,8 @@ def check_classes(estimator: Foreign) -> None:
 
 
 def xgboost_margins(estimator: Foreign, X: Frame) -> Foreign:
-    """Its survival models predict exp(margin) in float32, which overflows into ties. None for any
-    other estimator."""
+    """XGBoost's survival models predict exp(margin) in float32, which overflows into ties. None
+    for any other estimator."""
     *_, innermost = layers(estimator)
     if not hasattr(innermost, "get_booster") or stated_direction(innermost) is None:
         return None

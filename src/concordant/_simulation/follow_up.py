@@ -48,7 +48,7 @@ class FollowUp(NamedTuple):
         return cls(end, float(dropout_rate), float(accrual))
 
     def longest(self, subjects: int) -> float:
-        """That so many are all followed, but for a negligible chance."""
+        """The longest time for which so many subjects are all followed, but for a tiny chance."""
         rate = subjects * self.dropout_rate
         return min(self.tmax, _MEAN_DROPOUTS / rate) if rate else self.tmax
 

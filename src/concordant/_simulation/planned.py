@@ -107,18 +107,32 @@ class SampleSize(Record):
         )
 
     def _assumptions(self) -> list[str]:
-        own = self._scenario
-        shortest = f"{own.tmax - own.accrual:g} to " if own.tmax and own.accrual else ""
-        follow_up = "without end" if own.tmax in (None, math.inf) else f"for {shortest}{own.tmax:g}"
-        dropout = f"dropout at the rate {own.dropout_rate:g}" if own.dropout_rate else "no dropout"
-        covariate = own.covariate if isinstance(own.covariate, str) else "your own"
-        if own.groups or own.age_step:
+        scenario = self._scenario
+        shortest = (
+            f"{scenario.tmax - scenario.accrual:g} to "
+            if scenario.tmax and scenario.accrual
+            else ""
+        )
+        follow_up = (
+            "without end"
+            if scenario.tmax in (None, math.inf)
+            else f"for {shortest}{scenario.tmax:g}"
+        )
+        dropout = (
+            f"dropout at the rate {scenario.dropout_rate:g}"
+            if scenario.dropout_rate
+            else "no dropout"
+        )
+        covariate = scenario.covariate if isinstance(scenario.covariate, str) else "your own"
+        if scenario.groups or scenario.age_step:
             covariate += (
-                f", in {own.groups} groups" if own.groups else f", in steps of {own.age_step:g}"
+                f", in {scenario.groups} groups"
+                if scenario.groups
+                else f", in steps of {scenario.age_step:g}"
             )
-        ratio = math.exp(abs(own._population.slope))
+        ratio = math.exp(abs(scenario._population.slope))
         return [
-            f"followed {follow_up}, with {dropout}; {own.event_share():.1%} have an event",
-            f"proportional hazards on the baseline {own.baseline!r}",
+            f"followed {follow_up}, with {dropout}; {scenario.event_share():.1%} have an event",
+            f"proportional hazards on the baseline {scenario.baseline!r}",
             f"predictor: {covariate}, with a hazard ratio of {ratio:.3g} for a standard deviation",
         ]

@@ -64,10 +64,10 @@ class _Measure(NamedTuple):
         return cast(Estimate, both.difference("true", "rival"))
 
     def _options(self, rows: Subjects) -> dict[str, Value]:
-        own: dict[str, Value] = {"at": self.at}
+        options: dict[str, Value] = {"at": self.at}
         if self.statistic in _OF_PAIRS:
-            own = {"weighting": self.statistic, "tau": self.tau}
-        return own | {"counts": rows.counts, "strata": rows.study}
+            options = {"weighting": self.statistic, "tau": self.tau}
+        return options | {"counts": rows.counts, "strata": rows.study}
 
 
 def sample_size(
@@ -108,9 +108,9 @@ def sample_size(
     _check_goal(statistic, width, rival, power, confidence_level)
     cohort = TypicalCohort(scenario, np.random.default_rng(rng))
     rows = cohort.whole()
-    own, truth = measure.of(rows), measure.truth()
-    if own.std_error is None or math.isnan(own.std_error):
-        raise ValueError(f"{own._statistic} has no definition in this scenario")
+    in_cohort, truth = measure.of(rows), measure.truth()
+    if in_cohort.std_error is None or math.isnan(in_cohort.std_error):
+        raise ValueError(f"{in_cohort._statistic} has no definition in this scenario")
     if rival is not None:
         rows, noise = cohort.with_noise(rows)
         scale = _scale_of_noise(measure, rows, noise, truth, rival)
@@ -119,13 +119,13 @@ def sample_size(
         precision = _for_few_events(precision, measure, cohort, scale, power or 0)
     else:
         precision = _corrected(
-            Precision(own._fit, own.n, confidence_level), measure, cohort, width or 0
+            Precision(in_cohort._fit, in_cohort.n, confidence_level), measure, cohort, width or 0
         )
     n = precision.size_for(power or width or 0)
     return SampleSize(
         n=n,
         events=round(n * cohort.event_share),
-        statistic=own._statistic,
+        statistic=in_cohort._statistic,
         value=truth,
         width=width,
         rival=rival,
@@ -192,11 +192,11 @@ def _scale_of_noise(
             f"rival must lie between 0.5 and the true model's {truth:.4f}, which none can beat; "
             f"got {rival!r}"
         )
-    own = float(measure.of(rows, std_error=False))
+    in_cohort = float(measure.of(rows, std_error=False))
 
     def excess(scale: float) -> float:
-        gap = own - float(measure.of(rows, scale * noise, std_error=False))
-        return math.sqrt(max(gap, 0) / (truth - rival)) - 1  # It starts as a straight line.
+        gap = in_cohort - float(measure.of(rows, scale * noise, std_error=False))
+        return math.sqrt(max(gap, 0) / (truth - rival)) - 1  # The root is nearly straight.
 
     below, scale = (0.0, -1.0), float(np.std(rows.linear_predictor)) / 4
     while (above := (scale, excess(scale)))[1] < 0 and scale < 1e6:

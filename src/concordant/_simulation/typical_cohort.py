@@ -35,7 +35,7 @@ class TypicalCohort:
         self._predictor = scenario._linear_predictor(scenario._ages.quantiles(self._shares))
 
     def whole(self) -> Subjects:
-        """Those with an event come first. Each time they are spread in another way."""
+        """The whole cohort, with the events first. Each call spreads the subjects anew."""
         follow_up, baseline = self._scenario._population.follow_up, self._scenario._baseline
         end = follow_up.tmax - follow_up.accrual * self._evenly(0)
         if follow_up.dropout_rate:

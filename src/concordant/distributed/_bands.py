@@ -90,9 +90,15 @@ class Bands(NamedTuple):
     def _across(
         self, counted: tuple[Floats, Array], table: Floats, below: Floats, of_run: Floats
     ) -> Floats:
-        (sums, groups), own = counted, self._weights(counted)
-        may_tie = np.ones(len(own), bool) if self.has_one_time is None else self.has_one_time
+        (sums, groups), in_band = counted, self._weights(counted)
+        may_tie = np.ones(len(in_band), bool) if self.has_one_time is None else self.has_one_time
         across = _core.count_across_bands(
-            self.cells.life_table(table), self.pairs, groups, own, below, of_run - own, may_tie
+            self.cells.life_table(table),
+            self.pairs,
+            groups,
+            in_band,
+            below,
+            of_run - in_band,
+            may_tie,
         )
         return _core.add_sums([sums, across])

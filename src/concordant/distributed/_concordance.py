@@ -150,7 +150,7 @@ def _by_score(
     bands = Bands(scores, cells, pairs.for_core(_sample(survey, cells)))
     if pairs.weighting != "harrell":
         (table,) = compute(summed(on_partitions(frame, tabulated), add_tables))
-        _core.latest_event(cells.life_table(table), bands.pairs)  # It refuses undefined weights.
+        _core.latest_event(cells.life_table(table), bands.pairs)  # Refuses undefined weights.
         bands = bands._replace(table=table)
     return bands, exchange(frame, packed, len(scores))
 
@@ -164,7 +164,7 @@ def _by_time_and_then_score(
 
 
 def _sample(survey: Survey, cells: Cells) -> Sample:
-    """It has none of the rows, but can speak of them."""
+    """A sample with none of the rows, for putting results and errors into words."""
     (axis, (cuts,)), cause = Axis.shared_by(cells.cuts), survey.rereader.reader.coding.cause
     return Sample(
         _core.Sample(cuts[:0], np.empty(0, bool)), axis, survey.info, Rows(0), cause=cause

@@ -30,7 +30,7 @@ def refuse_options(options: Mapping[str, object], advice: str = "") -> None:
 
 
 class Partition(NamedTuple):
-    """Its complete rows."""
+    """A partition's complete rows."""
 
     numbers: dict[str, Array]
     """Every column but the event and the strata."""
@@ -49,7 +49,7 @@ class Partition(NamedTuple):
         return np.asarray(by_status[self.status_of_row.view(f"u{self.status_of_row.itemsize}")])
 
     def fingerprint(self) -> tuple[int, int]:
-        """The same for the same rows in any order."""
+        """A hash of the rows, whatever their order."""
         names = np.array(list(map(repr, self.statuses)), str)
         labels = [sorted(names), self.strata and python_labels(self.strata.labels)]
         columns = [sortable(self.numbers[name], name) for name in sorted(self.numbers)]
@@ -67,7 +67,7 @@ class Reader:
     """The name in the frame, by the name that errors show."""
     coding: EventCoding
     strata: tuple[str, ...] = ()
-    """Those of the columns that hold labels."""
+    """The columns that hold labels."""
 
     @classmethod
     def of(cls, call: Call, strata: Value = None, **columns: Column) -> "Reader":

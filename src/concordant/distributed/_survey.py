@@ -65,7 +65,7 @@ class Survey:
     rereader: Rereader
     statuses: list[Label]
     _partitions: list[Summary]
-    """Those that have complete rows."""
+    """The partitions that have complete rows."""
 
     @classmethod
     def of(
@@ -77,7 +77,7 @@ class Survey:
         def read(partition: Frame, number: int) -> Summary:
             try:
                 rows = reader.read(partition)
-            except ValueError as error:  # Its positions and counts are the partition's own.
+            except ValueError as error:  # The error counts rows within the partition.
                 raise ValueError(f"in partition {number}, {error}") from None
             return summarise(rows, len(partition), number, size)
 

@@ -38,7 +38,7 @@ class CountTable(Table, CountedRows):
     _arguments: Mapping[str, Value]
     """Of `concordance`."""
     _mixed_scores: Array
-    """Those that stand for several."""
+    """The scores that stand for several distinct ones."""
 
     @cached_property
     def max_error(self) -> float:
@@ -165,8 +165,8 @@ class _Keys(NamedTuple):
             later_levels = sortable(self.levels[name], name)[1:]
             digits[name] = _core.find_ranges(later_levels, sortable(values, name))
         places = {status: place for place, status in enumerate(self.levels["event"].tolist())}
-        own = np.array([places.get(each, 0) for each in partition.statuses], np.uint16)
-        digits["event"] = partition.by_row(own)
+        by_status = np.array([places.get(each, 0) for each in partition.statuses], np.uint16)
+        digits["event"] = partition.by_row(by_status)
 
         keys: Array = np.zeros(len(partition.status_of_row), self._type)
         for name, levels in self.levels.items():

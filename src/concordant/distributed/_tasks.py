@@ -39,7 +39,7 @@ def _as_partitioned() -> Foreign:
 
 
 def optimised(frame: Frame) -> Frame:
-    """Its partitions are then the same in every read."""
+    """An optimised frame has the same partitions in every read."""
     with _as_partitioned():
         return frame.optimize(fuse=False)
 

@@ -86,7 +86,7 @@ def draw_line(ax: Axes, x: Array, y: Array, label: object, **style: object) -> F
 
 
 def draw_band(ax: Axes, line: Foreign, low: Floats, high: Floats, **style: object) -> None:
-    """Its edges have the line's dashes, so that bands can be told apart where they overlap."""
+    """A band's edges have its line's dashes, so that overlapping bands can be told apart."""
     colour = line.get_color()
     style |= {"facecolor": (*to_rgb(colour), 0.1), "edgecolor": (*to_rgb(colour), 0.7)}
     ax.fill_between(line.get_xdata(), low, high, linestyle=[line.dashes], linewidth=0.5, **style)

@@ -76,9 +76,9 @@ def forest(table: Frame, *, reference: float | None = None, ax: Axes = None) -> 
 
 def _read(given: Foreign) -> _Rows:
     if isinstance(given, CoxFit):
-        own = given.table()
-        ends = {end: own[f"hazard_ratio_{end}"] for end in ("low", "high")}
-        ratios = Table(covariate=own["covariate"], estimate=own["hazard_ratio"], **ends)
+        rows = given.table()
+        ends = {end: rows[f"hazard_ratio_{end}"] for end in ("low", "high")}
+        ratios = Table(covariate=rows["covariate"], estimate=rows["hazard_ratio"], **ends)
         return _Rows(ratios, "hazard ratio", is_ratio=True)
     if isinstance(given, Pooled | PooledEstimates) and np.size(given.estimate) == 1:
         parts = given.parts()
@@ -87,10 +87,10 @@ def _read(given: Foreign) -> _Rows:
         shown = {name: each for name, each in parts.items() if name not in EVENT_COUNTS}
         return _of_statistic(Table(shown, **_sizes(given)), given, "pooled")
     if isinstance(given, ByStratum) and isinstance(whole := given._overall, EstimateView):
-        own = given.table()
+        rows = given.table()
         if np.size(whole.estimate) > 1:
-            return _of_statistic(own, whole)
-        shown = {name: each for name, each in own.items() if name not in ("at", *EVENT_COUNTS)}
+            return _of_statistic(rows, whole)
+        shown = {name: each for name, each in rows.items() if name not in ("at", *EVENT_COUNTS)}
         assert whole._fit.strata is not None
         events = count_events(whole._fit.strata).ravel()
         return _of_statistic(Table(shown, n_events=events), whole, "overall")
@@ -122,12 +122,12 @@ def _sizes(pooled: Pooled | PooledEstimates) -> dict[str, Floats]:
 def _add_overall(
     ax: Axes, labels: list[str], numbers: Floats, label: str, result: AnyEstimate
 ) -> tuple[list[str], Floats]:
-    own = {name: each.item() for name, each in result.table().items()}
-    lines = {label: [own.get(name, math.nan) for name in ("estimate", "low", "high")]}
+    overall = {name: each.item() for name, each in result.table().items()}
+    lines = {label: [overall.get(name, math.nan) for name in ("estimate", "low", "high")]}
     (middle, low, high), row = lines[label], len(labels)
     ax.fill([low, middle, high, middle], [row, row - 0.3, row, row + 0.3], color="black")
-    if "prediction_low" in own:
-        lines["a new study"] = [math.nan, own["prediction_low"], own["prediction_high"]]
+    if "prediction_low" in overall:
+        lines["a new study"] = [math.nan, overall["prediction_low"], overall["prediction_high"]]
     return [*labels, *lines], np.vstack([numbers, *lines.values()])
 
 
@@ -171,8 +171,8 @@ def _describe_events(table: Table) -> list[str]:
     given = {"events": events, "rows": table.get("n")}
     sizes = {name: each for name, each in given.items() if each is not None and (each > 0).any()}
     lines = (
-        " / ".join(f"{size:,.0f}" for size in own if not np.isnan(size))
-        for own in zip(*sizes.values(), strict=True)
+        " / ".join(f"{size:,.0f}" for size in row if not np.isnan(size))
+        for row in zip(*sizes.values(), strict=True)
     )
     return [" / ".join(sizes), *lines]
 

@@ -49,7 +49,7 @@ class Polars(Library):
             return column
         if isinstance(column.dtype, _PLAIN_TYPES) and not column.null_count():
             return column.to_numpy()
-        return column.alias("")  # Its own methods would read a name such as "^a$" as a pattern.
+        return column.alias("")  # Polars' methods would read a name such as "^a$" as a pattern.
 
     def values(self, column: Column) -> tuple[Array, Flags | None]:
         if not isinstance(column, pl.Series):
