@@ -1,7 +1,7 @@
 // C by period, by group, and for each column of a matrix.
 #include <cstring>
 
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 #include "concordance/groups.hpp"
 #include "concordance/periods.hpp"
 #include "concordance/screen.hpp"
@@ -27,9 +27,10 @@ py::tuple periods(const HeldSample& sample, const PairArguments& pairs, py::hand
   const Column scores = column(score, sample.rows());
   const std::vector<Key> ends = keys(edges);
   require(ends.size() > 1, "a period needs two edges");
-  return fit<PeriodCell>(sample, request, ends.size() - 1, [&](const auto& out, Workers& workers) {
-    estimate_periods(sample, options, scores, high_is_risk, ends, out, workers);
-  });
+  return run_statistic<PeriodEstimate>(
+      sample, request, ends.size() - 1, [&](const auto& out, Workers& workers) {
+        estimate_periods(sample, options, scores, high_is_risk, ends, out, workers);
+      });
 }
 
 std::unique_ptr<RankedGroups> rank_groups(const HeldSample& sample, py::handle groups,
@@ -49,14 +50,15 @@ py::tuple groups(const HeldSample& sample, const PairArguments& pairs, const Ran
   require(ranked.ranks.span().size() == sample.positions(), "array sizes differ");
   const PairOptions options = pair_options(pairs);
   const Request of_cells{std::get<0>(request), std::get<1>(request), false, false, false};
-  const std::size_t cells = with_matrix ? ranked.count * ranked.count : 0;
-  const FitArrays<GroupCell> matrix(sample, of_cells, cells);
-  const FitArrays<Cell> gaps(sample, of_cells, cells);
-  const py::tuple pooled = fit<GroupCell>(sample, request, 2, [&](const auto& out, Workers& w) {
-    GroupFitOutput all{out, {nullptr}, {nullptr}};
-    if (with_matrix) all = {out, matrix.output(), gaps.output()};
-    estimate_groups(sample, options, ranked, all, w);
-  });
+  const std::size_t estimates = with_matrix ? ranked.count * ranked.count : 0;
+  const EstimateArrays<GroupEstimate> matrix(sample, of_cells, estimates);
+  const EstimateArrays<Estimate> gaps(sample, of_cells, estimates);
+  const py::tuple pooled =
+      run_statistic<GroupEstimate>(sample, request, 2, [&](const auto& out, Workers& w) {
+        GroupEstimates all{out, {nullptr}, {nullptr}};
+        if (with_matrix) all = {out, matrix.output(), gaps.output()};
+        estimate_groups(sample, options, ranked, all, w);
+      });
   return py::make_tuple(pooled, matrix.to_python(), gaps.to_python());
 }
 
@@ -105,7 +107,7 @@ py::tuple screen(const HeldSample& sample, const PairArguments& pairs, const py:
   require(is_of(double{}) || is_of(float{}) || is_of(std::int64_t{}) || is_of(std::int32_t{}) ||
               is_of(std::int8_t{}) || is_of(std::uint8_t{}),
           "the core needs a matrix of another type");
-  const FitArrays<ColumnCell> arrays(sample, request, read->columns);
+  const EstimateArrays<ColumnEstimate> arrays(sample, request, read->columns);
   without_gil(threads, [&](Workers& workers) {
     estimate_screen(sample, options, *read, high_is_risk, can_shuffle, arrays.output(), workers);
   });
@@ -115,11 +117,11 @@ py::tuple screen(const HeldSample& sample, const PairArguments& pairs, const py:
 }  // namespace
 
 void bind_breakdowns(py::module_& m) {
-  declare_record<PeriodCell>(
-      {CONCORDANT_FIELD(PeriodCell, pairs), CONCORDANT_FIELD(PeriodCell, n_events)});
-  declare_record<GroupCell>({CONCORDANT_FIELD(GroupCell, pairs)});
-  declare_record<ColumnCell>(
-      {CONCORDANT_FIELD(ColumnCell, pvalue), CONCORDANT_FIELD(ColumnCell, missing)});
+  declare_record<PeriodEstimate>(
+      {CONCORDANT_FIELD(PeriodEstimate, pairs), CONCORDANT_FIELD(PeriodEstimate, n_events)});
+  declare_record<GroupEstimate>({CONCORDANT_FIELD(GroupEstimate, pairs)});
+  declare_record<ColumnEstimate>(
+      {CONCORDANT_FIELD(ColumnEstimate, pvalue), CONCORDANT_FIELD(ColumnEstimate, missing)});
   py::class_<RankedGroups>(m, "RankedGroups")
       .def(py::init(&rank_groups), "sample"_a, "groups"_a, "count"_a, "score"_a, "high_is_risk"_a);
   m.def("event_times", &event_times);

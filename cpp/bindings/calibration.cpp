@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 #include "calibration/net_benefit.hpp"
 
 namespace concordant {
@@ -22,7 +22,7 @@ std::unique_ptr<RisksAtHorizon> rank_risks(const HeldHorizons& horizons, std::si
 
 // The measures, and the records of the curve overall and by stratum.
 py::tuple calibration(const RisksAtHorizon& risks, Request request) {
-  const FitArrays<HorizonCell> measures(risks.sample, request, kCalibrationMeasures);
+  const EstimateArrays<HorizonEstimate> measures(risks.sample, request, kCalibrationMeasures);
   const Output<CalibrationRecord> overall(Shape{});
   const Output<CalibrationRecord> strata(risks.sample.strata(), measures.output().strata);
   without_gil(risks.sample.threads(), [&](Workers& w) {
@@ -31,14 +31,14 @@ py::tuple calibration(const RisksAtHorizon& risks, Request request) {
   return py::make_tuple(measures.to_python(), overall.array, strata.array);
 }
 
-// Records by distances by ends. `sizes` has a cell for each record.
+// Records by distances by ends. `sizes` has an estimate for each curve.
 py::object intervals_of_distances(py::handle given, const py::array& sizes, double tails,
                                   double normal, unsigned threads) {
   const auto records = view<CalibrationRecord>(given);
-  const Cells cells(sizes);
-  require(cells.size() == records.size(), "array sizes differ");
+  const Estimates estimates(sizes);
+  require(estimates.size() == records.size(), "array sizes differ");
   std::vector<EffectiveSize> of_records;
-  for (std::size_t r = 0; r < cells.size(); ++r) of_records.push_back(cells[r].size);
+  for (std::size_t r = 0; r < estimates.size(); ++r) of_records.push_back(estimates[r].size);
   const Output<double> found(Shape{records.size(), kDistances, 2});
   const auto find = [&](std::size_t r, unsigned) {
     const auto ends = distance_intervals(records[r].curve, records[r].measures.data() + 2,
@@ -65,7 +65,7 @@ py::tuple net_benefits(const std::vector<const RisksAtHorizon*>& models, py::han
   const double* limits = data<double>(cuts, models.size() * prices.size());
   const Sample& sample = models.at(0)->sample;
   for (const RisksAtHorizon* each : models) require(&each->sample == &sample, "the samples differ");
-  const ModelArrays<BenefitCell> arrays(sample, request, models.size(), prices.size());
+  const ModelArrays<BenefitEstimate> arrays(sample, request, models.size(), prices.size());
   without_gil(sample.threads(), [&](Workers& w) {
     estimate_net_benefits(models, limits, prices, arrays.output(), w);
   });
@@ -104,9 +104,9 @@ void bind_calibration(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(CurveRecord, width, knots, coefficients, covariance, sketch, points);
   PYBIND11_NUMPY_DTYPE(CalibrationRecord, measures, expected, n_certain, n_wrong, lacks_spline,
                        lacks_recipe, curve, grid_size, grid, tenths, reach, histogram);
-  declare_record<BenefitCell>({CONCORDANT_FIELD(BenefitCell, treated),
-                               CONCORDANT_FIELD(BenefitCell, treat_all),
-                               CONCORDANT_FIELD(BenefitCell, n_cases)});
+  declare_record<BenefitEstimate>({CONCORDANT_FIELD(BenefitEstimate, treated),
+                                   CONCORDANT_FIELD(BenefitEstimate, treat_all),
+                                   CONCORDANT_FIELD(BenefitEstimate, n_cases)});
   py::class_<RisksAtHorizon>(m, "RankedRisks")
       .def(py::init(&rank_risks), py::keep_alive<1, 2>())
       .def("quantile", &quantile)

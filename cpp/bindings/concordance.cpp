@@ -1,7 +1,7 @@
 // Harrell's C and its relatives, for one model or several.
 #include "concordance/concordance.hpp"
 
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 
 namespace concordant {
 namespace {
@@ -10,9 +10,9 @@ template <class Statistic>
 py::tuple estimate_counts(const HeldSample& sample, PairOptions options, Request request,
                           const Statistic& statistic) {
   if (counts_are_whole(sample, options)) {
-    return fit<ConcordanceCell<std::int64_t>>(sample, request, {}, statistic);
+    return run_statistic<ConcordanceEstimate<std::int64_t>>(sample, request, {}, statistic);
   }
-  return fit<ConcordanceCell<double>>(sample, request, {}, statistic);
+  return run_statistic<ConcordanceEstimate<double>>(sample, request, {}, statistic);
 }
 
 py::tuple concordance(const HeldSample& sample, const PairArguments& pairs, py::handle score,
@@ -34,7 +34,7 @@ py::tuple concordances(const HeldSample& sample, const PairArguments& pairs,
   std::vector<Column> scores;
   for (const py::array& each : models) scores.push_back(column(each, sample.rows()));
   const auto compare = [&]<class Count>(Count) {
-    const ModelArrays<ConcordanceCell<Count>> arrays(sample, request, scores.size());
+    const ModelArrays<ConcordanceEstimate<Count>> arrays(sample, request, scores.size());
     sample.run([&](Workers& w) {
       estimate_concordances(sample, options, scores, high_is_risk, arrays.output(), w);
     });
@@ -81,7 +81,7 @@ py::object latest_event_in_table(const LifeTable& table, const PairArguments& pa
 
 template <class Count>
 void declare_counts() {
-  using Record = ConcordanceCell<Count>;
+  using Record = ConcordanceEstimate<Count>;
   declare_record<Record>({CONCORDANT_FIELD(Record, concordant),
                           CONCORDANT_FIELD(Record, discordant), CONCORDANT_FIELD(Record, tied_risk),
                           CONCORDANT_FIELD(Record, tied_time), CONCORDANT_FIELD(Record, tied_both),

@@ -1,5 +1,5 @@
 // The parts of a statistic that each of several machines computes.
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 #include "concordance/concordance.hpp"
 #include "distributed/bands.hpp"
 #include "distributed/blocks.hpp"
@@ -184,7 +184,7 @@ py::tuple from_sums(const LifeTable& table, const PairArguments& pairs, py::hand
   const PairOptions options = pair_options(pairs);
   const auto by_stratum = as_sums(sums);
   require(by_stratum.size() == table.strata(), "array sizes differ");
-  const Records<ConcordanceCell<double>> overall({}), strata({table.strata()});
+  const Records<ConcordanceEstimate<double>> overall({}), strata({table.strata()});
   without_gil(1, [&](Workers& workers) {
     finish_concordance(table, options, by_stratum, high_is_risk,
                        {overall.data, 1, true, strata.data}, workers);

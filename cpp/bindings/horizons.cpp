@@ -1,5 +1,5 @@
 // The AUC, ROC curves and the Brier score.
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 #include "horizon/brier.hpp"
 #include "horizon/heagerty.hpp"
 #include "timeline/curve_steps.hpp"
@@ -45,8 +45,9 @@ std::unique_ptr<HeldHorizons> for_resample(const HeldHorizons& original,
 }
 
 py::tuple sizes(const HeldHorizons& horizons, Request request) {
-  return fit<HorizonCell>(horizons.sample, request, horizons.size(),
-                          [&](const auto& out, Workers& w) { measure_horizons(horizons, out, w); });
+  return run_statistic<HorizonEstimate>(
+      horizons.sample, request, horizons.size(),
+      [&](const auto& out, Workers& w) { measure_horizons(horizons, out, w); });
 }
 
 // Horizons by rows.
@@ -83,8 +84,8 @@ py::object obstacles(const HeldHorizons& horizons) {
 }
 
 py::tuple aucs(const HeldHorizons& horizons, Request request) {
-  const ModelArrays<HorizonCell> arrays(horizons.sample, request, horizons.models->size(),
-                                        horizons.size());
+  const ModelArrays<HorizonEstimate> arrays(horizons.sample, request, horizons.models->size(),
+                                            horizons.size());
   horizons.run([&](Workers& w) { estimate_aucs(horizons, arrays.output(), w); });
   return arrays.to_python();
 }
@@ -142,7 +143,9 @@ py::tuple accuracy(const HeldHorizons& horizons, std::size_t model,
                    std::optional<std::size_t> stratum, const std::vector<Row>& cuts,
                    Request request) {
   const MarkerRange some(horizons, model, stratum);
-  const auto arrays = [&] { return FitArrays<HorizonCell>(horizons.sample, request, cuts.size()); };
+  const auto arrays = [&] {
+    return EstimateArrays<HorizonEstimate>(horizons.sample, request, cuts.size());
+  };
   const auto sensitivity = arrays(), specificity = arrays(), ppv = arrays(), npv = arrays();
   horizons.run([&](Workers& w) {
     estimate_accuracy(horizons.only(w), *some.sorted, some.range, cuts.data(),
@@ -178,7 +181,7 @@ py::tuple brier(const HeldHorizons& horizons, py::handle shares, bool with_integ
   const Request of_null{errors, by_stratum, false, false, false};
   const Request of_scaled{errors, by_stratum, false, paired && pairs_scaled, paired_in_strata};
   const Sample& sample = horizons.sample;
-  const ModelArrays<HorizonCell> score(sample, request, models, count),
+  const ModelArrays<HorizonEstimate> score(sample, request, models, count),
       null(sample, of_null, models, count), scaled(sample, of_scaled, models, count);
   horizons.run([&](Workers& w) {
     estimate_brier(horizons, share, {score.output(), null.output(), scaled.output()}, w);
@@ -189,12 +192,14 @@ py::tuple brier(const HeldHorizons& horizons, py::handle shares, bool with_integ
 }  // namespace
 
 void bind_horizons(py::module_& m) {
-  declare_record<HorizonCell>(
-      {CONCORDANT_FIELD(HorizonCell, n_cases), CONCORDANT_FIELD(HorizonCell, n_controls),
-       CONCORDANT_FIELD(HorizonCell, effective_cases),
-       CONCORDANT_FIELD(HorizonCell, effective_controls),
-       CONCORDANT_FIELD(HorizonCell, case_weight), CONCORDANT_FIELD(HorizonCell, control_weight),
-       CONCORDANT_FIELD(HorizonCell, is_followed), CONCORDANT_FIELD(HorizonCell, lacks_weights)});
+  declare_record<HorizonEstimate>({CONCORDANT_FIELD(HorizonEstimate, n_cases),
+                                   CONCORDANT_FIELD(HorizonEstimate, n_controls),
+                                   CONCORDANT_FIELD(HorizonEstimate, effective_cases),
+                                   CONCORDANT_FIELD(HorizonEstimate, effective_controls),
+                                   CONCORDANT_FIELD(HorizonEstimate, case_weight),
+                                   CONCORDANT_FIELD(HorizonEstimate, control_weight),
+                                   CONCORDANT_FIELD(HorizonEstimate, is_followed),
+                                   CONCORDANT_FIELD(HorizonEstimate, lacks_weights)});
   py::class_<HeldHorizons>(m, "Horizons")
       .def(py::init(&make_horizons))
       .def("for_resample", &for_resample)

@@ -1,5 +1,5 @@
 // Intervals, p-values and covariances.
-#include "bindings/fits.hpp"
+#include "bindings/estimates.hpp"
 #include "inference/covariance.hpp"
 #include "inference/gamma.hpp"
 #include "inference/intervals.hpp"
@@ -10,18 +10,18 @@ namespace {
 
 py::tuple intervals(const py::array& given, IntervalRule rule, double least, double most,
                     double tails, double normal_limit) {
-  const Cells cells(given);
+  const Estimates estimates(given);
   Intervals found(tails, normal_limit);
   const auto interval = [&](std::size_t index) {
-    const auto [low, high] = found.of(cells[index], rule);
+    const auto [low, high] = found.of(estimates[index], rule);
     return Interval{std::clamp(low, least, most), std::clamp(high, least, most)};
   };
   if (given.ndim() == 0) {
     const auto [low, high] = interval(0);
     return py::make_tuple(low, high);
   }
-  const Output<double> low(cells.shape()), high(cells.shape());
-  for (std::size_t i = 0; i < cells.size(); ++i) {
+  const Output<double> low(estimates.shape()), high(estimates.shape());
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
     const Interval ends = interval(i);
     low.data[i] = ends.low;
     high.data[i] = ends.high;
@@ -30,10 +30,10 @@ py::tuple intervals(const py::array& given, IntervalRule rule, double least, dou
 }
 
 py::tuple adjusted_errors(const py::array& given, IntervalRule rule) {
-  const Cells cells(given);
-  const Output<double> error(cells.shape()), freedom(cells.shape());
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const AdjustedError found = adjusted_error(cells[i], rule);
+  const Estimates estimates(given);
+  const Output<double> error(estimates.shape()), freedom(estimates.shape());
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
+    const AdjustedError found = adjusted_error(estimates[i], rule);
     error.data[i] = found.error;
     freedom.data[i] = found.freedom;
   }
@@ -63,22 +63,22 @@ py::dtype record_type_with(std::vector<Field> more, std::size_t size) {
       offsets.append(start + field.offset);
     }
   };
-  add({CONCORDANT_FIELD(Cell, estimate), CONCORDANT_FIELD(Cell, std_error)}, 0);
+  add({CONCORDANT_FIELD(Estimate, estimate), CONCORDANT_FIELD(Estimate, std_error)}, 0);
   // In the order of the struct, which NumPy otherwise loses as it stacks records.
   add({CONCORDANT_FIELD(EffectiveSize, events), CONCORDANT_FIELD(EffectiveSize, clusters),
        CONCORDANT_FIELD(EffectiveSize, counted_twice), CONCORDANT_FIELD(EffectiveSize, unaccounted),
        CONCORDANT_FIELD(EffectiveSize, rows), CONCORDANT_FIELD(EffectiveSize, most),
        CONCORDANT_FIELD(EffectiveSize, rise), CONCORDANT_FIELD(EffectiveSize, fall)},
-      offsetof(Cell, size));
+      offsetof(Estimate, size));
   add(more, 0);
   return {names, types, offsets, static_cast<py::ssize_t>(size)};
 }
 
 void bind_inference(py::module_& m) {
-  declare_record<Cell>({});
-  const Records<Cell> blank({});
+  declare_record<Estimate>({});
+  const Records<Estimate> blank({});
   *blank.data = {};
-  m.attr("BLANK_CELL") = blank.array;
+  m.attr("BLANK_RECORD") = blank.array;
 
   py::enum_<IntervalRule>(m, "IntervalRule")
       .value("NORMAL", IntervalRule::kNormal)

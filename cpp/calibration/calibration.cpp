@@ -195,24 +195,25 @@ CalibrationRecord calibrate(const RankedRisks& rows, const std::optional<GuideRo
 }
 
 // All measures rest on the same cases and controls as the first, observed / expected.
-void write_measures(const CalibrationRecord& record, HorizonCell* measures) {
+void write_measures(const CalibrationRecord& record, HorizonEstimate* measures) {
   for (std::size_t k = 0; k < record.measures.size(); ++k) {
-    Cell& cell = (measures[k + 1] = measures[0]).cell;
-    cell.estimate = record.measures[k].estimate;
-    cell.std_error = record.measures[k].std_error;
+    Estimate& measure = (measures[k + 1] = measures[0]).common;
+    measure.estimate = record.measures[k].estimate;
+    measure.std_error = record.measures[k].std_error;
   }
 }
 
 }  // namespace
 
-void estimate_calibration(const RisksAtHorizon& risks, const FitOutput<HorizonCell>& measures,
+void estimate_calibration(const RisksAtHorizon& risks,
+                          const EstimateOutput<HorizonEstimate>& measures,
                           CalibrationRecord& overall, CalibrationRecord* strata, Workers& workers) {
   const Sample& whole = risks.sample;
   estimate_observed_over_expected(risks.at, risks.model, measures.only(0), workers);
   overall = calibrate(risks.rows(), risks.for_guide(whole, 0, workers), workers);
   overall.lacks_recipe =
       risks.by_guide && whole.has_entry() && events_compete(whole.sorted(workers), risks.horizon);
-  write_measures(overall, measures.cells);
+  write_measures(overall, measures.overall);
   if (!strata) return;
   std::fill_n(strata, whole.strata(), CalibrationRecord{});
   risks.for_each_alone(workers, [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
@@ -220,7 +221,7 @@ void estimate_calibration(const RisksAtHorizon& risks, const FitOutput<HorizonCe
     strata[s] = calibrate(rows, risks.for_guide(alone, s, task_workers), task_workers);
   });
   for (std::size_t s = 0; s < whole.strata(); ++s)
-    write_measures(strata[s], part_of(measures, s).cells);
+    write_measures(strata[s], part_of(measures, s).overall);
 }
 
 }  // namespace concordant

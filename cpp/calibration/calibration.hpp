@@ -28,7 +28,8 @@ struct CalibrationRecord {
 inline constexpr std::size_t kCalibrationMeasures = 3 + kDistances;
 
 // The measures are observed / expected, and then those of a record. `strata` is null if theirs is.
-void estimate_calibration(const RisksAtHorizon& risks, const FitOutput<HorizonCell>& measures,
+void estimate_calibration(const RisksAtHorizon& risks,
+                          const EstimateOutput<HorizonEstimate>& measures,
                           CalibrationRecord& overall, CalibrationRecord* strata, Workers& workers);
 
 }  // namespace concordant

@@ -3,7 +3,7 @@
 
 #include "calibration/risk_groups.hpp"
 #include "calibration/risk_regression.hpp"
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 
 namespace concordant {
 

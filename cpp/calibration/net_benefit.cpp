@@ -174,7 +174,7 @@ std::vector<RoleSizes> sizes_above(const RankedRisks& rows, std::span<const std:
 
 // For each cut, those with a score above it are treated.
 void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const double* odds,
-                          const FitOutput<BenefitCell>& out, Workers& workers) {
+                          const EstimateOutput<BenefitEstimate>& out, Workers& workers) {
   std::vector<std::size_t> firsts;
   for (const double cut : std::span(cuts, out.count)) firsts.push_back(rows.first_above_score(cut));
   const std::vector<RoleSizes> above = sizes_above(rows, firsts, workers);
@@ -191,22 +191,22 @@ void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const dou
   const double events = std::min(effective_count(all.cases, all.squared_cases),
                                  effective_count(all.controls, all.squared_controls));
   for (std::size_t k = 0; k < out.count; ++k) {
-    Cell cell = cell_of(decisions[k].totals.numerator / all.all(), influence[k], events,
-                        rows.sample().has_clusters);
-    cell.size.rows = effective_count(all.all(), all.squared_cases + all.squared_controls);
+    Estimate record = estimate_of(decisions[k].totals.numerator / all.all(), influence[k], events,
+                                  rows.sample().has_clusters);
+    record.size.rows = effective_count(all.all(), all.squared_cases + all.squared_controls);
     const auto [of_case, of_control] = next_weights(above[k], all);
-    cell.size.rise = of_case / all.all();
-    cell.size.fall = odds[k] * of_control / all.all();
-    out.cells[k] = {cell, rows.ranking().weight({firsts[k], rows.size()}) / rows.ranking().total(),
-                    (all.cases - odds[k] * all.controls) / all.all(),
-                    static_cast<std::int64_t>(all.n_cases)};
+    record.size.rise = of_case / all.all();
+    record.size.fall = odds[k] * of_control / all.all();
+    out.overall[k] = {
+        record, rows.ranking().weight({firsts[k], rows.size()}) / rows.ranking().total(),
+        (all.cases - odds[k] * all.controls) / all.all(), static_cast<std::int64_t>(all.n_cases)};
   }
 }
 
 // The guides take the treated rows' own incidence. They give no standard error, so that of the
 // weighted estimate serves, which tends to the same number.
 void follow_guide(const GuideRows& guide, const double* cuts, std::span<const double> odds,
-                  BenefitCell* cells, Workers& workers) {
+                  BenefitEstimate* estimates, Workers& workers) {
   // With entry, each side's size at the start of time follows from its own survival until entry.
   const bool has_entry = guide.sample.has_entry();
   const std::size_t count = odds.size(), others = has_entry ? count : 1;
@@ -220,25 +220,25 @@ void follow_guide(const GuideRows& guide, const double* cuts, std::span<const do
     const double everyone = has_entry ? size + groups[count + k].size : groups[count].size;
     const double treated = std::isfinite(everyone) && everyone > 0 ? size / everyone : kNaN;
     const double benefit = treated * (incidence - (1 - incidence) * odds[k]) + 0.0;  // Never -0.
-    cells[k].cell.estimate = is_followed || size == 0 ? benefit : kNaN;
-    cells[k].treated = treated;
+    estimates[k].common.estimate = is_followed || size == 0 ? benefit : kNaN;
+    estimates[k].treated = treated;
   }
 }
 
 void estimate_one_model(const RisksAtHorizon& risks, const double* cuts,
-                        std::span<const double> odds, const FitOutput<BenefitCell>& out,
+                        std::span<const double> odds, const EstimateOutput<BenefitEstimate>& out,
                         Workers& workers) {
   std::vector<double> finite_odds;
   for (const double each : odds) finite_odds.push_back(std::isinf(each) ? 0 : each);
   const auto estimate = [&](std::size_t stratum, const Sample& some, const RankedRisks& rows,
-                            const FitOutput<BenefitCell>& to, Workers& task_workers) {
+                            const EstimateOutput<BenefitEstimate>& to, Workers& task_workers) {
     estimate_net_benefit(rows, cuts, finite_odds.data(), to, task_workers);
     if (const auto guide = risks.for_guide(some, stratum, task_workers))
-      follow_guide(*guide, cuts, finite_odds, to.cells, task_workers);
+      follow_guide(*guide, cuts, finite_odds, to.overall, task_workers);
     for (std::size_t k = 0; k < odds.size(); ++k) {
-      BenefitCell& each = to.cells[k];
-      if (std::isinf(odds[k])) each.cell.estimate = each.treat_all = kNaN;
-      if (std::isnan(each.cell.estimate)) each.cell.std_error = kNaN;
+      BenefitEstimate& each = to.overall[k];
+      if (std::isinf(odds[k])) each.common.estimate = each.treat_all = kNaN;
+      if (std::isnan(each.common.estimate)) each.common.std_error = kNaN;
     }
   };
   estimate(0, risks.sample, risks.rows(), out, workers);
@@ -249,7 +249,7 @@ void estimate_one_model(const RisksAtHorizon& risks, const double* cuts,
   if (out.by_position) std::fill_n(out.by_position, out.count * positions, 0.0);
   risks.for_each_alone(workers, [&](std::size_t s, const Sample& alone, const RankedRisks& rows,
                                     Workers& task_workers) {
-    FitOutput<BenefitCell> of_stratum = part_of(out, s);
+    EstimateOutput<BenefitEstimate> of_stratum = part_of(out, s);
     const Buffer<double> by_unit(out.by_position ? out.count * alone.units() : 0);
     if (out.by_position) of_stratum.by_unit = by_unit.data();
     estimate(s, alone, rows, of_stratum, task_workers);
@@ -263,7 +263,7 @@ void estimate_one_model(const RisksAtHorizon& risks, const double* cuts,
 }  // namespace
 
 void estimate_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
-                           std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                           std::span<const double> odds, const ModelsOutput<BenefitEstimate>& out,
                            Workers& workers) {
   const Pairing pairing(models[0]->sample, out, odds.size());
   for (std::size_t m = 0; m < models.size(); ++m)

@@ -6,8 +6,8 @@
 
 namespace concordant {
 
-struct BenefitCell {
-  Cell cell;
+struct BenefitEstimate {
+  Estimate common;
   double treated = kNaN;  // The share of the population that is treated.
   double treat_all = kNaN;
   std::int64_t n_cases = 0;
@@ -15,7 +15,7 @@ struct BenefitCell {
 
 // `cuts` are models by thresholds, on the scale of the scores. Infinite odds have no net benefit.
 void estimate_net_benefits(std::span<const RisksAtHorizon* const> models, const double* cuts,
-                           std::span<const double> odds, const ModelsOutput<BenefitCell>& out,
+                           std::span<const double> odds, const ModelsOutput<BenefitEstimate>& out,
                            Workers& workers);
 
 // The weights of the true and the false positives at a threshold of risk.

@@ -30,7 +30,7 @@ Term expect_from_all_rows(const AtHorizon& at, std::size_t stratum, const double
 
 // The observed risk cannot pass 1, so the ratio is at most 1 / the mean prediction.
 void write_upper_bounds(const AtHorizon& at, std::span<const Term> totals,
-                        const FitOutput<HorizonCell>& out) {
+                        const EstimateOutput<HorizonEstimate>& out) {
   constexpr double kRoundedDown = 1 - 1e-12;
   Term all{};
   for (std::size_t s = 0; s < totals.size(); ++s) {
@@ -39,16 +39,16 @@ void write_upper_bounds(const AtHorizon& at, std::span<const Term> totals,
         at.timeline.has_entry() ? sizes.case_weight + sizes.control_weight : sizes.weight;
     const Term bound{kRoundedDown * weight * sizes.is_followed, totals[s].denominator};
     if (out.strata)
-      out.strata[s * out.cells_in_stratum].cell.size.most = bound.numerator / bound.denominator;
+      out.strata[s * out.stratum_stride].common.size.most = bound.numerator / bound.denominator;
     all += bound;
   }
-  out.cells->cell.size.most = all.numerator / all.denominator;
+  out.overall->common.size.most = all.numerator / all.denominator;
 }
 
 }  // namespace
 
 void estimate_observed_over_expected(const AtHorizon& at, std::size_t model,
-                                     const FitOutput<HorizonCell>& out, Workers& workers) {
+                                     const EstimateOutput<HorizonEstimate>& out, Workers& workers) {
   const Buffer<double> risks = at.risks(model, workers);
   const bool has_entry = at.timeline.has_entry();
   const auto term_of = [predicted = risks.data(), has_entry](std::size_t slot,

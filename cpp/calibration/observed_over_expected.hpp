@@ -8,6 +8,6 @@ namespace concordant {
 // With entry the rows seen are those who lasted until then, so the predictions are weighted as the
 // cases are.
 void estimate_observed_over_expected(const AtHorizon& at, std::size_t model,
-                                     const FitOutput<HorizonCell>& out, Workers& workers);
+                                     const EstimateOutput<HorizonEstimate>& out, Workers& workers);
 
 }  // namespace concordant

@@ -1,6 +1,6 @@
 #include "calibration/risk_groups.hpp"
 
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 
 namespace concordant {
 

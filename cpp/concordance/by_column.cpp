@@ -63,18 +63,18 @@ struct OutcomeSums {
   EventSizes events;
 };
 
-double pvalue(const Cell& cell, double net, ShuffledNet shuffled, bool can_shuffle) {
-  if (std::isnan(cell.estimate)) return kNaN;
+double pvalue(const Estimate& record, double net, ShuffledNet shuffled, bool can_shuffle) {
+  if (std::isnan(record.estimate)) return kNaN;
   const double scale = reciprocal(std::sqrt(shuffled.variance));
   const double by_shuffling =
       skewed_two_tails(net * scale, shuffled.third_moment * scale * scale * scale);
   return can_shuffle ? by_shuffling
-                     : std::max(pvalue_of_ranking(cell), std::min(by_shuffling, kGuardedBelow));
+                     : std::max(pvalue_of_ranking(record), std::min(by_shuffling, kGuardedBelow));
 }
 
-ColumnCell score_column(SortedSample sample, const PairRule& rule, const OutcomeSums& of_all_rows,
-                        std::span<const Key> keys, ScreenRequest request, Scratch& scratch,
-                        Workers& task_workers) {
+ColumnEstimate score_column(SortedSample sample, const PairRule& rule,
+                            const OutcomeSums& of_all_rows, std::span<const Key> keys,
+                            ScreenRequest request, Scratch& scratch, Workers& task_workers) {
   std::int64_t missing = std::count(keys.begin(), keys.end(), kMissingKey);
   if (missing > 0) {
     double* weights = scratch.weights.at_least(sample.size());
@@ -100,16 +100,16 @@ ColumnCell score_column(SortedSample sample, const PairRule& rule, const Outcome
   const OutcomeSums& outcome =
       missing > 0 ? of_rows_of_stratum.emplace(sample, rule, task_workers) : of_all_rows;
   sums.events = outcome.events;
-  const Cell cell = outcome.finish(sums);
+  const Estimate record = outcome.finish(sums);
   const ShuffledNet shuffled =
       scratch.shuffler.moments(sample, outcome.moments, scratch.of_scores, keys, task_workers);
-  return {cell, pvalue(cell, net, shuffled, request.can_shuffle), missing};
+  return {record, pvalue(record, net, shuffled, request.can_shuffle), missing};
 }
 
 }  // namespace
 
 void screen_columns(const SortedSample& sample, const PairRule& rule, const ScoreMatrix& matrix,
-                    ScreenRequest request, ColumnCell* cells, Workers& workers) {
+                    ScreenRequest request, ColumnEstimate* estimates, Workers& workers) {
   // Neighbouring columns of a row-major matrix share cache lines, so short ones load together.
   const std::size_t width = sample.rows <= (1 << 15) ? 16 : 1;
   const OutcomeSums outcome(sample, rule, workers);
@@ -119,8 +119,8 @@ void screen_columns(const SortedSample& sample, const PairRule& rule, const Scor
     Key* keys = scratch[worker].keys.at_least(width * sample.rows);
     matrix.load(columns, {}, keys);
     for (std::size_t c = columns.begin; c < columns.end; ++c, keys += sample.rows) {
-      cells[c] = score_column(sample, rule, outcome, {keys, sample.rows}, request, scratch[worker],
-                              task_workers);
+      estimates[c] = score_column(sample, rule, outcome, {keys, sample.rows}, request,
+                                  scratch[worker], task_workers);
     }
   };
   for_each_or_share((matrix.columns + width - 1) / width, 1, workers, score_block);

@@ -3,13 +3,13 @@
 
 #include <functional>
 
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 #include "pairs/sample_pairs.hpp"
 
 namespace concordant {
 
-struct ColumnCell {
-  Cell cell;
+struct ColumnEstimate {
+  Estimate common;
   double pvalue = kNaN;
   std::int64_t missing = 0;  // Rows.
 };
@@ -32,6 +32,6 @@ struct ScoreMatrix {
 
 // A missing row weighs nothing in its column. That leaves a rule's weights for time as they were.
 void screen_columns(const SortedSample& sample, const PairRule& rule, const ScoreMatrix& matrix,
-                    ScreenRequest request, ColumnCell* cells, Workers& workers);
+                    ScreenRequest request, ColumnEstimate* estimates, Workers& workers);
 
 }  // namespace concordant

@@ -110,7 +110,7 @@ class GroupPairs {
   static double value_of(std::int64_t sum) { return static_cast<double>(sum); }
   static double value_of(const LongSum& sum) { return sum.value(); }
 
-  // Cell (a, b) and its mirror image.
+  // Estimate (a, b) and its mirror image.
   void fill_cells(std::size_t a, std::size_t b, Scratch& scratch) {
     const Members members = members_by_group_.members_of(a, b, scratch.members);
     PairsOfRow<Weight>* const first = a == b ? within_.data() + members_by_group_.first_slot(a)

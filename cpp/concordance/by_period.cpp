@@ -36,7 +36,7 @@ struct PeriodSums {
     return *this;
   }
 
-  CONCORDANT_INLINE PeriodCell cell(const PeriodFinisher& finish) const {
+  CONCORDANT_INLINE PeriodEstimate record(const PeriodFinisher& finish) const {
     const auto [net, pairs] = totals;
     return finish(net, pairs, influence_from_moments(net, pairs, moments), events);
   }
@@ -214,12 +214,12 @@ class Sweep {
 template <class Weight>
 void fill_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
                 const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
-                PeriodCell* table, Workers& workers) {
+                PeriodEstimate* table, Workers& workers) {
   // A single stratum's sums are final, which saves holding them.
   std::vector<PeriodSums> pooled(sample.strata() > 1 ? periods.count() : 0);
   const auto write_all = [&](const auto& sums_of) {
     for_each_chunk(periods.count(), workers, [&](Range chunk) {
-      for (std::size_t k = chunk.begin; k < chunk.end; ++k) table[k] = sums_of(k).cell(finish);
+      for (std::size_t k = chunk.begin; k < chunk.end; ++k) table[k] = sums_of(k).record(finish);
     });
   };
   if (pooled.empty()) write_all([](std::size_t) { return PeriodSums{}; });
@@ -242,7 +242,7 @@ void fill_table(const SortedSample& sample, const Row* other_end, const PairRule
             const auto [begin, end, period] = stretches[i];
             const PeriodSums sums = sweep.sums_of({begin, end});
             if (pooled.empty()) {
-              table[period] = sums.cell(finish);
+              table[period] = sums.record(finish);
             } else {
               pooled[period] += sums;
             }
@@ -258,7 +258,7 @@ void fill_table(const SortedSample& sample, const Row* other_end, const PairRule
 
 void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
                        const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
-                       PeriodCell* table, Workers& workers) {
+                       PeriodEstimate* table, Workers& workers) {
   const auto fill = rule.in_whole_numbers(sample) ? fill_table<std::int32_t> : fill_table<double>;
   fill(sample, other_end, rule, ranks, periods, finish, table, workers);
 }

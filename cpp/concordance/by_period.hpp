@@ -7,16 +7,16 @@
 
 namespace concordant {
 
-struct PeriodCell {
-  Cell cell;
+struct PeriodEstimate {
+  Estimate common;
   double pairs;
   std::int64_t n_events;
 };
 
-// Makes a period's cell from its sums. Weights are reported times 2^weight_exponent.
+// Makes a period's estimate from its sums. Weights are reported times 2^weight_exponent.
 struct PeriodFinisher {
-  CONCORDANT_INLINE PeriodCell operator()(double net, double pairs, InfluenceSums influence,
-                                          const EventSizes& events) const {
+  CONCORDANT_INLINE PeriodEstimate operator()(double net, double pairs, InfluenceSums influence,
+                                              const EventSizes& events) const {
     return {finish({net, pairs, influence, events}),
             weight_exponent ? std::ldexp(pairs, weight_exponent) : pairs,
             static_cast<std::int64_t>(events.counted)};
@@ -30,6 +30,6 @@ struct PeriodFinisher {
 // `other_end` is null without entry.
 void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
                        const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,
-                       PeriodCell* table, Workers& workers);
+                       PeriodEstimate* table, Workers& workers);
 
 }  // namespace concordant

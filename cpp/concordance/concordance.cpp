@@ -8,7 +8,7 @@
 namespace concordant {
 namespace {
 
-using WholeCell = ConcordanceCell<std::int64_t>;
+using WholeEstimate = ConcordanceEstimate<std::int64_t>;
 template <class Count>
 using RowSum = std::conditional_t<std::is_integral_v<Count>, std::int32_t, double>;
 
@@ -16,9 +16,9 @@ DoubleDouble half(DoubleDouble count) { return {count.high / 2, count.low / 2}; 
 
 // The five counts and C, from totals that are 2^exponent times too small.
 template <class Count>
-ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent,
-                                     InfluenceSums influence, const EventSizes& events,
-                                     const PairFinisher& finish) {
+ConcordanceEstimate<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int exponent,
+                                         InfluenceSums influence, const EventSizes& events,
+                                         const PairFinisher& finish) {
   const auto [concordant, discordant, tied_risk, tied_time, tied_both] =
       five_counts(totals, std::is_integral_v<Count>);
   const auto scaled = [=](DoubleDouble count) {
@@ -26,10 +26,10 @@ ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int
                     : static_cast<Count>(count);
   };
   const DoubleDouble net = concordant - discordant, pairs = concordant + discordant + tied_risk;
-  Cell cell = finish({net.high, pairs.high, influence, events, tied_risk.high});
+  Estimate record = finish({net.high, pairs.high, influence, events, tied_risk.high});
   // Rounded once, so that C keeps its last digit past 2^53 pairs, and near 0.
-  if (pairs.high > 0) cell.estimate = ((concordant + half(tied_risk)) / pairs).high;
-  return {cell,
+  if (pairs.high > 0) record.estimate = ((concordant + half(tied_risk)) / pairs).high;
+  return {record,
           scaled(concordant),
           scaled(discordant),
           scaled(tied_risk),
@@ -41,8 +41,8 @@ ConcordanceCell<Count> count_by_kind(const PairTotals<DoubleDouble>& totals, int
 
 // For independent rows, from sums that take a high score for a risk.
 template <class Count>
-ConcordanceCell<Count> from_moments(WideSums sums, bool high_is_risk, int exponent,
-                                    const EventSizes& events, const PairFinisher& finish) {
+ConcordanceEstimate<Count> from_moments(WideSums sums, bool high_is_risk, int exponent,
+                                        const EventSizes& events, const PairFinisher& finish) {
   const InfluenceSums influence =
       influence_from_moments(sums.totals.net, sums.totals.comparable, sums.moments);
   if (!high_is_risk) sums.totals.net = -sums.totals.net;
@@ -50,8 +50,8 @@ ConcordanceCell<Count> from_moments(WideSums sums, bool high_is_risk, int expone
 }
 
 // The score travels through the one sort of the times, and no row's origin is remembered.
-WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Column& score,
-                                bool high_is_risk, bool with_errors, Workers& workers) {
+WholeEstimate without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Column& score,
+                                    bool high_is_risk, bool with_errors, Workers& workers) {
   const std::size_t rows = outcome.time.size();
   std::span<const Flag> counted(outcome.event, rows);
   EventSizes events{.events = static_cast<double>(count_flags(counted, workers))};
@@ -72,7 +72,7 @@ WholeCell without_sorted_sample(const OutcomeColumns& outcome, Key tau, const Co
 template <class Count>
 void finish_from_table(const Timeline& sample, const CohortPairs& pairs,
                        std::span<const WideSums> sums, bool high_is_risk,
-                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers) {
+                       const EstimateOutput<ConcordanceEstimate<Count>>& out, Workers& workers) {
   std::vector<EventSizes> events(sums.size());
   measure_events(sample, pairs.rule, events.data(), workers);
   WideSums all;
@@ -84,12 +84,12 @@ void finish_from_table(const Timeline& sample, const CohortPairs& pairs,
     all += sums[s];
     all_events += events[s];
   }
-  *out.cells = from_moments<Count>(all, high_is_risk, exponent, all_events, {sample, pairs.rule});
+  *out.overall = from_moments<Count>(all, high_is_risk, exponent, all_events, {sample, pairs.rule});
 }
 
 template <class Count>
 void from_life_table(const LifeTable& table, PairOptions options, const Column& score,
-                     bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                     bool high_is_risk, const EstimateOutput<ConcordanceEstimate<Count>>& out,
                      Workers& workers) {
   const CohortPairs pairs(table, options, workers);
   std::vector<WideSums> sums;
@@ -106,7 +106,8 @@ class PairCounts {
   using Weight = RowSum<Count>;
 
  public:
-  PairCounts(const Pairs& pairs, const FitOutput<ConcordanceCell<Count>>& out, Workers& workers)
+  PairCounts(const Pairs& pairs, const EstimateOutput<ConcordanceEstimate<Count>>& out,
+             Workers& workers)
       : pairs_(pairs),
         sample_(pairs.sample),
         out_(out),
@@ -159,13 +160,13 @@ class PairCounts {
       }
     }
     const PairFinisher overall = out_.with_errors ? PairFinisher(sample_, pairs_.rule) : alone;
-    *out_.cells = count_by_kind<Count>(totals, exponent, influence, all_events, overall);
+    *out_.overall = count_by_kind<Count>(totals, exponent, influence, all_events, overall);
   }
 
  private:
   const Pairs& pairs_;
   const SortedSample& sample_;
-  const FitOutput<ConcordanceCell<Count>>& out_;
+  const EstimateOutput<ConcordanceEstimate<Count>>& out_;
   Workers& workers_;
   std::vector<PairTotals<Count>> totals_;
   Buffer<Weight> comparable_, net_;
@@ -228,7 +229,7 @@ FiveCounts five_counts(const PairTotals<DoubleDouble>& totals, bool are_whole) {
 
 template <class Count>
 void estimate_concordance(const Sample& sample, PairOptions options, const Column& score,
-                          bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                          bool high_is_risk, const EstimateOutput<ConcordanceEstimate<Count>>& out,
                           Workers& workers) {
   const bool needs_rows = out.needs_rows() || options.horizon;
   const SampleTraits traits = sample.traits();
@@ -241,8 +242,8 @@ void estimate_concordance(const Sample& sample, PairOptions options, const Colum
         return from_life_table(table, options, score, high_is_risk, out, workers);
       }
       if (takes_bare_columns()) {
-        *out.cells = without_sorted_sample(outcome, options.tau, score, high_is_risk,
-                                           out.with_errors, workers);
+        *out.overall = without_sorted_sample(outcome, options.tau, score, high_is_risk,
+                                             out.with_errors, workers);
         return;
       }
     }
@@ -259,7 +260,7 @@ void estimate_concordance(const Sample& sample, PairOptions options, const Colum
 
 template <class Count>
 void estimate_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
-                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers) {
+                       const EstimateOutput<ConcordanceEstimate<Count>>& out, Workers& workers) {
   const Pairs pairs(sample, options, workers);
   PairCounts<Count> counts(pairs, out, workers);
   std::vector<Row> first(pairs.sample.bounds.begin(), pairs.sample.bounds.end() - 1);
@@ -273,7 +274,7 @@ void estimate_antolini(const Sample& sample, PairOptions options, const Survival
 }
 
 void finish_concordance(const LifeTable& table, PairOptions options, std::span<const WideSums> sums,
-                        bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
+                        bool high_is_risk, const EstimateOutput<ConcordanceEstimate<double>>& out,
                         Workers& workers) {
   const CohortPairs pairs(table, options, workers);
   std::vector<WideSums> settled(sums.begin(), sums.end());
@@ -307,12 +308,12 @@ template PairTotals<std::int64_t> sum_pairs_by_row(const Sample&, const Column&,
 template PairTotals<double> sum_pairs_by_row(const Sample&, const Column&, double*, double*,
                                              Workers&);
 template void estimate_concordance(const Sample&, PairOptions, const Column&, bool,
-                                   const FitOutput<WholeCell>&, Workers&);
+                                   const EstimateOutput<WholeEstimate>&, Workers&);
 template void estimate_concordance(const Sample&, PairOptions, const Column&, bool,
-                                   const FitOutput<ConcordanceCell<double>>&, Workers&);
+                                   const EstimateOutput<ConcordanceEstimate<double>>&, Workers&);
 template void estimate_antolini(const Sample&, PairOptions, const SurvivalCurves&,
-                                const FitOutput<WholeCell>&, Workers&);
+                                const EstimateOutput<WholeEstimate>&, Workers&);
 template void estimate_antolini(const Sample&, PairOptions, const SurvivalCurves&,
-                                const FitOutput<ConcordanceCell<double>>&, Workers&);
+                                const EstimateOutput<ConcordanceEstimate<double>>&, Workers&);
 
 }  // namespace concordant

@@ -13,8 +13,8 @@ namespace concordant {
 
 // Counts are std::int64_t where every pair weighs 1, and otherwise double.
 template <class Count>
-struct ConcordanceCell {
-  Cell cell;
+struct ConcordanceEstimate {
+  Estimate common;
   Count concordant, discordant, tied_risk, tied_time, tied_both;
   std::int64_t n_events, n_events_to_tau;
 };
@@ -26,13 +26,13 @@ inline bool counts_are_whole(const Cohort& sample, PairOptions options) {
 // `score` is by row.
 template <class Count>
 void estimate_concordance(const Sample& sample, PairOptions options, const Column& score,
-                          bool high_is_risk, const FitOutput<ConcordanceCell<Count>>& out,
+                          bool high_is_risk, const EstimateOutput<ConcordanceEstimate<Count>>& out,
                           Workers& workers);
 
 template <class Count>
 void estimate_concordances(const Sample& sample, PairOptions options,
                            std::span<const Column> scores, bool high_is_risk,
-                           const ModelsOutput<ConcordanceCell<Count>>& out, Workers& workers) {
+                           const ModelsOutput<ConcordanceEstimate<Count>>& out, Workers& workers) {
   const Pairing pairing(sample, out);
   for (std::size_t m = 0; m < scores.size(); ++m)
     estimate_concordance(sample, options, scores[m], high_is_risk, pairing[m], workers);
@@ -49,7 +49,7 @@ struct SurvivalCurves {
 
 template <class Count>
 void estimate_antolini(const Sample& sample, PairOptions options, const SurvivalCurves& curves,
-                       const FitOutput<ConcordanceCell<Count>>& out, Workers& workers);
+                       const EstimateOutput<ConcordanceEstimate<Count>>& out, Workers& workers);
 
 // Concordant, discordant, tied in the score, tied in time, and tied in both. Unless the totals
 // `are_whole`, what their rounding leaves of a count of 0 is dropped.
@@ -64,7 +64,7 @@ PairTotals<Count> sum_pairs_by_row(const Sample& sample, const Column& score, We
 
 // From a life table, and the sums by stratum that several machines have found for a high risk.
 void finish_concordance(const LifeTable& table, PairOptions options, std::span<const WideSums> sums,
-                        bool high_is_risk, const FitOutput<ConcordanceCell<double>>& out,
+                        bool high_is_risk, const EstimateOutput<ConcordanceEstimate<double>>& out,
                         Workers& workers);
 
 }  // namespace concordant

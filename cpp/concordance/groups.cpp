@@ -7,12 +7,12 @@ namespace concordant {
 namespace {
 
 struct AllSums {
-  AllSums(const Pairs& pairs, const RankedGroups& groups, const GroupFitOutput& out,
+  AllSums(const Pairs& pairs, const RankedGroups& groups, const GroupEstimates& out,
           Workers& workers)
-      : matrix(out.matrix.cells ? groups.count * groups.count : 0) {
+      : matrix(out.matrix.overall ? groups.count * groups.count : 0) {
     fill_group_sums(pairs.sample, pairs.rule, groups.ranks.data(),
                     {groups.of_position.data(), groups.count, groups.in_one_cluster.data()},
-                    {pooled, out.pooled.by_row, out.matrix.cells ? matrix.data() : nullptr},
+                    {pooled, out.pooled.by_row, out.matrix.overall ? matrix.data() : nullptr},
                     workers);
   }
 
@@ -20,7 +20,7 @@ struct AllSums {
   std::vector<GroupSums> matrix;
 };
 
-GroupCell cell_of(const GroupSums& sums, const Pairs& pairs, const PairFinisher& finish) {
+GroupEstimate estimate_of(const GroupSums& sums, const Pairs& pairs, const PairFinisher& finish) {
   const auto [half_net, comparable] = sums.totals;
   return {finish({2 * half_net, comparable, sums.influence, sums.events}),
           std::ldexp(comparable, pairs.weight_exponent)};
@@ -34,7 +34,7 @@ double partners(const GroupSums& sums) {
   return of_partners > 0 ? 1 / of_partners : kInfinity;
 }
 
-Cell gap_between(const Cell& one, const Cell& other, double variance) {
+Estimate gap_between(const Estimate& one, const Estimate& other, double variance) {
   const EffectiveSize size{
       .events = std::min(one.size.events, other.size.events),
       .clusters = std::min(one.size.clusters, other.size.clusters),
@@ -66,7 +66,7 @@ RankedGroups::RankedGroups(const SortedSample& stratum, const RankedGroups& whol
 }
 
 void estimate_groups(const Sample& given, PairOptions options, const RankedGroups& groups,
-                     const GroupFitOutput& out, Workers& workers) {
+                     const GroupEstimates& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
   const AllSums across(pairs, groups, out, workers);
   // In a resample, a group that is one cluster weighs otherwise within itself than towards others.
@@ -81,18 +81,20 @@ void estimate_groups(const Sample& given, PairOptions options, const RankedGroup
   const PairFinisher in_strata(sample, pairs.rule);
   const PairFinisher in_groups_of_strata(sample, pairs.rule, groups.count * sample.strata(),
                                          groups.in_one_cluster.data());
-  out.pooled.cells[0] = cell_of(inside.pooled[0], pairs, in_groups_of_strata);
-  out.pooled.cells[1] = cell_of(across.pooled[1], pairs, in_strata);
+  out.pooled.overall[0] = estimate_of(inside.pooled[0], pairs, in_groups_of_strata);
+  out.pooled.overall[1] = estimate_of(across.pooled[1], pairs, in_strata);
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
     const bool is_inside = at / groups.count == at % groups.count;
     const GroupSums& sums = (is_inside ? inside : across).matrix[at];
-    EffectiveSize& size = (out.matrix.cells[at] = cell_of(sums, pairs, in_strata)).cell.size;
+    EffectiveSize& size =
+        (out.matrix.overall[at] = estimate_of(sums, pairs, in_strata)).common.size;
     if (!is_inside && !sample.has_clusters) size.events = std::min(size.events, partners(sums));
   }
   for (std::size_t at = 0; at < across.matrix.size(); ++at) {
     const std::size_t mirror = at % groups.count * groups.count + at / groups.count;
-    out.gaps.cells[at] = gap_between(out.matrix.cells[at].cell, out.matrix.cells[mirror].cell,
-                                     across.matrix[at].of_difference);
+    out.gaps.overall[at] =
+        gap_between(out.matrix.overall[at].common, out.matrix.overall[mirror].common,
+                    across.matrix[at].of_difference);
   }
 
   if (!out.pooled.strata) return;
@@ -101,7 +103,7 @@ void estimate_groups(const Sample& given, PairOptions options, const RankedGroup
   blank_strata(out.gaps, given);
   for_each_alone(given, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {
     const RankedGroups in_stratum(alone.sorted(task_workers), groups, sample.bounds[s]);
-    GroupFitOutput part{part_of(out.pooled, s), {nullptr}, {nullptr}};
+    GroupEstimates part{part_of(out.pooled, s), {nullptr}, {nullptr}};
     if (out.matrix.strata) {
       part.matrix = part_of(out.matrix, s);
       part.gaps = part_of(out.gaps, s);

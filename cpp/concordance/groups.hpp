@@ -3,7 +3,7 @@
 
 #include "concordance/by_group.hpp"
 #include "concordance/pair_options.hpp"
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 
 namespace concordant {
 
@@ -21,19 +21,19 @@ struct RankedGroups {
   Buffer<Flag> in_one_cluster;
 };
 
-struct GroupCell {
-  Cell cell;
+struct GroupEstimate {
+  Estimate common;
   double pairs;
 };
 
-struct GroupFitOutput {
-  FitOutput<GroupCell> pooled;  // Two cells: within groups, and between them.
-  // The event's group by the partner's. Its cells may be null, with the next.
-  FitOutput<GroupCell> matrix;
-  FitOutput<Cell> gaps;  // Each cell of the matrix minus its mirror image.
+struct GroupEstimates {
+  EstimateOutput<GroupEstimate> pooled;  // Two estimates: within groups, and between them.
+  // The event's group by the partner's. Its records may be null, with the next.
+  EstimateOutput<GroupEstimate> matrix;
+  EstimateOutput<Estimate> gaps;  // Each cell of the matrix minus its mirror image.
 };
 
 void estimate_groups(const Sample& sample, PairOptions options, const RankedGroups& groups,
-                     const GroupFitOutput& out, Workers& workers);
+                     const GroupEstimates& out, Workers& workers);
 
 }  // namespace concordant

@@ -11,7 +11,7 @@ namespace {
 template <class Weight, class Total>
 void one_by_one(const Pairs& pairs, const Column& score, bool high_is_risk,
                 std::span<const Key> edges, const PeriodFinisher& finish,
-                const FitOutput<PeriodCell>& out, Workers& workers) {
+                const EstimateOutput<PeriodEstimate>& out, Workers& workers) {
   const SortedSample& sample = pairs.sample;
   const Buffer<Weight> comparable(sample.size()), net(sample.size());
   std::vector<PairTotals<Total>> totals(sample.strata());
@@ -30,26 +30,26 @@ void one_by_one(const Pairs& pairs, const Column& score, bool high_is_risk,
         sum_pair_influence(sample, totals.data(), comparable.data(), net.data(), wanted, workers);
     PairTotals<Total> all;
     for (const auto& each : totals) all += each;
-    out.cells[period] = finish(static_cast<double>(all.net), static_cast<double>(all.comparable),
-                               influence, measure_all_events(sample, rule, workers));
+    out.overall[period] = finish(static_cast<double>(all.net), static_cast<double>(all.comparable),
+                                 influence, measure_all_events(sample, rule, workers));
     workers.poll();
   }
 }
 
-bool needs_rows(const Pairs& pairs, const FitOutput<PeriodCell>& out) {
+bool needs_rows(const Pairs& pairs, const EstimateOutput<PeriodEstimate>& out) {
   return pairs.rule.uno.hazard_ratio || pairs.rule.has_competing || out.by_row ||
          (pairs.sample.has_clusters && out.with_errors);
 }
 
 // One sweep over the ranks, or if those are null, a count by score for each period.
 void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, bool high_is_risk,
-                  const Rank* ranks, std::span<const Key> edges, const FitOutput<PeriodCell>& out,
-                  Workers& workers) {
+                  const Rank* ranks, std::span<const Key> edges,
+                  const EstimateOutput<PeriodEstimate>& out, Workers& workers) {
   const SortedSample& sample = pairs.sample;
   const PeriodFinisher finish{{sample, pairs.rule}, pairs.weight_exponent};
   if (ranks) {
     return fill_period_table(sample, given.other_ends(workers), pairs.rule, ranks,
-                             {sample, sample.times(), edges}, finish, out.cells, workers);
+                             {sample, sample.times(), edges}, finish, out.overall, workers);
   }
   const auto run = pairs.rule.in_whole_numbers(sample) ? one_by_one<std::int32_t, std::int64_t>
                                                        : one_by_one<double, double>;
@@ -60,7 +60,7 @@ void fill_periods(const Sample& given, const Pairs& pairs, const Column& score, 
 
 void estimate_periods(const Sample& given, PairOptions options, const Column& score,
                       bool high_is_risk, std::span<const Key> edges,
-                      const FitOutput<PeriodCell>& out, Workers& workers) {
+                      const EstimateOutput<PeriodEstimate>& out, Workers& workers) {
   const Pairs pairs(given, options, workers);
   Buffer<Rank> ranks;
   if (takes_period_sweep(needs_rows(pairs, out))) {

@@ -5,11 +5,11 @@
 namespace concordant {
 
 void estimate_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
-                     bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
+                     bool high_is_risk, bool can_shuffle, const EstimateOutput<ColumnEstimate>& out,
                      Workers& workers) {
   const Pairs pairs(sample, options, workers);
   screen_columns(pairs.sample, pairs.rule, matrix, {high_is_risk, out.with_errors, can_shuffle},
-                 out.cells, workers);
+                 out.overall, workers);
   if (!out.strata) return;
   blank_strata(out, sample);
   for_each_alone(sample, workers, [&](std::size_t s, const Sample& alone, Workers& task_workers) {

@@ -7,7 +7,7 @@
 namespace concordant {
 
 void estimate_screen(const Sample& sample, PairOptions options, const ScoreMatrix& matrix,
-                     bool high_is_risk, bool can_shuffle, const FitOutput<ColumnCell>& out,
+                     bool high_is_risk, bool can_shuffle, const EstimateOutput<ColumnEstimate>& out,
                      Workers& workers);
 
 }  // namespace concordant

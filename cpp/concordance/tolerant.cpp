@@ -10,7 +10,7 @@ namespace {
 template <class Count>
 TolerantCounts<Count> count(const Sample& sample, PairOptions options, const Column& score,
                             Count near_concordant, Count near_discordant, Workers& workers) {
-  ConcordanceCell<Count> exact;
+  ConcordanceEstimate<Count> exact;
   estimate_concordance<Count>(sample, options, score, true, {&exact}, workers);
   return {exact.concordant - near_concordant, exact.discordant - near_discordant,
           exact.tied_risk + near_concordant + near_discordant};

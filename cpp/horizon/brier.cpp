@@ -185,7 +185,7 @@ class BrierScores {
               const CellResiduals* residuals) const {
     std::vector<double> room;
     const double* size_terms = terms ? population_.terms(at, room) : nullptr;
-    const auto finish_mean_of = [&](double Term::* loss, const FitOutput<HorizonCell>& out,
+    const auto finish_mean_of = [&](double Term::* loss, const EstimateOutput<HorizonEstimate>& out,
                                     const CellResiduals* of_loss) {
       std::vector<Term> means;
       for (std::size_t s = 0; s < totals.size(); ++s)
@@ -204,10 +204,12 @@ class BrierScores {
       scale_overall(at.timeline, optimism, null, workers_);
       scale_overall(at.timeline, 1 / optimism, scaled, workers_);
     }
-    const auto complement = [](HorizonCell& each) { each.cell.estimate = 1 - each.cell.estimate; };
-    complement(*scaled.cells);
+    const auto complement = [](HorizonEstimate& each) {
+      each.common.estimate = 1 - each.common.estimate;
+    };
+    complement(*scaled.overall);
     for (std::size_t s = 0; scaled.strata && s < totals.size(); ++s)
-      complement(scaled.strata[s * scaled.cells_in_stratum]);
+      complement(scaled.strata[s * scaled.stratum_stride]);
   }
 
   void pair(std::size_t index) const {
@@ -217,8 +219,8 @@ class BrierScores {
 
   const Horizons& horizons_;
   const double* shares_;
-  const ModelsOutput<HorizonCell>& null_;
-  const Pairing<HorizonCell> score_, scaled_;
+  const ModelsOutput<HorizonEstimate>& null_;
+  const Pairing<HorizonEstimate> score_, scaled_;
   Workers& workers_;
   const Population population_;
   RatioSums sums_;

@@ -7,9 +7,9 @@
 namespace concordant {
 
 struct BrierOutput {
-  ModelsOutput<HorizonCell> score;
-  ModelsOutput<HorizonCell> null;    // Of predicting its stratum's incidence for everyone.
-  ModelsOutput<HorizonCell> scaled;  // 1 - score / null. Its influences have the opposite sign.
+  ModelsOutput<HorizonEstimate> score;
+  ModelsOutput<HorizonEstimate> null;    // Of predicting its stratum's incidence for everyone.
+  ModelsOutput<HorizonEstimate> scaled;  // 1 - score / null. Its influences have the opposite sign.
 };
 
 // There is an estimate for each horizon, and then one for their mean weighted by `shares` if the

@@ -19,10 +19,10 @@ void scale(double* values, Range some, double factor, Workers& workers) {
   });
 }
 
-void scale_influence(const Timeline& timeline, double factor, const FitOutput<HorizonCell>& out,
-                     Workers& workers) {
+void scale_influence(const Timeline& timeline, double factor,
+                     const EstimateOutput<HorizonEstimate>& out, Workers& workers) {
   scale(out.by_unit, {0, timeline.unit_count}, factor, workers);
-  const bool is_defined = !std::isnan(out.cells->cell.estimate);
+  const bool is_defined = !std::isnan(out.overall->common.estimate);
   scale(out.by_row, {0, timeline.rows}, is_defined ? factor : kNaN, workers);
 }
 
@@ -61,8 +61,8 @@ struct Together {
   bool is_followed, lacks_weights = false;
 };
 
-HorizonCell cell_of(const Together& strata, InfluenceSums influence, AcrossStrata across,
-                    const WeightedCohort& at) {
+HorizonEstimate estimate_of(const Together& strata, InfluenceSums influence, AcrossStrata across,
+                            const WeightedCohort& at) {
   const bool is_mean = across == AcrossStrata::kMean;
   const bool is_defined =
       !strata.lacks_weights && strata.totals.denominator > 0 && (strata.is_followed || !is_mean);
@@ -75,12 +75,12 @@ HorizonCell cell_of(const Together& strata, InfluenceSums influence, AcrossStrat
   const double events = across == AcrossStrata::kShare
                             ? effective_count(influence.shares, influence.squared_shares)
                             : std::min(cases, controls);
-  Cell cell = concordant::cell_of(estimate, influence, events, at.timeline.has_clusters);
-  cell.std_error *= correction(strata.followed.rows);
-  cell.size.rows = effective_count(sizes.case_weight + sizes.control_weight,
-                                   sizes.squared_case_weight + sizes.squared_control_weight);
-  if (at.has_cox_weights) cell.size.unaccounted = strata.unaccounted();
-  return {cell,
+  Estimate record = concordant::estimate_of(estimate, influence, events, at.timeline.has_clusters);
+  record.std_error *= correction(strata.followed.rows);
+  record.size.rows = effective_count(sizes.case_weight + sizes.control_weight,
+                                     sizes.squared_case_weight + sizes.squared_control_weight);
+  if (at.has_cox_weights) record.size.unaccounted = strata.unaccounted();
+  return {record,
           static_cast<std::int64_t>(sizes.cases),
           static_cast<std::int64_t>(sizes.controls),
           cases,
@@ -109,20 +109,20 @@ void RatioSums::find(const CasesAndControls& at, const HorizonMetric& metric, bo
 
 void write_ratio(const WeightedCohort& at, std::span<const Term> totals, InfluenceSums overall,
                  std::span<const InfluenceSums> by_stratum, AcrossStrata across,
-                 const FitOutput<HorizonCell>& out, Workers& workers) {
+                 const EstimateOutput<HorizonEstimate>& out, Workers& workers) {
   const std::span<const HorizonSizes> sizes = at.sizes;
   for (std::size_t s = 0; out.strata && s < sizes.size(); ++s) {
     const Together alone(sizes.subspan(s, 1), totals.subspan(s, 1), across);
-    out.strata[s * out.cells_in_stratum] =
-        cell_of(alone, by_stratum.empty() ? overall : by_stratum[s], across, at);
+    out.strata[s * out.stratum_stride] =
+        estimate_of(alone, by_stratum.empty() ? overall : by_stratum[s], across, at);
     scale(out.by_position, at.timeline.stratum(s), correction(sizes[s].rows), workers);
   }
 
   const Together all(sizes, totals, across);
-  *out.cells = cell_of(all, overall, across, at);
+  *out.overall = estimate_of(all, overall, across, at);
   if (across == AcrossStrata::kPairs && !at.timeline.in_one_cluster) {
     const double share = reciprocal(all.totals.denominator);
-    out.cells->cell.size.counted_twice =
+    out.overall->common.size.counted_twice =
         typically_counted_twice(all.squared_pairs * share * share, overall.squared_shares,
                                 kCorrelationInAuc, std::max<std::size_t>(all.strata, 1));
   }
@@ -130,27 +130,27 @@ void write_ratio(const WeightedCohort& at, std::span<const Term> totals, Influen
 }
 
 void finish_ratio(const WeightedCohort& at, const RatioSums& sums, AcrossStrata across,
-                  const FitOutput<HorizonCell>& out, Workers& workers,
+                  const EstimateOutput<HorizonEstimate>& out, Workers& workers,
                   const CellResiduals* residuals) {
   const auto term_at = [terms = sums.terms](std::size_t slot) { return terms[slot]; };
   finish_ratio(at, sums.totals, term_at, across, out, workers, residuals);
 }
 
 void estimate_ratio(const CasesAndControls& at, const HorizonMetric& metric, AcrossStrata across,
-                    const FitOutput<HorizonCell>& out, Workers& workers) {
+                    const EstimateOutput<HorizonEstimate>& out, Workers& workers) {
   RatioSums sums;
   sums.find(at, metric, out.needs_influence(), workers);
   finish_ratio(at, sums, across, out, workers);
 }
 
-void scale_overall(const Timeline& timeline, double factor, const FitOutput<HorizonCell>& out,
-                   Workers& workers) {
-  out.cells->cell.estimate *= factor;
-  out.cells->cell.std_error *= factor;
+void scale_overall(const Timeline& timeline, double factor,
+                   const EstimateOutput<HorizonEstimate>& out, Workers& workers) {
+  out.overall->common.estimate *= factor;
+  out.overall->common.std_error *= factor;
   scale_influence(timeline, factor, out, workers);
 }
 
-void measure_horizons(const Horizons& horizons, const FitOutput<HorizonCell>& out,
+void measure_horizons(const Horizons& horizons, const EstimateOutput<HorizonEstimate>& out,
                       Workers& workers) {
   const std::vector<Term> no_totals(horizons.sample.strata());
   const auto measure = [&](std::size_t h, const WeightedCohort& at) {

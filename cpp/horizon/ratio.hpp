@@ -5,12 +5,12 @@
 #pragma once
 
 #include "horizon/horizons.hpp"
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 
 namespace concordant {
 
-struct HorizonCell {
-  Cell cell;
+struct HorizonEstimate {
+  Estimate common;
   std::int64_t n_cases, n_controls;
   double effective_cases, effective_controls;
   double case_weight, control_weight;
@@ -65,12 +65,12 @@ enum class AcrossStrata {
 // `by_stratum` is empty if there is one stratum, or if strata are not wanted.
 void write_ratio(const WeightedCohort& at, std::span<const Term> totals, InfluenceSums overall,
                  std::span<const InfluenceSums> by_stratum, AcrossStrata across,
-                 const FitOutput<HorizonCell>& out, Workers& workers);
+                 const EstimateOutput<HorizonEstimate>& out, Workers& workers);
 
 // Writes one estimate, from each stratum's totals and from term_at(slot).
 template <class TermAt>
 void finish_ratio(const WeightedCohort& at, std::span<const Term> totals, const TermAt& term_at,
-                  AcrossStrata across, const FitOutput<HorizonCell>& out, Workers& workers,
+                  AcrossStrata across, const EstimateOutput<HorizonEstimate>& out, Workers& workers,
                   const CellResiduals* residuals = nullptr) {
   std::vector<InfluenceSums> by_stratum(out.strata && totals.size() > 1 ? totals.size() : 0);
   InfluenceSums overall;
@@ -83,19 +83,19 @@ void finish_ratio(const WeightedCohort& at, std::span<const Term> totals, const 
 }
 
 void finish_ratio(const WeightedCohort& at, const RatioSums& sums, AcrossStrata across,
-                  const FitOutput<HorizonCell>& out, Workers& workers,
+                  const EstimateOutput<HorizonEstimate>& out, Workers& workers,
                   const CellResiduals* residuals = nullptr);
 
 // Both steps at once.
 void estimate_ratio(const CasesAndControls& at, const HorizonMetric& metric, AcrossStrata across,
-                    const FitOutput<HorizonCell>& out, Workers& workers);
+                    const EstimateOutput<HorizonEstimate>& out, Workers& workers);
 
 // Multiplies a finished ratio over all strata, but not each stratum's own.
-void scale_overall(const Timeline& timeline, double factor, const FitOutput<HorizonCell>& out,
-                   Workers& workers);
+void scale_overall(const Timeline& timeline, double factor,
+                   const EstimateOutput<HorizonEstimate>& out, Workers& workers);
 
 // The numbers of cases and controls at each horizon, without an estimate.
-void measure_horizons(const Horizons& horizons, const FitOutput<HorizonCell>& out,
+void measure_horizons(const Horizons& horizons, const EstimateOutput<HorizonEstimate>& out,
                       Workers& workers);
 
 }  // namespace concordant

@@ -183,7 +183,7 @@ void finish_accuracy(const AtHorizon& at, const RatioSums& positive, const Ratio
 
 }  // namespace
 
-void estimate_aucs(const Horizons& horizons, const ModelsOutput<HorizonCell>& out,
+void estimate_aucs(const Horizons& horizons, const ModelsOutput<HorizonEstimate>& out,
                    Workers& workers) {
   const Pairing pairing(horizons.sample, out);
   const std::vector<double> draws = horizons.sample.draws_of_whole_strata(workers);

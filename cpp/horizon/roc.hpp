@@ -9,7 +9,7 @@
 namespace concordant {
 
 // The share of (case, control) pairs in a stratum that each model orders rightly, at each horizon.
-void estimate_aucs(const Horizons& horizons, const ModelsOutput<HorizonCell>& out,
+void estimate_aucs(const Horizons& horizons, const ModelsOutput<HorizonEstimate>& out,
                    Workers& workers);
 
 // Each array has one value more than there are levels: entry k calls the k lowest negative. In
@@ -25,7 +25,7 @@ double fill_roc_curve(const AtHorizon& at, const SortedMarker& marker, Range ran
                       Workers& workers);
 
 enum Accuracy : unsigned { kSensitivity, kSpecificity, kPositivePredictive, kNegativePredictive };
-using AccuracyOutput = std::array<FitOutput<HorizonCell>, 4>;  // By Accuracy.
+using AccuracyOutput = std::array<EstimateOutput<HorizonEstimate>, 4>;  // By Accuracy.
 
 // An estimate for each cut. Cut k calls negative the k lowest levels within `range`.
 void estimate_accuracy(const AtHorizon& at, const SortedMarker& marker, Range range,

@@ -25,18 +25,18 @@ double inflation(EffectiveSize size) {
 
 // Few events seldom include one that the model ranks badly, and then their own variance is too
 // small. A single event says nothing, so the prior's freedom sets in between one and two.
-AdjustedError moderated(const Cell& cell, double variance) {
-  const double events = std::max(cell.size.events, 1.0);
-  const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
+AdjustedError moderated(const Estimate& record, double variance) {
+  const double events = std::max(record.size.events, 1.0);
+  const double share = std::clamp(record.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
   const double usual = kUsualVariance * bernoulli * std::sqrt(bernoulli) / events;
   const double pooled =
       (variance + kPriorEvents * usual / events) / (1 + (kPriorEvents - 1) / events);
   const double freedom = events - 1 + kPriorEvents * std::min(events - 1, 1.0);
   // A sample that happens to lack the rare rows of great weight shows too little variance. Those
   // rows are the most extreme, so they would have moved the estimate towards its nearer end.
-  const double lacking = square(cell.size.unaccounted * std::min(share, 1 - share));
-  return {std::sqrt((pooled + lacking) * inflation(cell.size)),
-          std::min(freedom, cell.size.clusters - 1)};
+  const double lacking = square(record.size.unaccounted * std::min(share, 1 - share));
+  return {std::sqrt((pooled + lacking) * inflation(record.size)),
+          std::min(freedom, record.size.clusters - 1)};
 }
 
 Interval on_log_scale(double ratio, double half) {
@@ -57,18 +57,18 @@ Interval wilson(double share, double trials, double z) {
   return {wilson_low(share, trials, z), 1 - wilson_low(1 - share, trials, z)};
 }
 
-AdjustedError adjusted_error(const Cell& cell, IntervalRule rule) {
-  if (rule == IntervalRule::kNormal) return {cell.std_error, kInfinity};
-  const double variance = square(cell.std_error) * (1 - cell.size.counted_twice);
-  if (rule == IntervalRule::kRanking) return moderated(cell, variance);
+AdjustedError adjusted_error(const Estimate& record, IntervalRule rule) {
+  if (rule == IntervalRule::kNormal) return {record.std_error, kInfinity};
+  const double variance = square(record.std_error) * (1 - record.size.counted_twice);
+  if (rule == IntervalRule::kRanking) return moderated(record, variance);
 
-  EffectiveSize size = cell.size;
+  EffectiveSize size = record.size;
   if (rule == IntervalRule::kNetBenefit) size.events = size.rows;
   const double freedom = units(size) - 1;
   const double error = std::sqrt(variance * inflation(size));
   if (rule != IntervalRule::kDifference) return {error, freedom};
   // Events that all favour one model alike show no variance, yet prove no more than a sign test.
-  const double of_signs = std::abs(cell.estimate) / std::sqrt(std::max(freedom, kRounding));
+  const double of_signs = std::abs(record.estimate) / std::sqrt(std::max(freedom, kRounding));
   return {std::hypot(error == 0 ? of_signs : error, kUnseenRows * size.rise), freedom};
 }
 
@@ -78,22 +78,22 @@ double Intervals::student(double freedom) {
   return known->second;
 }
 
-Interval Intervals::on_logit_scale(const Cell& cell, double half) const {
-  const double share = std::clamp(cell.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
+Interval Intervals::on_logit_scale(const Estimate& record, double half) const {
+  const double share = std::clamp(record.estimate, 0.0, 1.0), bernoulli = share * (1 - share);
   if (bernoulli < kRounding || half == 0) {
-    const double unseen = wilson(0, units(cell.size), normal_).high;
+    const double unseen = wilson(0, units(record.size), normal_).high;
     return {share * (1 - unseen), share + (1 - share) * unseen};
   }
   const double odds_ratio = std::exp(half / bernoulli);
   return {share / (share + (1 - share) * odds_ratio), share / (share + (1 - share) / odds_ratio)};
 }
 
-Interval Intervals::of(const Cell& cell, IntervalRule rule) {
-  const auto [estimate, std_error, size] = cell;
+Interval Intervals::of(const Estimate& record, IntervalRule rule) {
+  const auto [estimate, std_error, size] = record;
   if (std::isnan(estimate + std_error)) return {kNaN, kNaN};
   const bool is_ratio = rule == IntervalRule::kRatio;
   if (is_ratio && estimate == 0) return {0, size.most * wilson(0, size.rows, normal_).high};
-  const auto [error, freedom] = adjusted_error(cell, rule);
+  const auto [error, freedom] = adjusted_error(record, rule);
   const double limit = student(freedom);
   if (std::isinf(limit)) return {-kInfinity, is_ratio ? size.most : kInfinity};
 
@@ -101,7 +101,7 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
   switch (rule) {
     case IntervalRule::kRanking:
     case IntervalRule::kProportion:
-      return on_logit_scale(cell, half);
+      return on_logit_scale(record, half);
     case IntervalRule::kRatio: {
       const auto [low, high] = on_log_scale(estimate, half);
       return {low, std::min(high, std::max(size.most, estimate))};
@@ -118,12 +118,12 @@ Interval Intervals::of(const Cell& cell, IntervalRule rule) {
   }
 }
 
-double pvalue_of_ranking(const Cell& cell) {
-  if (std::isnan(cell.estimate + cell.std_error)) return kNaN;
-  const double share = cell.estimate, bernoulli = share * (1 - share);
-  const auto [error, freedom] = adjusted_error(cell, IntervalRule::kRanking);
+double pvalue_of_ranking(const Estimate& record) {
+  if (std::isnan(record.estimate + record.std_error)) return kNaN;
+  const double share = record.estimate, bernoulli = share * (1 - share);
+  const auto [error, freedom] = adjusted_error(record, IntervalRule::kRanking);
   if (freedom < kLeastFreedom) return 1;
-  if (bernoulli < kRounding) return student_two_tails(std::sqrt(units(cell.size)), kInfinity);
+  if (bernoulli < kRounding) return student_two_tails(std::sqrt(units(record.size)), kInfinity);
   return student_two_tails(std::log(share / (1 - share)) * bernoulli / error, freedom);
 }
 

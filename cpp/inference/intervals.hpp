@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 
 namespace concordant {
 
@@ -28,25 +28,25 @@ struct AdjustedError {
   double error, freedom;
 };
 
-AdjustedError adjusted_error(const Cell& cell, IntervalRule rule);
+AdjustedError adjusted_error(const Estimate& record, IntervalRule rule);
 
 class Intervals {
  public:
   // `tails` is one minus the confidence level, and `normal_limit` the normal quantile for that.
   Intervals(double tails, double normal_limit) : tails_(tails), normal_(normal_limit) {}
 
-  // The interval is unbounded where there is no freedom, and NaN where the cell is.
-  Interval of(const Cell& cell, IntervalRule rule);
+  // The interval is unbounded where there is no freedom, and NaN where the estimate is.
+  Interval of(const Estimate& record, IntervalRule rule);
 
   double tails() const { return tails_; }
   double normal() const { return normal_; }
 
  private:
   double student(double freedom);
-  Interval on_logit_scale(const Cell& cell, double half) const;
+  Interval on_logit_scale(const Estimate& record, double half) const;
 
   double tails_, normal_;
-  std::unordered_map<double, double> limits_;  // By degrees of freedom, which many cells share.
+  std::unordered_map<double, double> limits_;  // By degrees of freedom, which many estimates share.
 };
 
 // Wilson's interval for a share of so many effective trials, and its lower end alone.
@@ -54,6 +54,6 @@ Interval wilson(double share, double trials, double normal_limit);
 double wilson_low(double share, double trials, double normal_limit);
 
 // Against one half: the level at which the interval of kRanking just reaches it.
-double pvalue_of_ranking(const Cell& cell);
+double pvalue_of_ranking(const Estimate& record);
 
 }  // namespace concordant

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 #include "inference/small_strata.hpp"
 #include "pairs/events.hpp"
 #include "pairs/moments.hpp"
@@ -63,15 +63,16 @@ class PairFinisher {
         sets_(in_one_cluster ? 1 : sets),
         pair_weight_(sets_ > 1 ? typical_pair_weight(sample, rule) : 0) {}
 
-  CONCORDANT_INLINE Cell operator()(const PairSums& sums) const {
+  CONCORDANT_INLINE Estimate operator()(const PairSums& sums) const {
     const double estimate =
         sums.comparable > 0 ? (sums.comparable + sums.net) / (2 * sums.comparable) : kNaN;
     const double events = effective_count(sums.events.weight, sums.events.squared_weight);
-    Cell cell = cell_of(std::clamp(estimate, 0.0, 1.0), sums.influence, events, has_clusters_);
+    Estimate record =
+        estimate_of(std::clamp(estimate, 0.0, 1.0), sums.influence, events, has_clusters_);
     const double rows = effective_count(sums.influence.shares, sums.influence.squared_shares);
-    if (!has_clusters_) cell.size.events = events_or_partners(events, rows);
-    if (sets_ > 1) cell.size.counted_twice = counted_twice_of(sums, rows);
-    return cell;
+    if (!has_clusters_) record.size.events = events_or_partners(events, rows);
+    if (sets_ > 1) record.size.counted_twice = counted_twice_of(sums, rows);
+    return record;
   }
 
  private:

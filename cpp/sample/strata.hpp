@@ -1,7 +1,7 @@
 // For statistics whose strata do not add up to the whole: each stratum as a sample of its own.
 #pragma once
 
-#include "inference/cell.hpp"
+#include "inference/estimate.hpp"
 #include "sample/sample.hpp"
 #include "timeline/undefined.hpp"
 
@@ -23,13 +23,13 @@ void for_each_alone(const Sample& whole, Workers& workers, const Visit& visit) {
 
 // Where a stratum that is a sample of its own writes its part of `out`.
 template <class Record>
-FitOutput<Record> part_of(const FitOutput<Record>& out, std::size_t stratum) {
+EstimateOutput<Record> part_of(const EstimateOutput<Record>& out, std::size_t stratum) {
   return {out.strata + stratum * out.count, out.count, out.with_errors};
 }
 
 // For the strata that are passed over.
 template <class Record>
-void blank_strata(const FitOutput<Record>& out, const Sample& whole) {
+void blank_strata(const EstimateOutput<Record>& out, const Sample& whole) {
   if (out.strata) std::fill_n(out.strata, whole.strata() * out.count, Record{});
 }
 

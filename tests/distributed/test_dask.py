@@ -12,7 +12,7 @@ from witnesses.pairs import counts
 
 import concordant as cc
 from concordant import _core
-from concordant._results import Fit
+from concordant._results import RawEstimates
 from concordant.distributed import _concordance, _summary, _survey
 from concordant.distributed._bands import Bands
 from concordant.distributed._cells import Cells
@@ -121,7 +121,7 @@ def test_totals_past_2_to_the_63_stay_exact():
         ]
     )
     found = _core.concordance_from_sums(cells.life_table(table), bands.pairs, sums, True)
-    cell = _concordance.with_whole_counts(Fit(found[0]), sums, True).cells
+    cell = _concordance.with_whole_counts(RawEstimates(found[0]), sums, True).overall
     assert cell["concordant"] == many**2 > 2**63
     assert (cell["estimate"], cell["std_error"]) == (1, 0)
     assert [int(high) + int(low) for high, low in sums[0, 5:]] == [2 * many**3] * 3

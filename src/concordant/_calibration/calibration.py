@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
-from .._results import Estimate, Fit, Method, SampleInfo, Table, counted, table_of
+from .._results import Estimate, Method, RawEstimates, SampleInfo, Table, counted, table_of
 from .._results.collection import Collection, Parts
 from .._results.digits import show_number
 from .._results.intervals import DISTANCE, OBSERVED_OVER_EXPECTED, UNBOUNDED
@@ -55,7 +55,7 @@ class Calibration(Collection):
     @property
     def observed(self) -> float:
         """The incidence by the horizon, with rows weighted for censoring."""
-        return float(_incidence(self.ratio._fit.cells))
+        return float(_incidence(self.ratio._raw.overall))
 
     @property
     def expected(self) -> float:
@@ -103,12 +103,12 @@ class Calibration(Collection):
     @property
     def n_cases(self) -> int:
         """Subjects with the event by the horizon."""
-        return int(self.ratio._fit.cells["n_cases"])
+        return int(self.ratio._raw.overall["n_cases"])
 
     @property
     def n_controls(self) -> int:
         """Subjects known to be without the event at the horizon."""
-        return int(self.ratio._fit.cells["n_controls"])
+        return int(self.ratio._raw.overall["n_controls"])
 
     @property
     def n_certain(self) -> int:
@@ -139,11 +139,11 @@ class Calibration(Collection):
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         table = super()._table_by_stratum(confidence_level, method)
-        cells, records = self.ratio._fit.strata, self.curve._strata
-        assert cells is not None
+        records, curves = self.ratio._raw.strata, self.curve._strata
         assert records is not None
-        columns = {"observed": _incidence(cells), "expected": records["expected"]}
-        columns |= {"n_cases": cells["n_cases"], "n_controls": cells["n_controls"]}
+        assert curves is not None
+        columns = {"observed": _incidence(records), "expected": curves["expected"]}
+        columns |= {"n_cases": records["n_cases"], "n_controls": records["n_controls"]}
         return Table(table | {name: each[table["stratum"]] for name, each in columns.items()})
 
     def _in_stratum(self, stratum: int) -> "Calibration":
@@ -174,9 +174,11 @@ def describe_record(record: Array) -> list[str]:
     return notes
 
 
-def _incidence(cells: Array) -> Floats:
-    weight = np.where(cells["is_followed"], cells["case_weight"] + cells["control_weight"], np.nan)
-    return np.asarray(cells["case_weight"] / weight)
+def _incidence(records: Array) -> Floats:
+    weight = np.where(
+        records["is_followed"], records["case_weight"] + records["control_weight"], np.nan
+    )
+    return np.asarray(records["case_weight"] / weight)
 
 
 _NO_PSEUDO_VALUES = 'method="guide" has no calibration with both entry and cause: leave it out'
@@ -229,17 +231,17 @@ def calibration(
     if result._no_fit == _NO_PSEUDO_VALUES:
         raise ValueError(_NO_PSEUDO_VALUES)
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         is_original = sample is ranked.sample
         found = result if is_original else calibrate(ranked.within(sample), THE_MODEL, request)
-        return {name: each._fit for name, each in found.estimates.items()}
+        return {name: each._raw for name, each in found.estimates.items()}
 
-    return with_fits(result, run(ranked.sample, statistic, inference))
+    return with_estimates(result, run(ranked.sample, statistic, inference))
 
 
-def with_fits(result: Calibration, fits: Fits) -> Calibration:
+def with_estimates(result: Calibration, by_name: RawByName) -> Calibration:
     estimates = {
-        name: Estimate._of(result._info, fits.get(name, each._fit))
+        name: Estimate._of(result._info, by_name.get(name, each._raw))
         for name, each in result.estimates.items()
     }
     return replace(result, estimates=estimates)
@@ -247,16 +249,16 @@ def with_fits(result: Calibration, fits: Fits) -> Calibration:
 
 def calibrate(ranked: Ranked, model: Label, request: Request) -> Calibration:
     arrays, record, strata = _core.calibration(ranked.models[model], request)
-    measures = Fit(*arrays, for_errors="pass n_resamples=")
+    measures = RawEstimates(*arrays, for_errors="pass n_resamples=")
     distances = Distances(record, strata, ranked.sample.core.threads)
     scales = {"ratio": OBSERVED_OVER_EXPECTED, "intercept": _INTERCEPT, "slope": _SLOPE}
     for place, (name, title) in enumerate(DISTANCES.items()):
         scales[name] = DISTANCE._replace(name=title, special=DistanceInterval(distances, place))
-    fits = {name: measures.pick(k)._replace(scale=scales[name]) for k, name in enumerate(scales)}
-    info = ranked.weighted.info(fits["ratio"]).noting(*describe_record(record))
+    by_name = {name: measures.pick(k)._replace(scale=scales[name]) for k, name in enumerate(scales)}
+    info = ranked.weighted.info(by_name["ratio"]).noting(*describe_record(record))
     return Calibration(
-        curve=CalibrationCurve(info, record, strata, fits["ratio"]),
-        estimates={name: Estimate._of(info, each) for name, each in fits.items()},
+        curve=CalibrationCurve(info, record, strata, by_name["ratio"]),
+        estimates={name: Estimate._of(info, each) for name, each in by_name.items()},
         at=ranked.weighted.at[0],
         _info=info,
         _no_fit=_NO_PSEUDO_VALUES if record["lacks_recipe"] else _NO_FIT,

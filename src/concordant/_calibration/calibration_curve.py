@@ -8,14 +8,14 @@ import numpy as np
 from .. import _core
 from .._input import choice
 from .._results import (
-    Fit,
     Interval,
     Method,
     Numbers,
+    RawEstimates,
     Result,
     SampleInfo,
     Table,
-    new_cells,
+    new_records,
     read_only,
 )
 from .._results.intervals import UNBOUNDED, as_interval, normal_limit, of_risk, tail_share
@@ -28,35 +28,35 @@ DISTANCES = {"ici": "ICI", "e50": "E50", "e90": "E90"}
 class Distances:
     """The intervals of ICI, E50 and E90, which are found together and remembered."""
 
-    def __init__(self, records: Array, strata: Array | None, threads: int) -> None:
-        self._records, self._threads = records, threads
+    def __init__(self, curves: Array, strata: Array | None, threads: int) -> None:
+        self._curves, self._threads = curves, threads
         self._strata = None if strata is None else Distances(strata, None, threads)
         self._ends: dict[float, Floats] = {}
 
-    def ends(self, cells: Array, level: float) -> Floats:
-        """Cells by distances by ends."""
+    def ends(self, records: Array, level: float) -> Floats:
+        """Records by distances by ends."""
         if level not in self._ends:
             confidence = 2 * tail_share(level), normal_limit(level)
-            records = self._records.reshape(-1)
-            found = _core.distance_intervals(records, cells, *confidence, self._threads)
-            self._ends[level] = found.reshape(*cells.shape, len(DISTANCES), 2)
+            curves = self._curves.reshape(-1)
+            found = _core.distance_intervals(curves, records, *confidence, self._threads)
+            self._ends[level] = found.reshape(*records.shape, len(DISTANCES), 2)
         return self._ends[level]
 
     def in_strata(self, strata: int | slice) -> "Distances":
         assert self._strata is not None
         if isinstance(strata, slice):
             return self._strata
-        return Distances(self._strata._records[strata, ...], None, 1)
+        return Distances(self._strata._curves[strata, ...], None, 1)
 
 
 class DistanceInterval(NamedTuple):
     distances: Distances
     place: int
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[Numbers] | None:
         if method != "adjusted":
             return None
-        found = self.distances.ends(cells, level)
+        found = self.distances.ends(records, level)
         return as_interval(found[..., self.place, 0], found[..., self.place, 1])
 
     def in_strata(self, strata: int | slice) -> "DistanceInterval":
@@ -98,7 +98,7 @@ def in_use(groups: Array) -> Array:
 
 
 def interval_of_groups(groups: Array, confidence_level: float) -> tuple[Floats, Floats]:
-    """For records as in cpp/calibration/risk_groups.hpp."""
+    """For curves as in cpp/calibration/risk_groups.hpp."""
     return of_risk(groups["observed"], groups["trials"], groups["trials"], confidence_level)
 
 
@@ -113,7 +113,7 @@ class CalibrationCurve(Result):
     _record: Array
     """As in cpp/calibration/calibration.hpp."""
     _strata: Array | None
-    _sizes: Fit
+    _sizes: RawEstimates
     """The effective sizes that the band rests on."""
     _derived = ("predicted", "observed")
 
@@ -154,8 +154,8 @@ class CalibrationCurve(Result):
                 error = np.sqrt(np.sum(design @ self._fit.covariance * design, axis=1))
             slope = (points["observed"] - 1) * np.log1p(-points["observed"])
             error[of_points] = points["std_error"] / slope
-        cells = new_cells(to_link(self.observed), error, like=self._sizes.cells)
-        low, high = map(from_link, UNBOUNDED.interval(cells, confidence_level, method))
+        records = new_records(to_link(self.observed), error, like=self._sizes.overall)
+        low, high = map(from_link, UNBOUNDED.interval(records, confidence_level, method))
         if method == "adjusted":
             low[of_points], high[of_points] = interval_of_groups(points, confidence_level)
         return as_interval(low, high)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, fits_of_models, run
+from .._inference import Inference, RawByName, Request, raw_by_model, run
 from .._input import Call, show_time
 from .._input.options import CalibrationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
@@ -43,12 +43,12 @@ class NetBenefit(EstimateView[Floats]):
     @property
     def treat_all(self) -> Floats:
         """The net benefit of treating everyone."""
-        return self._fit.column("treat_all")
+        return self._raw.column("treat_all")
 
     @property
     def treated(self) -> Floats:
         """The share of subjects above each threshold."""
-        return self._fit.column("treated")
+        return self._raw.column("treated")
 
     @property
     def treat_none(self) -> Floats:
@@ -147,17 +147,17 @@ def default_thresholds(highest: float, step: int = 10) -> Floats:
 def decision_curve(
     ranked: Ranked, model: Label, thresholds: Array, inference: Inference
 ) -> NetBenefit:
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         return benefits(ranked.within(sample), [model], thresholds, request)
 
     ranked.sample.info.require_room_for(len(thresholds), "thresholds")
-    fit = run(ranked.sample, statistic, inference)[model]
-    return NetBenefit(ranked.weighted.info(fit), fit, read_only(thresholds), ranked.weighted.at[0])
+    raw = run(ranked.sample, statistic, inference)[model]
+    return NetBenefit(ranked.weighted.info(raw), raw, read_only(thresholds), ranked.weighted.at[0])
 
 
-def benefits(ranked: Ranked, models: list[Label], thresholds: Array, request: Request) -> Fits:
+def benefits(ranked: Ranked, models: list[Label], thresholds: Array, request: Request) -> RawByName:
     cuts = np.concatenate([ranked.weighted.models[each][0].cuts(thresholds) for each in models])
     with np.errstate(divide="ignore"):
         odds = thresholds.astype(float) / (1 - thresholds.astype(float))
     found = _core.net_benefits([ranked.models[each] for each in models], cuts, odds, request)
-    return dict(zip(models, fits_of_models(found, request, _AT_MOST_ONE), strict=True))
+    return dict(zip(models, raw_by_model(found, request, _AT_MOST_ONE), strict=True))

@@ -14,8 +14,8 @@ from .._horizon.horizons import AtHorizons
 from .._horizon.roc import KeptRows, ipcw_curve
 from .._horizon.roc_result import RocCurve
 from .._inference import (
-    Fits,
     Inference,
+    RawByName,
     Request,
     Statistic,
     covariance_of,
@@ -27,11 +27,11 @@ from .._input.predictions import are_models
 from .._input.probabilities import read_thresholds
 from .._results import Comparison, Estimate, Method, SampleInfo, Table, counted, read_only
 from .._results.intervals import OBSERVED_OVER_EXPECTED
-from .._results.reasons import explain_cells
+from .._results.reasons import explain_records
 from .._sample import Prediction, Sample
 from .._sample.censoring import WAYS_OF_CENSORING, CensoringModel
 from .._types import Array, Column, Columns, Label, Value
-from .calibration import Calibration, calibrate, with_fits
+from .calibration import Calibration, calibrate, with_estimates
 from .calibration_curve import DISTANCES
 from .measure_table import MeasureTable
 from .net_benefit import NetBenefit, benefits, decision_curve, default_thresholds, nearly_highest
@@ -135,13 +135,15 @@ class Validation(MeasureTable):
 
     def _with_sizes(self, table: Table) -> Table:
         """In place of the columns that only some measures have."""
-        cells, strata = self._first.ratio._fit.strata, table["stratum"]
-        assert cells is not None
+        records, strata = self._first.ratio._raw.strata, table["stratum"]
+        assert records is not None
         assert self._info.strata is not None
-        lost = explain_cells(cells, self._info.strata.n, "")[strata]
+        lost = explain_records(records, self._info.strata.n, "")[strata]
         columns: dict[str, Array] = {name: table[name] for name in _BY_STRATUM if name in table}
-        columns |= {name: cells[name][strata] for name in ("n_cases", "n_controls")}
-        return Table(columns, reason=np.where(cells["is_followed"][strata], table["reason"], lost))
+        columns |= {name: records[name][strata] for name in ("n_cases", "n_controls")}
+        return Table(
+            columns, reason=np.where(records["is_followed"][strata], table["reason"], lost)
+        )
 
     def __repr__(self) -> str:
         roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
@@ -207,9 +209,9 @@ def validate(
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(info, estimates, None, f"{measure} {where}")
     statistic = _distances_and_benefits(ranked, calibrations, thresholds)
-    fits = run(sample, statistic, inference.pairing(sample, len(models)))
+    by_name = run(sample, statistic, inference.pairing(sample, len(models)))
     for measure in (*DISTANCES, *map(benefit_name, thresholds)):
-        estimates = {label: Estimate._of(info, fits[label, measure]) for label in models}
+        estimates = {label: Estimate._of(info, by_name[label, measure]) for label in models}
         measures[measure] = _comparison(estimates, info, f"{measure} {where}")
 
     grid = np.union1d(_curve_thresholds(ranked), thresholds)
@@ -217,7 +219,7 @@ def validate(
     return Validation(
         measures=measures,
         calibration={
-            label: with_fits(each, {name: fits[label, name] for name in DISTANCES})
+            label: with_estimates(each, {name: by_name[label, name] for name in DISTANCES})
             for label, each in calibrations.items()
         },
         net_benefit=curves,
@@ -265,18 +267,18 @@ def _accuracy(
 def _distances_and_benefits(
     original: Ranked, calibrations: Mapping[Label, Calibration], thresholds: Array
 ) -> Statistic:
-    def statistic(sample: Sample, request: Request) -> Fits:
-        fits: Fits = {}
+    def statistic(sample: Sample, request: Request) -> RawByName:
+        by_name: RawByName = {}
         ranked = original.within(sample)
         for label, known in calibrations.items():
             calibration = known if ranked is original else calibrate(ranked, label, request)
-            fits |= {(label, name): calibration.estimates[name]._fit for name in DISTANCES}
+            by_name |= {(label, name): calibration.estimates[name]._raw for name in DISTANCES}
         if not len(thresholds):
-            return fits
+            return by_name
         for label, worth in benefits(ranked, list(calibrations), thresholds, request).items():
             for index, each in enumerate(thresholds):
-                fits[label, benefit_name(each)] = worth.pick(index).named(benefit_title(each))
-        return fits
+                by_name[label, benefit_name(each)] = worth.pick(index).named(benefit_title(each))
+        return by_name
 
     return statistic
 

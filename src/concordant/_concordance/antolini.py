@@ -3,13 +3,13 @@
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, sortable, with_unit
 from .._input.containers import to_numpy
 from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._input.predictions import PredictionColumns
 from .._input.rows import ExtraColumns
-from .._results import Fit
+from .._results import RawEstimates
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns, Value
 from .concordance import concordance_result
@@ -60,11 +60,11 @@ def antolini(
         values, _ = to_numpy(curves.columns[step], "survival")
         return sortable(rows.keep(values), "survival")
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         found = _core.antolini(sample.core, for_core, starts, times, column, request)
-        return {"concordance": Fit(*found, request.errors)}
+        return {"concordance": RawEstimates(*found, request.errors)}
 
-    fits = run(sample, statistic, inference)
+    by_name = run(sample, statistic, inference)
     return concordance_result(
-        fits["concordance"], sample.noting(*curves.notes), pairs, "Antolini's C"
+        by_name["concordance"], sample.noting(*curves.notes), pairs, "Antolini's C"
     )

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import _core
 from .._horizon.horizons import AtHorizons, Horizons
-from .._inference import Fits, Inference, Request, covariance_of, fits_of_models, run
+from .._inference import Inference, RawByName, Request, covariance_of, raw_by_model, run
 from .._input import Call
 from .._input.options import ConcordanceOptions, Unpack, lists_options
-from .._results import Comparison, Fit
+from .._results import Comparison, RawEstimates
 from .._results.intervals import RANKING
 from .._sample import Models, Prediction, Sample, read_predictions, read_score
 from .._types import Column, Columns
@@ -81,19 +81,19 @@ def concordance(
         return compare_concordances(sample, {"model": model}, pairs, inference)["model"]
     for_core = pairs.for_core(sample)
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         found = _core.concordance(sample.core, for_core, score, high_is_risk, request)
-        return {"concordance": Fit(*found, request.errors)}
+        return {"concordance": RawEstimates(*found, request.errors)}
 
     return concordance_result(run(sample, statistic, inference)["concordance"], sample, pairs)
 
 
 def concordance_result(
-    fit: Fit, sample: Sample, pairs: PairOptions, name: str | None = None
+    raw: RawEstimates, sample: Sample, pairs: PairOptions, name: str | None = None
 ) -> ConcordanceResult:
-    if math.isnan(fit.cells["estimate"]):
+    if math.isnan(raw.overall["estimate"]):
         raise pairs.no_pairs(sample)
-    return ConcordanceResult(pairs.info(sample).resting_on(fit), fit, pairs, sample.cause, name)
+    return ConcordanceResult(pairs.info(sample).resting_on(raw), raw, pairs, sample.cause, name)
 
 
 @lists_options
@@ -147,15 +147,15 @@ def compare_concordances(
         )
         weighted.followed_sizes()
 
-    def statistic(some: Sample, request: Request) -> Fits:
+    def statistic(some: Sample, request: Request) -> RawByName:
         at_tau = None
         if weighted is not None:
             at_tau = (weighted if some is sample else weighted.within(some)).core
         found = _core.concordances(some.core, for_core, *given, request, at_tau)
-        return dict(zip(models, fits_of_models(found, request, RANKING), strict=True))
+        return dict(zip(models, raw_by_model(found, request, RANKING), strict=True))
 
-    fits = run(sample, statistic, inference.pairing(sample, len(models)))
-    results = {label: concordance_result(each, sample, pairs) for label, each in fits.items()}
+    by_name = run(sample, statistic, inference.pairing(sample, len(models)))
+    results = {label: concordance_result(each, sample, pairs) for label, each in by_name.items()}
     first = next(iter(results.values()))
     heading = f"{first.statistic}, {first._describe()}"
     return Comparison(first._info, results, covariance_of(results.values()), heading)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from .._results import Estimate, Fit, SampleInfo, counted
+from .._results import Estimate, RawEstimates, SampleInfo, counted
 from .._types import Array, Value
 from .pairs import PairOptions
 
@@ -29,13 +29,13 @@ class ConcordanceResult(Estimate):
     def __init__(
         self,
         info: SampleInfo,
-        fit: Fit,
+        raw: RawEstimates,
         pairs: PairOptions,
         cause: Value = None,
         name: str | None = None,
     ) -> None:
         # A frozen dataclass sets its fields one by one, which is slow beside a small call.
-        fields = {"_info": info, "_fit": fit, "_pairs": pairs, "_cause": cause, "_title": name}
+        fields = {"_info": info, "_raw": raw, "_pairs": pairs, "_cause": cause, "_title": name}
         object.__setattr__(self, "__dict__", fields)
 
     @property
@@ -84,7 +84,7 @@ class ConcordanceResult(Estimate):
         return 2 * float(self) - 1
 
     def _count(self, name: str) -> int:
-        count = self._fit.field(name)
+        count = self._raw.field(name)
         is_whole = self._info.has_counts_alone and self._pairs.weighting == "harrell"
         return round(count) if is_whole else cast(int, count)
 
@@ -98,9 +98,9 @@ class ConcordanceResult(Estimate):
 
     def _stratum_columns(self) -> dict[str, Array]:
         assert self._info.strata is not None
-        columns = {"n": self._info.strata.n, "n_events": self._fit.cells["n_events"]}
+        columns = {"n": self._info.strata.n, "n_events": self._raw.overall["n_events"]}
         if self._pairs.tau is not None:
-            columns["n_events_to_tau"] = self._fit.cells["n_events_to_tau"]
+            columns["n_events_to_tau"] = self._raw.overall["n_events_to_tau"]
         return columns
 
     def _describe(self) -> str:

@@ -1,13 +1,13 @@
 """Concordance within and between groups."""
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, sortable
 from .._input.groups import groups_of
 from .._input.labels import label_columns, python_labels
 from .._input.options import PairScoreOptions, Unpack, lists_options
 from .._input.rows import ExtraColumns
-from .._results import Estimate, Fit
+from .._results import Estimate, RawEstimates
 from .._results.intervals import RANKING
 from .._sample import Sample, read_sample
 from .._types import Column, Columns
@@ -55,34 +55,36 @@ def concordance_by_group(
     if not sample.info.has_room_for(count**2 if has_matrix else count):
         inference = inference.overall_only()
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         pooled, matrix, gaps = _core.groups(sample.core, for_core, ranked, has_matrix, request)
-        fits: Fits = {"pooled": Fit(*pooled, request.errors)}
+        by_name: RawByName = {"pooled": RawEstimates(*pooled, request.errors)}
         if has_matrix:
             of_gaps = RANKING.of_differences(f"{title}, less its mirror image")
-            fits["matrix"] = _square(Fit(*matrix, request.errors).named(f"{title} by group"), count)
-            fits["gaps"] = _square(Fit(*gaps, request.errors, of_gaps), count)
-        return fits
+            by_name["matrix"] = _square(
+                RawEstimates(*matrix, request.errors).named(f"{title} by group"), count
+            )
+            by_name["gaps"] = _square(RawEstimates(*gaps, request.errors, of_gaps), count)
+        return by_name
 
-    fits = run(sample, statistic, inference)
-    if not fits["pooled"].cells["pairs"].any():
+    by_name = run(sample, statistic, inference)
+    if not by_name["pooled"].overall["pairs"].any():
         raise pairs.no_pairs(sample)
     info = pairs.info(sample)
     within, between = (
-        fits["pooled"].pick(index).named(f"{title} {where} groups")
+        by_name["pooled"].pick(index).named(f"{title} {where} groups")
         for index, where in enumerate(("within", "between"))
     )
     return GroupConcordance(
         labels=tuple(python_labels(grouping.labels)),
         within=Estimate._of(info.resting_on(within), within),
         between=Estimate._of(info.resting_on(between), between),
-        _info=info.resting_on(fits["pooled"]),
-        _matrix=fits.get("matrix"),
-        _gaps=fits.get("gaps"),
+        _info=info.resting_on(by_name["pooled"]),
+        _matrix=by_name.get("matrix"),
+        _gaps=by_name.get("gaps"),
         _title=title,
     )
 
 
-def _square(fit: Fit, count: int) -> Fit:
-    strata = None if fit.strata is None else fit.strata.reshape(-1, count, count)
-    return fit._replace(cells=fit.cells.reshape(count, count), strata=strata)
+def _square(raw: RawEstimates, count: int) -> RawEstimates:
+    strata = None if raw.strata is None else raw.strata.reshape(-1, count, count)
+    return raw._replace(overall=raw.overall.reshape(count, count), strata=strata)

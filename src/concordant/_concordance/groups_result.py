@@ -10,10 +10,10 @@ from .._results import (
     Difference,
     Estimate,
     EstimateView,
-    Fit,
     Interval,
     Method,
     Numbers,
+    RawEstimates,
     SampleInfo,
     Table,
     counted,
@@ -35,7 +35,7 @@ class _Matrix(EstimateView[Floats]):
         return {"event": labels[:, None], "partner": labels}
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
-        return super()._columns(confidence_level, method) | {"pairs": self._fit.field("pairs")}
+        return super()._columns(confidence_level, method) | {"pairs": self._raw.field("pairs")}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -55,8 +55,8 @@ class GroupConcordance(Contrasted):
     within: Estimate
     between: Estimate
     _info: SampleInfo
-    _matrix: Fit | None
-    _gaps: Fit | None
+    _matrix: RawEstimates | None
+    _gaps: RawEstimates | None
     """Each cell minus its mirror image."""
     _title: str
 
@@ -87,8 +87,8 @@ class GroupConcordance(Contrasted):
         for label in (first, second):
             if label not in self.labels:
                 raise ValueError(f"there is no group {label!r}; they are {listing(self.labels)}")
-        cell = self.labels.index(first), self.labels.index(second)
-        return Difference._of(self._info, self._require(self._gaps).pick(cell))
+        index = self.labels.index(first), self.labels.index(second)
+        return Difference._of(self._info, self._require(self._gaps).pick(index))
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each cell of the matrix, with its interval if there are standard errors."""
@@ -96,8 +96,8 @@ class GroupConcordance(Contrasted):
 
     def to_dict(self) -> dict[str, Json]:
         """Plain values, ready for `json.dumps`, with the columns of `table()` as "cells"."""
-        cells = None if self._matrix is None else self.table().to_dict()
-        return super().to_dict() | {"cells": cells}
+        records = None if self._matrix is None else self.table().to_dict()
+        return super().to_dict() | {"cells": records}
 
     @property
     def _cells(self) -> _Matrix:
@@ -117,13 +117,13 @@ class GroupConcordance(Contrasted):
             for other in self.labels[:index]
         )
 
-    def _require(self, fit: Fit | None) -> Fit:
-        if fit is None:
+    def _require(self, raw: RawEstimates | None) -> RawEstimates:
+        if raw is None:
             raise ValueError(
                 f"the matrix takes at most {MOST_GROUPS} groups, and there are "
                 f"{len(self.labels):,}: use .within and .between, or merge groups"
             )
-        return fit
+        return raw
 
     def __repr__(self) -> str:
         size = self._info.describe(counted(len(self.labels), "group"))

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, time_points, whole_number
 from .._input.options import PairScoreOptions, Unpack, lists_options
-from .._results import EstimateView, Fit, Method, Numbers, read_only
+from .._results import EstimateView, Method, Numbers, RawEstimates, read_only
 from .._sample import Sample, read_score
 from .._types import Array, Column, Floats, Value
 from .pairs import PairOptions
@@ -36,12 +36,12 @@ class PeriodConcordance(EstimateView[Floats]):
     @property
     def pairs(self) -> Floats:
         """The comparable ones in each period."""
-        return self._fit.column("pairs")
+        return self._raw.column("pairs")
 
     @property
     def n_events(self) -> Array:
         """In each period."""
-        return self._fit.column("n_events")
+        return self._raw.column("n_events")
 
     def _keys(self) -> dict[str, Array]:
         return {"start": self.edges[:-1], "end": self.edges[1:]}
@@ -92,17 +92,17 @@ def concordance_by_period(
         inference = inference.overall_only()
     _, ends = sample.axis.locate(edges, "edges")
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         found = _core.periods(sample.core, for_core, score, high_is_risk, ends, request)
-        return {"periods": Fit(*found, request.errors)}
+        return {"periods": RawEstimates(*found, request.errors)}
 
-    fit = run(sample, statistic, inference)["periods"]
-    if not fit.cells["pairs"].any():
+    raw = run(sample, statistic, inference)["periods"]
+    if not raw.overall["pairs"].any():
         error = pairs.no_pairs(sample)
         has_events = sample.info.n > 1 and sample.core.count_events().total
         raise NoComparablePairsError(f"{error} between the edges") if has_events else error
-    fit = fit.named(f"{pairs.title(sample.cause)} by period")
-    return PeriodConcordance(pairs.info(sample).resting_on(fit), fit, read_only(edges))
+    raw = raw.named(f"{pairs.title(sample.cause)} by period")
+    return PeriodConcordance(pairs.info(sample).resting_on(raw), raw, read_only(edges))
 
 
 def _refuse_too_many(periods: int, sample: Sample, request: Request) -> None:

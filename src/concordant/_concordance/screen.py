@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, thread_count
 from .._input.options import ScreenOptions, Unpack, lists_options
 from .._input.rows import ExtraColumns, describe_rows, missing_error
 from .._input.wide import WideScores
 from .._progress import tracked
-from .._results import EstimateView, Fit, Method, Numbers, Table
+from .._results import EstimateView, Method, Numbers, RawEstimates, Table
 from .._results.result import Sized
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns, Floats
@@ -29,12 +29,12 @@ class _Scores(EstimateView[Floats]):
         return {"name": self._names}
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
-        cells, columns = self._fit.cells, super()._columns(confidence_level, method)
-        if self._fit.has_errors:
-            columns["pvalue"] = cells["pvalue"]
+        records, columns = self._raw.overall, super()._columns(confidence_level, method)
+        if self._raw.has_errors:
+            columns["pvalue"] = records["pvalue"]
         strata = self._info.strata
-        n = self.n if strata is None or cells.ndim == 1 else strata.n[:, None]
-        return columns | {"n": n - cells["missing"]}
+        n = self.n if strata is None or records.ndim == 1 else strata.n[:, None]
+        return columns | {"n": n - records["missing"]}
 
 
 class Screening(Sized, Table):
@@ -97,7 +97,7 @@ def screen(
         raise pairs.no_pairs(sample)
     kept = None if rows.kept is None else np.flatnonzero(rows.kept).astype(np.int64)
 
-    def score(sample: Sample, block: Array, request: Request) -> Fit:
+    def score(sample: Sample, block: Array, request: Request) -> RawEstimates:
         found = _core.screen(
             sample=sample.core,
             pairs=for_core,
@@ -108,13 +108,13 @@ def screen(
             can_shuffle=not sample.options & _RULE_OUT_SHUFFLING,
             threads=thread_count(call.options["workers"], block.size),
         )
-        return Fit(*found, request.errors)
+        return RawEstimates(*found, request.errors)
 
-    def statistic(sample: Sample, request: Request) -> Fits:
+    def statistic(sample: Sample, request: Request) -> RawByName:
         done, parts = 0, []
         for block in scores.blocks(rows):
-            fit = score(sample, block, request)
-            with_gaps = np.flatnonzero(fit.cells["missing"]).tolist()
+            raw = score(sample, block, request)
+            with_gaps = np.flatnonzero(raw.overall["missing"]).tolist()
             if with_gaps and call.options["nan_policy"] == "raise":
                 where = describe_rows(np.isnan(rows.keep(block[:, with_gaps[0]])), rows.kept)
                 raise missing_error(scores.key(done + with_gaps[0]), where, True)
@@ -123,18 +123,22 @@ def screen(
             for column in tracked(reweighted, "columns", call.options["progress"]):
                 if (present := ~np.isnan(rows.keep(block[:, column]))).any():
                     of_column = score(sample.among(present), block[:, [column]], request).pick(0)
-                    fit.cells[column] = of_column.cells
-                    if fit.strata is not None:
-                        fit.strata[:, column] = of_column.strata
-            done += len(fit.cells)
-            parts.append(fit)
-        cells = np.concatenate([each.cells for each in parts])
+                    raw.overall[column] = of_column.overall
+                    if raw.strata is not None:
+                        raw.strata[:, column] = of_column.strata
+            done += len(raw.overall)
+            parts.append(raw)
+        records = np.concatenate([each.overall for each in parts])
         strata = [each.strata for each in parts if each.strata is not None]
-        return {"scores": Fit(cells, np.hstack(strata) if strata else None, None, request.errors)}
+        return {
+            "scores": RawEstimates(
+                records, np.hstack(strata) if strata else None, None, request.errors
+            )
+        }
 
     inference = Inference.of(call.options)
     if not sample.info.has_room_for(len(scores.names)):
         inference = inference.overall_only()
-    fit = run(sample, statistic, inference)["scores"]
+    raw = run(sample, statistic, inference)["scores"]
     names = np.fromiter(scores.names, object, len(scores.names))
-    return Screening(_Scores(pairs.info(sample).resting_on(fit), fit, names))
+    return Screening(_Scores(pairs.info(sample).resting_on(raw), raw, names))

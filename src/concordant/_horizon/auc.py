@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, covariance_of, fits_of_models
+from .._inference import Inference, RawByName, Request, covariance_of, raw_by_model
 from .._input import Call, show_time
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
-from .._results import Comparison, Estimate, Estimates, Fit, Method, Numbers, counted
+from .._results import Comparison, Estimate, Estimates, Method, Numbers, RawEstimates, counted
 from .._results.intervals import AREA
 from .._types import Array, Column, Columns, Floats, Value
 from .diagnosis import require_one
@@ -20,7 +20,7 @@ from .horizons import AtHorizons, read_at_horizons
 class AucOverTime(Estimates):
     """`Estimates` of the AUC."""
 
-    _incidence: Fit
+    _incidence: RawEstimates
     """For the mean: the weight of cases at each horizon, by the sample's own censoring."""
 
     _derived = ("mean", "n_cases", "n_controls")
@@ -34,12 +34,12 @@ class AucOverTime(Estimates):
     @property
     def n_cases(self) -> Array:
         """At each horizon."""
-        return self._fit.column("n_cases")
+        return self._raw.column("n_cases")
 
     @property
     def n_controls(self) -> Array:
         """At each horizon."""
-        return self._fit.column("n_controls")
+        return self._raw.column("n_controls")
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
         roles = {"n_cases": self.n_cases, "n_controls": self.n_controls}
@@ -50,21 +50,21 @@ class AucOverTime(Estimates):
         return f"{title}; {self._info.describe()}\n{super().__repr__()}"
 
 
-def mean_auc(at: Array, estimates: Floats, incidence: Fit) -> float:
+def mean_auc(at: Array, estimates: Floats, incidence: RawEstimates) -> float:
     defined = np.flatnonzero(np.isfinite(estimates))
     if len(defined) < 2:
         return float(estimates[defined[0]]) if len(defined) else np.nan
     ascending = defined[np.argsort(at[defined])]
     # Each horizon may have its own weights for censoring, under which the cases can seem to fall.
-    cases = np.maximum.accumulate(incidence.cells["case_weight"][ascending])
+    cases = np.maximum.accumulate(incidence.overall["case_weight"][ascending])
     new_cases = np.diff(cases, prepend=0)
     return float(np.average(estimates[ascending], weights=new_cases))
 
 
-def auc_statistic(weighted: AtHorizons, request: Request) -> Fits:
+def auc_statistic(weighted: AtHorizons, request: Request) -> RawByName:
     """The AUCs, by model."""
-    fits = fits_of_models(_core.aucs(weighted.core, request), request, AREA)
-    return dict(zip(weighted.models, fits, strict=True))
+    by_name = raw_by_model(_core.aucs(weighted.core, request), request, AREA)
+    return dict(zip(weighted.models, by_name, strict=True))
 
 
 @lists_options
@@ -109,23 +109,23 @@ def time_auc(
     call = Call(HorizonOptions, options, time, event, risk, survival)
     times, inference = read_horizons(at, "at"), Inference.of(call.options)
     weighted = read_at_horizons(call, times, for_models="compare_auc")
-    (fit,) = weighted.run(auc_statistic, inference).values()
-    return auc_result(fit, weighted)
+    (raw,) = weighted.run(auc_statistic, inference).values()
+    return auc_result(raw, weighted)
 
 
-def auc_result(fit: Fit, weighted: AtHorizons) -> AucOverTime:
-    sample, explain = weighted.sample, weighted.diagnose(fit).without_pairs
-    require_one(fit, explain(fit, sample.info))
-    incidence = fit
+def auc_result(raw: RawEstimates, weighted: AtHorizons) -> AucOverTime:
+    sample, explain = weighted.sample, weighted.diagnose(raw).without_pairs
+    require_one(raw, explain(raw, sample.info))
+    incidence = raw
     if sample.censoring.curve is not None and len(weighted.at) > 1:
         # The mean over horizons follows these subjects' own incidence, not another cohort's.
         horizons = weighted.horizons._replace(inverse=None)
         incidence = AtHorizons(sample.with_own_censoring(), horizons, {}).sizes()
-    return AucOverTime(weighted.info(fit), fit, weighted.at, explain, incidence)
+    return AucOverTime(weighted.info(raw), raw, weighted.at, explain, incidence)
 
 
 def at_only_horizon(areas: AucOverTime) -> Estimate:
-    return Estimate._of(areas._info, areas._fit.pick(0), areas.at)
+    return Estimate._of(areas._info, areas._raw.pick(0), areas.at)
 
 
 @lists_options
@@ -160,8 +160,8 @@ def compare_auc(
 
 
 def compare_aucs(weighted: AtHorizons, inference: Inference) -> Comparison[AucOverTime]:
-    fits = weighted.run(auc_statistic, inference)
-    results = {label: auc_result(each, weighted) for label, each in fits.items()}
+    by_name = weighted.run(auc_statistic, inference)
+    results = {label: auc_result(each, weighted) for label, each in by_name.items()}
     info = next(iter(results.values()))._info
     return Comparison(info, results, covariance_of(results.values()), f"AUC, {info.describe()}")
 

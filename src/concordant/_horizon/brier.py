@@ -6,11 +6,20 @@ from functools import partial
 import numpy as np
 
 from .. import _core
-from .._inference import Fits, Inference, Request, covariance_of, fits_of_models
+from .._inference import Inference, RawByName, Request, covariance_of, raw_by_model
 from .._input import Call, show_time, with_unit
 from .._input.options import HorizonOptions, Unpack, lists_options
 from .._input.times import horizons as read_horizons
-from .._results import Comparison, Estimate, Estimates, Fit, Method, Numbers, Reasons, SampleInfo
+from .._results import (
+    Comparison,
+    Estimate,
+    Estimates,
+    Method,
+    Numbers,
+    RawEstimates,
+    Reasons,
+    SampleInfo,
+)
 from .._results.intervals import MEAN_LOSS, SKILL
 from .._types import Array, Column, Columns, Floats, Label, Value
 from .diagnosis import require_one
@@ -21,8 +30,8 @@ from .horizons import AtHorizons, read_at_horizons
 class BrierScore(Estimate):
     """A Brier score at one horizon, or integrated over several. Lower is better."""
 
-    _null: Fit
-    _scaled: Fit
+    _null: RawEstimates
+    _scaled: RawEstimates
 
     _derived = ("null", "scaled")
 
@@ -37,18 +46,18 @@ class BrierScore(Estimate):
         return Estimate._of(self._info, self._scaled)
 
     def _stratum_columns(self) -> dict[str, Array]:
-        return {"null": self._null.cells["estimate"], "scaled": self._scaled.cells["estimate"]}
+        return {"null": self._null.overall["estimate"], "scaled": self._scaled.overall["estimate"]}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class BrierOverTime(Estimates):
     """`Estimates` of the Brier score. Lower is better."""
 
-    _null: Fit
-    _scaled: Fit
-    _integrated: Fit | None = None
-    _integrated_null: Fit | None = None
-    _integrated_scaled: Fit | None = None
+    _null: RawEstimates
+    _scaled: RawEstimates
+    _integrated: RawEstimates | None = None
+    _integrated_null: RawEstimates | None = None
+    _integrated_scaled: RawEstimates | None = None
 
     _derived = ("null", "scaled", "integrated")
 
@@ -72,7 +81,7 @@ class BrierOverTime(Estimates):
         return None
 
     def _at_only_horizon(self) -> BrierScore:
-        score, null, scaled = (each.pick(0) for each in (self._fit, self._null, self._scaled))
+        score, null, scaled = (each.pick(0) for each in (self._raw, self._null, self._scaled))
         return BrierScore(self._info, score, null, scaled, _at=self.at)
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
@@ -87,9 +96,9 @@ class BrierOverTime(Estimates):
         return "\n".join(lines)
 
 
-def _explain_scaled(null: Estimates, fit: Fit, info: SampleInfo) -> Reasons:
+def _explain_scaled(null: Estimates, raw: RawEstimates, info: SampleInfo) -> Reasons:
     alike = "the scaled score needs both a case and a control at its horizon"
-    reasons = zip(null._explain(fit, info), fit.cells["estimate"], strict=True)
+    reasons = zip(null._explain(raw, info), raw.overall["estimate"], strict=True)
     return tuple(reason or (alike if np.isnan(value) else None) for reason, value in reasons)
 
 
@@ -110,24 +119,26 @@ class BrierComparison(Comparison[BrierScore | BrierOverTime]):
 _SCALES = {"score": MEAN_LOSS, "null": MEAN_LOSS._replace(name="Null Brier score"), "scaled": SKILL}
 
 
-def brier_statistic(weighted: AtHorizons, request: Request, pairs_scaled: bool = False) -> Fits:
+def brier_statistic(
+    weighted: AtHorizons, request: Request, pairs_scaled: bool = False
+) -> RawByName:
     """The scores, by (model, measure). Each has an estimate for each horizon, and then one for
     their integral if any."""
     shares = _trapezoid_shares(weighted.at)
     found = _core.brier(weighted.core, shares, bool(shares.any()), request, pairs_scaled)
     return {
-        (model, measure): fit
+        (model, measure): raw
         for (measure, scale), each in zip(_SCALES.items(), found, strict=True)
-        for model, fit in zip(weighted.models, fits_of_models(each, request, scale), strict=True)
+        for model, raw in zip(weighted.models, raw_by_model(each, request, scale), strict=True)
     }
 
 
 def brier_scores(
     weighted: AtHorizons, inference: Inference, pairs_scaled: bool = False
 ) -> dict[Label, BrierOverTime]:
-    fits = weighted.run(partial(brier_statistic, pairs_scaled=pairs_scaled), inference)
+    by_name = weighted.run(partial(brier_statistic, pairs_scaled=pairs_scaled), inference)
     return {
-        model: _result([fits[model, measure] for measure in _SCALES], weighted)
+        model: _result([by_name[model, measure] for measure in _SCALES], weighted)
         for model in weighted.models
     }
 
@@ -181,10 +192,10 @@ def brier(
     return result
 
 
-def _result(measures: list[Fit], weighted: AtHorizons) -> BrierOverTime:
+def _result(measures: list[RawEstimates], weighted: AtHorizons) -> BrierOverTime:
     count, integrals = len(weighted.at), []
     score, null, scaled = measures
-    if len(score.cells) > count:
+    if len(score.overall) > count:
         score, null, scaled = (each.pick(slice(count)) for each in measures)
         integrals = [each.pick(count).named(f"{each.scale.name}, integrated") for each in measures]
     explain = weighted.diagnose(score).unfollowed

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._errors import NoComparablePairsError, UndefinedError
 from .._input import show_time
-from .._results import Fit, Reasons, SampleInfo
+from .._results import RawEstimates, Reasons, SampleInfo
 from .._sample import Sample
 from .._types import Array, Flags
 
@@ -20,53 +20,55 @@ class Diagnosis(NamedTuple):
     """For each horizon, why rows cannot be weighted up to it, should that be so."""
     advice: str
 
-    def without_pairs(self, fit: Fit, info: SampleInfo) -> Reasons:
+    def without_pairs(self, raw: RawEstimates, info: SampleInfo) -> Reasons:
         """Where no stratum has both a case and a control."""
-        cells, has_strata = fit.cells, info.has_several_strata
-        has_case = cells["n_cases"] > 0
+        records, has_strata = raw.overall, info.has_several_strata
+        has_case = records["n_cases"] > 0
         reasons: dict[int, str] = {}
-        for index in _where(np.isnan(cells["estimate"]) if has_strata else ~_has_pairs(cells)):
+        for index in _where(np.isnan(records["estimate"]) if has_strata else ~_has_pairs(records)):
             lacking = "control who is followed to it" if has_case[index] else "case"
             if has_case[index] and has_strata:
                 lacking = "stratum with both a case and a control"
             reasons[index] = f"{self._horizon(index)} has no {lacking}{self.advice}"
-        return self._unless_weights_lack(fit, reasons)
+        return self._unless_weights_lack(raw, reasons)
 
-    def unfollowed(self, fit: Fit, info: SampleInfo) -> Reasons:
+    def unfollowed(self, raw: RawEstimates, info: SampleInfo) -> Reasons:
         """Where it is unknown who is free of events."""
         reasons = {
             index: f"no one is under observation at {self._horizon(index)}: choose a horizon "
             "within follow-up"
-            for index in _where(~fit.cells["is_followed"])
+            for index in _where(~raw.overall["is_followed"])
         }
-        return self._unless_weights_lack(fit, reasons)
+        return self._unless_weights_lack(raw, reasons)
 
     def _horizon(self, index: int) -> str:
         return f"{self.name}={show_time(self.at[index])}"
 
-    def _unless_weights_lack(self, fit: Fit, reasons: dict[int, str]) -> Reasons:
-        obstacles = {index: self.obstacles[index] for index in _where(fit.cells["lacks_weights"])}
+    def _unless_weights_lack(self, raw: RawEstimates, reasons: dict[int, str]) -> Reasons:
+        obstacles = {index: self.obstacles[index] for index in _where(raw.overall["lacks_weights"])}
         return tuple(map((reasons | obstacles).get, range(len(self.at))))
 
 
-def _has_pairs(cells: Array) -> Flags:
-    return np.asarray(cells["is_followed"] & (cells["n_cases"] > 0) & (cells["n_controls"] > 0))
+def _has_pairs(records: Array) -> Flags:
+    return np.asarray(
+        records["is_followed"] & (records["n_cases"] > 0) & (records["n_controls"] > 0)
+    )
 
 
 def _where(flags: Flags) -> list[int]:
     return list(flags.nonzero()[0].tolist())
 
 
-def require_one(fit: Fit, reasons: Reasons) -> None:
+def require_one(raw: RawEstimates, reasons: Reasons) -> None:
     """A statistic that is defined at none of its horizons is an error."""
     if all(reasons):
-        kind = UndefinedError if fit.cells["lacks_weights"][0] else NoComparablePairsError
+        kind = UndefinedError if raw.overall["lacks_weights"][0] else NoComparablePairsError
         raise kind(reasons[0])
 
 
-def advise_on_range(sample: Sample, fit: Fit, name: str) -> str:
+def advise_on_range(sample: Sample, raw: RawEstimates, name: str) -> str:
     """Which horizons would have a case and a control, if one of these lacks either."""
-    if all(_has_pairs(fit.cells)) or sample.info.has_several_strata or "entry" in sample.options:
+    if all(_has_pairs(raw.overall)) or sample.info.has_several_strata or "entry" in sample.options:
         return ""
     span = sample.core.follow_up()
     if span.first_event is None or span.end is None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Fits, Inference, Request
-from .._results import Fit, Numbers, new_cells, without_formula
+from .._inference import Inference, RawByName, Request
+from .._results import Numbers, RawEstimates, new_records, without_formula
 from .._results.intervals import AREA, PROPORTION, IntervalSpec
 from .._types import Array
 from .horizons import AtHorizons
@@ -28,33 +28,33 @@ class Heagerty(NamedTuple):
             raise NoComparablePairsError("survival at the horizon is estimated as 0 or 1 for all")
         return curve
 
-    def area(self, original: AtHorizons, its_curve: "_core.RocTable") -> Fit:
-        def statistic(rows: AtHorizons, _: Request) -> Fits:
+    def area(self, original: AtHorizons, its_curve: "_core.RocTable") -> RawEstimates:
+        def statistic(rows: AtHorizons, _: Request) -> RawByName:
             area = (its_curve if rows is original else self.curve(rows)).auc
             if self.estimator != "bayes":  # Only that curve can truly leave the unit square.
                 area = min(area, 1.0)
-            return {"auc": _fit(rows, area, min(self.cases, self.controls), AREA)}
+            return {"auc": _raw(rows, area, min(self.cases, self.controls), AREA)}
 
         return original.run(statistic, self.inference)["auc"]
 
-    def points(self, original: AtHorizons, cuts: Array) -> list[Fit]:
+    def points(self, original: AtHorizons, cuts: Array) -> list[RawEstimates]:
         """Points' uncertainty, from the same resamples as the area's."""
 
-        def statistic(rows: AtHorizons, _: Request) -> Fits:
+        def statistic(rows: AtHorizons, _: Request) -> RawByName:
             curve = self.curve(rows)
             found = accuracy(curve.sensitivity[cuts], curve.specificity[cuts], curve.share_of_cases)
             positives = self.cases * found["sensitivity"]
             positives += self.controls * (1 - found["specificity"])
             trials = self.cases, self.controls, positives, self.cases + self.controls - positives
             return {
-                measure: _fit(rows, found[measure], count, PROPORTION)
+                measure: _raw(rows, found[measure], count, PROPORTION)
                 for measure, count in zip(MEASURES, trials, strict=True)
             }
 
         return list(original.run(statistic, self.inference).values())
 
 
-def _fit(rows: AtHorizons, estimate: Numbers, events: Numbers, scale: IntervalSpec) -> Fit:
-    cells = new_cells(estimate)
-    cells["events"], cells["clusters"] = events, rows.sample.info.n_clusters or np.inf
-    return without_formula(cells, scale, "pass n_resamples= to time_roc")
+def _raw(rows: AtHorizons, estimate: Numbers, events: Numbers, scale: IntervalSpec) -> RawEstimates:
+    records = new_records(estimate)
+    records["events"], records["clusters"] = events, rows.sample.info.n_clusters or np.inf
+    return without_formula(records, scale, "pass n_resamples= to time_roc")

@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import _core
 from .._errors import NoComparablePairsError
-from .._inference import Fits, Inference, Request, run
+from .._inference import Inference, RawByName, Request, run
 from .._input import Call, show_time
-from .._results import Fit, Reasons, SampleInfo, counted, read_only
+from .._results import RawEstimates, Reasons, SampleInfo, counted, read_only
 from .._sample import Models, Sample, read_predictions
 from .._sample.censoring import WAYS_OF_CENSORING, describe_end, inverse_of_curve
 from .._types import Array, Floats
@@ -67,38 +67,40 @@ class AtHorizons:
         other.sample, other.core = sample, self.core.for_resample(sample.core)
         return other
 
-    def run(self, statistic: Callable[["AtHorizons", Request], Fits], inference: Inference) -> Fits:
-        def of_sample(sample: Sample, request: Request) -> Fits:
+    def run(
+        self, statistic: Callable[["AtHorizons", Request], RawByName], inference: Inference
+    ) -> RawByName:
+        def of_sample(sample: Sample, request: Request) -> RawByName:
             return statistic(self.within(sample), request)
 
         return run(self.sample, of_sample, inference.pairing(self.sample, len(self.models)))
 
-    def sizes(self) -> Fit:
+    def sizes(self) -> RawEstimates:
         """The numbers of cases and controls, without an estimate."""
         with self.sample.explaining():
-            return Fit(*self.core.sizes(Request(by_stratum=True)))
+            return RawEstimates(*self.core.sizes(Request(by_stratum=True)))
 
-    def followed_sizes(self) -> Fit:
+    def followed_sizes(self) -> RawEstimates:
         """As `sizes`, but it is an error if no one is followed to any of the horizons."""
         sizes = self.sizes()
         require_one(sizes, self.diagnose(sizes).unfollowed(sizes, self.sample.info))
         return sizes
 
-    def info(self, fit: Fit) -> SampleInfo:
-        """What a result with this fit rests on."""
+    def info(self, raw: RawEstimates) -> SampleInfo:
+        """What a result with these estimates rests on."""
         sample, notes = self.sample, self.sample.info.notes
         if sample.cause is not None:
             notes = (f"cases: cause {sample.cause}", *notes)
         zero, _ = sample.axis.locate(np.zeros(1, sample.axis.dtype), "time")
         if negative := sample.core.rows_before(zero):
             notes += (f"negative times: {counted(negative, 'row')}",)
-        return sample.info._replace(notes=notes, at=self.at).resting_on(fit)
+        return sample.info._replace(notes=notes, at=self.at).resting_on(raw)
 
-    def diagnose(self, fit: Fit) -> Diagnosis:
-        """`fit` has an estimate for each horizon."""
-        name, lacks_weights = self.horizons.name, np.count_nonzero(fit.cells["lacks_weights"])
+    def diagnose(self, raw: RawEstimates) -> Diagnosis:
+        """`raw` has an estimate for each horizon."""
+        name, lacks_weights = self.horizons.name, np.count_nonzero(raw.overall["lacks_weights"])
         obstacles = self._obstacles() if lacks_weights else (None,) * len(self.at)
-        return Diagnosis(self.at, name, obstacles, advise_on_range(self.sample, fit, name))
+        return Diagnosis(self.at, name, obstacles, advise_on_range(self.sample, raw, name))
 
     def _obstacles(self) -> Reasons:
         sample, horizons = self.sample, [f"{self.horizons.name}={show_time(at)}" for at in self.at]

@@ -12,7 +12,7 @@ from .._inference import Inference, Request
 from .._input import Call, choice, real_number, time_point
 from .._input.numbers import exceeds_floats, ordered
 from .._input.options import RocOptions, Unpack, lists_options
-from .._results import Estimate, Fit, read_only
+from .._results import Estimate, RawEstimates, read_only
 from .._results.intervals import PROPORTION
 from .._sample import Axis, Models, Prediction, Sample, read_predictions
 from .._sample.censoring import WAYS_OF_CENSORING, is_set
@@ -82,8 +82,8 @@ def time_roc(
         return _heagerty_curve(kept, inference, estimator, thresholds)
     given = read_at_horizons(call, times, for_models="compare_auc")
     kept = KeptRows.of(given.sample, given.horizons, given.models)
-    (fit,) = kept.weighted.run(auc_statistic, inference).values()
-    return ipcw_curve(kept, THE_MODEL, at_only_horizon(auc_result(fit, kept.weighted)), thresholds)
+    (raw,) = kept.weighted.run(auc_statistic, inference).values()
+    return ipcw_curve(kept, THE_MODEL, at_only_horizon(auc_result(raw, kept.weighted)), thresholds)
 
 
 def _check(estimator: Estimator, call: Call) -> None:
@@ -138,7 +138,7 @@ def ipcw_curve(kept: KeptRows, model: Label, auc: Estimate, thresholds: Value) -
     layout = _Layout.of(kept, model, "ipcw", thresholds)
     now = _Ipcw(kept, list(kept.models).index(model))
     later = now._replace(kept=copy.copy(kept))
-    curve = layout.curve(now.table(), auc, auc._fit, later)
+    curve = layout.curve(now.table(), auc, auc._raw, later)
     if kept.sample.info.strata is None:
         return curve
     return replace(curve, _of_stratum=partial(_stratum_curve, layout, later, auc))
@@ -151,8 +151,8 @@ def _heagerty_curve(
     require_one(sizes, weighted.diagnose(sizes).without_pairs(sizes, kept.sample.info))
     kind = "bayes" if estimator.method == "km" else estimator.window
     span = estimator.span or 0.25 * kept.sample.info.n**-0.2
-    cases, controls = sizes.cells["n_cases"].item(), sizes.cells["n_controls"].item()
-    sizes.cells["effective_cases"], sizes.cells["effective_controls"] = cases, controls
+    cases, controls = sizes.overall["n_cases"].item(), sizes.overall["n_controls"].item()
+    sizes.overall["effective_cases"], sizes.overall["effective_controls"] = cases, controls
     heagerty = Heagerty(kind, span, inference, cases, controls)
     table = heagerty.curve(weighted)
     auc = Estimate._of(weighted.info(sizes), heagerty.area(weighted, table))
@@ -160,7 +160,7 @@ def _heagerty_curve(
     return layout.curve(table, auc, sizes.pick(0), partial(_heagerty_points, heagerty, kept))
 
 
-def _heagerty_points(heagerty: Heagerty, kept: KeptRows, cuts: Array) -> list[Fit]:
+def _heagerty_points(heagerty: Heagerty, kept: KeptRows, cuts: Array) -> list[RawEstimates]:
     return heagerty.points(kept.weighted, cuts)
 
 
@@ -185,11 +185,11 @@ class _Ipcw(NamedTuple):
     def table(self) -> "_core.RocTable":
         return _core.roc_curve(self.kept.weighted.core, self.model, self.stratum)
 
-    def __call__(self, cuts: Array) -> list[Fit]:
+    def __call__(self, cuts: Array) -> list[RawEstimates]:
         request, stratum = Request(errors=True, by_stratum=True), self.stratum
         found = _core.accuracy(self.kept.weighted.core, self.model, stratum, cuts.tolist(), request)
-        fits = [Fit(*each, scale=PROPORTION) for each in found]
-        return fits if stratum is None else [fit.in_strata(stratum) for fit in fits]
+        by_name = [RawEstimates(*each, scale=PROPORTION) for each in found]
+        return by_name if stratum is None else [raw.in_strata(stratum) for raw in by_name]
 
 
 class _Layout(NamedTuple):
@@ -210,7 +210,7 @@ class _Layout(NamedTuple):
         return cls(kept.horizon.at[0], method, kept.axes[model], levels, grid, kept.sample.rows.n)
 
     def curve(
-        self, table: "_core.RocTable", auc: Estimate, sizes: Fit, errors: PointErrors
+        self, table: "_core.RocTable", auc: Estimate, sizes: RawEstimates, errors: PointErrors
     ) -> RocCurve:
         levels = self.levels._replace(values=self.axis.restore(table.thresholds[1:]))
         shown: slice | Array = slice(None)
@@ -239,7 +239,7 @@ class _Layout(NamedTuple):
 
 def _stratum_curve(layout: _Layout, overall: _Ipcw, auc: Estimate, stratum: int) -> RocCurve:
     within, area = overall._replace(stratum=stratum), auc._in_stratum(stratum)
-    return layout.curve(within.table(), area, area._fit, within)
+    return layout.curve(within.table(), area, area._raw, within)
 
 
 def _every_threshold(numbers: Array, levels: Levels) -> Array:

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from .._input import choice
-from .._results import Fit, Interval, Method, Numbers, Result, SampleInfo, Table, table_of
+from .._results import Interval, Method, Numbers, RawEstimates, Result, SampleInfo, Table, table_of
 from .._results.digits import show_number
 from .._results.intervals import of_risk
-from .._results.reasons import explain_cells
+from .._results.reasons import explain_records
 from .._types import Array, Floats, Value
 
 Measure = Literal["sensitivity", "specificity", "ppv", "npv"]
@@ -21,7 +21,7 @@ MEASURES: tuple[Measure, ...] = ("sensitivity", "specificity", "ppv", "npv")
 class PointErrors(Protocol):
     """Works out points' uncertainty for each of `MEASURES`, in a pass over the rows for each."""
 
-    def __call__(self, cuts: Array) -> list[Fit]: ...
+    def __call__(self, cuts: Array) -> list[RawEstimates]: ...
 
 
 class Roles(NamedTuple):
@@ -74,14 +74,14 @@ class OperatingPoint(Result):
     def std_error(self, measure: Measure) -> Numbers:
         """Of "sensitivity", "specificity", "ppv" or "npv"; None for a "km" or "nne" curve
         without a bootstrap."""
-        fit = self._fit(measure)
-        return self._shaped(fit.cells["std_error"]) if fit.has_errors else None
+        raw = self._raw(measure)
+        return self._shaped(raw.overall["std_error"]) if raw.has_errors else None
 
     def confidence_interval(
         self, measure: Measure, confidence_level: float = 0.95, method: Method = "adjusted"
     ) -> Interval[Numbers]:
         """For one of those measures, taking the threshold as fixed beforehand."""
-        ends = self._interval(measure, self._fit(measure), confidence_level, method)
+        ends = self._interval(measure, self._raw(measure), confidence_level, method)
         return Interval(*map(self._shaped, ends))
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
@@ -100,19 +100,24 @@ class OperatingPoint(Result):
         assert self._info.strata is not None
         n, count = self._info.strata.n, np.size(self.threshold)
         self._info.require_room_for(count, "thresholds")
-        every = [fit.in_strata(slice(None)) for fit in self._fits.values()]
-        fits = [fit._replace(cells=fit.cells.flatten()) for fit in every]
-        cells = fits[0].cells
+        every = [raw.in_strata(slice(None)) for raw in self._by_measure.values()]
+        by_name = [raw._replace(overall=raw.overall.flatten()) for raw in every]
+        records = by_name[0].overall
         with np.errstate(invalid="ignore"):
-            share = cells["case_weight"] / (cells["case_weight"] + cells["control_weight"])
+            share = records["case_weight"] / (records["case_weight"] + records["control_weight"])
         points = OperatingPoint(
             np.tile(np.ravel(self.threshold), len(n)),
-            **{str(name): fit.field("estimate") for name, fit in zip(MEASURES, fits, strict=True)},
-            _roles=Roles(cells["effective_cases"], cells["effective_controls"], share),
+            **{
+                str(name): raw.field("estimate")
+                for name, raw in zip(MEASURES, by_name, strict=True)
+            },
+            _roles=Roles(records["effective_cases"], records["effective_controls"], share),
             _cuts=self._cuts,
-            _errors=lambda cuts: fits,
+            _errors=lambda cuts: by_name,
         )
-        reasons = [explain_cells(fit.cells, n.repeat(count), "no one is called so") for fit in fits]
+        reasons = [
+            explain_records(raw.overall, n.repeat(count), "no one is called so") for raw in by_name
+        ]
         strata = np.arange(len(n)).repeat(count * len(MEASURES))
         return Table(
             points.table(confidence_level, method), stratum=strata, reason=np.ravel(reasons, "F")
@@ -121,34 +126,34 @@ class OperatingPoint(Result):
     def _columns(
         self, measure: Measure, confidence_level: float, method: Method
     ) -> dict[str, Array]:
-        fit = self._fit(measure)
-        columns = {"estimate": fit.cells["estimate"]}
-        if fit.has_errors:
-            low, high = self._interval(measure, fit, confidence_level, method)
-            columns |= {"std_error": fit.cells["std_error"], "low": low, "high": high}
+        raw = self._raw(measure)
+        columns = {"estimate": raw.overall["estimate"]}
+        if raw.has_errors:
+            low, high = self._interval(measure, raw, confidence_level, method)
+            columns |= {"std_error": raw.overall["std_error"], "low": low, "high": high}
         return columns
 
-    def _fit(self, measure: Measure) -> Fit:
+    def _raw(self, measure: Measure) -> RawEstimates:
         choice(measure, "measure", MEASURES)
-        return self._fits[measure]
+        return self._by_measure[measure]
 
     @cached_property
-    def _fits(self) -> dict[Measure, Fit]:
+    def _by_measure(self) -> dict[Measure, RawEstimates]:
         if self._errors is None or self._cuts is None:
             raise ValueError("this curve keeps no rows to find a point's errors from: use time_roc")
-        fits = dict(zip(MEASURES, self._errors(self._cuts.ravel()), strict=True))
-        for measure, fit in fits.items():
-            fit.cells["estimate"] = np.ravel(getattr(self, measure))
-        fits["sensitivity"].cells["events"] = self._roles.cases
-        fits["specificity"].cells["events"] = self._roles.controls
-        return fits
+        by_name = dict(zip(MEASURES, self._errors(self._cuts.ravel()), strict=True))
+        for measure, raw in by_name.items():
+            raw.overall["estimate"] = np.ravel(getattr(self, measure))
+        by_name["sensitivity"].overall["events"] = self._roles.cases
+        by_name["specificity"].overall["events"] = self._roles.controls
+        return by_name
 
     def _interval(
-        self, measure: Measure, fit: Fit, confidence_level: float, method: Method
+        self, measure: Measure, raw: RawEstimates, confidence_level: float, method: Method
     ) -> Interval[Floats]:
         """A predictive value that rests on none of a few controls shows too little variance, so
         it reaches as far as the intervals of sensitivity and specificity would take it."""
-        interval = fit.interval(confidence_level, method)
+        interval = raw.interval(confidence_level, method)
         if method != "adjusted" or measure in ("sensitivity", "specificity"):
             return interval
         cases, controls, share = self._roles

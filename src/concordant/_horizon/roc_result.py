@@ -153,7 +153,7 @@ class RocCurve(Number, Result):
         cases, controls = (points[name][[*firsts, -1]] for name in ("cases", "controls"))
         with np.errstate(invalid="ignore"):
             sensitivity, specificity = cases[:-1] / cases[-1], 1 - controls[:-1] / controls[-1]
-        sizes, share = auc._fit.field, cases[-1] / (cases[-1] + controls[-1])
+        sizes, share = auc._raw.field, cases[-1] / (cases[-1] + controls[-1])
         return cls(
             thresholds=read_only(thresholds),
             sensitivity=read_only(sensitivity),

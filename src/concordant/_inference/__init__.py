@@ -1,17 +1,17 @@
 """Runs statistics: with their errors or a bootstrap, and finds the covariance of models."""
 
 from .bootstrap import Bootstrap
-from .paired import covariance_of, fits_of_models
-from .run import ESTIMATES_ONLY, Fits, Inference, Request, Statistic, run
+from .paired import covariance_of, raw_by_model
+from .run import ESTIMATES_ONLY, Inference, RawByName, Request, Statistic, run
 
 __all__ = [
     "ESTIMATES_ONLY",
     "Bootstrap",
-    "Fits",
     "Inference",
+    "RawByName",
     "Request",
     "Statistic",
     "covariance_of",
-    "fits_of_models",
+    "raw_by_model",
     "run",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from .._input import whole_number
 from .._input.options import Options
 from .._progress import tracked
-from .._results import Fit
+from .._results import RawEstimates
 from .._sample import Sample
 from .._types import Array, Floats
 
@@ -59,9 +59,9 @@ def deviations(replicates: Floats) -> Floats:
     return np.asarray(np.where(defined, replicates - mean, 0) / scale)
 
 
-def with_replicates(fit: Fit, replicates: Floats) -> Fit:
+def with_replicates(raw: RawEstimates, replicates: Floats) -> RawEstimates:
     """With the bootstrap's standard error in place of the formula's."""
-    estimate = fit.cells["estimate"]
+    estimate = raw.overall["estimate"]
     std_error = np.sqrt(np.square(deviations(replicates)).sum(axis=0))
-    resampled = fit.with_values(estimate, np.where(np.isnan(estimate), np.nan, std_error))
+    resampled = raw.with_values(estimate, np.where(np.isnan(estimate), np.nan, std_error))
     return resampled._replace(has_errors=True, replicates=replicates)

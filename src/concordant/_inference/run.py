@@ -9,14 +9,14 @@ import numpy as np
 from .. import _core
 from .._errors import UndefinedError
 from .._input.options import Options
-from .._results.fit import Fit
+from .._results.raw import RawEstimates
 from .._sample import Sample
 from .._types import Label
 from .bootstrap import Bootstrap, with_replicates
 
 
 class Request(NamedTuple):
-    """What a statistic is to find besides its estimates. cpp/bindings/fits.hpp has this order."""
+    """What a statistic is to find besides its estimates, in cpp/bindings/estimates.hpp's order."""
 
     errors: bool = False
     by_stratum: bool = False
@@ -28,10 +28,10 @@ class Request(NamedTuple):
 
 ESTIMATES_ONLY = Request()
 
-Fits: TypeAlias = dict[Label, Fit]
+RawByName: TypeAlias = dict[Label, RawEstimates]
 """A statistic's measures or models, by name."""
 
-Statistic: TypeAlias = Callable[[Sample, Request], Fits]
+Statistic: TypeAlias = Callable[[Sample, Request], RawByName]
 
 
 class Inference(NamedTuple):
@@ -67,31 +67,35 @@ def _by_formula(errors: bool, by_row: bool) -> Inference:
     return Inference(Request(errors, by_stratum=True, by_row=by_row))
 
 
-def run(sample: Sample, statistic: Statistic, inference: Inference) -> Fits:
+def run(sample: Sample, statistic: Statistic, inference: Inference) -> RawByName:
     """An estimate that has no definition is NaN, and it is for the caller to say why."""
     request, bootstrap = inference
     try:
-        fits = statistic(sample, request)
+        by_name = statistic(sample, request)
     except _core.Undefined as fault:
         raise sample.explain(fault) from None
     if request.by_row:
-        fits = {name: _for_the_users_rows(fit, sample) for name, fit in fits.items()}
-    if bootstrap is None or all(np.isnan(fit.cells["estimate"]).all() for fit in fits.values()):
-        return fits
+        by_name = {name: _for_the_users_rows(raw, sample) for name, raw in by_name.items()}
+    if bootstrap is None or all(
+        np.isnan(raw.overall["estimate"]).all() for raw in by_name.values()
+    ):
+        return by_name
 
     count = bootstrap.n_resamples
-    replicates = {name: np.full((count, *fit.cells.shape), np.nan) for name, fit in fits.items()}
+    replicates = {
+        name: np.full((count, *raw.overall.shape), np.nan) for name, raw in by_name.items()
+    }
     for index, resample in enumerate(bootstrap.resamples(sample)):
         try:
             found = statistic(resample, ESTIMATES_ONLY)
         except (UndefinedError, _core.Undefined):
             continue
-        for name, fit in found.items():
-            replicates[name][index] = fit.cells["estimate"]
+        for name, raw in found.items():
+            replicates[name][index] = raw.overall["estimate"]
     if max(np.isfinite(each).sum(axis=0).max() for each in replicates.values()) < 2:
         raise ValueError("fewer than two resamples have an estimate: raise n_resamples")
-    return {name: with_replicates(fit, replicates[name]) for name, fit in fits.items()}
+    return {name: with_replicates(raw, replicates[name]) for name, raw in by_name.items()}
 
 
-def _for_the_users_rows(fit: Fit, sample: Sample) -> Fit:
-    return fit if fit.by_row is None else fit._replace(by_row=sample.rows.restore(fit.by_row, 0))
+def _for_the_users_rows(raw: RawEstimates, sample: Sample) -> RawEstimates:
+    return raw if raw.by_row is None else raw._replace(by_row=sample.rows.restore(raw.by_row, 0))

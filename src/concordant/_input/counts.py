@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._types import Array, Flags, Floats
-from .numbers import finite_numbers, first_cell
+from .numbers import finite_numbers, first_faulty
 
 MOST_COUNTED = 10**15
 _OR_WEIGHTS = "for sampling weights, use weights="
@@ -17,11 +17,11 @@ def read_counts(given: Array, missing: Flags | None) -> tuple[Floats, bool]:
     )
     if (least := counts.min(initial=1)) < 0:
         raise ValueError(
-            f"counts must not be negative, but {first_cell(counts, counts < 0)}; {_OR_WEIGHTS}"
+            f"counts must not be negative, but {first_faulty(counts, counts < 0)}; {_OR_WEIGHTS}"
         )
     if given.dtype.kind not in "iub" and (is_broken := counts != np.floor(counts)).any():
         raise ValueError(
-            f"counts must be whole, but {first_cell(counts, is_broken)}; {_OR_WEIGHTS}"
+            f"counts must be whole, but {first_faulty(counts, is_broken)}; {_OR_WEIGHTS}"
         )
     if (total := counts.sum()) > MOST_COUNTED:
         raise ValueError(f"counts may add up to at most 1e15; got {total:.3g}")

@@ -132,7 +132,7 @@ def sampling_weights(values: Array, name: str, kept: Flags | None = None) -> tup
     weights, low, high = _finite_with_range(values, name, kept)
     if low < 0:
         raise ValueError(
-            f"{name} must not be negative, but {first_cell(weights, weights < 0, kept)}"
+            f"{name} must not be negative, but {first_faulty(weights, weights < 0, kept)}"
         )
     return weights, high
 
@@ -149,12 +149,12 @@ def _finite_with_range(values: Array, name: str, kept: Flags | None) -> tuple[Fl
     high = float(np.maximum.reduce(floats, initial=0))
     if not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(
-            f"{name} must be finite, but {first_cell(floats, ~np.isfinite(floats), kept)}"
+            f"{name} must be finite, but {first_faulty(floats, ~np.isfinite(floats), kept)}"
         )
     return floats, low, high
 
 
-def first_cell(values: Array, faulty: Flags, kept: Flags | None = None) -> str:
+def first_faulty(values: Array, faulty: Flags, kept: Flags | None = None) -> str:
     at = int(faulty.argmax())
     position = at if kept is None else np.flatnonzero(kept)[at]
     return f"holds {exactly(values[at])} at position {position}"

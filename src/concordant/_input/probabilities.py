@@ -5,7 +5,7 @@ import numpy as np
 from .._types import Array, Columns, Floats, Value
 from .containers import to_numpy
 from .libraries import library_of
-from .numbers import finite_numbers, first_cell, for_core, ordered, refuse_text
+from .numbers import finite_numbers, first_faulty, for_core, ordered, refuse_text
 from .rows import Rows
 
 # A sum of probabilities can pass 1 by this many units in its last place.
@@ -39,7 +39,7 @@ def _refuse_outside(values: Floats, slack: float, name: str, rows: Rows) -> None
         advice = "clip them if the model overshoots, or correct those rows"
     elif values.min() >= 0 and values.max() <= 100 and outside.mean() > _FEW_ROWS:
         advice = f"divide percentages by 100, or {advice}"
-    cell = first_cell(values, outside, rows.kept)
+    cell = first_faulty(values, outside, rows.kept)
     raise ValueError(f"{name} must be probabilities from 0 to 1, but {cell}: {advice}")
 
 
@@ -71,6 +71,6 @@ def read_thresholds(given: Value) -> Array:
     if (outside := (values < 0) | (values > 1)).any():
         raise ValueError(
             "thresholds must be risks from 0 to 1, such as 0.2 for 20%, but "
-            + first_cell(values, outside)
+            + first_faulty(values, outside)
         )
     return values

@@ -84,12 +84,12 @@ def _widened(time: Array, other: Array, name: str) -> tuple[Array, Array]:
     common = np.result_type(time.dtype, other.dtype)
     if common.kind == "f" and (exceeds_floats(time) or exceeds_floats(other)):
         common = np.dtype(object)
-    if common.kind == "m" and not (_fits(time, common) and _fits(other, common)):
+    if common.kind == "m" and not (_by_measure(time, common) and _by_measure(other, common)):
         raise ValueError(f"{name} and time do not both fit in {common}: use a coarser unit")
     return time.astype(common, copy=False), other.astype(common, copy=False)
 
 
-def _fits(durations: Array, finer: DTypeLike) -> bool:
+def _by_measure(durations: Array, finer: DTypeLike) -> bool:
     ticks = int(np.ones(1, durations.dtype).astype(finer).view(np.int64)[0])
     return int(np.abs(durations.view(np.int64)).max()) * ticks < 2**63
 

@@ -13,7 +13,7 @@ from .._input.matrices import keyed, matrix_columns
 from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_options
 from .._input.rows import ExtraColumns
 from .._input.tables import column_names, listing
-from .._results import Interval, Result, SampleInfo, Table, counted, new_cells, read_only
+from .._results import Interval, Result, SampleInfo, Table, counted, new_records, read_only
 from .._results.curves import step_function
 from .._results.intervals import UNBOUNDED, Method, two_sided_pvalue
 from .._sample import read_sample
@@ -65,7 +65,9 @@ class CoxFit(Result):
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval[Floats]:
         """Normal intervals for the coefficients."""
-        return UNBOUNDED.interval(new_cells(self.coef, self.std_error), confidence_level, "normal")
+        return UNBOUNDED.interval(
+            new_records(self.coef, self.std_error), confidence_level, "normal"
+        )
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each coefficient, with its interval, and its hazard ratio with that. Both
@@ -151,7 +153,7 @@ def cox(
     ties: CoxTies = "efron",
     **options: Unpack[ModelOptions],
 ) -> CoxFit:
-    """Fits a proportional hazards model (Cox, 1972), without strata or penalties.
+    """RawByName a proportional hazards model (Cox, 1972), without strata or penalties.
 
     Args:
         covariates: One numeric column or several: an array of rows by columns, a frame, a dict,

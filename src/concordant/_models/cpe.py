@@ -11,7 +11,7 @@ from .._input import Call, choice, read_numbers, thread_count
 from .._input.matrices import covariance_matrix, keyed, matrix_columns, named_columns
 from .._input.numbers import exceeds_floats, ordered
 from .._input.options import CpeOptions, Unpack, lists_options
-from .._results import Estimate, Fit, SampleInfo, new_cells
+from .._results import Estimate, RawEstimates, SampleInfo, new_records
 from .._results.intervals import PROPORTION
 from .._types import Array, Column, Columns, Floats
 from .cpe_interval import CoefficientNoise
@@ -40,11 +40,11 @@ class CPEResult(Estimate):
         return f"CPE: {self._headline()}\n{self._info.describe()}; ties {self.ties}d"
 
 
-def cpe_fit(
+def raw_cpe(
     estimate: float, std_error: float | None = None, noise: CoefficientNoise | None = None
-) -> Fit:
-    return Fit(
-        new_cells(estimate, np.nan if std_error is None else std_error),
+) -> RawEstimates:
+    return RawEstimates(
+        new_records(estimate, np.nan if std_error is None else std_error),
         has_errors=std_error is not None,
         scale=PROPORTION._replace(least=0.5, name="CPE", special=noise),
         for_errors="pass covariates= and covariance= to cpe",
@@ -125,7 +125,7 @@ def estimate_cpe(
             pairwise=pairwise,
             threads=threads,
         )
-    return CPEResult(SampleInfo(*sizes), cpe_fit(estimate, std_error, noise), ties)
+    return CPEResult(SampleInfo(*sizes), raw_cpe(estimate, std_error, noise), ties)
 
 
 def mean_over_pairs(untied_sum: float, untied_pairs: float, n: int, ties: Ties) -> float:

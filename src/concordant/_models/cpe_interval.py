@@ -36,7 +36,7 @@ class CoefficientNoise(NamedTuple):
     subject_variance: float
     """The variance of CPE if the coefficients were known."""
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[float] | None:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[float] | None:
         if method != "adjusted":
             return None
         of_pairs, of_cpe = self._loadings()
@@ -51,7 +51,7 @@ class CoefficientNoise(NamedTuple):
         gains = tied[tied > 0] @ (np.tanh(np.abs(moves) / 2) / 2 - slopes * moves)
         with_ties = errors + gains / max(len(self.gaps), 1)
 
-        estimate, tail = float(cells["estimate"]), tail_share(level)
+        estimate, tail = float(records["estimate"]), tail_share(level)
         low = estimate - max(np.quantile(with_ties, 1 - tail, method="hazen"), 0)
         high = estimate - min(np.quantile(errors, tail, method="hazen"), 0)
         return as_interval(max(low, 0.5), min(high, 1))

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._results import AnyEstimate, Fit, Interval, Method, Numbers, new_cells
-from .._results.fit import SIZES
+from .._results import AnyEstimate, Interval, Method, Numbers, RawEstimates, new_records
 from .._results.intervals import IntervalSpec, as_interval, student_limit
+from .._results.raw import SIZES
 from .._types import Array, Flags, Floats
 from .links import Link, from_link, link_of, to_link
 
 
 class Imputations(NamedTuple):
-    """Arrays are by cell, with the imputations in front where they have one value for each."""
+    """Arrays are by estimate, with the imputations in front where they have one value for each."""
 
     parts: Sequence[AnyEstimate]
     used: Flags
@@ -21,16 +21,16 @@ class Imputations(NamedTuple):
     is_on_link: Flags
     """False where an estimate has no value on that scale, as a C of 1 has no logit."""
 
-    def pooled(self, cells: Array, scale: IntervalSpec) -> Fit:
+    def pooled(self, records: Array, scale: IntervalSpec) -> RawEstimates:
         """The pooled estimates rest on the imputations' mean sizes, for pooling them again."""
         estimate = self._from_link(self._mean(self._values))
-        variance = self._mean(self._variances(cells["std_error"])) + self._added
-        pooled = new_cells(estimate, np.sqrt(variance) * self._to_link(estimate)[1])
+        variance = self._mean(self._variances(records["std_error"])) + self._added
+        pooled = new_records(estimate, np.sqrt(variance) * self._to_link(estimate)[1])
         for name in SIZES:
-            pooled[name] = self._mean(cells[name])
-        has_errors = all(each._fit.has_errors for each in self.parts)
-        lack = self.parts[0]._fit.for_errors
-        return Fit(
+            pooled[name] = self._mean(records[name])
+        has_errors = all(each._raw.has_errors for each in self.parts)
+        lack = self.parts[0]._raw.for_errors
+        return RawEstimates(
             pooled, has_errors=has_errors, scale=scale._replace(special=self), for_errors=lack
         )
 
@@ -51,7 +51,7 @@ class Imputations(NamedTuple):
         unit = self._to_link(self._from_link(self._mean(self._values)))[1]
         return np.sqrt(total) * unit, freedom
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[Numbers] | None:
         if method != "adjusted":
             return None
         own_limits = student_limit(level, self._adjusted_errors()[1])
@@ -103,9 +103,11 @@ class Imputations(NamedTuple):
         return np.where(self.is_on_link, from_link(self.link, value), value)
 
 
-def pool_imputations(parts: Sequence[AnyEstimate], cells: Array, scale: IntervalSpec) -> Fit:
-    link, used = link_of(scale), np.isfinite(cells["estimate"])
-    if all(each._fit.has_errors for each in parts):
-        used &= np.isfinite(cells["std_error"])
-    is_on_link = np.all(np.isfinite(to_link(link, cells["estimate"])[0]), axis=0, where=used)
-    return Imputations(parts, used, link, np.asarray(is_on_link)).pooled(cells, scale)
+def pool_imputations(
+    parts: Sequence[AnyEstimate], records: Array, scale: IntervalSpec
+) -> RawEstimates:
+    link, used = link_of(scale), np.isfinite(records["estimate"])
+    if all(each._raw.has_errors for each in parts):
+        used &= np.isfinite(records["std_error"])
+    is_on_link = np.all(np.isfinite(to_link(link, records["estimate"])[0]), axis=0, where=used)
+    return Imputations(parts, used, link, np.asarray(is_on_link)).pooled(records, scale)

@@ -20,7 +20,7 @@ from .._results import (
     EstimateView,
     SampleInfo,
     counted,
-    new_cells,
+    new_records,
 )
 from .._results.intervals import IntervalSpec
 from .._types import Label, Value
@@ -122,8 +122,8 @@ def _require_alike(parts: Mapping[Label, AnyEstimate]) -> None:
         _require_same(named)
     _require_same({label: cells_of(each) for label, each in parts.items()})
     for label, each in parts.items():
-        if not each._fit.has_errors:
-            raise ValueError(f"{label!r} has no standard error to pool: {each._fit.for_errors}")
+        if not each._raw.has_errors:
+            raise ValueError(f"{label!r} has no standard error to pool: {each._raw.for_errors}")
 
 
 def _refuse_same_rows(parts: Mapping[Label, Value]) -> None:
@@ -157,47 +157,47 @@ def _require_estimate(pooled: Pooled | PooledEstimates) -> Pooled | PooledEstima
 def _pool(parts: Mapping[Label, AnyEstimate], across: Across) -> Pooled | PooledEstimates:
     named = next((each for each in parts.values() if each._name), None)
     scale, refusals = _scale_of(parts, named), list[str]()
-    cells = [each._fit.cells for each in parts.values()]
-    stacked = np.array([new_cells(each["estimate"], each["std_error"], each) for each in cells])
+    records = [each._raw.overall for each in parts.values()]
+    stacked = np.array([new_records(each["estimate"], each["std_error"], each) for each in records])
     if across == "imputations":
         alike = [each if each._name else _on_scale(each, scale) for each in parts.values()]
-        fit = pool_imputations(alike, stacked, scale)
+        raw = pool_imputations(alike, stacked, scale)
     elif scale.is_raised_by_noise:
         raise ValueError(
             "ICI, E50 and E90 are not pooled across studies, as noise raises every one of them: "
             "use the overall result of one call on all their rows"
         )
     else:
-        fit, refusals = pool_studies(stacked, scale)
-    pooling: Value = fit.scale.special
+        raw, refusals = pool_studies(stacked, scale)
+    pooling: Value = raw.scale.special
     info = _info(parts, pooling.used.reshape(len(parts), -1).any(axis=1), across).noting(*refusals)
-    kind = PooledEstimates if fit.cells.ndim else Pooled
-    return kind(info._replace(at=named._info.at if named else None), fit, dict(parts), refusals)
+    kind = PooledEstimates if raw.overall.ndim else Pooled
+    return kind(info._replace(at=named._info.at if named else None), raw, dict(parts), refusals)
 
 
 def _on_scale(published: AnyEstimate, scale: IntervalSpec) -> AnyEstimate:
-    return Estimate._of(published._info, published._fit._replace(scale=scale))
+    return Estimate._of(published._info, published._raw._replace(scale=scale))
 
 
 def _scale_of(parts: Mapping[Label, AnyEstimate], named: AnyEstimate | None) -> IntervalSpec:
     """The scale of our results, or else the one that all published figures were given."""
     first = next(iter(parts.values())) if named is None else named
-    scale = first._fit.scale._replace(name=first._name, special=None)
+    scale = first._raw.scale._replace(name=first._name, special=None)
     link = link_of(scale)
     for label, each in parts.items():
         if each._name:
             continue
-        has_scale = each._fit.scale.rule != IntervalRule.NORMAL
+        has_scale = each._raw.scale.rule != IntervalRule.NORMAL
         if not has_scale and named is None:
             raise ValueError(
                 f'{label!r} does not say on which scale to pool it: pass cc.Estimate scale="logit" '
                 'for C, an AUC or a Brier score, "log" for a ratio, or "plain" for a slope or a '
                 "difference"
             )
-        if has_scale and (other := link_of(each._fit.scale)) != link:
+        if has_scale and (other := link_of(each._raw.scale)) != link:
             raise ValueError(f"{label!r} has scale={other!r}, but the others' scale is {link!r}")
         if not (
-            np.isnan(each.estimate) | np.isfinite(to_link(link, each._fit.cells["estimate"])[0])
+            np.isnan(each.estimate) | np.isfinite(to_link(link, each._raw.overall["estimate"])[0])
         ).all():
             raise ValueError(
                 f"{label!r} is {each.estimate}, which has no value on the {link} scale"

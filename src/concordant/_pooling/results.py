@@ -36,7 +36,7 @@ _Numbers = TypeVar("_Numbers", float, Floats)
 class _Pooled(Tested[_Numbers]):
     _parts: dict[Label, AnyEstimate]
     _refusals: list[str]
-    """Why cells that have enough results are NaN all the same."""
+    """Why estimates that have enough results are NaN all the same."""
 
     _derived = ("between_variance", "tau", "i_squared", "n_results", "left_out")
 
@@ -64,7 +64,7 @@ class _Pooled(Tested[_Numbers]):
 
     @property
     def left_out(self) -> tuple[Label, ...]:
-        """The results that lack an estimate or its standard error, in any cell."""
+        """The results that lack an estimate or its standard error, at any horizon."""
         labels, is_lacking = list(self._parts), ~self._pooling.used
         return tuple(labels[index] for index in np.unique(is_lacking.nonzero()[0]))
 
@@ -72,7 +72,7 @@ class _Pooled(Tested[_Numbers]):
         """For the true value in a new study. With only two studies it is the whole range."""
         if not isinstance(pooling := self._pooling, Studies):
             raise ValueError('only a result of across="studies" has a prediction interval')
-        return self._fit.scale.clipped(pooling.prediction(confidence_level))
+        return self._raw.scale.clipped(pooling.prediction(confidence_level))
 
     def parts(self, confidence_level: float = 0.95) -> Table:
         """The tables of the results that were pooled, one below another."""
@@ -81,13 +81,13 @@ class _Pooled(Tested[_Numbers]):
 
     @property
     def _pooling(self) -> Studies | Imputations:
-        return cast(Studies | Imputations, self._fit.scale.special)
+        return cast(Studies | Imputations, self._raw.scale.special)
 
     def _adjusted_error(self) -> tuple[Floats, Floats]:
         return self._pooling.adjusted_error()
 
     def _heterogeneity(self) -> str:
-        """For a single cell."""
+        """For a single estimate."""
         return f"tau {np.ravel(self.tau)[0]:.2g}, I² {np.ravel(self.i_squared)[0]:.0%}"
 
     def _events(self) -> Floats:

@@ -11,9 +11,9 @@ import numpy as np
 
 from .. import _core
 from .._core import IntervalRule
-from .._results import Fit, Interval, Method, Numbers, new_cells
-from .._results.fit import with_values
+from .._results import Interval, Method, Numbers, RawEstimates, new_records
 from .._results.intervals import IntervalSpec, as_interval, student_limit
+from .._results.raw import with_values
 from .._types import Array, Flags, Floats
 from .links import Link, from_link, link_of, to_link
 from .random_effects import RandomEffects, fit_random_effects
@@ -36,10 +36,10 @@ _TOO_SMALL_TO_SCALE = (
 
 
 class Studies(NamedTuple):
-    """By cell, and on the scale of the link."""
+    """By estimate, and on the scale of the link."""
 
     used: Flags
-    """Studies by cells."""
+    """Studies by estimates."""
     link: Link
     mean: Floats
     variance: Floats
@@ -50,7 +50,7 @@ class Studies(NamedTuple):
         unit = to_link(self.link, from_link(self.link, self.mean))[1]
         return np.sqrt(self.variance) * unit, self.used.sum(axis=0) - 1
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[Numbers] | None:
         return self._around(self.variance, 1, level) if method == "adjusted" else None
 
     def prediction(self, level: float) -> Interval[Numbers]:
@@ -65,36 +65,38 @@ class Studies(NamedTuple):
         return as_interval(*(from_link(self.link, self.mean + way * half) for way in (-1, 1)))
 
 
-def pool_studies(cells: Array, scale: IntervalSpec) -> tuple[Fit, list[str]]:
-    """With the reasons for any cell that is refused. `cells` have the studies in front."""
-    used, shape = np.isfinite(cells["estimate"] + cells["std_error"]), cells.shape[1:]
+def pool_studies(records: Array, scale: IntervalSpec) -> tuple[RawEstimates, list[str]]:
+    """With the reasons for any estimate that is refused. `records` have the studies in front."""
+    used, shape = np.isfinite(records["estimate"] + records["std_error"]), records.shape[1:]
     found, refusals = np.full((len(RandomEffects._fields), *shape), np.nan), []
-    for cell in np.ndindex(shape):
-        studies_used = cells[(used[(..., *cell)], *cell)]
+    for index in np.ndindex(shape):
+        studies_used = records[(used[(..., *index)], *index)]
         if refusal := _refusal(studies_used, scale):
             refusals.append(refusal)
         elif len(studies_used) > 1:
-            found[(..., *cell)] = _pool(studies_used, scale)
+            found[(..., *index)] = _pool(studies_used, scale)
     studies = Studies(used, link_of(scale), *(found[k, ...] for k in range(len(found))))
-    pooled = new_cells(from_link(studies.link, studies.mean), studies.adjusted_error()[0])
-    return Fit(pooled, scale=scale._replace(special=studies)), list(dict.fromkeys(refusals))
+    pooled = new_records(from_link(studies.link, studies.mean), studies.adjusted_error()[0])
+    return RawEstimates(pooled, scale=scale._replace(special=studies)), list(
+        dict.fromkeys(refusals)
+    )
 
 
-def _refusal(cells: Array, scale: IntervalSpec) -> str | None:
+def _refusal(records: Array, scale: IntervalSpec) -> str | None:
     """No weights can take out a bias that all the studies share."""
-    if len(cells) < 2:
+    if len(records) < 2:
         return None
-    if len(cells) > _MANY_STUDIES and np.median(cells["events"].round()) < _FEWEST_CASES:
+    if len(records) > _MANY_STUDIES and np.median(records["events"].round()) < _FEWEST_CASES:
         return _TOO_SMALL
     is_scaled = scale.rule == IntervalRule.SKILL
-    return _TOO_SMALL_TO_SCALE if is_scaled and len(cells) > cells["events"].mean() else None
+    return _TOO_SMALL_TO_SCALE if is_scaled and len(records) > records["events"].mean() else None
 
 
-def _pool(cells: Array, scale: IntervalSpec) -> RandomEffects:
-    link, has_size = link_of(scale), np.isfinite(cells["events"])
-    estimates, dispersions = _estimates_and_dispersions(cells, scale, has_size)
+def _pool(records: Array, scale: IntervalSpec) -> RandomEffects:
+    link, has_size = link_of(scale), np.isfinite(records["events"])
+    estimates, dispersions = _estimates_and_dispersions(records, scale, has_size)
     # Each begins nearly at its own value, as if one of its events had come from the others.
-    start = estimates + (estimates.mean() - estimates) / (cells["events"] + 1)
+    start = estimates + (estimates.mean() - estimates) / (records["events"] + 1)
     shrunken = to_link(link, start)[0]
     for _ in range(_MOST_ROUNDS if link in ("logit", "log") else 1):
         at = from_link(link, shrunken if link == "plain" else shrunken.clip(-_FARTHEST, _FARTHEST))
@@ -124,20 +126,22 @@ def _variance_function(at: Floats, scale: IntervalSpec) -> Floats:
 
 
 def _estimates_and_dispersions(
-    cells: Array, scale: IntervalSpec, has_size: Flags
+    records: Array, scale: IntervalSpec, has_size: Flags
 ) -> tuple[Floats, Floats]:
     """A dispersion is a variance over the variance function. Published figures keep their own."""
-    estimates = inside = cells["estimate"]
+    estimates = inside = records["estimate"]
     if link_of(scale) in ("logit", "log"):
         inside = estimates.clip(_INSIDE, scale.most - _INSIDE)
-    errors, _ = _core.adjusted_errors(with_values(cells, inside, cells["std_error"]), scale.rule)
+    errors, _ = _core.adjusted_errors(
+        with_values(records, inside, records["std_error"]), scale.rule
+    )
     dispersions = errors**2 / _variance_function(inside, scale)
     if scale.bias is None or not has_size.any():
         return estimates, dispersions
 
     # A dispersion still goes with the chance in its estimate. So the more studies there are for
     # each event, the more it gives way to a constant over the study's size.
-    ours, observed = cells[has_size], dispersions[has_size]
+    ours, observed = records[has_size], dispersions[has_size]
     sizes = np.maximum(ours["events"], 1) if scale.of_pairs else ours["rows"]
     if scale.rule == IntervalRule.RATIO:
         sizes = sizes / ours["most"]  # The expected cases.

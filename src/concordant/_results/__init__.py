@@ -1,10 +1,10 @@
-"""What statistics return: a `Fit` within the package, and results to users."""
+"""What statistics return: `RawEstimates` within the package, and results to users."""
 
 from .comparison import Comparison, Difference, Differences
 from .estimate import AnyEstimate, Estimate, Estimates, EstimateView, Reasons
-from .fit import Fit, new_cells, without_formula
 from .intervals import Interval, Method, Numbers
 from .plain import counted, read_only
+from .raw import RawEstimates, new_records, without_formula
 from .result import Number, Result
 from .sample_info import SampleInfo
 from .strata import ByStratum
@@ -19,18 +19,18 @@ __all__ = [
     "Estimate",
     "EstimateView",
     "Estimates",
-    "Fit",
     "Interval",
     "Method",
     "Number",
     "Numbers",
+    "RawEstimates",
     "Reasons",
     "Result",
     "SampleInfo",
     "Table",
     "counted",
     "labelled",
-    "new_cells",
+    "new_records",
     "read_only",
     "stacked",
     "table_of",

@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 from typing import TypeAlias, TypeVar
 
 from .._types import Label, Value
-from .fit import Covariance, Fit
 from .intervals import Method
+from .raw import Covariance, RawEstimates
 from .result import Result, Sized
 from .sample_info import SampleInfo
 from .table import Table, labelled, stacked
@@ -36,7 +36,7 @@ class Collection(Result):
                 return value.in_stratum(stratum)
             if isinstance(value, dict):
                 return {key: of_stratum(each) for key, each in value.items()}
-            return value.in_strata(stratum) if isinstance(value, Fit) else value
+            return value.in_strata(stratum) if isinstance(value, RawEstimates) else value
 
         changed = {each.name: of_stratum(getattr(self, each.name)) for each in fields(self)}
         return replace(self, **changed)

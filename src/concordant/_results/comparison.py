@@ -14,9 +14,9 @@ from .._input import listing
 from .._types import Array, Floats, Label, Value
 from .collection import Contrasted, Parts
 from .estimate import AnyEstimate, Estimate, Estimates, EstimateView, Reasons
-from .fit import Covariance, Fit, with_values
 from .intervals import Method, Numbers, two_sided_pvalue
 from .plain import Json, read_only
+from .raw import Covariance, RawEstimates, with_values
 from .sample_info import SampleInfo
 from .table import aligned
 
@@ -40,9 +40,9 @@ class Tested(EstimateView[_Numbers]):
         return cast("_Numbers | None", self._pvalue("adjusted"))
 
     def _pvalue(self, method: Method) -> Numbers:
-        scale = self._fit.scale
+        scale = self._raw.scale
         has_test = scale.rule == IntervalRule.DIFFERENCE and not scale.is_raised_by_noise
-        if not (has_test and self._fit.has_errors) or method == "percentile":
+        if not (has_test and self._raw.has_errors) or method == "percentile":
             return None
         error, freedom = (
             self._adjusted_error() if method == "adjusted" else (self.std_error, np.inf)
@@ -116,11 +116,11 @@ class Comparison(Contrasted, Generic[_Estimate]):
         one, models = self.estimates[first], list(self.estimates)
         pair = ..., models.index(first), models.index(second)
         name = f"{first} - {second}: {one._name}"
-        fit = _difference(one._fit, self.estimates[second]._fit, self._covariance, pair, name)
-        info = self._info.resting_on(fit)
+        raw = _difference(one._raw, self.estimates[second]._raw, self._covariance, pair, name)
+        info = self._info.resting_on(raw)
         if isinstance(one, Estimates):
-            return Differences(info, fit, one.at, partial(_same_reasons, one.reasons))
-        return Difference._of(info, fit)
+            return Differences(info, raw, one.at, partial(_same_reasons, one.reasons))
+        return Difference._of(info, raw)
 
     def _parts(self) -> Parts:
         return (({"model": name}, each) for name, each in self.estimates.items())
@@ -155,7 +155,9 @@ class Comparison(Contrasted, Generic[_Estimate]):
         return "\n".join([self._heading, *aligned(lines), *footer])
 
 
-def _difference(one: Fit, other: Fit, covariance: Covariance | None, pair: Value, name: str) -> Fit:
+def _difference(
+    one: RawEstimates, other: RawEstimates, covariance: Covariance | None, pair: Value, name: str
+) -> RawEstimates:
     """`pair` is their place in the covariance."""
     variance = None if covariance is None else covariance.of_difference[pair]
     strata = None
@@ -164,8 +166,8 @@ def _difference(one: Fit, other: Fit, covariance: Covariance | None, pair: Value
             strata = _gaps(one.strata, other.strata, None)
         elif covariance.strata is not None:
             strata = _gaps(one.strata, other.strata, covariance.strata[1][pair])
-    return Fit(
-        _gaps(one.cells, other.cells, variance),
+    return RawEstimates(
+        _gaps(one.overall, other.overall, variance),
         strata,
         by_row=_minus(one.by_row, other.by_row),
         has_errors=variance is not None,
@@ -182,13 +184,13 @@ def _gaps(one: Array, other: Array, variance: Floats | None) -> Array:
         # Weighted sums round differently for equal rankings; a ratio of that noise is no test.
         is_noise = np.maximum(np.abs(gap), error) < _ROUNDING
         gap, error = np.where(is_noise, 0.0, gap), np.where(is_noise, 0.0, error)
-    cells = with_values(one, gap, error)
-    cells["counted_twice"] = np.minimum(one["counted_twice"], other["counted_twice"])
-    cells["rise"] = np.max([each[name] for each in (one, other) for name in ("rise", "fall")], 0)
-    return cells
+    records = with_values(one, gap, error)
+    records["counted_twice"] = np.minimum(one["counted_twice"], other["counted_twice"])
+    records["rise"] = np.max([each[name] for each in (one, other) for name in ("rise", "fall")], 0)
+    return records
 
 
-def _same_reasons(reasons: Reasons, fit: Fit, info: SampleInfo) -> Reasons:
+def _same_reasons(reasons: Reasons, raw: RawEstimates, info: SampleInfo) -> Reasons:
     return reasons
 
 

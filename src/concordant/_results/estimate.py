@@ -13,10 +13,10 @@ from .._errors import TooManyCellsError
 from .._input import choice, show_time
 from .._types import Array, Floats
 from .digits import show_interval, show_number
-from .fit import Fit, count_events, new_cells
 from .intervals import PROPORTION, RATIO, UNBOUNDED, Interval, IntervalSpec, Method, Numbers
 from .plain import Json, plain, read_only
-from .reasons import explain_cells
+from .raw import RawEstimates, count_events, new_records
+from .reasons import explain_records
 from .result import Number, Result
 from .sample_info import MOST_CELLS, SampleInfo
 from .strata import strata_table
@@ -26,7 +26,7 @@ _Self = TypeVar("_Self", bound="AnyEstimate")
 _Numbers = TypeVar("_Numbers", float, Floats)
 
 Reasons: TypeAlias = tuple[str | None, ...]
-"""For each cell None, or why its estimate is NaN."""
+"""For each estimate None, or why it is NaN."""
 
 PublishedScale = Literal["logit", "log", "plain"]
 _PUBLISHED = {"logit": PROPORTION, "log": RATIO, "plain": UNBOUNDED}
@@ -35,34 +35,34 @@ _WITHOUT_SCALE = IntervalSpec(_core.IntervalRule.NORMAL)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class EstimateView(Result, Generic[_Numbers]):
-    """A view of a fit. Nothing is copied or put into words until it is read."""
+    """A view of raw estimates. Nothing is copied or put into words until it is read."""
 
     _info: SampleInfo
-    _fit: Fit
+    _raw: RawEstimates
 
     _derived: ClassVar[tuple[str, ...]] = ("estimate", "std_error", "influence", "replicates")
 
     @property
     def estimate(self) -> _Numbers:
         """NaN where it has no definition."""
-        return cast(_Numbers, self._fit.field("estimate"))
+        return cast(_Numbers, self._raw.field("estimate"))
 
     @property
     def std_error(self) -> _Numbers | None:
         """None if it was not computed. With `n_resamples`, the replicates' standard deviation."""
-        return self._fit.field("std_error") if self._fit.has_errors else None
+        return self._raw.field("std_error") if self._raw.has_errors else None
 
     @property
     def influence(self) -> Floats | None:
         """If requested, each input row's first-order effect (R's dfbeta), with a column for each
         estimate; 0 for a dropped row. With clusters it is still by row: sum it within them."""
-        return None if self._fit.by_row is None else read_only(self._fit.by_row.T)
+        return None if self._raw.by_row is None else read_only(self._raw.by_row.T)
 
     @property
     def replicates(self) -> Floats | None:
         """With `n_resamples`, the estimate in each resample that has one. For several estimates
         it has a row for every resample, with NaN where there is none."""
-        if (found := self._fit.replicates) is None:
+        if (found := self._raw.replicates) is None:
             return None
         return read_only(found[np.isfinite(found)] if found.ndim == 1 else found.view())
 
@@ -71,7 +71,7 @@ class EstimateView(Result, Generic[_Numbers]):
     ) -> Interval[_Numbers]:
         """The interval, which unpacks as `low, high`. "adjusted" also covers in small studies;
         "normal" is R's estimate ± z standard errors; "percentile" needs a bootstrap."""
-        return self._fit.interval(confidence_level, method)
+        return self._raw.interval(confidence_level, method)
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each estimate, with its interval if it has a standard error."""
@@ -83,7 +83,7 @@ class EstimateView(Result, Generic[_Numbers]):
 
     @property
     def _name(self) -> str:
-        return self._fit.scale.name
+        return self._raw.scale.name
 
     @property
     def _statistic(self) -> str:
@@ -92,57 +92,61 @@ class EstimateView(Result, Generic[_Numbers]):
         return self._name if at is None else f"{self._name} at {', '.join(map(show_time, at))}"
 
     def _events(self) -> Floats:
-        """For each cell, the events or cases that it rests on; NaN if they are not known."""
-        return count_events(self._fit.cells)
+        """For each estimate, the events or cases that it rests on; NaN if they are not known."""
+        return count_events(self._raw.overall)
 
     def _adjusted_error(self) -> tuple[Floats, Floats]:
         """The standard error that the default interval takes, and its degrees of freedom."""
-        return _core.adjusted_errors(self._fit.cells, self._fit.scale.rule)
+        return _core.adjusted_errors(self._raw.overall, self._raw.scale.rule)
 
     def _keys(self) -> dict[str, Array]:
-        """The columns that tell its cells apart."""
+        """The columns that tell its estimates apart."""
         return {}
 
     def _columns(self, confidence_level: float, method: Method) -> dict[str, Numbers]:
-        if not self._fit.has_errors:
+        if not self._raw.has_errors:
             return {"estimate": self.estimate}
         low, high = self.confidence_interval(confidence_level, method)
         return {"estimate": self.estimate, "std_error": self.std_error, "low": low, "high": high}
 
-    def _changed(self: _Self, info: SampleInfo, change: Callable[[Fit], Fit]) -> _Self:
-        """A copy with another basis, and with each of its fits changed."""
+    def _changed(
+        self: _Self, info: SampleInfo, change: Callable[[RawEstimates], RawEstimates]
+    ) -> _Self:
+        """A copy with this info, and with all its raw estimates changed."""
         other = copy.copy(self)
         fields = vars(other)
         fields.pop("by_stratum", None)
-        fields |= {name: change(each) for name, each in fields.items() if isinstance(each, Fit)}
+        fields |= {
+            name: change(each) for name, each in fields.items() if isinstance(each, RawEstimates)
+        }
         fields["_info"] = info
         return other
 
     def _in_stratum(self: _Self, stratum: int) -> _Self:
         within = self._in_strata(self._info.in_stratum(stratum), stratum)
-        if not np.isnan(within._fit.cells["estimate"]).any():
+        if not np.isnan(within._raw.overall["estimate"]).any():
             return within
-        reasons = explain_cells(within._fit.cells, np.array(within.n), self._lack())
+        reasons = explain_records(within._raw.overall, np.array(within.n), self._lack())
         vars(within)["_info"] = within._info.noting(*dict.fromkeys(filter(None, reasons.flat)))
         return within
 
     def _in_strata(self: _Self, info: SampleInfo, strata: int | slice) -> _Self:
-        if self._fit.strata is None:
+        if self._raw.strata is None:
             raise TooManyCellsError(
                 f"a table by stratum takes at most {MOST_CELLS:,} cells, and this one would have "
                 "more: ask for fewer strata, periods, groups, columns or models at a time"
             )
-        return self._changed(info, lambda fit: fit.in_strata(strata))
+        return self._changed(info, lambda raw: raw.in_strata(strata))
 
     def _lack(self) -> str:
-        """Why a stratum has no estimate, if its cell does not tell."""
-        return "no comparable pair" if self._fit.scale.of_pairs else "no finite estimate"
+        """Why a stratum has no estimate, if its record does not tell."""
+        return "no comparable pair" if self._raw.scale.of_pairs else "no finite estimate"
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
         assert self._info.strata is not None
         every, n = self._in_strata(self._info, slice(None)), self._info.strata.n
-        cells = every._fit.cells
-        reasons = explain_cells(cells, n.reshape(-1, *[1] * (cells.ndim - 1)), self._lack())
+        records = every._raw.overall
+        reasons = explain_records(records, n.reshape(-1, *[1] * (records.ndim - 1)), self._lack())
         columns = self._keys() | every._columns(confidence_level, method) | every._stratum_columns()
         return strata_table(len(n), columns | {"reason": reasons})
 
@@ -179,25 +183,29 @@ class Estimate(Number, EstimateView[float]):
             raise ValueError(f'scale="{scale}" takes an estimate {values}; got {estimate!r}')
         if std_error is not None and std_error < 0:
             raise ValueError(f"std_error must not be negative; got {std_error!r}")
-        cells = new_cells(estimate, np.nan if std_error is None else std_error)
-        fit = Fit(cells, has_errors=std_error is not None, scale=kind, for_errors="give it one")
-        super().__init__(SampleInfo(0), fit)
+        records = new_records(estimate, np.nan if std_error is None else std_error)
+        raw = RawEstimates(
+            records, has_errors=std_error is not None, scale=kind, for_errors="give it one"
+        )
+        super().__init__(SampleInfo(0), raw)
 
     @classmethod
-    def _of(cls: type[_Self], info: SampleInfo, fit: Fit, at: Array | None = None) -> _Self:
+    def _of(
+        cls: type[_Self], info: SampleInfo, raw: RawEstimates, at: Array | None = None
+    ) -> _Self:
         result = object.__new__(cls)
-        vars(result).update(_info=info, _fit=fit, _at=at)
+        vars(result).update(_info=info, _raw=raw, _at=at)
         return result
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
-        table, strata = super()._table_by_stratum(confidence_level, method), self._fit.strata
+        table, strata = super()._table_by_stratum(confidence_level, method), self._raw.strata
         if self._at is None or strata is None:
             return table
         roles = {"n_cases": strata["n_cases"], "n_controls": strata["n_controls"]}
         return Table({"at": np.broadcast_to(self._at, len(strata))} | table | roles)
 
     def _number(self) -> float:
-        return float(self._fit.cells["estimate"])
+        return float(self._raw.overall["estimate"])
 
     def _identity(self) -> object:
         return self.estimate, self.std_error
@@ -223,14 +231,14 @@ class Estimates(Number, EstimateView[Floats]):
     """
 
     at: Array
-    _explain: Callable[[Fit, SampleInfo], Reasons]
+    _explain: Callable[[RawEstimates, SampleInfo], Reasons]
 
     _derived: ClassVar[tuple[str, ...]] = ("reasons",)
 
     @property
     def reasons(self) -> Reasons:
         """For each horizon None, or why its estimate is NaN."""
-        return self._explain(self._fit, self._info)
+        return self._explain(self._raw, self._info)
 
     def table(self, confidence_level: float = 0.95, method: Method = "adjusted") -> Table:
         """A row for each horizon, with its interval if there are standard errors."""
@@ -255,6 +263,6 @@ class Estimates(Number, EstimateView[Floats]):
         return "\n".join([repr(table), *dict.fromkeys(filter(None, self.reasons))])
 
 
-def _explain_stratum(fit: Fit, info: SampleInfo) -> Reasons:
-    reasons = explain_cells(fit.cells, np.array(info.n), "no finite estimate")
+def _explain_stratum(raw: RawEstimates, info: SampleInfo) -> Reasons:
+    reasons = explain_records(raw.overall, np.array(info.n), "no finite estimate")
     return tuple(reason or None for reason in reasons)

@@ -1,4 +1,4 @@
-"""Confidence intervals. Those of a statistic's cells are worked out in cpp/inference."""
+"""Confidence intervals. Their rules are in cpp/inference."""
 
 import math
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def normal_limit(confidence_level: float) -> float:
 class SpecialInterval(Protocol):
     """For a statistic whose standard error alone cannot give its interval."""
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers] | None:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[Numbers] | None:
         """None leaves that method to the standard error."""
 
     def in_strata(self, strata: int | slice) -> "SpecialInterval": ...
@@ -75,15 +75,15 @@ class IntervalSpec(NamedTuple):
         return as_interval(*(np.clip(end, self.least, self.most) for end in ends))
 
     def interval(
-        self, cells: Array, confidence_level: float, method: Method = "adjusted"
+        self, records: Array, confidence_level: float, method: Method = "adjusted"
     ) -> Interval[Numbers]:
         if self.special is not None and (
-            ends := self.special.ends(cells, confidence_level, method)
+            ends := self.special.ends(records, confidence_level, method)
         ):
             return self.clipped(ends)
         rule = self.rule if method == "adjusted" else IntervalRule.NORMAL
         tails, limit = 2 * tail_share(confidence_level), normal_limit(confidence_level)
-        return Interval(*_core.intervals(cells, rule, self.least, self.most, tails, limit))
+        return Interval(*_core.intervals(records, rule, self.least, self.most, tails, limit))
 
 
 RANKING = IntervalSpec(IntervalRule.RANKING, 0, 1, of_pairs=True)

@@ -9,8 +9,8 @@ import numpy as np
 from .._input import with_unit
 from .._types import Array, Floats, Value
 from .estimate import Estimate
-from .fit import Fit, new_cells
 from .intervals import UNBOUNDED, Interval, Method, Numbers, as_interval, normal_limit
+from .raw import RawEstimates, new_records
 from .sample_info import SampleInfo
 
 _ROUNDING = 1e-9
@@ -44,9 +44,9 @@ class _MedianInterval(NamedTuple):
     curves: list[Halfway]
     strata: list[Halfway] | None = None
 
-    def ends(self, cells: Array, level: float, method: Method) -> Interval[Numbers]:
+    def ends(self, records: Array, level: float, method: Method) -> Interval[Numbers]:
         found = np.array([each.ends(level, method) for each in self.curves])
-        return as_interval(*found.T.reshape(2, *cells.shape))
+        return as_interval(*found.T.reshape(2, *records.shape))
 
     def in_strata(self, strata: int | slice) -> "_MedianInterval":
         assert self.strata is not None
@@ -69,14 +69,16 @@ def median_of(info: SampleInfo, curve: Halfway, strata: list[Halfway] | None) ->
     _, unit = with_unit(curve.time)
     name = "Median time" + (f" ({unit})" if unit else "")
     scale = UNBOUNDED._replace(least=0, name=name, special=_MedianInterval([curve], strata))
-    cells = _cells([curve]).reshape(())
-    if np.isnan(cells["estimate"]):
+    records = _cells([curve]).reshape(())
+    if np.isnan(records["estimate"]):
         info = info.noting(_NOT_REACHED)
-    return Median._of(info, Fit(cells, None if strata is None else _cells(strata), scale=scale))
+    return Median._of(
+        info, RawEstimates(records, None if strata is None else _cells(strata), scale=scale)
+    )
 
 
 def _cells(curves: list[Halfway]) -> Array:
     """The standard error is what the 95% interval's width implies, if that is finite."""
     low, high = np.transpose([each.ends(0.95, "adjusted") for each in curves])
     error = np.where(np.isfinite(high), high - low, np.nan) / (2 * normal_limit(0.95))
-    return new_cells([each.passing(each.values) for each in curves], error)
+    return new_records([each.passing(each.values) for each in curves], error)

@@ -7,8 +7,8 @@ import numpy as np
 from .._errors import TooManyCellsError
 from .._input.labels import python_labels
 from .._types import Array, Floats, Label
-from .fit import Fit
 from .plain import counted
+from .raw import RawEstimates
 
 MOST_CELLS = 5_000_000
 
@@ -20,7 +20,7 @@ class Strata(NamedTuple):
     n: Array
     n_dropped: Array
     used: Array | None = None
-    """For each of a result's cells, how many it rests on."""
+    """How many strata each of a result's estimates rests on."""
 
 
 class SampleInfo(NamedTuple):
@@ -42,10 +42,10 @@ class SampleInfo(NamedTuple):
     def noting(self, *notes: str) -> "SampleInfo":
         return self._replace(notes=self.notes + notes) if notes else self
 
-    def resting_on(self, fit: Fit) -> "SampleInfo":
-        if self.strata is None or fit.strata is None:
+    def resting_on(self, raw: RawEstimates) -> "SampleInfo":
+        if self.strata is None or raw.strata is None:
             return self
-        return self._replace(strata=self.strata._replace(used=fit.count_strata()))
+        return self._replace(strata=self.strata._replace(used=raw.count_strata()))
 
     def has_room_for(self, cells: int) -> bool:
         """In a table with so many for each stratum."""

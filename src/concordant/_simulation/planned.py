@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input import whole_number
-from .._results import Fit, Table, counted
+from .._results import RawEstimates, Table, counted
 from .._results.intervals import normal_limit
 from .._results.plain import Record
 from .._types import Value
@@ -20,7 +20,7 @@ _MOST_SUBJECTS = 10**12
 class Precision(NamedTuple):
     """How a width or a power follows the size of a study."""
 
-    fit: Fit
+    raw: RawEstimates
     """Of a vast cohort."""
     size: int
     confidence_level: float
@@ -30,15 +30,15 @@ class Precision(NamedTuple):
 
     def at(self, n: float) -> float:
         """The width or the power."""
-        cells, share = self.fit.cells.copy(), n / self.size
-        cells["std_error"] /= math.sqrt(share)
+        records, share = self.raw.overall.copy(), n / self.size
+        records["std_error"] /= math.sqrt(share)
         if self.is_test:
-            distance = float(cells["estimate"] / cells["std_error"]) / self.correction
+            distance = float(records["estimate"] / records["std_error"]) / self.correction
             limit, normal = normal_limit(self.confidence_level), NormalDist()
             return normal.cdf(distance - limit) + normal.cdf(-distance - limit)
         for name in ("events", "rows"):
-            cells[name] *= share
-        low, high = self.fit._replace(cells=cells).interval(self.confidence_level)
+            records[name] *= share
+        low, high = self.raw._replace(overall=records).interval(self.confidence_level)
         return float(high - low) * self.correction
 
     def size_for(self, goal: float) -> int:

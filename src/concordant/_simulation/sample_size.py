@@ -115,11 +115,11 @@ def sample_size(
         rows, noise = cohort.with_noise(rows)
         scale = _scale_of_noise(measure, rows, noise, truth, rival)
         lead = measure.lead(rows, scale * noise)
-        precision = Precision(lead._fit, lead.n, confidence_level, is_test=True)
+        precision = Precision(lead._raw, lead.n, confidence_level, is_test=True)
         precision = _for_few_events(precision, measure, cohort, scale, power or 0)
     else:
         precision = _corrected(
-            Precision(in_cohort._fit, in_cohort.n, confidence_level), measure, cohort, width or 0
+            Precision(in_cohort._raw, in_cohort.n, confidence_level), measure, cohort, width or 0
         )
     n = precision.size_for(power or width or 0)
     return SampleSize(
@@ -212,7 +212,7 @@ def _corrected(
         n = min(precision.size_for(width), round(_MANY_EVENTS / cohort.event_share))
         widths: list[Floats] = []
         for _ in range(rounds):
-            studies = measure.of(cohort.studies(n, rows))._fit.in_strata(slice(None))
+            studies = measure.of(cohort.studies(n, rows))._raw.in_strata(slice(None))
             low, high = studies.interval(precision.confidence_level)
             widths.append(np.nan_to_num(high - low, nan=_ENDLESS, posinf=_ENDLESS))
             lower, median, upper = np.quantile(widths, [0.25, 0.5, 0.75])

@@ -97,8 +97,8 @@ def cumulative_dynamic_auc(
     scores = [np.ascontiguousarray(rows.finite(name)) for name in names]
     model = [Prediction(each, True, "estimate", each) for each in scores]
     rows_at = AtHorizons(weighted, alike, {"estimate": model}, _tolerance(tied_tol))
-    (fit,) = rows_at.run(auc_statistic, _WITHOUT_ERRORS).values()
-    areas = fit.cells["estimate"].copy()
+    (raw,) = rows_at.run(auc_statistic, _WITHOUT_ERRORS).values()
+    areas = raw.overall["estimate"].copy()
     return areas, mean_auc(at, areas, sizes)
 
 
@@ -157,7 +157,7 @@ def _brier_scores(
     score = rows_at.run(brier_statistic, _WITHOUT_ERRORS)["estimate", "score"]
     pointwise = score.pick(slice(len(at)))
     _refuse(rows_at.diagnose(pointwise).unfollowed(pointwise, sample.info))
-    return at, score.cells["estimate"].copy()
+    return at, score.overall["estimate"].copy()
 
 
 def _outlived(sample: Sample, horizons: Horizons) -> tuple[Horizons, Flags]:

@@ -33,10 +33,10 @@ def concordance_index(
     call = Call(NoOptions, {}, event_times, event_observed, None, predicted_scores, names=_NAMES)
     try:
         sample, score, _ = read_score(call, allow_signed_times=True)
-        cells, *_ = _core.concordance(
+        records, *_ = _core.concordance(
             sample.core, _PAIRS.for_core(sample), score, False, ESTIMATES_ONLY
         )
-        if math.isnan(estimate := float(cells["estimate"])):
+        if math.isnan(estimate := float(records["estimate"])):
             raise _PAIRS.no_pairs(sample)
     except NoComparablePairsError as error:
         raise _NoPairsError(*error.args) from None

@@ -8,7 +8,7 @@ from .._concordance.pairs import PairOptions, no_pairs_error
 from .._input import Call, Rows, on_one_axis, sortable
 from .._input.numbers import scale_exponent
 from .._input.options import EventCodes, Pairing
-from .._results import Fit
+from .._results import RawEstimates
 from .._sample import Axis, Sample
 from .._types import Array, Floats, Frame, NanPolicy, Value, Weighting
 from ._bands import Bands
@@ -93,18 +93,18 @@ def concordance(
     except _core.Undefined as fault:
         assert cells is not None
         raise _sample(survey, cells).explain(fault) from None
-    fit = Fit(
+    raw = RawEstimates(
         overall, None if survey.info.strata is None else by_stratum, has_errors=bool(std_error)
     )
-    fit.cells["n_events"] = n_events
-    if not fit.cells["estimate"] >= 0:
+    raw.overall["n_events"] = n_events
+    if not raw.overall["estimate"] >= 0:
         has_options = any(each is not None for each in (weights, strata, entry))
         raise no_pairs_error(n, n_events, has_tau=tau is not None, has_options=has_options)
     if weights is None and weighting == "harrell":
-        fit = with_whole_counts(fit, sums, high_is_risk)
+        raw = with_whole_counts(raw, sums, high_is_risk)
     sample = _sample(survey, bands.cells)
     return ConcordanceResult(
-        pairs.info(sample, table).resting_on(fit), fit, pairs, sample.cause, None
+        pairs.info(sample, table).resting_on(raw), raw, pairs, sample.cause, None
     )
 
 
@@ -171,18 +171,18 @@ def _sample(survey: Survey, cells: Cells) -> Sample:
     )
 
 
-def with_whole_counts(fit: Fit, sums: Floats, high_is_risk: bool) -> Fit:
+def with_whole_counts(raw: RawEstimates, sums: Floats, high_is_risk: bool) -> RawEstimates:
     """As Python's integers: past four billion rows, no machine's integer holds them."""
     by_stratum = np.vectorize(int, [object])(_core.whole_counts(sums, high_is_risk)).sum(axis=-1)
 
-    def exact(cells: Array, counts: Array) -> Array:
-        names = cells.dtype.names or ()
-        wide = cells.astype(
-            [(name, object if name in _COUNTS else cells.dtype[name]) for name in names]
+    def exact(records: Array, counts: Array) -> Array:
+        names = records.dtype.names or ()
+        wide = records.astype(
+            [(name, object if name in _COUNTS else records.dtype[name]) for name in names]
         )
         for name, count in zip(_COUNTS, counts.T, strict=True):
             wide[name] = count
         return wide
 
-    strata = None if fit.strata is None else exact(fit.strata, by_stratum)
-    return fit._replace(cells=exact(fit.cells, by_stratum.sum(axis=0)), strata=strata)
+    strata = None if raw.strata is None else exact(raw.strata, by_stratum)
+    return raw._replace(overall=exact(raw.overall, by_stratum.sum(axis=0)), strata=strata)

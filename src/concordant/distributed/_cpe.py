@@ -6,7 +6,7 @@ from .. import _core
 from .._input import choice
 from .._input.call import NO_CALL
 from .._input.numbers import for_core
-from .._models.cpe import CPEResult, Ties, cpe_fit, mean_over_pairs
+from .._models.cpe import CPEResult, Ties, mean_over_pairs, raw_cpe
 from .._types import Floats, Frame, NanPolicy
 from ._ranges import Ranges
 from ._reader import Reader, refuse_options
@@ -40,7 +40,7 @@ def cpe(
     survey = Survey.of(frame, reader, nan_policy)
     n = survey.info.n
     sums = _sum_over_pairs(frame, survey.rereader, survey.ranges(_NAME)) if n else (0.0, 0.0)
-    return CPEResult(survey.info, cpe_fit(mean_over_pairs(*sums, n, ties)), ties)
+    return CPEResult(survey.info, raw_cpe(mean_over_pairs(*sums, n, ties)), ties)
 
 
 def _sum_over_pairs(frame: Frame, rereader: Rereader, ranges: Ranges) -> tuple[float, float]:

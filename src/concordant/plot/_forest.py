@@ -10,8 +10,8 @@ from .._models.cox import CoxFit
 from .._pooling import Pooled, PooledEstimates
 from .._results import AnyEstimate, ByStratum, Comparison, Estimate, EstimateView, Table
 from .._results.digits import decimals, describe_interval
-from .._results.fit import EVENT_COUNTS, count_events
 from .._results.intervals import RATIO
+from .._results.raw import EVENT_COUNTS, count_events
 from .._types import Floats, Foreign, Frame
 from ._drawing import REFERENCE, Axes, axes, pyplot
 
@@ -91,8 +91,8 @@ def _read(given: Foreign) -> _Rows:
         if np.size(whole.estimate) > 1:
             return _of_statistic(rows, whole)
         shown = {name: each for name, each in rows.items() if name not in ("at", *EVENT_COUNTS)}
-        assert whole._fit.strata is not None
-        events = count_events(whole._fit.strata).ravel()
+        assert whole._raw.strata is not None
+        events = count_events(whole._raw.strata).ravel()
         return _of_statistic(Table(shown, n_events=events), whole, "overall")
     has_rows = callable(getattr(given, "table", None)) and not isinstance(given, Estimate)
     table = given.table() if has_rows else given
@@ -105,7 +105,7 @@ def _read(given: Foreign) -> _Rows:
 
 
 def _of_statistic(table: Table, result: AnyEstimate, last_row: str | None = None) -> _Rows:
-    is_ratio = result._fit.scale.rule == RATIO.rule
+    is_ratio = result._raw.scale.rule == RATIO.rule
     overall = None if last_row is None else (last_row, result)
     statistic = result._statistic or "estimate"
     if overall and isinstance(result, Pooled | PooledEstimates) and result.i_squared is not None:

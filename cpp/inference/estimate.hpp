@@ -28,14 +28,14 @@ struct EffectiveSize {
 };
 
 // The record of any statistic begins with these fields.
-struct Cell {
+struct Estimate {
   double estimate = kNaN;
   double std_error = kNaN;
   EffectiveSize size;
 };
 
 // Influences sum to zero, so a single cluster shows no variance, and has no standard error.
-inline Cell cell_of(double estimate, InfluenceSums sums, double events, bool has_clusters) {
+inline Estimate estimate_of(double estimate, InfluenceSums sums, double events, bool has_clusters) {
   const double units = effective_count(sums.shares, sums.squared_shares);
   const bool has_error = !std::isnan(estimate) && units > (has_clusters ? 1 + 1e-9 : 0);
   return {estimate,
@@ -43,15 +43,15 @@ inline Cell cell_of(double estimate, InfluenceSums sums, double events, bool has
           {.events = events, .clusters = has_clusters ? units : kInfinity}};
 }
 
-// Where a statistic writes. All but `cells` may be null.
+// Where a statistic writes. All but `overall` may be null.
 template <class Record>
-struct FitOutput {
-  Record* cells;
+struct EstimateOutput {
+  Record* overall;
   std::size_t count = 1;
   bool with_errors = false;
-  Record* strata = nullptr;  // Strata by cells.
-  double* by_row = nullptr;  // Cells by rows: their influences.
-  std::size_t cells_in_stratum = count;
+  Record* strata = nullptr;  // Strata by estimates.
+  double* by_row = nullptr;  // Estimates by rows: their influences.
+  std::size_t stratum_stride = count;
 
   std::size_t rows = 0;
 
@@ -59,12 +59,12 @@ struct FitOutput {
   double* by_unit = nullptr;
   double* by_position = nullptr;  // Within each of several strata.
 
-  FitOutput only(std::size_t cell) const {
-    FitOutput one = *this;
-    one.cells += cell;
+  EstimateOutput only(std::size_t index) const {
+    EstimateOutput one = *this;
+    one.overall += index;
     one.count = 1;
-    if (strata) one.strata += cell;
-    if (by_row) one.by_row += cell * rows;
+    if (strata) one.strata += index;
+    if (by_row) one.by_row += index * rows;
     return one;
   }
   bool needs_rows() const { return by_unit || by_row; }

@@ -1,4 +1,5 @@
-// How a statistic's finished numbers go back: as arrays of records that begin with a Cell's fields.
+// How a statistic's finished numbers go back: as arrays of records that begin with an Estimate's
+// fields.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +20,7 @@ struct Field {
 #define CONCORDANT_FIELD(Record, name) \
   Field { #name, py::dtype::of<decltype(Record::name)>(), offsetof(Record, name) }
 
-// A record with the fields of a Cell, and then `more`.
+// A record with the fields of an Estimate, and then `more`.
 py::dtype record_type_with(std::vector<Field> more, std::size_t size);
 
 // Each record's NumPy type is set once, as the module loads.
@@ -48,36 +49,38 @@ struct Records {
   Record* data = nullptr;
 };
 
-// Records of any statistic, read as cells.
-class Cells {
+// The common part of any statistic's records.
+class Estimates {
  public:
-  explicit Cells(const py::array& given) : array_(py::array::ensure(given, py::array::c_style)) {
-    require(array_ && static_cast<std::size_t>(array_.itemsize()) >= sizeof(Cell), "not cells");
+  explicit Estimates(const py::array& given)
+      : array_(py::array::ensure(given, py::array::c_style)) {
+    require(array_ && static_cast<std::size_t>(array_.itemsize()) >= sizeof(Estimate),
+            "not estimates");
   }
 
   Shape shape() const { return {array_.shape(), array_.shape() + array_.ndim()}; }
   std::size_t size() const { return array_.size(); }
-  Cell operator[](std::size_t index) const {
-    Cell cell;
-    std::memcpy(&cell, static_cast<const char*>(array_.data()) + index * array_.itemsize(),
-                sizeof cell);
-    return cell;
+  Estimate operator[](std::size_t index) const {
+    Estimate record;
+    std::memcpy(&record, static_cast<const char*>(array_.data()) + index * array_.itemsize(),
+                sizeof record);
+    return record;
   }
 
  private:
   py::array array_;
 };
 
-// Whether these are wanted: standard errors, cells by stratum, influence by row, covariances
+// Whether these are wanted: standard errors, estimates by stratum, influence by row, covariances
 // between models, and those within strata.
 using Request = std::tuple<bool, bool, bool, bool, bool>;
 
 template <class Record>
-class FitArrays {
+class EstimateArrays {
  public:
-  // Without a count there is one cell, and its array has no dimension.
-  FitArrays(const Sample& sample, Request request, std::optional<std::size_t> count = {})
-      : cells_(count ? Shape{*count} : Shape{}), out_{cells_.data, count.value_or(1)} {
+  // Without a count there is one estimate, and its array has no dimension.
+  EstimateArrays(const Sample& sample, Request request, std::optional<std::size_t> count = {})
+      : overall_(count ? Shape{*count} : Shape{}), out_{overall_.data, count.value_or(1)} {
     const auto [errors, by_stratum, by_row, paired, paired_in_strata] = request;
     out_.with_errors = errors;
     if (by_stratum && sample.has_strata()) {
@@ -92,12 +95,12 @@ class FitArrays {
     out_.rows = sample.rows();
   }
 
-  const FitOutput<Record>& output() const { return out_; }
-  py::tuple to_python() const { return py::make_tuple(cells_.array, strata_, by_row_); }
+  const EstimateOutput<Record>& output() const { return out_; }
+  py::tuple to_python() const { return py::make_tuple(overall_.array, strata_, by_row_); }
 
  private:
-  Records<Record> cells_;
-  FitOutput<Record> out_;
+  Records<Record> overall_;
+  EstimateOutput<Record> out_;
   py::object strata_ = py::none(), by_row_ = py::none();
 };
 
@@ -125,21 +128,21 @@ class ModelArrays {
   const ModelsOutput<Record>& output() const { return out_; }
   py::tuple to_python() const {
     py::list models;
-    for (const FitArrays<Record>& each : models_) models.append(each.to_python());
+    for (const EstimateArrays<Record>& each : models_) models.append(each.to_python());
     return py::make_tuple(models, overall_, strata_);
   }
 
  private:
-  std::vector<FitArrays<Record>> models_;
+  std::vector<EstimateArrays<Record>> models_;
   ModelsOutput<Record> out_;
   py::object overall_ = py::none(), strata_ = py::none();
 };
 
 // Runs statistic(output, workers) without the GIL.
 template <class Record, class Statistic>
-py::tuple fit(const Sample& sample, Request request, std::optional<std::size_t> count,
-              const Statistic& statistic) {
-  const FitArrays<Record> arrays(sample, request, count);
+py::tuple run_statistic(const Sample& sample, Request request, std::optional<std::size_t> count,
+                        const Statistic& statistic) {
+  const EstimateArrays<Record> arrays(sample, request, count);
   without_gil(sample.threads(), [&](Workers& workers) { statistic(arrays.output(), workers); });
   return arrays.to_python();
 }
