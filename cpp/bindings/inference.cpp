@@ -1,9 +1,8 @@
 // Intervals, p-values and covariances.
 #include "bindings/estimates.hpp"
 #include "inference/covariance.hpp"
-#include "inference/gamma.hpp"
+#include "inference/distributions.hpp"
 #include "inference/intervals.hpp"
-#include "inference/student.hpp"
 
 namespace concordant {
 namespace {

@@ -1,7 +1,6 @@
 // The sums behind the oracle's C.
+#include "models/oracle.hpp"
 #include "bindings/sample.hpp"
-#include "models/oracle_breslow.hpp"
-#include "models/oracle_panel_sums.hpp"
 
 namespace concordant {
 namespace {

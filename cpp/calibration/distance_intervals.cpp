@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "inference/gamma.hpp"
+#include "inference/distributions.hpp"
 
 namespace concordant {
 namespace {

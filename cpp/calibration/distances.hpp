@@ -1,11 +1,28 @@
-// How far predictions lie from the calibration curve: ICI, E50 and E90.
+// The risk observed for each prediction, and how far it lies from that: ICI, E50 and E90.
 #pragma once
 
-#include "calibration/risk_groups.hpp"
+#include "calibration/ranked_risks.hpp"
 #include "calibration/risk_regression.hpp"
 #include "inference/estimate.hpp"
 
 namespace concordant {
+
+// The risk observed among rows with similar or equal predictions. It has only doubles, so that a
+// table of them is a plain array.
+struct RiskGroup {
+  double predicted;  // The group's mean prediction.
+  double share;      // Of the population.
+  double observed;   // NaN if none of them is a case or a control.
+  double std_error;
+  double trials;  // How many equal, independent rows would tell as much.
+};
+
+struct ObservedGroup {
+  Range rows;
+  RiskGroup group;
+};
+
+ObservedGroup observe_group(const RankedRisks& rows, Range some, Workers& workers);
 
 // A prediction that stands for a share of the population.
 struct Level {

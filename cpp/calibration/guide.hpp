@@ -1,7 +1,7 @@
 // The calibration models of the published guides, which rest on one censoring curve.
 #pragma once
 
-#include "calibration/risk_groups.hpp"
+#include "calibration/distances.hpp"
 #include "calibration/risk_regression.hpp"
 #include "calibration/risks.hpp"
 

@@ -8,8 +8,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/exp.hpp"
-#include "base/log.hpp"
+#include "base/exp_log.hpp"
 #include "base/workers.hpp"
 
 namespace concordant {

@@ -55,7 +55,7 @@ HorizonSizes weigh_rows(const CensoringCurves& sample, Range stratum, Survivors 
     const auto put = [&](std::size_t p, double as_case, double as_control) {
       weights[p] = {as_case, as_control};
       const double sampled = sample.weight(p) * !is_entry(sample.marks[p]);
-      if (!sample.pooled && !sample.counts) return sizes.add(sampled, as_case, as_control);
+      if (sample.has_single_rows()) return sizes.add(sampled, as_case, as_control);
       const double rows =
           sample.counts ? sample.counts[p] : static_cast<double>(sample.rows_with_weight(p));
       sizes.add(sampled, as_case, as_control, rows, sample.concentration(p));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "inference/student.hpp"
+#include "inference/distributions.hpp"
 
 namespace concordant {
 namespace {

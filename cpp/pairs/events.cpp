@@ -8,7 +8,7 @@ namespace {
 
 double count_events(const Timeline& sample, Range positions) {
   const Mark* marks = sample.marks;
-  if (sample.pooled || sample.counts) {
+  if (!sample.has_single_rows()) {
     double copies = 0;
     for (auto [p, end] = positions; p < end; ++p) copies += is_event(marks[p]) * sample.copies(p);
     return copies;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "base/double_double.hpp"
+#include "base/sum.hpp"
 
 namespace concordant {
 

@@ -228,7 +228,7 @@ std::vector<std::int64_t> Sample::rows_by_stratum(Workers& workers) const {
   std::vector<std::int64_t> found(strata());
   for (std::size_t s = 0; s < strata(); ++s) {
     auto [p, end] = sample.stratum(s);
-    const bool are_single = !sample.pooled && !sample.counts;
+    const bool are_single = sample.has_single_rows();
     double positions = are_single ? static_cast<double>(end - p) : 0;
     for (; !are_single && p < end; ++p) positions += sample.copies(p);
     found[s] = static_cast<std::int64_t>(positions) / (has_entry() ? 2 : 1);

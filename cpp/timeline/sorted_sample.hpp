@@ -80,6 +80,7 @@ struct Timeline {
   bool has_sampling_weights() const {
     return pooled ? pools_weights : weights && weights != counts;
   }
+  bool has_single_rows() const { return !pooled && !counts; }
   // The rows or copies at a position.
   double copies(std::size_t position) const {
     return pooled ? pooled[position].rows : counts ? counts[position] : 1;

@@ -6,10 +6,8 @@ from ._calibration.calibration_curve import CalibrationCurve
 from ._calibration.net_benefit import NetBenefit, net_benefit
 from ._calibration.validate import Validation, validate
 from ._concordance.antolini import antolini
-from ._concordance.concordance import compare, concordance
-from ._concordance.concordance_result import ConcordanceResult
-from ._concordance.groups import concordance_by_group
-from ._concordance.groups_result import GroupConcordance
+from ._concordance.concordance import ConcordanceResult, compare, concordance
+from ._concordance.groups import GroupConcordance, concordance_by_group
 from ._concordance.periods import PeriodConcordance, concordance_by_period
 from ._concordance.screen import Screening, screen
 from ._errors import NoComparablePairsError

@@ -98,7 +98,7 @@ def in_use(groups: Array) -> Array:
 
 
 def interval_of_groups(groups: Array, confidence_level: float) -> tuple[Floats, Floats]:
-    """For curves as in cpp/calibration/risk_groups.hpp."""
+    """For curves as in cpp/calibration/distances.hpp."""
     return of_risk(groups["observed"], groups["trials"], groups["trials"], confidence_level)
 
 

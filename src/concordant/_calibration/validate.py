@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._concordance.concordance import compare_concordances
-from .._concordance.concordance_result import ConcordanceResult
+from .._concordance.concordance import ConcordanceResult, compare_concordances
 from .._concordance.pairs import PairOptions
 from .._horizon.auc import compare_aucs, compared_at_only_horizon
 from .._horizon.brier import brier_scores

@@ -12,8 +12,7 @@ from .._input.rows import ExtraColumns
 from .._results import RawEstimates
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Columns, Value
-from .concordance import concordance_result
-from .concordance_result import ConcordanceResult
+from .concordance import ConcordanceResult, concordance_result
 from .pairs import PairOptions
 
 

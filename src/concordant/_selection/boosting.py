@@ -18,8 +18,7 @@ from .._input.rows import ExtraColumns
 from .._results import Estimate
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Flags, Foreign, Value, Weighting
-from .direction import OF_OBJECTIVE, Direction, unclear_direction
-from .folds import score_or_chance
+from .direction import OF_OBJECTIVE, Direction, score_or_chance, unclear_direction
 
 _XGBOOST_FIELDS = ("weight", "label", "label_lower_bound", "label_upper_bound")
 _NAMES = {"risk": "the prediction", "survival": "the prediction", "weights": "weight"}

@@ -1,10 +1,21 @@
-"""Which way a model's predictions point. With the wrong way, a search picks the worst model."""
+"""What scorers and boosting metrics share: which way predictions point, and folds without pairs."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from .._errors import NoComparablePairsError, warn
 from .._results import Estimate, Estimates
 from .._types import Columns
+
+
+def score_or_chance(statistic: Callable[[], float], chance: float = 0.5) -> float:
+    """A fold without a pair says nothing about any candidate. As NaN it would spoil every mean."""
+    try:
+        return statistic()
+    except NoComparablePairsError as error:
+        warn(f"this fold scores {chance} for every candidate: {error}")
+        return chance
+
 
 OF_OBJECTIVE = {"survival:cox": "risk", "survival:aft": "time"}
 

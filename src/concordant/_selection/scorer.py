@@ -22,8 +22,7 @@ from .._results import Estimate, Estimates
 from .._results.curves import KaplanMeier
 from .._sample.censoring import check_censoring_options
 from .._types import Array, Column, Columns, Foreign, Value
-from .direction import Direction
-from .folds import score_or_chance
+from .direction import Direction, score_or_chance
 
 _NAMES = {
     "risk": "the estimator's prediction",

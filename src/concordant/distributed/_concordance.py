@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import _core
-from .._concordance.concordance_result import ConcordanceResult
+from .._concordance.concordance import ConcordanceResult
 from .._concordance.pairs import PairOptions, no_pairs_error
 from .._input import Call, Rows, on_one_axis, sortable
 from .._input.numbers import scale_exponent

@@ -2,8 +2,7 @@
 `validation`, which makes a figure."""
 
 from ._curves import cumulative_incidence, kaplan_meier
-from ._detail import concordance_by_group, concordance_by_period
-from ._discrimination import auc, roc
+from ._discrimination import auc, concordance_by_group, concordance_by_period, roc
 from ._forest import forest
 from ._simulation import cohort, sample_size, sweep
 from ._validation import brier, calibration, net_benefit, validation

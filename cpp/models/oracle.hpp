@@ -1,12 +1,27 @@
-// Sums of products of Chebyshev polynomials, over values in a panel from `floor` to `floor` + 1.
+// The sums behind the C that a perfect model would get in a given cohort.
 #pragma once
 
 #include <array>
 #include <span>
 
 #include "base/workers.hpp"
+#include "timeline/sorted_sample.hpp"
 
 namespace concordant {
+
+// The baseline that goes with given linear predictors, for a sample without options.
+
+// For each time with an event; both have room for every position.
+struct BreslowSteps {
+  double* cumulative_hazard;  // For the highest predictor.
+  double* both_followed;      // The square of G just before that time.
+};
+
+// `predictor` is by row, and `inverse` is 1 / G by position. Returns the number of steps.
+std::size_t breslow_steps(const SortedSample& sample, const double* predictor, double highest,
+                          const double* inverse, BreslowSteps out, Workers& workers);
+
+// The rest sums products of Chebyshev polynomials, over values from `floor` to `floor` + 1.
 
 inline constexpr std::size_t kPolynomials = 16;
 using Polynomials = std::array<double, kPolynomials>;
