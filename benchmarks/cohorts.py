@@ -9,31 +9,41 @@ import concordant as cc
 
 from . import memory, peers
 from .data import REAL, Data, options_for, real, size, standard
-from .timing import Call, Settings, header, lead, on_each, race, row, show
+from .timing import Call, Settings, Timed, check, header, lead, on_each, race, row, show
 
-# Users hold times as whole numbers or as years, and scores in either precision.
-FORMS = {
-    "whole, float64": lambda data: data,
-    "years, float32": lambda data: Data(data.time / 365.25, data.event, data.risk.astype("f4")),
-}
+
+def _in_years(data: Data) -> Data:
+    return Data(data.time / 365.25, data.event, data.risk.astype("f4"))
+
+
+def _race(cohorts: list[Data]) -> tuple[Timed, Timed, Timed]:
+    """The mean times of our call, of ours on one thread, and of Python's fastest."""
+    bare = partial(peers.ours, std_error=False)
+    rivals = [peers.fast, peers.rust] if len(cohorts[0].time) <= 1e5 else [peers.fast]
+    calls = [on_each(make, cohorts) for make in (bare, partial(bare, workers=1), *rivals)]
+    ours, alone, *theirs = (
+        Timed(seconds / len(cohorts), answers[0]) for seconds, answers in race(*calls, rounds=2)
+    )
+    return ours, alone, min(theirs)
 
 
 def headline(settings: Settings) -> Iterator[str]:
     yield header(
-        "cohort", "rows", *(f"{form}: {part}" for form in FORMS for part in ("time", "lead"))
+        *("cohort", "rows", "time", "lead over R `cindex`", "on one thread"),
+        *("lead over Python's fastest", "in years, with float32"),
     )
     for kind in REAL:
         for n in [n for n in (1e2, 1e3, 1e4, 1e5, 1e6, 1e7) if n <= settings.max_rows]:
             # A small cohort may have no event, and then no C.
             drawn = (real(kind, n, seed) for seed in range(max(1, int(200_000 // max(n, 5000)))))
-            cohorts, cells = [data for data in drawn if data.event.sum() > 1], []
-            for convert in FORMS.values():
-                given = list(map(convert, cohorts))
-                rivals = [peers.fast, peers.rust] if n <= 1e5 else [peers.fast]
-                makers = [partial(peers.ours, std_error=False), *rivals]
-                ours, *theirs = race(*(on_each(make, given) for make in makers), rounds=2)
-                cells += [show(ours.seconds / len(given)), lead(ours, min(theirs))]
-            yield row(kind, size(n), *cells)
+            cohorts = [data for data in drawn if data.event.sum() > 1]
+            ours, alone, python = _race(cohorts)
+            if in_r := peers.from_cindex(cohorts):
+                check(in_r.answer, ours.answer)
+            over_r = [lead(each, in_r) if in_r else "" for each in (ours, alone)]
+            in_years, _, python_in_years = _race(list(map(_in_years, cohorts)))
+            over_python = lead(ours, python), lead(in_years, python_in_years)
+            yield row(kind, size(n), show(ours.seconds), *over_r, *over_python)
 
 
 def _calls(kind: str, n: int) -> dict[str, Call]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import fast_cindex
 import lifelines.utils
+import numpy as np
 import sksurv.metrics
 import survival
 
@@ -56,3 +57,18 @@ def from_r(data: Data, arguments: str = "std.err = FALSE", **columns: Any) -> Ti
     scores = "x <- cbind(risk, other)" if "other" in columns else "x <- risk"
     call = f"concordancefit(y, x, reverse = TRUE, {timefix} {arguments})$concordance[1]"
     return in_r("survival", f"y <- {outcome}; {scores}", call, **data._asdict(), **columns)
+
+
+def from_cindex(cohorts: list[Data]) -> Timed | None:
+    """The mean time of plink-ng's R package `cindex`, and the first cohort's C.
+
+    The package does not pair an event with a censoring at the same time, so it gets ranks in
+    which such an event comes first.
+    """
+    time, event, risk = map(np.concatenate, zip(*cohorts, strict=True))
+    rank = 2 * np.unique(time, return_inverse=True)[1] + ~event
+    cohort = np.repeat(range(len(cohorts)), [len(data.time) for data in cohorts])
+    setup = "d <- lapply(split(data.frame(risk, rank, e = as.integer(event)), cohort), as.list)"
+    call = "vapply(d, function(x) CIndex(x$risk, x$rank, x$e), 0)[1]"
+    found = in_r("cindex", setup, call, risk=risk, rank=rank, event=event, cohort=cohort)
+    return found and Timed(found.seconds / len(cohorts), found.answer)

@@ -1,11 +1,14 @@
 """Threads, memory, awkward shapes and a hundred million rows."""
 
 from collections.abc import Callable, Iterator
+from time import perf_counter
 
 import numpy as np
 
+from concordant import _core
+
 from . import memory, peers
-from .data import Data, options_for, size, standard
+from .data import REAL, Data, options_for, real, size, standard
 from .timing import HEADER, Settings, as_long, faster, race, row, show
 
 
@@ -51,11 +54,25 @@ def _shapes(data: Data) -> str:
     return row(f"{len(SHAPES)} awkward shapes", times, "the usual data", "", spread)
 
 
+def _serial_share(data: Data) -> float:
+    """The time that two threads spend outside their shared loops, over the time of one."""
+    (one,) = race(peers.ours(data, workers=1))
+    call, outside = peers.ours(data, workers=2), []
+    for _ in range(5):
+        before = perf_counter() - _core.seconds_in_shared_loops()
+        call()
+        outside.append(perf_counter() - _core.seconds_in_shared_loops() - before)
+    return min(outside) / one.seconds
+
+
 def run(settings: Settings) -> Iterator[str]:
     yield HEADER
     data = standard(n := settings.rows(1e7))
     two, one = race(*(peers.ours(data, workers=workers) for workers in (2, 1)))
     yield faster("two threads", two, "one thread", one)
+    for kind in ("continuous", *REAL):
+        share = _serial_share(real(kind, n) if kind in REAL else data)
+        yield row(f"share that runs on one thread, {kind}", f"{share:.1%}", "", "", "")
     yield _shapes(data)
     tied = data.tied()
     ours, peer = race(peers.ours(tied), peers.fast(tied))

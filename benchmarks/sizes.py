@@ -20,7 +20,7 @@ CALLS = {
     "lifelines": (peers.from_lifelines, 1e6),
     "scikit-survival": (peers.from_sksurv, 1e4),
 }
-R = "R survival"
+IN_R = {"R cindex": peers.from_cindex, "R survival": lambda cohorts: peers.from_r(cohorts[0])}
 
 
 def _race(n: float) -> dict[str, Timed]:
@@ -31,14 +31,15 @@ def _race(n: float) -> dict[str, Timed]:
         name: Timed(seconds / len(cohorts), answers[0])
         for name, (seconds, answers) in zip(calls, race(*calls.values()), strict=True)
     }
-    if from_r := peers.from_r(cohorts[0]):
-        check(from_r.answer, results["concordant"].answer)
-        results[R] = from_r
+    for name, measure in IN_R.items():
+        if from_r := measure(cohorts):
+            check(from_r.answer, results["concordant"].answer)
+            results[name] = from_r
     return results
 
 
 def run(settings: Settings) -> Iterator[str]:
-    names = [*CALLS, R]
+    names = [*CALLS, *IN_R]
     yield header("rows", *names, "lead over the fastest peer")
     curves: dict[str, dict[float, float]] = {name: {} for name in names}
     for n in [n for n in (1e2, 1e3, 1e4, 1e5, 1e6, 1e7) if n <= settings.max_rows]:

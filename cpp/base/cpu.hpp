@@ -81,9 +81,10 @@ CONCORDANT_INLINE void count_each(const Index* indices, std::size_t size, Count*
       [=](std::size_t, std::size_t index) { ++counts[index]; });
 }
 
-// Fetches the cache line after the one at `place`, which may lie past the end of its array.
-CONCORDANT_INLINE void prefetch_next_line(const void* place) {
-  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
+// Fetches what lies so many bytes after `place`, which may be past the end of its array.
+CONCORDANT_INLINE void prefetch_ahead(const void* place, std::size_t bytes) {
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes));
 }
+CONCORDANT_INLINE void prefetch_next_line(const void* place) { prefetch_ahead(place, 64); }
 
 }  // namespace concordant

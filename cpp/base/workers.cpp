@@ -166,6 +166,7 @@ void Workers::for_each(std::size_t tasks, unsigned most_threads, const Task& run
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
   if (!helpers_) helpers_ = std::make_unique<Helpers>(count_);
+  const auto start = std::chrono::steady_clock::now();
   helpers_->run([&](unsigned worker) {
     if (worker >= threads) return;
     try {
@@ -182,6 +183,7 @@ void Workers::for_each(std::size_t tasks, unsigned most_threads, const Task& run
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   });
+  ticks_in_shared_loops += (std::chrono::steady_clock::now() - start).count();
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cstddef>
@@ -47,6 +48,9 @@ void for_each_batch(Range range, const Visit& visit) {
     visit(begin, std::min(kBatch, range.end - begin));
   }
 }
+
+// The time that all calls have spent in loops shared among threads. Benchmarks read it.
+inline std::atomic<std::chrono::steady_clock::rep> ticks_in_shared_loops{0};
 
 class Workers {
  public:

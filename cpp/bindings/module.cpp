@@ -1,4 +1,4 @@
-// The compiled module, and the switches that its tests use.
+// The compiled module, and the switches that its tests and benchmarks use.
 #include "base/cpu.hpp"
 #include "bindings/arrays.hpp"
 #include "routes.hpp"
@@ -22,6 +22,10 @@ void bind_switches_for_tests(py::module_& m) {
       .value("PERIOD_SWEEP", Route::kPeriodSweep);
   m.def("force_route", &force_route, "route"_a);
   m.def("routes_taken", &routes_taken);
+  m.def("seconds_in_shared_loops", [] {
+    const std::chrono::steady_clock::duration spent(ticks_in_shared_loops.load());
+    return std::chrono::duration<double>(spent).count();
+  });
   m.def(
       "swap_max_buckets",
       [](std::size_t count) {

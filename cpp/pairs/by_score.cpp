@@ -134,36 +134,140 @@ class ScoreSweep {
     bool has_entry_;
   };
 
+  // Of the rows in the trees: the events that a row outlives, and the partners that outlive it.
+  struct Lower {
+    Weight events, partners;
+  };
+
+  // What rows meet whatever their scores. It is small, so that a loop can keep a copy in registers.
+  struct Pairs {
+    // For each unit of the row's weight.
+    CONCORDANT_INLINE Weight as_event(View row) const {
+      return ranks[row.rank].of_event * row.is_event;
+    }
+    // Where events are common, working with a factor of 0 is quicker than a branch.
+    CONCORDANT_INLINE bool may_be_event(View row) const {
+      return (are_events_common | row.is_event) != 0;
+    }
+    CONCORDANT_INLINE std::size_t stratum(View row) const { return row.rank >> rank_bits; }
+
+    // From the trees before and after the rows with its score were added.
+    template <class AddMoments>
+    CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, PairTotals<Count>& totals,
+                                   const AddMoments& add_moments) const {
+      const Count below = Count{before.events} + after.events;
+      totals.net += row.weight * below;
+      const bool are_copies = !kWhole && weights_are_counts;
+      if (are_copies) totals.tied_both += row.weight * (row.weight - 1) / 2 * as_event(row);
+      if (!kMoments) return;
+      const Rank& rank = ranks[row.rank];
+      Count earlier = rank.earlier_events;
+      if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
+      const Count later = rank.later_partners, factor = as_event(row);
+      const Count as_earlier = Count{before.partners} + after.partners - later;
+      const Weight times = kWhole || are_copies ? row.weight : row.weight * row.weight;
+      add_moments(earlier - below + factor * as_earlier, earlier + factor * later, times);
+    }
+    CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, Sums& to) const {
+      add_row(row, before, after, to.totals, [&](auto... terms) { to.moments.add(terms...); });
+    }
+    // For a batch of rows in one stratum. Whole moments have a loop of their own, which is
+    // vectorised.
+    CONCORDANT_INLINE Sums sum_untied(const Record* records, const Lower* lower,
+                                      std::size_t size) const {
+      Sums sums;
+      if constexpr (kWhole) {
+        std::int32_t net[kBatch], comparable[kBatch];
+        for (std::size_t i = 0; i < size; ++i) {
+          const auto keep = [&](Count of_net, Count of_comparable, Weight) {
+            net[i] = static_cast<std::int32_t>(of_net);
+            comparable[i] = static_cast<std::int32_t>(of_comparable);
+          };
+          add_row(read(records[i]), lower[i], lower[i], sums.totals, keep);
+        }
+        if (kMoments) sums.moments.add_rows(net, comparable, size);
+      } else {
+        for (std::size_t i = 0; i < size; ++i) add_row(read(records[i]), lower[i], lower[i], sums);
+      }
+      return sums;
+    }
+
+    Reader read;
+    unsigned rank_bits;
+    const Rank* ranks;
+    unsigned are_events_common;  // As a bool, the compiler would branch on `is_event` first.
+    bool weights_are_counts;
+  };
+
+  // The rows so far, by rank.
+  template <unsigned kLevels>
+  struct Trees {
+    using Events = FenwickTree<Weight, kLevels, Side::kBelow>;
+    using Partners = FenwickTree<Weight, kLevels, Side::kAbove>;
+
+    CONCORDANT_INLINE Lower lower(View row, const Pairs& pairs) const {
+      Lower found{events(row.rank), 0};
+      if (pairs.read.has_entry()) found.events -= events(row.entry_rank);
+      if (kMoments && pairs.may_be_event(row)) found.partners = partners(row.rank);
+      return found;
+    }
+
+    CONCORDANT_INLINE void insert(View row, const Pairs& pairs) {
+      if (pairs.may_be_event(row)) events.add(row.rank, row.weight * pairs.as_event(row));
+      if (!kMoments) return;
+      partners.add(row.rank, row.weight);
+      if (pairs.read.has_entry()) partners.add(row.entry_rank, -row.weight);
+    }
+
+    Events events;
+    Partners partners;
+  };
+
   class Band {
    public:
     explicit Band(const ScoreSweep& all)
         : sums(all.sums_.size()),
-          state_{Reader(all.codes_),
-                 all.codes_.levels * kBitsPerLevel,
-                 all.ranks_.data(),
-                 {all.ranks_.size(), event_nodes_, all.codes_.levels},
-                 {kMoments ? all.ranks_.size() : 0, partner_nodes_, all.codes_.levels},
-                 8 * all.events_ > all.rows_,
-                 all.table_.pools_counts},
+          levels_(all.codes_.levels),
+          pairs_{Reader(all.codes_), levels_ * kBitsPerLevel, all.ranks_.data(),
+                 8 * all.events_ > all.rows_, all.table_.pools_counts},
+          trees_{{all.ranks_.size(), event_nodes_, levels_},
+                 {kMoments ? all.ranks_.size() : 1, partner_nodes_, levels_}},
           tied_events_(all.ranks_.size()) {}
 
     // For a band that is not the lowest.
     void start_from(Masses& below) {
       vectorised([&] {
-        state_.events.fill(below.events);
-        state_.partners.fill(below.partners);
+        trees_.events.fill(below.events);
+        trees_.partners.fill(below.partners);
       });
     }
 
     void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
+      // Without strata, a known depth unrolls the trees' loops and keeps their roots in registers.
+      const unsigned depth = sums.size() == 1 ? levels_ : kAnyDepth;
+      const auto untied = depth == 2   ? &Band::sweep_untied<2>
+                          : depth == 3 ? &Band::sweep_untied<3>
+                          : depth == 4 ? &Band::sweep_untied<4>
+                          : depth == 5 ? &Band::sweep_untied<5>
+                                       : &Band::sweep_untied<kAnyDepth>;
       for (std::size_t step = 0; step < order.size();) {
-        step = sums.size() == 1 ? sweep_untied<false>(records, order, step)
-                                : sweep_untied<true>(records, order, step);
-        if (step == order.size()) return;
         const auto record_at = [=](std::size_t i) { return records[order[step + i].index()]; };
-        std::size_t size = 2;
-        while (step + size < order.size() && record_at(size).score == record_at(0).score) ++size;
-        sweep_ties(size, record_at);
+        const std::size_t left = order.size() - step, most = std::min(left - 1, kBatch);
+        Record batch[kBatch + 1];
+        batch[0] = record_at(0);
+        std::size_t size = 0;  // Of the rows whose score the next one does not share.
+        for (Key score = batch[0].score; size < most; ++size) {
+          const Record next = batch[size + 1] = record_at(size + 1);
+          if (next.score == score) break;
+          score = next.score;
+        }
+        if (size + 1 == left && size < kBatch) batch[++size] = {};
+        if (size > 0) {
+          (this->*untied)(batch, size);
+        } else {
+          while (size < left && record_at(size).score == batch[0].score) ++size;
+          sweep_ties(size, record_at);
+        }
         step += size;
       }
     }
@@ -171,7 +275,7 @@ class ScoreSweep {
     // For rows with one score. Where there are many and only their cells differ, they are pooled.
     template <class RecordAt>
     void sweep_ties(std::size_t size, const RecordAt& record_at) {
-      const Reader read = state_.read;
+      const Reader read = pairs_.read;
       const std::size_t cells = 2 * tied_events_.size();
       if (!std::is_same_v<Record, PlainRecord> || size < cells) {
         return pass_ties(size, [&](std::size_t i) { return read(record_at(i)); });
@@ -187,118 +291,64 @@ class ScoreSweep {
     std::vector<Sums> sums;  // Until they are finished, `net` has twice the discordant pairs.
 
    private:
-    // Of the rows in the trees: the events that a row outlives, and the partners that outlive it.
-    struct Lower {
-      Weight events, partners;
-    };
-
-    // A band's trees. The state is small, so that a loop can keep a copy in registers.
-    struct State {
-      CONCORDANT_INLINE Lower lower(View row) const {
-        Lower found{events(row.rank), 0};
-        if (read.has_entry()) found.events -= events(row.entry_rank);
-        if (kMoments && (are_events_common | row.is_event)) found.partners = partners(row.rank);
-        return found;
-      }
-
-      CONCORDANT_INLINE void insert(View row) {
-        // Where events are common, adding nothing is quicker than a branch.
-        if (are_events_common | row.is_event) events.add(row.rank, row.weight * as_event(row));
-        if (!kMoments) return;
-        partners.add(row.rank, row.weight);
-        if (read.has_entry()) partners.add(row.entry_rank, -row.weight);
-      }
-
-      CONCORDANT_INLINE void add_row(View row, Lower before, Lower after, Sums& to) const {
-        const Count below = Count{before.events} + after.events;
-        to.totals.net += row.weight * below;
-        const bool are_copies = !kWhole && weights_are_counts;
-        if (are_copies) to.totals.tied_both += row.weight * (row.weight - 1) / 2 * as_event(row);
-        if (!kMoments) return;
-        const Rank& rank = ranks[row.rank];
-        Count earlier = rank.earlier_events;
-        if (read.has_entry()) earlier -= ranks[row.entry_rank].earlier_events;
-        const Count later = rank.later_partners, factor = as_event(row);
-        const Count as_earlier = Count{before.partners} + after.partners - later;
-        const Weight times = kWhole || are_copies ? row.weight : row.weight * row.weight;
-        to.moments.add(earlier - below + factor * as_earlier, earlier + factor * later, times);
-      }
-
-      // For each unit of its weight.
-      CONCORDANT_INLINE Weight as_event(View row) const {
-        return ranks[row.rank].of_event * row.is_event;
-      }
-
-      CONCORDANT_INLINE std::size_t stratum(View row) const { return row.rank >> rank_bits; }
-
-      Reader read;
-      unsigned rank_bits;
-      const Rank* ranks;
-      FenwickTree<Weight, kAnyDepth, Side::kBelow> events;
-      FenwickTree<Weight, kAnyDepth, Side::kAbove> partners;
-      bool are_events_common;
-      bool weights_are_counts;
-    };
-
     // Rows with one score meet the trees both before and after they have all been added.
     template <class RowAt>
     void pass_ties(std::size_t size, const RowAt& row_at) {
       Lower* before = before_.at_least(size);
-      vectorised([&, before] {
-        State state = state_;
-        for (std::size_t i = 0; i < size; ++i) before[i] = state.lower(row_at(i));
+      vectorised([&, before, pairs = pairs_] {
+        Trees<kAnyDepth> trees = trees_;
+        for (std::size_t i = 0; i < size; ++i) before[i] = trees.lower(row_at(i), pairs);
         for (std::size_t i = 0; i < size; ++i) {
           const View row = row_at(i);
-          state.insert(row);
+          trees.insert(row, pairs);
           if (!row.is_event) continue;
           const Count weight = row.weight, among_pooled = kWhole ? weight * (weight - 1) / 2 : 0;
-          sums[state.stratum(row)].totals.tied_both +=
-              weight * tied_events_[row.rank] + among_pooled * state.as_event(row);
-          tied_events_[row.rank] += row.weight * state.as_event(row);
+          sums[pairs.stratum(row)].totals.tied_both +=
+              weight * tied_events_[row.rank] + among_pooled * pairs.as_event(row);
+          tied_events_[row.rank] += row.weight * pairs.as_event(row);
         }
         for (std::size_t i = 0; i < size; ++i) {
           const View row = row_at(i);
-          const Lower after = state.lower(row);
-          Sums& of_stratum = sums[state.stratum(row)];
+          const Lower after = trees.lower(row, pairs);
+          Sums& of_stratum = sums[pairs.stratum(row)];
           of_stratum.totals.tied_risk += Count{row.weight} * (after.events - before[i].events);
-          state.add_row(row, before[i], after, of_stratum);
+          pairs.add_row(row, before[i], after, of_stratum);
           tied_events_[row.rank] = 0;
         }
       });
     }
 
-    // Stops at the first row whose score the next one shares.
-    template <bool kStrata>
-    std::size_t sweep_untied(const Record* records, std::span<const BucketSorter::Item> order,
-                             std::size_t first) {
-      std::size_t stop = first;
-      vectorised([&stop, records, order, first, all = sums.data(), this] {
-        State state = state_;
-        Sums local;  // Without strata, they stay in registers.
-        const auto pass = [&](const Record& record) {
-          const View row = state.read(record);
-          const Lower lower = state.lower(row);
-          state.add_row(row, lower, lower, kStrata ? all[state.stratum(row)] : local);
-          state.insert(row);
-        };
-        const auto* item = order.data() + first;
-        const auto* last = &order.back();
-        Record record = records[item->index()];
-        for (; item < last; ++item) {
-          const Record next = records[item[1].index()];
-          if (next.score == record.score) break;
-          pass(record);
-          record = next;
+    // At most a batch of rows, each with a score of its own. One more record can be read.
+    template <unsigned kLevels>
+    void sweep_untied(const Record* records, std::size_t size) {
+      vectorised([records, size, all = sums.data(), this] {
+        const Pairs pairs = pairs_;
+        using Known = Trees<kLevels>;
+        Known trees{typename Known::Events(trees_.events),
+                    typename Known::Partners(trees_.partners)};
+        Lower lower[kBatch];
+        // A row is read a step early, before the stores that its load would have to wait for.
+        Record next = records[0];
+        for (std::size_t i = 0; i < size; ++i) {
+          const View row = pairs.read(std::exchange(next, records[i + 1]));
+          lower[i] = trees.lower(row, pairs);
+          trees.insert(row, pairs);
         }
-        if (item == last) pass(records[item++->index()]);
-        if (!kStrata) *all += local;
-        stop = item - order.data();
+        if constexpr (kLevels == kAnyDepth) {
+          for (std::size_t i = 0; i < size; ++i) {
+            const View row = pairs.read(records[i]);
+            pairs.add_row(row, lower[i], lower[i], all[pairs.stratum(row)]);
+          }
+        } else {
+          *all += pairs.sum_untied(records, lower, size);
+        }
       });
-      return stop;
     }
 
+    unsigned levels_;
     std::vector<FenwickNode<Weight>> event_nodes_, partner_nodes_;
-    State state_;
+    Pairs pairs_;
+    Trees<kAnyDepth> trees_;
     Weights tied_events_;  // By rank, among rows with one score.
     Buffer<Lower> before_;
   };
@@ -400,15 +450,17 @@ class ScoreSweep {
       if (band == 0) return;
       const Reader read(codes_);
       const auto [first, last] = bands[band - 1];
-      Weight *events = below[band].events.data(), *partners = below[band].partners.data();
       const std::size_t begin = partition.slots(first).begin, end = partition.slots(last - 1).end;
+      Weights by_kind(2 * ranks_.size());  // For each rank: rows without an event, and with one.
       const auto row_at = [=](std::size_t i) { return read(records[begin + i]); };
-      in_groups(end - begin, row_at, [=](std::size_t, View row) {
-        events[row.rank] += row.weight * row.is_event;
-        if (!kMoments) return;
-        partners[row.rank] += row.weight;
-        if (read.has_entry()) partners[row.entry_rank] -= row.weight;
+      in_groups(end - begin, row_at, [=, to = by_kind.data()](std::size_t, View row) {
+        to[2 * row.rank + row.is_event] += row.weight;
+        if (kMoments && read.has_entry()) to[2 * row.entry_rank] -= row.weight;
       });
+      for (std::size_t r = 0; r < ranks_.size(); ++r) {
+        below[band].events[r] = by_kind[2 * r + 1];
+        if (kMoments) below[band].partners[r] = by_kind[2 * r] + by_kind[2 * r + 1];
+      }
     });
     for (std::size_t band = 1; band < bands.size(); ++band) {
       for (std::size_t r = 0; r < ranks_.size(); ++r) {

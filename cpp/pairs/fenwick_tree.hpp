@@ -4,6 +4,7 @@
 // one vector addition a level, a query is one load a level, and neither branches on the data.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -50,6 +51,8 @@ class FenwickTree {
   static_assert(sizeof(Node) == kFanOut * sizeof(Weight));
   static constexpr bool kHasOneRoot = kLevels != kAnyDepth;
   static constexpr unsigned kMostLevels = kHasOneRoot ? kLevels : 6;
+  template <class, unsigned, Side>
+  friend class FenwickTree;
 
  public:
   static constexpr std::uint64_t kCapacity = std::uint64_t{1} << (kFanOutBits * kLevels);
@@ -66,12 +69,21 @@ class FenwickTree {
     for_each_level([&](unsigned l) { level_[l] = storage.data() + first[l]; });
   }
 
+  // The only tree of a forest, once its depth is known. Both share their storage.
+  template <unsigned kOfForest>
+    requires(kOfForest != kLevels)
+  explicit FenwickTree(const FenwickTree<Weight, kOfForest, kSide>& forest) : levels_(kLevels) {
+    static_assert(kHasOneRoot && kOfForest == kAnyDepth);
+    std::copy_n(forest.level_, kLevels, level_);
+    level_[kLevels - 1]->copy_to(root_);
+  }
+
   // Fills an empty tree with a weight for each rank, and leaves nothing of use in those.
   void fill(std::span<Weight> weights) {
     for_each_level([&](unsigned l) {
       for (std::size_t i = 0; i < weights.size(); ++i) {
         const Weight weight = std::exchange(weights[i], 0);
-        level_[l][i / kFanOut].add(kSigns[kFanOut + i % kFanOut].data(), weight);
+        node_of(l, i).add(signs_of(kSigns.data(), i), weight);
         weights[i / kFanOut] += weight;
       }
       weights = weights.first((weights.size() + kFanOut - 1) / kFanOut);
@@ -79,22 +91,18 @@ class FenwickTree {
     if constexpr (kHasOneRoot) level_[kLevels - 1]->copy_to(root_);
   }
 
-  // A bool weight picks a row of zeros or of signs, which spares the multiplication.
+  // A bool weight picks zeros or signs, which spares the multiplication.
   template <class Amount>
   CONCORDANT_INLINE void add(std::size_t rank, Amount amount) {
+    constexpr bool kIsFlag = std::is_same_v<Amount, bool>;
+    const Weight* signs = kSigns.data() + (kIsFlag && !amount) * 2 * kFanOut;
+    const Weight weight = kIsFlag ? 1 : static_cast<Weight>(amount);
     for_each_level([&](unsigned l) {
-      const auto add_to = [&](Node& node) {
-        if constexpr (std::is_same_v<Amount, bool>) {
-          node.add(kSigns[amount * kFanOut + rank % kFanOut].data(), 1);
-        } else {
-          node.add(kSigns[kFanOut + rank % kFanOut].data(), amount);
-        }
-      };
       if (l + 1 == kLevels) {
-        add_to(root_);
+        root_.add(signs - rank + (kFanOut - 1), weight);
         root_.copy_to(*level_[l]);
       } else {
-        add_to(level_[l][rank / kFanOut]);
+        node_of(l, rank).add(signs_of(signs, rank), weight);
       }
       rank /= kFanOut;
     });
@@ -133,19 +141,26 @@ class FenwickTree {
     }
   }
 
-  // After as many rows of zeros: what each child sees of a weight that is added to one of them.
-  alignas(Node) static constexpr auto kSigns = [] {
-    std::array<std::array<Weight, kFanOut>, 2 * kFanOut> signs{};
-    for (unsigned added = 0; added < kFanOut; ++added) {
-      for (unsigned child = 0; child < kFanOut; ++child) {
-        const int above = added > child, below = added < child;
-        signs[kFanOut + added][child] = kSide == Side::kBelow   ? below
-                                        : kSide == Side::kAbove ? above
-                                                                : above - below;
-      }
+  // Written so that the compiler needs no shift for the address.
+  CONCORDANT_INLINE Node& node_of(unsigned level, std::size_t rank) const {
+    const std::size_t first_sibling = rank & ~std::size_t{kFanOut - 1};
+    return *reinterpret_cast<Node*>(reinterpret_cast<char*>(level_[level]) +
+                                    first_sibling * sizeof(Weight));
+  }
+
+  // What each child sees of a weight that is added to one of them is a window on these. As many
+  // zeros follow them.
+  alignas(64) static constexpr auto kSigns = [] {
+    std::array<Weight, 4 * kFanOut> signs{};
+    for (unsigned child = 0; child + 1 < kFanOut; ++child) {
+      signs[child] = kSide != Side::kBelow;
+      signs[kFanOut + child] = kSide == Side::kAboveMinusBelow ? -1 : kSide == Side::kBelow;
     }
     return signs;
   }();
+  CONCORDANT_INLINE static const Weight* signs_of(const Weight* signs, std::size_t rank) {
+    return signs + (~rank & (kFanOut - 1));
+  }
 
   Node* level_[kMostLevels] = {};
   unsigned levels_;

@@ -23,11 +23,10 @@ StratumSums<std::int64_t> harrell(const Column& time, std::span<const Flag> even
 
 WholeMoments row_moments(std::span<const std::int32_t> comparable, const std::int32_t* net,
                          Workers& workers) {
-  const std::vector<Range> chunks = split_rows(comparable.size());
-  return sum_over_tasks<WholeMoments>(chunks.size(), workers, [&](std::size_t chunk, unsigned) {
-    const Range rows = chunks[chunk];
+  return sum_over_chunks<WholeMoments>({0, comparable.size()}, workers, [&](Range rows) {
     WholeMoments moments;
-    for (std::size_t i = rows.begin; i < rows.end; ++i) moments.add(net[i], comparable[i]);
+    vectorised(
+        [&] { moments.add_rows(net + rows.begin, comparable.data() + rows.begin, rows.size()); });
     return moments;
   });
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "base/cpu.hpp"
 #include "base/sum.hpp"
 
 namespace concordant {
@@ -45,6 +46,12 @@ struct WholeMoments : Moments<WideSum> {
     net_squared.add(net * net, rows);
     net_by_comparable.add(net * comparable, rows);
     comparable_squared.add(comparable * comparable, rows);
+  }
+  CONCORDANT_INLINE void add_rows(const std::int32_t* net, const std::int32_t* comparable,
+                                  std::size_t rows) {
+    WholeMoments sums;
+    for (std::size_t i = 0; i < rows; ++i) sums.add(net[i], comparable[i]);
+    *this += sums;
   }
   Moments<DoubleDouble> value() const {
     return {net_squared.value(), net_by_comparable.value(), comparable_squared.value()};

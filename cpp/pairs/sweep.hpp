@@ -32,23 +32,33 @@ Total sweep(const Rows& all_rows, std::size_t ranks, std::span<const Weight> out
     Weight in_tree = std::accumulate(outside.begin(), outside.end(), Weight{0});
     std::vector<Weight> by_rank(outside.begin(), outside.end());
     tree.fill(by_rank);
-    const auto insert = [&](std::size_t i) {
+    const auto insert = [&](std::size_t i, std::size_t rank) {
       const auto weight = rows.as_event(i);
-      tree.add(rows.rank(i), weight);
+      tree.add(rank, weight);
       in_tree += weight;
     };
-    const auto query = [&](std::size_t i) { total += visit(i, tree(rows.rank(i)), in_tree); };
-    query(0);
-    for (std::size_t i = 1; i < rows.size(); ++i) {
+    const auto query = [&](std::size_t i, std::size_t rank) {
+      total += visit(i, tree(rank), in_tree);
+    };
+    // A rank is read a step early, before the stores that its load would have to wait for.
+    const std::size_t last = rows.size() - 1;
+    std::size_t previous = rows.rank(0), rank = rows.rank(last > 0);
+    query(0, previous);
+    for (std::size_t i = 1; i <= last; ++i) {
+      std::size_t next = rows.rank(std::min(i + 1, last));
       if (rows.opens_group(i)) [[likely]] {
-        insert(i - 1);
+        insert(i - 1, previous);
       } else {
         const std::size_t first = i - 1;
-        for (; i < rows.size() && !rows.opens_group(i); ++i) query(i);
-        if (i == rows.size()) break;
-        for (std::size_t waiting = first; waiting < i; ++waiting) insert(waiting);
+        for (; i <= last && !rows.opens_group(i); ++i) query(i, rows.rank(i));
+        if (i > last) break;
+        for (std::size_t waiting = first; waiting < i; ++waiting)
+          insert(waiting, rows.rank(waiting));
+        rank = rows.rank(i);
+        next = rows.rank(std::min(i + 1, last));
       }
-      query(i);
+      query(i, rank);
+      previous = std::exchange(rank, next);
     }
     result = total;
   });

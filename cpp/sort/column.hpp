@@ -108,25 +108,9 @@ class Column {
   Key operator[](std::size_t row) const {
     return std::visit([row](const auto* values) { return to_key(values[row]); }, values_);
   }
-  void load(std::size_t begin, std::size_t count, Key* keys) const {
-    const auto convert = [=](const auto* values) {
-      vectorised([=] {
-        const auto* from = values + begin;
-        const std::size_t size = count;  // Keys could alias the closure's own copy.
-        for (std::size_t i = 0; i < size; ++i) keys[i] = to_key(from[i]);
-      });
-    };
-    std::visit(convert, values_);
-  }
+  void load(std::size_t begin, std::size_t count, Key* keys) const;
   void gather(std::span<const Row> rows, Key* keys, bool reversed = false,
-              std::ptrdiff_t stride = 1) const {
-    const Key flip = reversed ? ~Key{0} : 0;
-    const auto fetch = [=](const auto* values) {
-      const auto store = [=](std::size_t i, auto value) { keys[i] = to_key(value) ^ flip; };
-      concordant::gather(values, rows, store, stride);
-    };
-    std::visit(fetch, values_);
-  }
+              std::ptrdiff_t stride = 1) const;
 
  private:
   std::variant<const double*, const float*, const std::int64_t*, const std::int32_t*, const Key*>

@@ -18,14 +18,16 @@ class KeySet {
   const std::vector<Key>& keys() const { return keys_; }
 
   void insert(const Key* keys, std::size_t count) {
-    if (4 * (size() + count) > slots_.size()) grow(4 * (size() + count));
-    const Key* slots = slots_.data();
-    for (const Key key : std::span(keys, count)) {
-      const Key* near = slots + home(key);
-      if (!((near[0] == key) | (near[1] == key)) || key == kFree) [[unlikely]] {
-        add(key);
+    for_each_batch({0, count}, [&](std::size_t begin, std::size_t more) {
+      if (4 * (size() + more) > slots_.size()) grow(4 * (size() + more));
+      const Key* slots = slots_.data();
+      for (const Key key : std::span(keys + begin, more)) {
+        const Key* near = slots + home(key);
+        if (!((near[0] == key) | (near[1] == key)) || key == kFree) [[unlikely]] {
+          add(key);
+        }
       }
-    }
+    });
   }
 
  private:
@@ -61,13 +63,16 @@ class KeySet {
   bool has_free_key_ = false;
 };
 
+// Events are rare, and their times are fetched quickly only if many are asked for at once.
+constexpr std::size_t kRowsAtOnce = 8 * kBatch;
+
 // Writes the keys of the rows that count, and returns their number.
 std::size_t load_some(const SomeRows& some, std::size_t begin, std::size_t size, Key* keys) {
   if (!some.flags) {
     some.column.load(begin, size, keys);
     return size;
   }
-  Row rows[kBatch];
+  Row rows[kRowsAtOnce];
   const auto counts = [flags = some.flags](std::size_t row) { return flags[row] != 0; };
   const std::span<const Row> counted = rows_where(begin, size, counts, rows);
   some.column.gather(counted, keys);
@@ -90,10 +95,17 @@ bool surely_more_than(const SomeRows& some, std::size_t most) {
   return row < rows && drawn * rows / row > most;
 }
 
-double value_of(Key key, NumberKind kind) {
+// An integer's halves become doubles by their bits, since AVX2 cannot convert 64-bit integers.
+CONCORDANT_INLINE double integer_value(Key key, double offset) {
+  const double high = std::bit_cast<double>(key >> 32 | std::bit_cast<Key>(0x1p84)) - 0x1p84;
+  const double low =
+      std::bit_cast<double>((key & 0xffffffff) | std::bit_cast<Key>(0x1p52)) - 0x1p52;
+  return (high - offset) + low;
+}
+
+CONCORDANT_INLINE double value_of(Key key, NumberKind kind) {
   if (kind == NumberKind::kFloat) return to_double(key);
-  if (kind == NumberKind::kUnsigned) return static_cast<double>(key);
-  return static_cast<double>(static_cast<std::int64_t>(key ^ kMiddleKey));
+  return integer_value(key, kind == NumberKind::kSigned ? 0x1p63 : 0);
 }
 
 }  // namespace
@@ -106,19 +118,16 @@ std::optional<std::vector<Key>> distinct_keys(std::span<const SomeRows> columns,
     if (surely_more_than(some, most)) return {};
     const std::vector<Range> chunks = split_rows(some.column.size());
     workers.for_each(chunks.size(), [&](std::size_t chunk, unsigned worker) {
-      for_each_batch(chunks[chunk], [&](std::size_t begin, std::size_t size) {
-        if (are_too_many.load(std::memory_order_relaxed)) return;
-        Key keys[kBatch];
-        sets[worker].insert(keys, load_some(some, begin, size, keys));
-        if (sets[worker].size() > most) are_too_many.store(true, std::memory_order_relaxed);
-      });
+      for (auto [begin, end] = chunks[chunk]; begin < end && !are_too_many; begin += kRowsAtOnce) {
+        Key keys[kRowsAtOnce];
+        sets[worker].insert(keys, load_some(some, begin, std::min(kRowsAtOnce, end - begin), keys));
+        if (sets[worker].size() > most) are_too_many = true;
+      }
     });
   }
   for (unsigned worker = 1; worker < workers.count() && !are_too_many; ++worker) {
     const std::vector<Key>& keys = sets[worker].keys();
-    for_each_batch({0, keys.size()}, [&](std::size_t begin, std::size_t size) {
-      sets[0].insert(&keys[begin], size);
-    });
+    sets[0].insert(keys.data(), keys.size());
     are_too_many = sets[0].size() > most;
   }
   if (are_too_many) return {};
@@ -132,7 +141,7 @@ std::optional<std::vector<Key>> distinct_keys(std::span<const SomeRows> columns,
 }
 
 Cuts::Cuts(std::vector<Key> ascending, NumberKind kind) : kind_(kind), keys_(std::move(ascending)) {
-  const std::size_t count = keys_.size(), cells = std::max<std::size_t>(8 * count, 2048);
+  const std::size_t count = keys_.size(), cells = std::max<std::size_t>(4 * count, 2048);
   if (count > 0) {
     // A far outlier, such as a code for "never", would crowd all other cuts into one cell.
     const auto value = [&](std::size_t index) { return value_of(keys_[index], kind); };
@@ -154,29 +163,18 @@ Cuts::Cuts(std::vector<Key> ascending, NumberKind kind) : kind_(kind), keys_(std
 void Cuts::find_codes(const Column& column, std::size_t begin, std::size_t count,
                       Row* codes) const {
   Key keys[kBatch];
-  std::int32_t cells[kBatch];
-  column.visit([&](const auto* all) {
-    vectorised([&keys, &cells, count, values = all + begin, this] {
-      const Cuts& grid = *this;
-      for (std::size_t i = 0, size = count; i < size; ++i) {
-        const auto value = values[i];
-        keys[i] = to_key(value);
-        cells[i] = grid.cell_of(static_cast<double>(value));
-      }
-    });
-  });
-  refine({keys, count}, cells, codes);
+  column.load(begin, count, keys);
+  find_codes({keys, count}, codes);
 }
 
 void Cuts::find_codes(std::span<const Key> keys, Row* codes) const {
   std::int32_t cells[kBatch];
-  vectorised([&cells, keys, kind = kind_, this] {
-    for (std::size_t i = 0; i < keys.size(); ++i) cells[i] = cell_of(value_of(keys[i], kind));
+  vectorised([&cells, keys, this] {
+    const auto find = [&](NumberKind kind) {
+      for (std::size_t i = 0; i < keys.size(); ++i) cells[i] = cell_of(value_of(keys[i], kind));
+    };
+    kind_ == NumberKind::kFloat ? find(NumberKind::kFloat) : find(kind_);
   });
-  refine(keys, cells, codes);
-}
-
-void Cuts::refine(std::span<const Key> keys, const std::int32_t* cells, Row* codes) const {
   const Key* cuts = keys_.data();
   const Row* before = cuts_before_.data();
   for (std::size_t i = 0; i < keys.size(); ++i) {

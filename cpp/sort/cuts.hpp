@@ -42,8 +42,6 @@ class Cuts {
     return static_cast<std::int32_t>(from_first < last_cell_ ? from_first : last_cell_);
   }
 
-  void refine(std::span<const Key> keys, const std::int32_t* cells, Row* codes) const;
-
   NumberKind kind_;
   std::vector<Key> keys_;
   std::vector<Row> cuts_before_;  // By cell.
