@@ -14,28 +14,35 @@ static_assert(kFanOutBits == kBitsPerLevel);
 constexpr std::size_t kRowsInOneSort = 3 * kFitsInCache;
 constexpr std::size_t kMostBands = 64;
 
-#pragma pack(push, 4)
-struct PlainRecord {
-  Key score;
+// Where a row lies in the life table, and with what weight.
+struct PlainCells {
   Row exit;
 };
-#pragma pack(pop)
-struct LateRecord {
-  Key score;
+struct LateCells {
   Row exit, entry;
 };
-struct WeightedRecord {
-  Key score;
+struct WeightedCells {
   Row exit, entry;
   double weight;
 };
 
-template <class Count, class Record, bool kMoments>
+#pragma pack(push, 4)
+template <class Cells>
+struct ScoredRow {
+  Key score;
+  Cells cells;
+};
+#pragma pack(pop)
+
+template <class Count, class Cells, bool kMoments>
 class ScoreSweep {
+  using Record = ScoredRow<Cells>;
+  static constexpr bool kPlain = std::is_same_v<Cells, PlainCells>;
   static constexpr bool kWhole = std::is_integral_v<Count>;
   using Weight = std::conditional_t<kWhole, std::int32_t, double>;
   using Weights = std::vector<Weight>;
   using Sums = StratumSums<Count>;
+  using Order = std::span<const BucketSorter::Item>;
 
   // By rank, in all strata.
   struct Masses {
@@ -67,7 +74,7 @@ class ScoreSweep {
       });
       Band band(*this);
       BucketSorter sorter;
-      band.sweep(records.data(), sorter.order(records.span()));
+      band.sweep(records.data(), sorter.order(records.span()), sorter);
       return finished({&band.sums, 1});
     }
 
@@ -96,9 +103,9 @@ class ScoreSweep {
         if (partition.holds_one_key(bucket)) {
           band.sweep_ties(in_bucket.size(), [=](std::size_t i) { return in_bucket[i]; });
         } else if (partition.is_narrow(bucket)) {
-          band.sweep(in_bucket.data(), sorter.order(in_bucket, partition.bounds(bucket)));
+          band.sweep(in_bucket.data(), sorter.order(in_bucket, partition.bounds(bucket)), sorter);
         } else {
-          band.sweep(in_bucket.data(), sorter.order(in_bucket));
+          band.sweep(in_bucket.data(), sorter.order(in_bucket), sorter);
         }
       }
       sums[index] = std::move(band.sums);
@@ -118,14 +125,12 @@ class ScoreSweep {
     explicit Reader(const TimeCodes& codes)
         : bits_(codes.kind_bits), has_entry_(codes.entries.data()) {}
 
-    CONCORDANT_INLINE bool has_entry() const {
-      return !std::is_same_v<Record, PlainRecord> && has_entry_;
-    }
-    CONCORDANT_INLINE View operator()(const Record& record) const {
-      const unsigned bits = std::is_same_v<Record, PlainRecord> ? 1 : bits_;
-      View row{record.exit >> bits, 0, (record.exit & 1) != 0, 1};
-      if constexpr (!std::is_same_v<Record, PlainRecord>) row.entry_rank = record.entry >> bits;
-      if constexpr (!kWhole) row.weight = record.weight;
+    CONCORDANT_INLINE bool has_entry() const { return !kPlain && has_entry_; }
+    CONCORDANT_INLINE View operator()(Cells cells) const {
+      const unsigned bits = kPlain ? 1 : bits_;
+      View row{cells.exit >> bits, 0, (cells.exit & 1) != 0, 1};
+      if constexpr (!kPlain) row.entry_rank = cells.entry >> bits;
+      if constexpr (!kWhole) row.weight = cells.weight;
       return row;
     }
 
@@ -173,7 +178,7 @@ class ScoreSweep {
     }
     // For a batch of rows in one stratum. Whole moments have a loop of their own, which is
     // vectorised.
-    CONCORDANT_INLINE Sums sum_untied(const Record* records, const Lower* lower,
+    CONCORDANT_INLINE Sums sum_untied(const Cells* cells, const Lower* lower,
                                       std::size_t size) const {
       Sums sums;
       if constexpr (kWhole) {
@@ -183,11 +188,11 @@ class ScoreSweep {
             net[i] = static_cast<std::int32_t>(of_net);
             comparable[i] = static_cast<std::int32_t>(of_comparable);
           };
-          add_row(read(records[i]), lower[i], lower[i], sums.totals, keep);
+          add_row(read(cells[i]), lower[i], lower[i], sums.totals, keep);
         }
         if (kMoments) sums.moments.add_rows(net, comparable, size);
       } else {
-        for (std::size_t i = 0; i < size; ++i) add_row(read(records[i]), lower[i], lower[i], sums);
+        for (std::size_t i = 0; i < size; ++i) add_row(read(cells[i]), lower[i], lower[i], sums);
       }
       return sums;
     }
@@ -242,7 +247,7 @@ class ScoreSweep {
       });
     }
 
-    void sweep(const Record* records, std::span<const BucketSorter::Item> order) {
+    void sweep(const Record* records, Order order, const BucketSorter& sorter) {
       // Without strata, a known depth unrolls the trees' loops and keeps their roots in registers.
       const unsigned depth = sums.size() == 1 ? levels_ : kAnyDepth;
       const auto untied = depth == 2   ? &Band::sweep_untied<2>
@@ -250,25 +255,21 @@ class ScoreSweep {
                           : depth == 4 ? &Band::sweep_untied<4>
                           : depth == 5 ? &Band::sweep_untied<5>
                                        : &Band::sweep_untied<kAnyDepth>;
-      for (std::size_t step = 0; step < order.size();) {
-        const auto record_at = [=](std::size_t i) { return records[order[step + i].index()]; };
-        const std::size_t left = order.size() - step, most = std::min(left - 1, kBatch);
-        Record batch[kBatch + 1];
-        batch[0] = record_at(0);
-        std::size_t size = 0;  // Of the rows whose score the next one does not share.
-        for (Key score = batch[0].score; size < most; ++size) {
-          const Record next = batch[size + 1] = record_at(size + 1);
-          if (next.score == score) break;
-          score = next.score;
-        }
-        if (size + 1 == left && size < kBatch) batch[++size] = {};
+      while (!order.empty()) {
+        const auto record_at = [=](std::size_t i) { return records[order[i].index()]; };
+        const auto ties_with_next = [=](std::size_t i) {
+          return i + 1 < order.size() && record_at(i).score == record_at(i + 1).score;
+        };
+        const std::size_t most = std::min(order.size(), kBatch);
+        std::size_t size = sorter.may_have_ties() ? 0 : most;
+        while (size < most && !ties_with_next(size)) ++size;
         if (size > 0) {
-          (this->*untied)(batch, size);
+          (this->*untied)(records, order.first(size));
         } else {
-          while (size < left && record_at(size).score == batch[0].score) ++size;
-          sweep_ties(size, record_at);
+          while (ties_with_next(size)) ++size;
+          sweep_ties(++size, record_at);
         }
-        step += size;
+        order = order.subspan(size);
       }
     }
 
@@ -277,12 +278,12 @@ class ScoreSweep {
     void sweep_ties(std::size_t size, const RecordAt& record_at) {
       const Reader read = pairs_.read;
       const std::size_t cells = 2 * tied_events_.size();
-      if (!std::is_same_v<Record, PlainRecord> || size < cells) {
-        return pass_ties(size, [&](std::size_t i) { return read(record_at(i)); });
+      if (!kPlain || size < cells) {
+        return pass_ties(size, [&](std::size_t i) { return read(record_at(i).cells); });
       }
       std::vector<Weight> counts(cells);
       in_groups(
-          size, [&](std::size_t i) { return record_at(i).exit; },
+          size, [&](std::size_t i) { return record_at(i).cells.exit; },
           [to = counts.data()](std::size_t, Row cell) { ++to[cell]; });
       pass_ties(cells,
                 [&](std::size_t cell) { return View{cell / 2, 0, cell % 2 == 1, counts[cell]}; });
@@ -318,29 +319,32 @@ class ScoreSweep {
       });
     }
 
-    // At most a batch of rows, each with a score of its own. One more record can be read.
+    // At most a batch of rows, each with a score of its own.
     template <unsigned kLevels>
-    void sweep_untied(const Record* records, std::size_t size) {
-      vectorised([records, size, all = sums.data(), this] {
+    void sweep_untied(const Record* records, Order order) {
+      vectorised([records, order, all = sums.data(), this] {
         const Pairs pairs = pairs_;
         using Known = Trees<kLevels>;
         Known trees{typename Known::Events(trees_.events),
                     typename Known::Partners(trees_.partners)};
+        const std::size_t size = order.size();
         Lower lower[kBatch];
         // A row is read a step early, before the stores that its load would have to wait for.
-        Record next = records[0];
+        Cells cells[kBatch + 1];
+        for (std::size_t i = 0; i < size; ++i) cells[i] = records[order[i].index()].cells;
+        Cells next = cells[size] = cells[0];
         for (std::size_t i = 0; i < size; ++i) {
-          const View row = pairs.read(std::exchange(next, records[i + 1]));
+          const View row = pairs.read(std::exchange(next, cells[i + 1]));
           lower[i] = trees.lower(row, pairs);
           trees.insert(row, pairs);
         }
         if constexpr (kLevels == kAnyDepth) {
           for (std::size_t i = 0; i < size; ++i) {
-            const View row = pairs.read(records[i]);
+            const View row = pairs.read(cells[i]);
             pairs.add_row(row, lower[i], lower[i], all[pairs.stratum(row)]);
           }
         } else {
-          *all += pairs.sum_untied(records, lower, size);
+          *all += pairs.sum_untied(cells, lower, size);
         }
       });
     }
@@ -396,12 +400,12 @@ class ScoreSweep {
       score.load(begin, size, keys);
       put(begin, size, [=, &keys](std::size_t i) -> Record {
         const std::size_t row = begin + i;
-        if constexpr (std::is_same_v<Record, PlainRecord>) {
-          return {keys[i], exits[row]};
+        if constexpr (kPlain) {
+          return {keys[i], {exits[row]}};
         } else if constexpr (kWhole) {
-          return {keys[i], exits[row], entries[row]};
+          return {keys[i], {exits[row], entries[row]}};
         } else {
-          return {keys[i], exits[row], entries[row], weights ? weights[row] : 1};
+          return {keys[i], {exits[row], entries[row], weights ? weights[row] : 1}};
         }
       });
     });
@@ -415,7 +419,7 @@ class ScoreSweep {
       std::size_t kept = 0;
       for (const Record record : records) {
         records[kept] = record;
-        kept += record.weight > 0;
+        kept += record.cells.weight > 0;
       }
       return records.first(kept);
     }
@@ -452,7 +456,7 @@ class ScoreSweep {
       const auto [first, last] = bands[band - 1];
       const std::size_t begin = partition.slots(first).begin, end = partition.slots(last - 1).end;
       Weights by_kind(2 * ranks_.size());  // For each rank: rows without an event, and with one.
-      const auto row_at = [=](std::size_t i) { return read(records[begin + i]); };
+      const auto row_at = [=](std::size_t i) { return read(records[begin + i].cells); };
       in_groups(end - begin, row_at, [=, to = by_kind.data()](std::size_t, View row) {
         to[2 * row.rank + row.is_event] += row.weight;
         if (kMoments && read.has_entry()) to[2 * row.entry_rank] -= row.weight;
@@ -494,14 +498,14 @@ template <class Count>
 std::vector<StratumSums<Count>> count_by_score(const TableTimeline& table, const PairRule& rule,
                                                const Column& score, bool with_moments,
                                                Workers& workers) {
-  const auto count = [&]<class Record>(Record) {
-    if (with_moments) return ScoreSweep<Count, Record, true>(table, rule, workers).count(score);
-    return ScoreSweep<Count, Record, false>(table, rule, workers).count(score);
+  const auto count = [&]<class Cells>(Cells) {
+    if (with_moments) return ScoreSweep<Count, Cells, true>(table, rule, workers).count(score);
+    return ScoreSweep<Count, Cells, false>(table, rule, workers).count(score);
   };
   if constexpr (std::is_integral_v<Count>) {
-    return table.has_entry() ? count(LateRecord{}) : count(PlainRecord{});
+    return table.has_entry() ? count(LateCells{}) : count(PlainCells{});
   } else {
-    return count(WeightedRecord{});
+    return count(WeightedCells{});
   }
 }
 
