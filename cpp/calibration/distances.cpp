@@ -44,15 +44,15 @@ SquareMatrix covariance_of_predictions(const RankedRisks& rows, const double* di
                                        const Summary& summary, Workers& workers) {
   const auto part_of = [&, per_weight = 1 / rows.ranking().total()](std::size_t i) {
     const double share = rows.weight(i) * per_weight;
-    RowPart part{rows.position(i), rows.copies(i), {share * (distances[i] - summary.estimates[0])}};
+    Coefficients part{share * (distances[i] - summary.estimates[0])};
     for (std::size_t q = 0; q < 2; ++q) {
       const double excess = kDistanceQuantiles[q] - (distances[i] <= summary.estimates[q + 1]);
-      part.parts[q + 1] = share * excess * summary.sparsities[q];
+      part[q + 1] = share * excess * summary.sparsities[q];
     }
     return part;
   };
   static_assert(kDistances <= kWidest);
-  return rows.covariance(rows.all(), kDistances, part_of, workers);
+  return rows.covariance(rows.all(), part_of, workers);
 }
 
 struct Gap {
@@ -118,11 +118,9 @@ ObservedGroup observe_group(const RankedRisks& rows, Range some, Workers& worker
   const double of_control = sizes.cases * reciprocal(sizes.all()) * reciprocal(sizes.all());
   const auto part_of = [&](std::size_t i) {
     const CaseControlWeight role = rows.role(i);
-    return RowPart{rows.position(i),
-                   rows.copies(i),
-                   {role.as_case() * of_case - role.as_control() * of_control}};
+    return Coefficients{role.as_case() * of_case - role.as_control() * of_control};
   };
-  const double variance = rows.covariance(some, 1, part_of, workers)[0][0];
+  const double variance = rows.covariance(some, part_of, workers)[0][0];
   const double trials =
       variance > 0 ? observed * (1 - observed) / variance
                    : effective_count(sizes.all(), sizes.squared_cases + sizes.squared_controls);

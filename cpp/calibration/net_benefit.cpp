@@ -1,142 +1,10 @@
 #include "calibration/net_benefit.hpp"
 
-#include <numeric>
-
+#include "calibration/benefit_influence.hpp"
 #include "calibration/guide.hpp"
 
 namespace concordant {
 namespace {
-
-std::vector<std::size_t> from_the_top(std::span<const std::size_t> firsts) {
-  std::vector<std::size_t> order(firsts.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [=](std::size_t a, std::size_t b) { return firsts[a] > firsts[b]; });
-  return order;
-}
-
-struct Decision {
-  std::size_t first;  // Of the rows treated.
-  double odds;
-  RoleSizes treated;
-  Term totals;
-
-  double gain(CaseControlWeight role) const { return role.as_case() - odds * role.as_control(); }
-};
-
-InfluenceSums of_independent_rows(const Decision& decision, const RoleSizes& all) {
-  const auto& [first, odds, treated, totals] = decision;
-  const double benefit = totals.numerator / all.all(), size = all.all() * all.all();
-  const double squares = all.squared_cases + all.squared_controls;
-  const double untreated =
-      std::max(squares - treated.squared_cases - treated.squared_controls, 0.0);
-  const double gaps = treated.squared_cases * (1 - benefit) * (1 - benefit) +
-                      treated.squared_controls * (odds + benefit) * (odds + benefit) +
-                      untreated * benefit * benefit;
-  return {gaps / size, 1, squares / size};
-}
-
-// Rows join their units' sums as the threshold falls, so a threshold costs a pass over units alone.
-class Units {
- public:
-  explicit Units(const RankedRisks& rows)
-      : rows_(rows), first_treated_(rows.size()), sums_(rows.sample().unit_count) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      of_row(i).weight += rows.role(i).as_case() + rows.role(i).as_control();
-    }
-  }
-
-  InfluenceSums influence(const Decision& decision, double* by_unit, Workers& workers) {
-    for (; first_treated_ > decision.first; --first_treated_) {
-      Unit& unit = of_row(first_treated_ - 1);
-      unit.cases += rows_.role(first_treated_ - 1).as_case();
-      unit.controls += rows_.role(first_treated_ - 1).as_control();
-    }
-    return sum_over_chunks<InfluenceSums>({0, sums_.size()}, workers, [&](Range chunk) {
-      const Linearised ratio(decision.totals);
-      InfluenceSums found;
-      for (auto [u, end] = chunk; u < end; ++u) {
-        const auto [cases, controls, weight] = sums_[u];
-        // Without clusters, a unit is a position.
-        const double each = rows_.sample().unit_concentration(u);
-        const double of_unit = found.add({cases - decision.odds * controls, weight}, ratio, each);
-        if (by_unit) by_unit[u] = of_unit * std::sqrt(each);
-      }
-      return found;
-    });
-  }
-
- private:
-  struct Unit {
-    double cases, controls;  // The weights of its treated rows.
-    double weight;
-  };
-
-  Unit& of_row(std::size_t i) {
-    const Row* units = rows_.sample().units;
-    return sums_[units ? units[rows_.position(i)] : rows_.position(i)];
-  }
-
-  const RankedRisks& rows_;
-  std::size_t first_treated_;
-  std::vector<Unit> sums_;
-};
-
-// Each threshold has an effect of its own through the weights, which takes a pass in time order.
-class WithEntry {
- public:
-  explicit WithEntry(const RankedRisks& rows)
-      : rows_(rows), roles_(rows.sample().size(), CaseControlWeight{0, 0}), ranks_(roles_.size()) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      roles_[rows.position(i)] = rows.role(i);
-      ranks_[rows.position(i)] = static_cast<Row>(i);
-    }
-  }
-
-  InfluenceSums influence(const Decision& decision, double* by_unit, Buffer<Term>& room,
-                          Workers& workers) const {
-    Term* terms = room.at_least(roles_.size());
-    for (std::size_t p = 0; p < roles_.size(); ++p) {
-      const CaseControlWeight role = roles_[p];
-      terms[p] = {decision.gain(role) * (ranks_[p] >= decision.first),
-                  role.as_case() + role.as_control()};
-    }
-    return rows_.influence(terms, decision.totals, by_unit, workers);
-  }
-
- private:
-  const RankedRisks& rows_;
-  std::vector<CaseControlWeight> roles_;
-  std::vector<Row> ranks_;
-};
-
-std::vector<InfluenceSums> find_influence(const RankedRisks& rows,
-                                          const std::vector<Decision>& decisions,
-                                          std::span<const std::size_t> firsts, const RoleSizes& all,
-                                          double* by_unit, Workers& workers) {
-  const SortedSample& sample = rows.sample();
-  const auto of_threshold = [&](std::size_t k) {
-    return by_unit ? by_unit + k * sample.unit_count : nullptr;
-  };
-  std::vector<InfluenceSums> found(decisions.size());
-  if (sample.has_entry()) {
-    const WithEntry with_entry(rows);
-    PerWorker<Buffer<Term>> room(workers);
-    for_each_or_share(
-        found.size(), 1, workers, [&](std::size_t k, Workers& task_workers, unsigned worker) {
-          found[k] =
-              with_entry.influence(decisions[k], of_threshold(k), room[worker], task_workers);
-        });
-  } else if (sample.units || by_unit) {
-    Units units(rows);
-    for (const std::size_t k : from_the_top(firsts))
-      found[k] = units.influence(decisions[k], of_threshold(k), workers);
-  } else {
-    for (std::size_t k = 0; k < found.size(); ++k)
-      found[k] = of_independent_rows(decisions[k], all);
-  }
-  return found;
-}
 
 // What one more case, and one more control, would weigh among the treated.
 std::array<double, 2> next_weights(const RoleSizes& treated, const RoleSizes& all) {
@@ -185,8 +53,7 @@ void estimate_net_benefit(const RankedRisks& rows, const double* cuts, const dou
         {firsts[k], odds[k], above[k], {above[k].cases - odds[k] * above[k].controls, all.all()}});
   }
   std::vector<InfluenceSums> influence(out.count);
-  if (out.with_errors)
-    influence = find_influence(rows, decisions, firsts, all, out.by_unit, workers);
+  if (out.with_errors) influence = benefit_influence(rows, decisions, all, out.by_unit, workers);
 
   const double events = std::min(effective_count(all.cases, all.squared_cases),
                                  effective_count(all.controls, all.squared_controls));

@@ -76,12 +76,10 @@ RoleSizes RankedRisks::sizes(Range rows, Workers& workers) const {
       });
 }
 
-InfluenceSums RankedRisks::influence(Term* terms, Term totals, double* by_unit,
-                                     Workers& workers) const {
-  for (std::size_t s = 0; sample_.has_entry() && s < sample_.strata(); ++s)
-    add_censoring_effect(sample_, sample_.stratum(s), survivors_[s], terms);
-  const auto term_at = [terms](std::size_t p) { return terms[p]; };
-  return sum_influence(sample_, {&totals, 1}, term_at, {.by_unit = by_unit}, workers);
+const UnitSums& RankedRisks::by_unit(Workers& workers) const {
+  return by_unit_.get([&] {
+    return UnitSums(sample_, positions_.span().first(size_), roles_.data(), survivors_, workers);
+  });
 }
 
 RankedRisks::Products& RankedRisks::Products::operator+=(const Products& other) {
@@ -89,36 +87,6 @@ RankedRisks::Products& RankedRisks::Products::operator+=(const Products& other) 
     for (std::size_t b = 0; b < kWidest; ++b) matrix[a][b] += other.matrix[a][b];
   }
   return *this;
-}
-
-SquareMatrix RankedRisks::covariance_by_unit(Range items, std::size_t width,
-                                             const std::function<RowPart(std::size_t)>& part_of,
-                                             Workers& workers) const {
-  std::vector<Buffer<double>> by_unit;
-  const Buffer<Term> terms(sample_.size());
-  for (std::size_t a = 0; a < width; ++a) {
-    for_each_chunk(sample_.size(), workers, [all = terms.data()](Range chunk) {
-      std::fill(all + chunk.begin, all + chunk.end, Term{});
-    });
-    for_each_chunk(items, workers, [&](Range chunk) {
-      for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
-        const RowPart part = part_of(i);
-        terms[part.position].numerator = part.parts[a];
-      }
-    });
-    influence(terms.data(), {0, 1}, by_unit.emplace_back(sample_.unit_count).data(), workers);
-  }
-  const auto products =
-      sum_over_chunks<Products>({0, sample_.unit_count}, workers, [&](Range chunk) {
-        Products sums;
-        for (std::size_t unit = chunk.begin; unit < chunk.end; ++unit) {
-          Coefficients parts{};
-          for (std::size_t a = 0; a < width; ++a) parts[a] = by_unit[a][unit];
-          sums.add(parts);
-        }
-        return sums;
-      });
-  return products.matrix;
 }
 
 }  // namespace concordant

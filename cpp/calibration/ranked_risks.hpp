@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "calibration/link.hpp"
+#include "calibration/unit_sums.hpp"
 #include "horizon/horizons.hpp"
 #include "sort/ranking.hpp"
 
@@ -23,13 +24,6 @@ struct RoleSizes {
     n_cases += other.n_cases;
     return *this;
   }
-};
-
-// One row's part in a few sums over rows.
-struct RowPart {
-  Row position;
-  double copies;
-  Coefficients parts;
 };
 
 class RankedRisks {
@@ -63,24 +57,33 @@ class RankedRisks {
 
   RoleSizes sizes(Range rows, Workers& workers) const;
 
-  // Weights for censoring are held fixed, which errs a little on the safe side. With entry it would
-  // not, so their effect is added to `terms`, which are by position.
-  InfluenceSums influence(Term* terms, Term totals, double* by_unit, Workers& workers) const;
+  // For a sample with clusters or entry.
+  const UnitSums& by_unit(Workers& workers) const;
 
-  // Of the sums to which part_of(i) adds: a RowPart with `width` numbers, for each i in `items`.
+  // Of a few sums over these rows, to which each adds the Coefficients part_of(row).
   template <class PartOf>
-  SquareMatrix covariance(Range items, std::size_t width, const PartOf& part_of,
+  SquareMatrix covariance(Range rows, const PartOf& part_of, Workers& workers) const {
+    if (!sample_.units) return of_single_rows(rows, part_of, std::identity{}, workers);
+    const auto parts = [&](std::size_t row, CaseControlWeight) {
+      return Lanes<kWidest>{part_of(row)};
+    };
+    const auto add = [](Products& sums, Row, const Coefficients& unit, double concentration) {
+      sums.add(unit, concentration);
+    };
+    return by_unit(workers).sum<Products>(rows, parts, add, workers).matrix;
+  }
+
+  // The same for listed rows, where the i-th adds part_of(i).
+  template <class PartOf>
+  SquareMatrix covariance(std::span<const Row> rows, const PartOf& part_of,
                           Workers& workers) const {
-    if (sample_.units) return covariance_by_unit(items, width, part_of, workers);
-    const auto products = sum_over_chunks<Products>(items, workers, [&](Range chunk) {
-      Products sums;
-      for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
-        const RowPart part = part_of(i);
-        sums.add(part.parts, counts_ ? 1 / part.copies : 1);
-      }
-      return sums;
+    const auto row_of = [=](std::size_t i) { return rows[i]; };
+    if (!sample_.units) return of_single_rows({0, rows.size()}, part_of, row_of, workers);
+    std::vector<Coefficients> by_row(size_);
+    for_each_chunk(rows.size(), workers, [&](Range chunk) {
+      for (auto [i, end] = chunk; i < end; ++i) by_row[rows[i]] = part_of(i);
     });
-    return products.matrix;
+    return covariance(all(), [&](std::size_t row) { return by_row[row]; }, workers);
   }
 
  private:
@@ -97,9 +100,18 @@ class RankedRisks {
   };
 
   void drop_weightless();
-  SquareMatrix covariance_by_unit(Range items, std::size_t width,
-                                  const std::function<RowPart(std::size_t)>& part_of,
-                                  Workers& workers) const;
+
+  template <class PartOf, class RowOf>
+  SquareMatrix of_single_rows(Range items, const PartOf& part_of, const RowOf& row_of,
+                              Workers& workers) const {
+    const auto sum = [&](Range chunk) {
+      Products sums;
+      for (auto [i, end] = chunk; i < end; ++i)
+        sums.add(part_of(i), counts_ ? 1 / counts_[row_of(i)] : 1);
+      return sums;
+    };
+    return sum_over_chunks<Products>(items, workers, sum).matrix;
+  }
 
   SortedSample sample_;
   std::vector<std::size_t> survivors_;  // With entry, each stratum's first.
@@ -110,6 +122,7 @@ class RankedRisks {
   Buffer<CaseControlWeight> roles_;
   Buffer<Row> positions_;
   std::optional<Ranking<double>> ranking_;
+  Lazy<UnitSums> by_unit_;
 };
 
 }  // namespace concordant

@@ -336,12 +336,8 @@ std::optional<RiskFit> RiskRegression::fit(const Basis& basis, Workers& workers)
   }
   if (!found) found = newton.solve(newton.guess());
   if (!found) return {};
-  const auto part_of = [&](std::size_t i) {
-    const Row row = rows_of_points_[i];
-    return RowPart{rows_.position(row), rows_.copies(row), newton.influence(i)};
-  };
-  const Range all{0, rows_of_points_.span().size()};
-  return RiskFit{{basis, *found}, rows_.covariance(all, basis.width(), part_of, workers)};
+  const auto part_of = [&](std::size_t i) { return newton.influence(i); };
+  return RiskFit{{basis, *found}, rows_.covariance(rows_of_points_.span(), part_of, workers)};
 }
 
 }  // namespace concordant

@@ -6,6 +6,8 @@
 //
 //   sum of w^2 f   = -sum of e A
 //   sum of w^2 f^2 = E^2 Q - sum of e (2 a A + t T).
+//
+// Rows whose competing event came before the period are summed in the same way.
 #include "concordance/by_period.hpp"
 
 #include <algorithm>
@@ -46,7 +48,7 @@ struct PeriodSums {
 
 template <class Weight>
 struct Scratch {
-  SetStorage<Weight> events, later, later_squared;
+  SetStorage<Weight> events, later, later_squared, competing, competing_squared;
   Buffer<Term> terms;
   Buffer<Stretch> stretches;
 };
@@ -69,7 +71,14 @@ class Sweep {
         scratch_(scratch),
         events_(stratum.size(), scratch.events),
         later_(stratum.size(), scratch.later),
-        later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared) {
+        later_squared_(kWhole ? 0 : stratum.size(), scratch.later_squared),
+        has_competing_(rule.has_competing),
+        competing_end_(has_competing_ ? rule.last[sample.stratum_of(stratum.begin)]
+                                      : stratum.begin),
+        competing_(has_competing_ ? stratum.size() : 0, scratch.competing),
+        competing_squared_(has_competing_ && !kWhole ? stratum.size() : 0,
+                           scratch.competing_squared) {
+    for (std::size_t p = stratum.begin; p < competing_end_; ++p) change_competing(p, +1);
     if constexpr (kWhole) {
       later_.fill(ranks, {start, stratum.end}, [this](std::size_t p) { return as_partner(p); });
     }
@@ -79,15 +88,17 @@ class Sweep {
   CONCORDANT_INLINE PeriodSums sums_of(Range rows) {
     go_back_to(rows.end);
     PeriodSums sums;
-    if (rows.size() == 1) {
-      add_outlasting_rows(as_event(rows.begin), sums);
-      add_outlasting_event(rows.begin, {0, as_event(rows.begin)}, as_event(rows.begin), sums);
+    if (rows.size() == 1 && !has_competing_) {
+      const auto weight = static_cast<Weight>(as_event(rows.begin));
+      add_outside_rows(squared(), weight, sums);
+      add_outside_event(squared(), rows.begin, weight, {0, weight}, weight, sums);
       sums.add_products(add_event(rows.begin, sums), concentration(rows.begin));
       return sums;
     }
     Term* terms = scratch_.terms.at_least(rows.size());
     find_terms_as_partners(rows, terms);
     add_outlasting(rows, terms, sums);
+    if (has_competing_) add_earlier_competing(rows, terms, sums);
     add_terms_as_events(rows, terms, sums);
     for (std::size_t i = 0; i < rows.size(); ++i)
       sums.add_products(terms[i], concentration(rows.begin + i));
@@ -128,10 +139,13 @@ class Sweep {
     }
   }
 
+  // The set's weight above this position's score minus that below, and all its weight.
+  CONCORDANT_INLINE Term against(const Set& set, std::size_t p) const {
+    const double above_minus_below = set.around(ranks_[p]).above_minus_below, total = set.total();
+    return {above_minus_below, total};
+  }
   CONCORDANT_INLINE Term with_events_so_far(std::size_t p) const {
-    const double above_minus_below = events_.around(ranks_[p]).above_minus_below,
-                 total = events_.total();
-    return Term{above_minus_below, total} * as_partner(p);
+    return against(events_, p) * as_partner(p);
   }
 
   CONCORDANT_INLINE void find_terms_as_partners(Range rows, Term* terms) {
@@ -145,28 +159,31 @@ class Sweep {
     }
   }
 
-  CONCORDANT_INLINE void add_outlasting_rows(double all_events, PeriodSums& sums) const {
-    sums.moments.net_squared += all_events * all_events * squared().total();
-    sums.moments.comparable_squared += all_events * all_events * squared().total();
+  // `squared` has the squared weights of rows outside the period that pair with all its events.
+  CONCORDANT_INLINE static void add_outside_rows(const Set& squared, double all_events,
+                                                 PeriodSums& sums) {
+    sums.moments.net_squared += all_events * all_events * squared.total();
+    sums.moments.comparable_squared += all_events * all_events * squared.total();
   }
 
   // `in_period` has the weights of the period's events around this one.
-  CONCORDANT_INLINE void add_outlasting_event(std::size_t p, WeightsAround<Weight> in_period,
-                                              double all_events, PeriodSums& sums) const {
-    const WeightsAround<Weight> outside = squared().around(ranks_[p]);
-    const double weight = as_event(p), above_minus_below = outside.above_minus_below,
-                 equal = outside.equal;
+  CONCORDANT_INLINE void add_outside_event(const Set& squared, std::size_t p, double weight,
+                                           WeightsAround<Weight> in_period, double all_events,
+                                           PeriodSums& sums) const {
+    const WeightsAround<Weight> outside = squared.around(ranks_[p]);
+    const double above_minus_below = outside.above_minus_below, equal = outside.equal;
     sums.moments.net_squared -=
         weight * (2 * above_minus_below * in_period.above_minus_below + equal * in_period.equal);
     sums.moments.net_by_comparable -= weight * all_events * above_minus_below;
   }
 
   CONCORDANT_INLINE void add_outlasting(Range rows, Term* terms, PeriodSums& sums) {
-    add_outlasting_rows(events_.total(), sums);
+    add_outside_rows(squared(), events_.total(), sums);
     for (std::size_t p = rows.begin; p < rows.end; ++p) {
       events_.expect(soon(p, +1));
       squared().expect(soon(p, +1));
-      add_outlasting_event(p, events_.around(ranks_[p]), events_.total(), sums);
+      add_outside_event(squared(), p, as_event(p), events_.around(ranks_[p]), events_.total(),
+                        sums);
       if (is_entry(sample_.marks[p]) && other_end_[p] >= rows.end) {
         // A row that enters in the period has been counted as if it were there throughout.
         const Term throughout = with_events_so_far(p) * -1;
@@ -177,12 +194,50 @@ class Sweep {
     events_.clear(rows.size(), [&](std::size_t i) { return ranks_[rows.begin + i]; });
   }
 
+  CONCORDANT_INLINE void change_competing(std::size_t p, int sign) {
+    if (!is_competing(sample_.marks[p])) return;
+    const double weight = weights_.as_competing(p);
+    competing_.add(ranks_[p], static_cast<Amount>(sign * weight));
+    if constexpr (!kWhole)
+      competing_squared_.add(ranks_[p], sign * weight * weight * concentration(p));
+    competing_rows_ += sign * (weight > 0);
+  }
+
+  // The pairs of the period's events with earlier competing events.
+  CONCORDANT_INLINE void add_earlier_competing(Range rows, Term* terms, PeriodSums& sums) {
+    while (competing_end_ > rows.end) change_competing(--competing_end_, -1);
+    while (competing_end_ > rows.begin) {
+      const std::size_t p = --competing_end_;
+      change_competing(p, -1);
+      if (is_competing(sample_.marks[p])) {
+        terms[p - rows.begin] += against(events_, p) * weights_.as_competing(p);
+      } else if (is_event(sample_.marks[p])) {
+        events_.add(ranks_[p], static_cast<Amount>(weights_.as_later_event(p)));
+        // Weights that have been taken out leave a trace, which must not pass for a pair.
+        const Term pairs =
+            against(competing_, p) * (weights_.as_later_event(p) * (competing_rows_ > 0));
+        const Term term{-pairs.numerator, pairs.denominator};
+        terms[p - rows.begin] += term;
+        sums.totals += term;
+      }
+    }
+    if (competing_rows_ > 0) {
+      const Set& squared = kWhole ? competing_ : competing_squared_;
+      add_outside_rows(squared, events_.total(), sums);
+      for (auto [p, end] = rows; p < end; ++p) {
+        if (!is_event(sample_.marks[p])) continue;
+        add_outside_event(squared, p, weights_.as_later_event(p), events_.around(ranks_[p]),
+                          events_.total(), sums);
+      }
+    }
+    events_.clear(rows.size(), [&](std::size_t i) { return ranks_[rows.begin + i]; });
+  }
+
   // Returns its term as an event, which is nothing if it is none.
   CONCORDANT_INLINE Term add_event(std::size_t p, PeriodSums& sums) const {
     // Weights that cancel at entries leave a trace, which must not pass for a pair.
     const double weight = kWhole || at_risk_ > 0 ? as_event(p) : 0;
-    const double above_minus_below = later_.around(ranks_[p]).above_minus_below,
-                 total = later_.total();
+    const auto [above_minus_below, total] = against(later_, p);
     const Term term = Term{-above_minus_below, total} * weight;
     const double information = kWhole ? is_event(sample_.marks[p]) : weights_.information(p);
     sums.totals += term;
@@ -211,6 +266,11 @@ class Sweep {
   std::int64_t at_risk_ = 0;  // Rows with weight among those, unless weights are whole.
   Scratch<Weight>& scratch_;
   Set events_, later_, later_squared_;
+
+  const bool has_competing_;
+  std::size_t competing_end_;        // The competing events before here are in the next two sets.
+  std::int64_t competing_rows_ = 0;  // Those of them that have weight.
+  Set competing_, competing_squared_;
 };
 
 template <class Weight>

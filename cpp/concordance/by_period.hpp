@@ -57,7 +57,7 @@ struct PeriodFinisher {
   int weight_exponent;
 };
 
-// Rows must be independent, no event may compete, and censoring may not follow a Cox model.
+// Rows must be independent, and censoring may not follow a Cox model.
 // `other_end` is null without entry.
 void fill_period_table(const SortedSample& sample, const Row* other_end, const PairRule& rule,
                        const Rank* ranks, const Periods& periods, const PeriodFinisher& finish,

@@ -37,7 +37,7 @@ void one_by_one(const Pairs& pairs, const Column& score, bool high_is_risk,
 }
 
 bool needs_rows(const Pairs& pairs, const EstimateOutput<PeriodEstimate>& out) {
-  return pairs.rule.uno.hazard_ratio || pairs.rule.has_competing || out.by_row ||
+  return pairs.rule.uno.hazard_ratio || out.by_row ||
          (pairs.sample.has_clusters && out.with_errors);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sample/censoring_effect.hpp"
+
 namespace concordant {
 namespace {
 
@@ -207,7 +209,14 @@ void CasesAndControls::add_censoring_effect(std::size_t stratum, Term* terms,
                                             Workers& workers) const {
   if (!are_weights_from_sample()) return;
   for_each_curve(stratum, workers, [&](std::size_t curve, Range slots, Workers&) {
-    concordant::add_censoring_effect(curves_, slots, survivors_[curve], terms);
+    const auto add = [terms, sampled = curves_.weights](std::size_t slot, Term effect) {
+      terms[slot] += effect * (sampled ? sampled[slot] : 1);
+    };
+    if (curves_.has_entry()) {
+      for_each_censoring_effect<true>(curves_, slots, survivors_[curve], terms, add);
+    } else {
+      for_each_censoring_effect<false>(curves_, slots, survivors_[curve], terms, add);
+    }
   });
 }
 

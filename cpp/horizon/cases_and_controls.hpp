@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "horizon/censoring_groups.hpp"
+#include "inference/influence.hpp"
 #include "sample/sample.hpp"
 #include "timeline/undefined.hpp"
 

@@ -1,11 +1,9 @@
-// K_i(u), the chance that a row without an event is under observation at u, and what follows from
-// estimating it.
+// K_i(u), the chance that a row without an event is under observation at u.
 //
 // From the sample alone, K(u) = Y(u) / (N S(u-)): the weight at risk, over the weight that would be
 // if all N were followed throughout. Without entry that is the censoring curve G(u-).
 #pragma once
 
-#include "inference/influence.hpp"
 #include "timeline/risk_sets.hpp"
 
 namespace concordant {
@@ -30,27 +28,11 @@ enum class TimeWeight {
 void fill_time_weights(const Timeline& sample, TimeWeight kind, double* weights, Row* emptied,
                        Workers& workers);
 
-// What one unit of weight adds to log K after a time, by what its row does at that time.
-struct LogSteps {
-  double stays;
-  double fails;
-  double is_censored;
-  double enters;
-};
-
-// riskRegression's martingale form, which divides by Y where the derivative has Y - d.
-inline LogSteps martingale_steps(const RiskSet& set) {
-  const double per_weight = reciprocal(set.at_risk);
-  const double expected = set.censored * per_weight * per_weight;
-  return {expected, expected, expected - per_weight, 0};
-}
+// N with delayed entry. A row that enters just as another is censored takes its place, so that
+// splitting a row in two changes nothing.
+double net_inflow(const Timeline& sample, Range stratum);
 
 // With entry: returns N, and writes each position's part in it.
 double fill_inflow_terms(const Timeline& sample, Range stratum, double* terms);
-
-// `terms` are weighted by 1 / K: at their own time before `survivors`, and from there on at the
-// time of that position. Adds to each what its row does to their sum through the estimate of K.
-void add_censoring_effect(const Timeline& sample, Range stratum, std::size_t survivors,
-                          Term* terms);
 
 }  // namespace concordant

@@ -32,6 +32,7 @@ from ._results import (
     Table,
 )
 from ._results.curves import CumulativeIncidence, KaplanMeier
+from ._results.quantiles import Quantiles
 from ._selection import lightgbm_metric, scorer, xgboost_metric
 from ._simulation.censoring import censor
 from ._simulation.cohort import Cohort
@@ -73,6 +74,7 @@ __all__ = [
     "PooledComparison",
     "PooledEstimates",
     "PooledValidation",
+    "Quantiles",
     "RocCurve",
     "SampleSize",
     "Scenario",

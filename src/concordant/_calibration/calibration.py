@@ -13,6 +13,8 @@ from .._results import Estimate, Method, RawEstimates, SampleInfo, Table, counte
 from .._results.collection import Collection, Parts
 from .._results.digits import show_number
 from .._results.intervals import DISTANCE, OBSERVED_OVER_EXPECTED, UNBOUNDED
+from .._results.plain import Json
+from .._results.result import overall_only
 from .._results.table import aligned
 from .._sample import Sample
 from .._sample.predictions import THE_MODEL
@@ -127,6 +129,10 @@ class Calibration(Collection):
         low, high = interval_of_groups(groups, confidence_level)
         known = {"predicted": groups["predicted"], "share": groups["share"]}
         return table_of(known | {"estimate": groups["observed"], "low": low, "high": high})
+
+    def to_dict(self) -> dict[str, Json]:
+        """Plain values, ready for `json.dumps`. The strata's curves are left out."""
+        return Collection.to_dict(replace(self, curve=overall_only(self.curve)))
 
     @property
     def _histogram(self) -> tuple[Floats, Floats]:

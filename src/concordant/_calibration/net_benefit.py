@@ -130,6 +130,7 @@ def net_benefit(
         thresholds = default_thresholds(nearly_highest(ranked))
     else:
         thresholds = read_thresholds(thresholds)
+    ranked.sample.info.require_room_for(len(thresholds), "thresholds")
     return decision_curve(ranked, THE_MODEL, thresholds, inference)
 
 
@@ -150,7 +151,6 @@ def decision_curve(
     def statistic(sample: Sample, request: Request) -> RawByName:
         return benefits(ranked.within(sample), [model], thresholds, request)
 
-    ranked.sample.info.require_room_for(len(thresholds), "thresholds")
     raw = run(ranked.sample, statistic, inference)[model]
     return NetBenefit(ranked.weighted.info(raw), raw, read_only(thresholds), ranked.weighted.at[0])
 

@@ -14,7 +14,7 @@ from .._types import Label, Value
 
 _GUIDE = "by the guides' recipe, which for one kind of event assumes proportional hazards"
 _ACROSS_STRATA = "across strata the guides have no recipe, so there it is weighted"
-_POINTS = 100
+_CELLS_OF_A_CURVE = 40
 
 
 class Ranked:
@@ -47,7 +47,9 @@ def read_risks(
     weighted = read_at_horizons(
         call, times, probabilities=True, for_models=for_models, one_curve=by_guide
     )
-    weighted.sample.info.require_room_for(_POINTS, "points of a curve")
+    weighted.sample.info.require_room_for(
+        _CELLS_OF_A_CURVE, "cells of a curve", len(weighted.models)
+    )
     if by_guide:
         weighted.sample = _for_guide(weighted.sample)
     if needs_pairs:

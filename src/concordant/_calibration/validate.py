@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import numpy as np
 
 from .._concordance.concordance import ConcordanceResult, compare_concordances
 from .._concordance.pairs import PairOptions
+from .._errors import TooManyCellsError
 from .._horizon.auc import compare_aucs, compared_at_only_horizon
 from .._horizon.brier import brier_scores
 from .._horizon.horizons import AtHorizons
@@ -26,7 +28,10 @@ from .._input.predictions import are_models
 from .._input.probabilities import read_thresholds
 from .._results import Comparison, Estimate, Method, SampleInfo, Table, counted, read_only
 from .._results.intervals import OBSERVED_OVER_EXPECTED
+from .._results.plain import Json
 from .._results.reasons import explain_records
+from .._results.result import overall_only
+from .._results.sample_info import MOST_CELLS
 from .._sample import Prediction, Sample
 from .._sample.censoring import WAYS_OF_CENSORING, CensoringModel
 from .._types import Array, Column, Columns, Label, Value
@@ -64,6 +69,14 @@ def titles_of(measures: Mapping[str, Comparison[Estimate]]) -> dict[str, str]:
         return first._name
 
     return {name: title(each[next(iter(each))]) for name, each in measures.items()}
+
+
+class _NotKept(dict[Label, Value]):
+    def __missing__(self, model: Label) -> NoReturn:
+        raise TooManyCellsError(
+            f"the strata's decision and ROC curves would take over {MOST_CELLS:,} cells, and were "
+            "not kept: call net_benefit or time_roc with strata, for one model"
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -105,6 +118,12 @@ class Validation(MeasureTable):
         """What else it rests on, and then what is particular to a model, as printed."""
         return self._info.notes + self._remarks()
 
+    def to_dict(self) -> dict[str, Json]:
+        """Plain values, ready for `json.dumps`. The strata's curves are left out."""
+        benefit = {label: overall_only(each) for label, each in self.net_benefit.items()}
+        roc = {label: overall_only(each) for label, each in self.roc.items()}
+        return MeasureTable.to_dict(replace(self, net_benefit=benefit, roc=roc))
+
     @property
     def _first(self) -> Calibration:
         return next(iter(self.calibration.values()))
@@ -112,17 +131,21 @@ class Validation(MeasureTable):
     def _remarks(self) -> tuple[str, ...]:
         remarks: list[str] = []
         for label, each in self.calibration.items():
-            curve = self.net_benefit[label]
-            reasons = curve.reasons if len(self.thresholds) else ()
-            named = (reasons[index] for index in curve.thresholds.searchsorted(self.thresholds))
-            texts = [*each.notes, *each.reasons.values(), *named]
+            texts: list[str | None] = [*each.notes, *each.reasons.values()]
+            if len(self.thresholds) and (curve := self.net_benefit.get(label)) is not None:
+                reasons = curve.reasons
+                texts += [reasons[at] for at in curve.thresholds.searchsorted(self.thresholds)]
             remarks += [
                 f"{label}: {text}" for text in texts if text and text not in self._info.notes
             ]
         return tuple(dict.fromkeys(remarks))
 
     def _in_stratum(self, stratum: int) -> "Validation":
-        within = super()._in_stratum(stratum)
+        if next(iter(self.net_benefit.values()))._raw.strata is not None:
+            within = super()._in_stratum(stratum)
+        else:
+            within = MeasureTable._in_stratum(replace(self, net_benefit={}, roc={}), stratum)
+            within = replace(within, net_benefit=_NotKept(), roc=_NotKept())
         return replace(within, _info=within.measures["auc"]._info)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:
@@ -197,6 +220,7 @@ def validate(
     ranked = read_risks(call, at, None if has_models else "validate")
     weighted, sample = ranked.weighted, ranked.sample
     models, horizon = list(weighted.models), weighted.at[0]
+    sample.info.require_room_for(len(thresholds), "thresholds", len(models))
     info = weighted.info(ranked.sizes._replace(scale=OBSERVED_OVER_EXPECTED))
     where = f"at {show_time(horizon)}, {info.describe_size()}"
 
@@ -208,13 +232,15 @@ def validate(
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
         measures[measure] = Comparison(info, estimates, None, f"{measure} {where}")
     statistic = _distances_and_benefits(ranked, calibrations, thresholds)
-    by_name = run(sample, statistic, inference.pairing(sample, len(models)))
+    by_name = run(sample, statistic, inference.pairing(sample, len(models), len(thresholds)))
     for measure in (*DISTANCES, *map(benefit_name, thresholds)):
         estimates = {label: Estimate._of(info, by_name[label, measure]) for label in models}
         measures[measure] = _comparison(estimates, info, f"{measure} {where}")
 
     grid = np.union1d(_curve_thresholds(ranked), thresholds)
-    curves = {label: decision_curve(ranked, label, grid, _BY_FORMULA) for label in models}
+    by_stratum = sample.info.has_room_for(len(grid) * len(models))
+    of_curves = _BY_FORMULA if by_stratum else _BY_FORMULA.overall_only()
+    curves = {label: decision_curve(ranked, label, grid, of_curves) for label in models}
     return Validation(
         measures=measures,
         calibration={
@@ -222,7 +248,7 @@ def validate(
             for label, each in calibrations.items()
         },
         net_benefit=curves,
-        roc=_roc_curves(ranked, measures["auc"], grid),
+        roc=_roc_curves(ranked, measures["auc"], grid, by_stratum),
         thresholds=read_only(thresholds),
         at=horizon,
         _titles=titles_of(measures),
@@ -295,7 +321,9 @@ def _curve_thresholds(ranked: Ranked) -> Array:
     return usual if highest > usual[-1] / 3 else np.union1d(usual, default_thresholds(highest, 2))
 
 
-def _roc_curves(ranked: Ranked, areas: Comparison[Estimate], grid: Array) -> dict[Label, RocCurve]:
+def _roc_curves(
+    ranked: Ranked, areas: Comparison[Estimate], grid: Array, by_stratum: bool
+) -> dict[Label, RocCurve]:
     """On the scale of risk. For a large sample they keep no rows, and so are known at some
     thresholds alone."""
     info = ranked.sample.info
@@ -311,7 +339,7 @@ def _roc_curves(ranked: Ranked, areas: Comparison[Estimate], grid: Array) -> dic
     count, thresholds, curves = max(_ROC_POINTS - len(grid), 2), grid.astype(float), {}
     for label, rows in ranked.models.items():
         points, strata = rows.roc_points(np.linspace(0, 1, count), thresholds, False), None
-        if info.strata is not None:
+        if info.strata is not None and by_stratum:
             in_each = min(count, max(_ROC_POINTS_OF_STRATA // len(info.strata.labels), 2))
             strata = rows.roc_points(np.linspace(0, 1, in_each), thresholds, True)
         curves[label] = RocCurve._at_thresholds(points, strata, areas[label])

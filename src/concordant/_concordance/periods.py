@@ -109,11 +109,9 @@ def _refuse_too_many(periods: int, sample: Sample, request: Request) -> None:
     has_clusters = request.errors and "cluster" in sample.options
     has_model = "censoring_covariates" in sample.options
     most = max(_MOST_ROWS_BY_PERIODS // sample.rows.n, 1)
-    if periods > most and (
-        has_clusters or has_model or sample.core.has_competing or request.by_row
-    ):
+    if periods > most and (has_clusters or has_model or request.by_row):
         raise ValueError(
-            "with cluster, cause, censoring_covariates or influence, each period takes a pass over "
+            "with cluster, censoring_covariates or influence, each period takes a pass over "
             f"the rows: use at most {most:,} periods"
         )
 

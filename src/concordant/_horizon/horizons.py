@@ -32,7 +32,6 @@ class Horizons(NamedTuple):
     def of(cls, sample: Sample, at: Array, name: str = "at") -> "Horizons":
         if not sample.info.n:
             raise NoComparablePairsError("no horizon has a case: there are no rows")
-        sample.info.require_room_for(len(at), "horizons")
         first, last = sample.axis.locate(read_only(at), name)
         if (curve := sample.censoring.curve) is None:
             return cls(at, name, first, last)
@@ -47,6 +46,7 @@ class AtHorizons:
         self, sample: Sample, horizons: Horizons, models: Models, tolerance: float = 0
     ) -> None:
         """Scores within `tolerance` of each other tie."""
+        sample.info.require_room_for(len(horizons.at), "horizons", len(models))
         self.sample, self.horizons, self.models, self.at = sample, horizons, models, horizons.at
         self.core = _core.Horizons(
             sample.core,
@@ -73,7 +73,8 @@ class AtHorizons:
         def of_sample(sample: Sample, request: Request) -> RawByName:
             return statistic(self.within(sample), request)
 
-        return run(self.sample, of_sample, inference.pairing(self.sample, len(self.models)))
+        paired = inference.pairing(self.sample, len(self.models), len(self.at))
+        return run(self.sample, of_sample, paired)
 
     def sizes(self) -> RawEstimates:
         """The numbers of cases and controls, without an estimate."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._errors import TooManyCellsError
 from .._input import listing, on_one_axis, show_time, time_points
 from .._results import Estimate, Method, Number, Result, SampleInfo, Table, counted, read_only
 from .._results.digits import show_number
@@ -172,7 +173,8 @@ class RocCurve(Number, Result):
         )
 
     def _in_stratum(self, stratum: int) -> "RocCurve":
-        assert self._of_stratum is not None
+        if self._of_stratum is None:
+            raise TooManyCellsError("the strata's curves were not kept: call time_roc with strata")
         return self._of_stratum(stratum)
 
     def _table_by_stratum(self, confidence_level: float, method: Method) -> Table:

@@ -43,13 +43,14 @@ class Inference(NamedTuple):
     def overall_only(self) -> "Inference":
         return self._replace(request=self.request._replace(by_stratum=False))
 
-    def pairing(self, sample: Sample, models: int) -> "Inference":
-        """Strata are paired by formula, even beside a bootstrap."""
+    def pairing(self, sample: Sample, models: int, estimates: int = 1) -> "Inference":
+        """Strata are paired by formula, even beside a bootstrap. Each model has so many
+        `estimates`."""
         if models == 1:
             return self
         has_strata = sample.info.strata is not None
         paired = self.bootstrap is None or has_strata
-        in_strata = has_strata and sample.info.has_room_for(models**2)
+        in_strata = has_strata and sample.info.has_room_for(models**2 * max(estimates, 1))
         return self._replace(
             request=self.request._replace(paired=paired, paired_in_strata=in_strata)
         )

@@ -19,6 +19,7 @@ from .containers import (
 from .libraries import LibraryCodes, library_of, number_objects
 from .libraries.base import with_gaps
 from .numbers import sortable
+from .text import are_tidy_texts
 from .threads import thread_count
 
 
@@ -28,6 +29,8 @@ class Coded(NamedTuple):
     codes: Codes
     """For each row, its place in `levels`; 0 if it is missing."""
     missing: Flags | None
+    is_tidy: bool = False
+    """Whether its levels are known to be distinct texts in their one form."""
 
 
 def read_coded(
@@ -48,8 +51,10 @@ def read_coded(
     codes, examples = _number(keys if present is None else keys[present], name, workers)
     if present is not None:
         examples = present[examples]
-    labels = list(map(decoded, labels_at(examples.astype(np.int64))))
-    coded = Coded(np.fromiter(labels, object, len(labels)), *with_gaps(codes, nulls))
+    labels = labels_at(examples.astype(np.int64))
+    if blanks == BLANK and are_tidy_texts(labels):
+        return Coded(np.fromiter(labels, object, len(labels)), *with_gaps(codes, nulls), True)
+    coded = Coded(np.fromiter(map(decoded, labels), object, len(labels)), *with_gaps(codes, nulls))
     return _without_missing_levels(coded, blanks)
 
 

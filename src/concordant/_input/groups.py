@@ -40,9 +40,9 @@ def _coded(rows: Rows, names: Collection[str]) -> dict[str, Coded]:
 
 
 def clusters_of(
-    rows: Rows, names: Collection[str], weights: Floats | None, workers: int | None
+    rows: Rows, names: Collection[str], weights: Floats | None, workers: int | None, in_order: bool
 ) -> Groups:
-    coded = read_clusters(_coded(rows, names), workers)
+    coded = read_clusters(_coded(rows, names), workers, in_order)
     of_row = rows.keep(coded.codes)
     weighing = of_row if weights is None or weights.all() else of_row[weights > 0]
     if len(weighing) > 1 and weighing.min() == weighing.max():

@@ -89,8 +89,13 @@ def _spelling(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".0")
 
 
-def read_clusters(columns: Mapping[str, Coded], workers: int | None) -> Coded:
-    return _crossed([_tidied(coded, name) for name, coded in columns.items()], workers)
+def read_clusters(columns: Mapping[str, Coded], workers: int | None, in_order: bool) -> Coded:
+    """Only a bootstrap needs the labels in order, so that its draws do not follow the rows'."""
+    parts = [
+        coded if coded.is_tidy and not in_order else _tidied(coded, name)
+        for name, coded in columns.items()
+    ]
+    return _crossed(parts, workers)
 
 
 def _crossed(parts: list[Coded], workers: int | None) -> Coded:
@@ -128,7 +133,7 @@ def _tidied(coded: Coded, name: str, order: Callable[[Value], Value] | None = No
     """Labels come out sorted, text takes one form, and "1" joins 1."""
     if coded.levels.dtype != object:
         return coded
-    tidy = list(map(tidy_label, coded.levels))
+    tidy = coded.levels.tolist() if coded.is_tidy else list(map(tidy_label, coded.levels))
     if others := [level for level in tidy if not isinstance(level, str)]:
         tidy = _with_text_joined(tidy, others, name)
     try:

@@ -74,3 +74,15 @@ def read_thresholds(given: Value) -> Array:
             + first_faulty(values, outside)
         )
     return values
+
+
+def read_shares(given: Value, name: str) -> Floats:
+    """One share or a list of them, each between 0 and 1."""
+    shape = library_of(given).shape(given)
+    values, missing = to_numpy(given if shape else [given], name)
+    shares = np.array(ordered(refuse_text(values, missing, name), name), float)
+    if missing is not None or not shares.size or not ((shares > 0) & (shares < 1)).all():
+        raise ValueError(
+            f"{name} must hold shares between 0 and 1, such as 0.25 for a quarter; got {given!r}"
+        )
+    return shares.reshape(shape)

@@ -12,3 +12,13 @@ def tidy_text(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = _SPACE.sub(" ", unicodedata.normalize("NFC", _WITHOUT_WIDTH.sub("", text)))
     return text.strip()
+
+
+def are_tidy_texts(labels: list[object]) -> bool:
+    """True only if all are text, and none is blank or would be changed by `tidy_text`. It reads
+    them as one text, since there may be millions."""
+    try:
+        joined = "|".join(["", *labels, ""])  # type: ignore[list-item]
+    except TypeError:
+        return False
+    return tidy_text(joined) == joined and not any(gap in joined for gap in ("||", " |", "| "))

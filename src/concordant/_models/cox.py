@@ -14,8 +14,8 @@ from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_op
 from .._input.rows import ExtraColumns
 from .._input.tables import column_names, listing
 from .._results import Interval, Result, SampleInfo, Table, counted, new_records, read_only
-from .._results.curves import step_function
 from .._results.intervals import UNBOUNDED, Method, two_sided_pvalue
+from .._results.steps import step_function
 from .._sample import read_sample
 from .._sample.covariates import Covariate, describe_failure, refuse_too_many
 from .._types import Array, Column, Columns, Floats, Label, Value

@@ -1,7 +1,5 @@
 """Kaplan-Meier curves of survival and of censoring, and the cumulative incidence of one cause."""
 
-from typing import Literal
-
 import numpy as np
 
 from .. import _core
@@ -9,11 +7,14 @@ from .._errors import UndefinedError
 from .._input import Call
 from .._input.options import CurveOptions, IncidenceOptions, Unpack, lists_options
 from .._input.rows import ExtraColumns
-from .._results.curves import CumulativeIncidence, KaplanMeier, Steps, StepsOfStrata
+from .._results.curves import CumulativeIncidence, CurvesOfStrata, KaplanMeier
+from .._results.steps import CurveKind, Entries, Steps
 from .._sample import Sample, read_sample
-from .._types import Column
+from .._types import Array, Column, Value
 
-_Kind = Literal["survival", "censoring", "incidence"]
+_LACKS = np.array(
+    ["", "no row is left", "events empty the risk set before other rows enter"], object
+)
 
 
 @lists_options
@@ -66,29 +67,52 @@ def cumulative_incidence(
     return CumulativeIncidence(sample.info, steps, sample.cause, _strata=strata)
 
 
-def _curves(sample: Sample, of: _Kind) -> tuple[Steps, StepsOfStrata | None]:
+def _curves(sample: Sample, kind: CurveKind) -> tuple[Steps, CurvesOfStrata | None]:
     """The curve of all the rows, and the strata's curves."""
-    pooled = _steps(sample.without_strata(), of) if sample.info.n else None
-    if pooled is None or pooled.lack(0):
+    pooled = _estimate(sample.without_strata(), kind) if sample.info.n else None
+    if pooled is None or pooled.lacks[0]:
         raise UndefinedError("a curve needs at least one row, with a weight above zero")
-    return pooled.of(0), None if sample.info.strata is None else _steps(sample, of)
+    if sample.info.strata is None:
+        return pooled.steps, None
+    return pooled.steps, _estimate(sample, kind, pooled.steps.time[0])
 
 
-def _steps(sample: Sample, of: _Kind) -> StepsOfStrata:
+def _estimate(sample: Sample, kind: CurveKind, first_time: Value = 0) -> CurvesOfStrata:
+    """A stratum without a curve gets one step, at `first_time`."""
     with sample.explaining():
-        curves = _core.curves(sample.core, of)
-    entered = None
-    if curves.entry_times is not None and curves.entered is not None:
-        entered = sample.axis.restore(curves.entry_times), curves.entered
+        found = _core.curves(sample.core, kind)
+    parts = found.strata  # As in cpp/models/curves.hpp.
+    reasons = np.where(parts["is_emptied"], 2, parts["event_weight"] == 0)
+    has_curve = reasons == 0
+    bounds = np.append(0, np.where(has_curve, parts["steps"], 1).cumsum())
+    gaps = parts["first"] - bounds[:-1]  # A time at which rows only enter has room, but no step.
+
+    def column(values: Array, unknown: Value) -> Array:
+        if has_curve.all() and not gaps.any():
+            return values[: bounds[-1]]
+        kept: Array = values.take(
+            np.repeat(gaps, np.diff(bounds)) + np.arange(bounds[-1]), mode="clip"
+        )
+        kept[bounds[:-1][~has_curve]] = unknown
+        return kept
+
+    entries = None
+    if found.entry_times is not None and found.entered is not None:
+        first, count = parts["first_entry"], parts["entries"] * has_curve
+        entries = Entries(
+            sample.axis.restore(found.entry_times), found.entered, first, first + count
+        )
     steps = Steps(
-        time=sample.axis.restore(curves.time),
-        at_risk=curves.at_risk,
-        events=curves.events,
-        censored=curves.censored,
-        values=curves.estimate,
-        variance=curves.variance,
-        event_free=curves.event_free,
-        event_weight=np.nan,
-        entered=entered,
+        kind,
+        bounds,
+        time=column(sample.axis.restore(found.time), first_time),
+        at_risk=column(found.at_risk, 0),
+        events=column(found.events, 0),
+        censored=column(found.censored, 0),
+        values=column(found.estimate, np.nan),
+        variance=column(found.variance, np.nan),
+        event_free=column(found.event_free, np.nan),
+        event_weight=np.where(has_curve, parts["event_weight"], 1),
+        entries=entries,
     )
-    return StepsOfStrata(steps, curves.strata)
+    return CurvesOfStrata(steps, _LACKS[reasons])

@@ -80,6 +80,13 @@ class Sized:
         raise NotImplementedError
 
 
+def overall_only(result: _Self) -> _Self:
+    """For `to_dict` of a curve within another result. The strata's curves would swamp the rest."""
+    twin = copy.copy(result)
+    vars(twin)["by_stratum"] = None
+    return twin
+
+
 class Result(Sized, Record):
     """What every statistic returns. One that `float` takes also formats, rounds and compares as
     that number."""

@@ -51,11 +51,14 @@ class SampleInfo(NamedTuple):
         """In a table with so many for each stratum."""
         return self.strata is None or cells == 1 or len(self.strata.labels) * cells <= MOST_CELLS
 
-    def require_room_for(self, cells: int, of_what: str) -> None:
-        if self.strata is not None and not self.has_room_for(cells):
+    def require_room_for(self, cells: int, of_what: str, models: int = 1) -> None:
+        if self.strata is not None and not self.has_room_for(cells * models):
+            names, sizes = ["strata", of_what], [len(self.strata.labels), cells]
+            if models > 1:
+                names, sizes = [*names, "models"], [*sizes, models]
             raise TooManyCellsError(
-                f"a table of strata by {of_what} takes at most {MOST_CELLS:,} cells; got "
-                f"{len(self.strata.labels):,} by {cells:,}: ask for fewer of either at a time"
+                f"a table of {' by '.join(names)} takes at most {MOST_CELLS:,} cells; got "
+                f"{' by '.join(f'{size:,}' for size in sizes)}: ask for fewer of them at a time"
             )
 
     def in_stratum(self, stratum: int) -> "SampleInfo":

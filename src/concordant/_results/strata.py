@@ -85,8 +85,10 @@ class ByStratum(Mapping[Label, _Result]):
         return repr(self.table())
 
     def _with_keys(self, table: Table) -> Table:
-        order = np.argsort(table["stratum"], kind="stable")
-        columns = {name: each[order] for name, each in table.items()}
+        columns = dict(table)
+        if (np.diff(table["stratum"]) < 0).any():
+            order = np.argsort(table["stratum"], kind="stable")
+            columns = {name: each[order] for name, each in table.items()}
         strata, reasons = columns.pop("stratum"), columns.pop("reason", None)
         columns.setdefault("n", self._strata.n[strata])
         columns["n_dropped"] = self._strata.n_dropped[strata]

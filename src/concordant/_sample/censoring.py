@@ -8,7 +8,8 @@ import numpy as np
 from .._input import on_one_axis, show_time
 from .._input.options import Options
 from .._results import counted
-from .._results.curves import KaplanMeier, step_function
+from .._results.curves import KaplanMeier
+from .._results.steps import step_function
 from .._types import Array, Floats, Label
 from .axis import Axis
 

@@ -77,7 +77,7 @@ def read_sample(
     if options["weights"] is not None:
         name = names["weights"]
         weights, largest_weight = sampling_weights(rows.columns[name], name, rows.kept)
-    strata, clusters, censoring_strata = _groups(rows, labels, weights, options["workers"])
+    strata, clusters, censoring_strata = _groups(rows, labels, weights, call)
 
     threads = thread_count(options["workers"], rows.n)
     if options["timefix"]:
@@ -187,13 +187,15 @@ def _label_columns(call: Call) -> tuple[tuple[Label, ...], dict[str, dict[str, C
 
 
 def _groups(
-    rows: Rows, labels: dict[str, dict[str, Column]], weights: Floats | None, workers: int | None
+    rows: Rows, labels: dict[str, dict[str, Column]], weights: Floats | None, call: Call
 ) -> tuple[Groups | None, Groups | None, Groups | None]:
     """Strata, clusters and censoring strata."""
     strata, cluster, of_censoring = map(labels.get, ("strata", "cluster", "censoring_strata"))
+    workers = call.options["workers"]
+    may_resample = call.options["n_resamples"] is not None or not call.takes("n_resamples")
     return (
         groups_of(rows, strata, workers) if strata else None,
-        clusters_of(rows, cluster, weights, workers) if cluster else None,
+        clusters_of(rows, cluster, weights, workers, may_resample) if cluster else None,
         groups_of(rows, of_censoring, workers) if of_censoring else None,
     )
 

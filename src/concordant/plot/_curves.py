@@ -66,10 +66,10 @@ def _draw(
         x, unit = time_axis(curve.time)
         finite = np.isfinite(x)
         steps, values = curve.time[finite], curve(curve.time[finite])
-        columns = [np.append(min(x[0], 0), x[finite]), np.append(curve._start, values)]
+        columns = [np.append(min(x[0], 0), x[finite]), np.append(curve._steps.start, values)]
         if level is not None:
             ends = curve.confidence_interval(steps, level)
-            columns += [np.append(curve._start, end) for end in ends]
+            columns += [np.append(curve._steps.start, end) for end in ends]
         shown = visible(*columns[:2])
         times, estimates, *band = (column[shown] for column in columns)
         line = draw_line(ax, times, estimates, label, drawstyle="steps-post")
