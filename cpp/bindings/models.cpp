@@ -38,12 +38,15 @@ py::object curves(const HeldSample& sample, std::string_view of) {
                 "entered"_a = entered.array);
 }
 
-py::object cox(const HeldSample& sample, py::handle columns, bool efron, bool sandwich) {
+py::object cox(const HeldSample& sample, py::handle columns, bool efron, bool sandwich,
+               const std::vector<double>& held) {
   const std::vector<Covariate> covariates = read_covariates(columns, sample.rows());
+  require(held.empty() || held.size() == covariates.size(), "a coefficient is lacking");
+  const CoxRequest request{.efron = efron, .sandwich = sandwich, .held = held};
   const std::uint64_t* time = nullptr;
   const CoxModel model = sample.run([&](Workers& w) {
     time = sample.sorted(w).time;
-    return fit_model(sample.sorted(w), sample.other_ends(w), covariates, {efron, sandwich}, w);
+    return fit_model(sample.sorted(w), sample.other_ends(w), covariates, request, w);
   });
   const Output<std::uint64_t> event_times(model.positions.size());
   for (std::size_t k = 0; k < model.positions.size(); ++k) {
@@ -74,7 +77,7 @@ py::object weights_by_row(const HeldSample& given) {
 void bind_models(py::module_& m) {
   PYBIND11_NUMPY_DTYPE(CurveSummary, first, steps, first_entry, entries, event_weight, is_emptied);
   m.def("curves", &curves, "sample"_a, "of"_a);
-  m.def("fit_cox", &cox, "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a);
+  m.def("fit_cox", &cox, "sample"_a, "covariates"_a, "efron"_a, "sandwich"_a, "held"_a);
   m.def("relative_weights", &weights_by_row);
 }
 

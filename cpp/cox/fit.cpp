@@ -217,4 +217,13 @@ CoxFit fit_cox(const CoxData& data, std::span<const double> noise, bool sandwich
   return Newton(data, noise, workers).fit(sandwich);
 }
 
+CoxFit hold_coefficients(const CoxData& data, std::vector<double> coefficients, Workers& workers) {
+  CoxFit fit{.coefficients = std::move(coefficients)};
+  fit.predictor = data.predict(fit.coefficients);
+  const Likelihood at = evaluate(data, fit.predictor, workers, &fit.steps);
+  fit.log_likelihood = at.log;
+  fit.failing_weight = at.failing_weight;
+  return fit;
+}
+
 }  // namespace concordant

@@ -24,4 +24,7 @@ struct CoxFit {
 // is that of sandwich_covariance, one column larger. The covariates may be overwritten.
 CoxFit fit_cox(const CoxData& data, std::span<const double> noise, bool sandwich, Workers& workers);
 
+// The same with the coefficients held as given. It has no covariance.
+CoxFit hold_coefficients(const CoxData& data, std::vector<double> coefficients, Workers& workers);
+
 }  // namespace concordant

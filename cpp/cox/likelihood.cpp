@@ -94,6 +94,13 @@ class CoxRiskSet {
     sums.add(hazard(position), relative(position));
   }
 
+  // Rows are removed in an order of their own, so what that needs is fetched ahead.
+  void expect_removal(std::size_t position) const {
+    prefetch(data_.row(position));
+    prefetch(&predictor_[position]);
+    prefetch(&place_[position]);
+  }
+
   // At its entry. If too few digits outlast the subtraction, the sums start again from the rest.
   void remove(std::size_t position) {
     members_[place_[position]] = members_.back();
@@ -235,7 +242,9 @@ Likelihood evaluate(const CoxData& data, const std::vector<double>& predictor, W
     };
     for_each_row([&](std::size_t p) {
       poll();
-      if (is_entry(sample.marks[p])) set.remove(data.other_end[p]);
+      if (!is_entry(sample.marks[p])) return;
+      set.expect_removal(data.other_end[std::min(p + kLookAhead / 2, rows.end - 1)]);
+      set.remove(data.other_end[p]);
     });
     double count = 0;
     for_each_row([&](std::size_t p) {

@@ -32,7 +32,12 @@ CoxModel fit_model(const SortedSample& sample, const Row* other_end,
     for (std::size_t a = 0; a < columns; ++a) data.row(p)[a] /= scales[a];
   }
 
-  CoxModel model{fit_cox(data, noise, request.sandwich, workers), {}, {}};
+  std::vector<double> held;
+  for (std::size_t a = 0; a < request.held.size(); ++a) held.push_back(request.held[a] * scales[a]);
+  CoxModel model{held.empty() ? fit_cox(data, noise, request.sandwich, workers)
+                              : hold_coefficients(data, held, workers),
+                 {},
+                 {}};
   CoxFit& fit = model.fit;
   if (fit.outcome != CoxOutcome::kConverged) {
     using enum Undefined::Cause;

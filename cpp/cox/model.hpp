@@ -22,6 +22,7 @@ struct CoxRequest {
   bool efron = false;
   bool sandwich = false;
   bool of_censoring = false;
+  std::span<const double> held = {};  // If there are any, coefficients that are not to be fitted.
 };
 
 // Throws Undefined if there is no single finite fit.

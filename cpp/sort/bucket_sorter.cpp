@@ -53,24 +53,6 @@ CONCORDANT_INLINE void radix_passes(std::span<Item> items, Item* halfway, int di
   distribute(halfway, items.size(), high, items.data(), high_digit);
 }
 
-// The first item from `at` on whose prefix is that of the one before it. They are few, so whole
-// stretches are ruled out with vectors.
-std::size_t next_repeat(std::span<const Item> items, std::size_t at) {
-  constexpr std::size_t kStretch = 16;
-  const auto repeats = [=](std::size_t i) { return items[i].prefix() == items[i - 1].prefix(); };
-  vectorised([&] {
-    std::size_t first = at;
-    for (; first + kStretch <= items.size(); first += kStretch) {
-      std::uint64_t found = 0;
-      for (std::size_t i = 0; i < kStretch; ++i) found += repeats(first + i);
-      if (found) break;
-    }
-    at = first;
-  });
-  while (at < items.size() && !repeats(at)) ++at;
-  return at;
-}
-
 }  // namespace
 
 // `squeeze` maps keys into `bounds`, and may merge neighbours but not reorder them.
@@ -90,7 +72,10 @@ void BucketSorter::radix_sort(std::span<Item> items, KeyBounds bounds, IndexAt i
     may_have_ties_ = true;
     return;
   }
-  for (std::size_t at = 1; (at = next_repeat(items, at)) < items.size(); ++at) {
+  for (std::size_t at = 1; at < items.size(); ++at) {
+    if (items[at].prefix() != items[at - 1].prefix()) [[likely]] {
+      continue;
+    }
     const std::size_t first = at - 1;
     while (at < items.size() && items[at].prefix() == items[first].prefix()) ++at;
     refine(items.subspan(first, at - first));

@@ -1,6 +1,7 @@
 """A plain Cox model, enough to take raw columns to predictions and to CPE."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,10 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError, UndefinedError
 from .._input import Call, Rows, choice, on_one_axis, read_numbers, show_time, time_points
+from .._input.containers import to_numpy
+from .._input.libraries import library_of
 from .._input.matrices import keyed, matrix_columns
+from .._input.numbers import finite_numbers
 from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_options
 from .._input.rows import ExtraColumns
 from .._input.tables import column_names, listing
@@ -23,6 +27,8 @@ from .cpe import CPEResult, Summation, Ties, estimate_cpe
 
 CoxTies = Literal["efron", "breslow"]
 
+_HELD = "the coefficients are held as given, and only the baseline hazard is estimated"
+
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class CoxFit(Result):
@@ -32,8 +38,8 @@ class CoxFit(Result):
         names: The covariates' names; x0, x1, ... if they had none.
         coef: Log hazard ratios, in that order.
         covariance: Of the coefficients: the inverse of the information, or with weights the
-            sandwich estimate.
-        log_likelihood: The partial log-likelihood at its maximum.
+            sandwich estimate. It is NaN if they were held as given.
+        log_likelihood: The partial log-likelihood at those coefficients.
         linear_predictor: For each input row, with covariates centred at their means; NaN for a
             dropped row. Equal rows get exactly equal values.
         n_events: Events among them.
@@ -91,12 +97,14 @@ class CoxFit(Result):
     def cpe(
         self, *, ties: Ties = "include", method: Summation = "auto", workers: int | None = None
     ) -> CPEResult:
-        """The model's CPE, with a standard error that includes the coefficients' uncertainty."""
+        """The model's CPE, with a standard error that includes the coefficients' uncertainty
+        unless they were held as given."""
         if self._covariates is None:
             raise ValueError("CPE is not defined with weights: it would count every row alike")
         call = Call(CpeOptions, {"nan_policy": "omit", "workers": workers, "counts": self._counts})
         covariates = dict(enumerate(self._covariates))
-        return estimate_cpe(call, self.linear_predictor, covariates, self.covariance, ties, method)
+        covariance = np.zeros_like(self.covariance) if _HELD in self.notes else self.covariance
+        return estimate_cpe(call, self.linear_predictor, covariates, covariance, ties, method)
 
     def predict(self, covariates: Columns) -> Floats:
         """The linear predictor of new rows; NaN where a covariate is missing.
@@ -126,8 +134,10 @@ class CoxFit(Result):
                 f"{show_time(self._last_time[0])}: check its unit, or choose a time within it"
             )
         log_baseline = step_function(self._event_times, self._log_baseline, -np.inf, at, "at")
+        values = np.add.outer(self.predict(covariates), log_baseline)
         with np.errstate(over="ignore"):
-            return np.asarray(np.exp(-np.exp(np.add.outer(self.predict(covariates), log_baseline))))
+            np.negative(np.exp(values, out=values), out=values)
+        return np.asarray(np.exp(values, out=values))
 
     def __repr__(self) -> str:
         table = self.table()
@@ -140,6 +150,8 @@ class CoxFit(Result):
         shown["hazard_ratio"] = np.array([ratio for ratio, _, _ in ratios], object)
         shown["95% CI"] = np.array([f"{low} to {high}" for _, low, high in ratios], object)
         shown["pvalue"] = table["pvalue"]
+        if _HELD in self.notes:
+            shown = Table({name: shown[name] for name in ("covariate", "coef", "hazard_ratio")})
         details = counted(self.n_events, "event"), f"log-likelihood {self.log_likelihood:.2f}"
         return f"Cox model: {self._info.describe(*details)}\n{shown.to_text()}"
 
@@ -151,14 +163,18 @@ def cox(
     covariates: Columns,
     *,
     ties: CoxTies = "efron",
+    coef: Value = None,
     **options: Unpack[ModelOptions],
 ) -> CoxFit:
-    """RawByName a proportional hazards model (Cox, 1972), without strata or penalties.
+    """Fits a proportional hazards model (Cox, 1972), without strata or penalties.
 
     Args:
         covariates: One numeric column or several: an array of rows by columns, a frame, a dict,
             or column names in `data`. Code categories as 0/1 columns first.
         ties: How events at one time share their risk set.
+        coef: Hold the coefficients at these values, and estimate only the baseline hazard. Give
+            one for each covariate, in their order or by name. With `coef=1`, a single score such as
+            a booster's margin is taken as the log hazard ratio.
 
     Raises:
         ValueError: Naming the column, if one is constant or collinear, or has no finite
@@ -178,11 +194,15 @@ def cox(
     if sample.info.n < 2 or (events := sample.core.count_events()).weight == 0:
         raise NoComparablePairsError("a Cox model needs at least two rows and one event")
     columns = [Covariate.read(rows, key) for key in given]
-    refuse_too_many(len(columns), sample.info.n, "covariate")
+    held = [] if coef is None else _read_coef(coef, list(named))
+    if not held:
+        refuse_too_many(len(columns), sample.info.n, "covariate")
 
     weights, is_weighted = _core.relative_weights(sample.core), "weights" in sample.options
     try:
-        fit = _core.fit_cox(sample.core, columns, efron=ties == "efron", sandwich=is_weighted)
+        fit = _core.fit_cox(
+            sample.core, columns, efron=ties == "efron", sandwich=is_weighted, held=held
+        )
     except _core.Undefined as fault:
         cause, _, _, faulty = fault.args
         labels = [list(named)[column] for column in faulty]
@@ -192,7 +212,9 @@ def cox(
     means = np.array([np.average(each, weights=weights) for each in values])
     centres = np.array([column.centre for column in columns])
     # A sandwich has one more row and column, for the log of the final cumulative hazard.
-    covariance = fit.covariance.reshape(math.isqrt(fit.covariance.size), -1)
+    covariance = np.full((len(held), len(held)), np.nan)
+    if not held:
+        covariance = fit.covariance.reshape(math.isqrt(fit.covariance.size), -1)
     return CoxFit(
         names=tuple(named),
         coef=read_only(fit.coef),
@@ -200,7 +222,7 @@ def cox(
         log_likelihood=fit.log_likelihood,
         linear_predictor=read_only(_predictor(rows, values, means, fit.coef)),
         n_events=events.total,
-        _info=sample.info,
+        _info=sample.info.noting(_HELD) if held else sample.info,
         _means=means,
         _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
         _counts=rows.copies,
@@ -208,6 +230,23 @@ def cox(
         _event_times=sample.axis.restore(fit.event_times),
         _log_baseline=fit.log_cumulative_hazard + ((means - centres) * fit.coef).sum(),
     )
+
+
+def _read_coef(given: Value, names: list[Label]) -> list[float]:
+    library = library_of(given)
+    labels = list(given) if isinstance(given, Mapping) else library.row_labels(given)
+    if labels is not None and list(labels) != list(range(len(labels))):
+        if set(labels) != set(names):
+            raise ValueError(
+                f"coef is for {listing(labels)}, but the covariates are {listing(names)}"
+            )
+        given = [given[name] for name in names]
+    elif isinstance(given, Mapping):
+        given = list(given.values())
+    values, missing = to_numpy(given if library_of(given).shape(given) else [given], "coef")
+    if missing is not None or len(values) != len(names):
+        raise ValueError(f"coef must hold a number for each of {listing(names)}; got {given!r}")
+    return list(finite_numbers(values, "coef").tolist())
 
 
 def _predictor(rows: Rows, columns: list[Floats], means: Floats, coef: Floats) -> Floats:

@@ -202,7 +202,7 @@ def _groups(
 
 def _sizes_of_strata(core: _core.Sample, strata: Groups, keys: tuple[Label, ...]) -> Strata:
     used = core.rows_by_stratum()
-    dropped = np.zeros_like(used) if strata.n_dropped is None else strata.n_dropped
+    dropped = np.zeros(len(used), used.dtype) if strata.n_dropped is None else strata.n_dropped
     return Strata(strata.labels, keys, used, dropped)
 
 

@@ -28,7 +28,7 @@ class _Wrapper(BaseEstimator):  # type: ignore[misc]
     predict_cumulative_hazard_function = _delegated("predict_cumulative_hazard_function")
 
     def fit(self, X: Frame, y: Column, **fit_params: object) -> "_Wrapper":
-        """RawByName a clone of the estimator, and keeps `y` for the censoring curve."""
+        """Fits a clone of the estimator, and keeps `y` for the censoring curve."""
         self.estimator_ = clone(self.estimator).fit(X, y, **fit_params)
         self._training_outcome = y.copy()
         return self
