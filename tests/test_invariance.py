@@ -90,7 +90,8 @@ def rows(data, index):
 
 def test_no_statistic_is_left_out():
     functions = [name for name in cc.__all__ if inspect.isfunction(getattr(cc, name))]
-    of_an_outcome = {name for name in functions if takes(name, "nan_policy")} - {"cpe"}
+    of_an_outcome = {name for name in functions if takes(name, "nan_policy")}
+    of_an_outcome -= {"cpe", "cross_validate"}
     methods = {name for name in vars(cc.Outcome) if not name.startswith("_")}
     assert of_an_outcome == methods == set(STATISTICS)
 

@@ -11,7 +11,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from witnesses.cohorts import cohort
-from witnesses.statistics import STATISTICS, as_arrays, columns, compute, outcome_arguments
+from witnesses.statistics import (
+    STATISTICS,
+    as_arrays,
+    as_names,
+    columns,
+    compute,
+    outcome_arguments,
+)
 
 import concordant as cc
 
@@ -28,7 +35,7 @@ LAYERS = [
     {"_horizon"},
     {"_concordance"},
     {"_calibration"},
-    {"_pooling", "_simulation", "_selection", "distributed"},
+    {"_cross_validation", "_pooling", "_simulation", "_selection", "distributed"},
     {"_outcome"},
     {"plot", "compat"},
 ]
@@ -132,6 +139,11 @@ def outcome_with(name, keyword, choice):
         def call(data, options, **given):
             outcome = cc.Outcome(**as_arrays(outcome_arguments(options), data), **given)
             return outcome.time_auc(risk=data["p"], at=1)
+    elif name == "cross_validate":
+
+        def call(data, options, **given):
+            given |= as_names(outcome_arguments(options)) | {"folds": 2, "repeats": 1, "rng": 0}
+            return cc.cross_validate(risk=lambda _, test: test["p"], at=1, data=data, **given)
     else:
         call = partial(compute, name)
     data = CLOSE if keyword == "timefix" else DATA
@@ -159,10 +171,9 @@ def without_description(plain):
 )
 def test_the_table_of_options_is_true(name, keyword, cell):
     if not cell:
+        needed = {"at": 1, "data": DATA} if name == "cross_validate" else STATISTICS.get(name, {})
         with pytest.raises(TypeError, match=f"unexpected keyword argument '{keyword}'"):
-            getattr(cc, name)(
-                **{"time": [1], "event": [1]} | STATISTICS.get(name, {}), **{keyword: 1}
-            )
+            getattr(cc, name)(**{"time": [1], "event": [1]} | needed, **{keyword: 1})
         return
     allowed = re.findall(r'"(\w+)"', cell)
     choices = ["ipcw", "km", "nne"] if name == "time_roc" else WEIGHTINGS

@@ -23,7 +23,7 @@ described under [inputs](inputs.md).
 TASKS = {
     "Ranking": "concordance compare antolini concordance_by_period concordance_by_group screen",
     "ROC curves": "time_auc compare_auc time_roc",
-    "Probabilities": "validate brier compare_brier calibration net_benefit",
+    "Probabilities": "validate cross_validate brier compare_brier calibration net_benefit",
     "Many scores or many studies": "pool Outcome",
     "Curves and models": "kaplan_meier cumulative_incidence cox cpe",
     "Simulation and planning": "oracle_concordance sample_size sweep censor Scenario hazards",

@@ -10,6 +10,7 @@ from ._concordance.concordance import ConcordanceResult, compare, concordance
 from ._concordance.groups import GroupConcordance, concordance_by_group
 from ._concordance.periods import PeriodConcordance, concordance_by_period
 from ._concordance.screen import Screening, screen
+from ._cross_validation.cross_validate import CrossValidation, cross_validate
 from ._errors import NoComparablePairsError
 from ._horizon.auc import AucOverTime, compare_auc, time_auc
 from ._horizon.brier import BrierComparison, BrierOverTime, BrierScore, brier, compare_brier
@@ -57,6 +58,7 @@ __all__ = [
     "Comparison",
     "ConcordanceResult",
     "CoxFit",
+    "CrossValidation",
     "CumulativeIncidence",
     "Difference",
     "Differences",
@@ -94,6 +96,7 @@ __all__ = [
     "concordance_by_period",
     "cox",
     "cpe",
+    "cross_validate",
     "cumulative_incidence",
     "distributed",
     "hazards",

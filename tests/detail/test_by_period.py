@@ -127,3 +127,14 @@ def test_refusals():
             cc.concordance_by_period(times, events, risk=times)
     with pytest.raises(ValueError, match="at most 25,000 periods"):
         cc.concordance_by_period(time, risk=risk, edges=np.sort(time), cluster=time // 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"weighting": "uno"}, {"weights": np.arange(40_000) % 3}])
+def test_competing_events_in_many_periods(options):
+    time, event, risk = cohort(40_000)
+    status = event * (1 + np.arange(40_000) % 2)
+    given = options | {"risk": risk.round(2), "cause": 1, "edges": 12}
+    one, three = (cc.concordance_by_period(time, status, workers=w, **given) for w in (1, 3))
+    slowly = cc.concordance_by_period(time, status, influence=True, **given)
+    np.testing.assert_array_equal([one.estimate, one.std_error], [three.estimate, three.std_error])
+    np.testing.assert_allclose([one.estimate, one.std_error], [slowly.estimate, slowly.std_error])

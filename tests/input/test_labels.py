@@ -192,3 +192,10 @@ def test_thresholds_of_an_ordered_category_are_its_labels():
         curve.at_threshold(1)
     with pytest.raises(TypeError, match="must hold numbers"):
         cc.concordance(TIME, EVENT, risk=pd.Categorical(GRADE_TEXT))
+
+
+@pytest.mark.parametrize("other", ["p1 ", " p1", "p1\u00a0", "p\u200b1", "p1\n"])
+@pytest.mark.parametrize("kind", [object, "category"])
+def test_one_untidy_cluster_among_tidy_ones_still_joins_its_like(other, kind):
+    labels = pd.Series(["p0", "p1", "a|b", other, "é", "p0"], dtype=kind)
+    assert cc.concordance(range(6), risk=[3, 1, 2, 5, 4, 0], cluster=labels).n_clusters == 4

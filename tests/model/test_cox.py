@@ -227,3 +227,41 @@ def test_shares_that_sum_to_one_in_float32_are_collinear():
     shares = np.random.default_rng(0).dirichlet([1, 1, 1], 300).astype("f4")
     with pytest.raises(ValueError, match="'x2' is a linear combination"):
         cc.cox(time, event, shares)
+
+
+def test_held_coefficients_by_hand():
+    # The hazard ratios are 2, 1 and 1, so the baseline rises by 1 / 4 and then by 1 / 2.
+    fit = cc.cox([1, 2, 3], [1, 1, 0], [1, 0, 0], coef=np.log(2))
+    np.testing.assert_allclose(
+        fit.survival([0, 1], at=[1, 2]), np.exp(-np.outer([1, 2], [0.25, 0.75]))
+    )
+    assert fit.log_likelihood == pytest.approx(np.log(2 / 4 * 1 / 2))
+    assert np.isnan(fit.table()["pvalue"]).all()
+    assert "held as given" in repr(fit)
+    assert "nan" not in repr(fit)
+
+
+@pytest.mark.parametrize("options", [{}, {"ties": "breslow"}, {"weights": 1 + ROSSI.race}])
+def test_holding_the_fitted_coefficients_changes_no_prediction(options):
+    fitted = cc.cox("week", "arrest", NAMES, data=ROSSI, **options)
+    by_name = pd.Series(fitted.coef, NAMES)[::-1]
+    for coef in (fitted.coef, by_name, by_name.to_dict()):
+        held = cc.cox("week", "arrest", NAMES, data=ROSSI, coef=coef, **options)
+        np.testing.assert_allclose(*(each.survival(ROSSI, at=30) for each in (held, fitted)))
+        assert held.log_likelihood == pytest.approx(fitted.log_likelihood)
+
+
+def test_a_held_score_keeps_its_miscalibration_and_may_be_constant():
+    time, event, score = cohort(20_000)
+    held = cc.cox(time, event, 2 * score, coef=1)
+    found = cc.calibration(time, event, survival=held.survival(2 * score, at=1), at=1)
+    assert found.slope.estimate == pytest.approx(0.5, abs=0.03)
+    assert held.cpe().estimate == pytest.approx(cc.cpe(2 * score).estimate)
+    flat = cc.cox(time, event, np.ones(20_000), coef=1).survival([1], at=1)
+    assert flat == pytest.approx(cc.kaplan_meier(time, event)(1), abs=1e-3)
+
+
+@pytest.mark.parametrize("coef", [1, [1, 2, np.nan], [1, 2, np.inf], {"fin": 1, "age": 2, "x": 3}])
+def test_held_coefficients_must_fit_the_covariates(coef):
+    with pytest.raises(ValueError, match="coef"):
+        cc.cox("week", "arrest", NAMES, data=ROSSI, coef=coef)

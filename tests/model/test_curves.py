@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter
+from lifelines.utils import qth_survival_time
 from sksurv.nonparametric import cumulative_incidence_competing_risks, kaplan_meier_estimator
 from witnesses import derivatives
 from witnesses.cohorts import late_cohort, tied_cohort
@@ -177,3 +178,47 @@ def test_what_is_left_to_happen_depends_on_the_curve():
     assert np.isnan(cc.kaplan_meier([1, 2, 3], [1, 0, 0], weights=[1, 1, 0])(2.5))
     by_stratum = cc.kaplan_meier([1, 2, 3, 9], [1, 0, 1, 0], strata=list("aabb")).by_stratum
     assert np.isnan([by_stratum["a"](5), by_stratum["b"](5)]).tolist() == [True, False]
+
+
+def test_quantiles_by_hand():
+    curve = cc.kaplan_meier([1, 2, 4, 8, 9], [1, 1, 1, 1, 0], strata=list("aabbb"))
+    assert curve.quantile(0.3) == 2
+    assert curve.quantile(0.4) == 3  # The curve rests there from 2 to 4.
+    assert curve.quantile(0.5).to_dict() == curve.median().to_dict()
+    assert "does not reach 90% events" in repr(curve.quantile(0.9))
+    several = curve.quantile([0.9, 0.3])
+    assert several.table().to_dict()["estimate"] == [None, 2]
+    assert several.by_stratum.table().to_dict()["estimate"] == [2, 1, None, 4]
+    assert cc.cumulative_incidence([1, 2, 3, 4, 5], [2, 1, 1, 1, 0], cause=1).quantile(0.25) == 3
+    for wrong in (0, 1, 25, np.nan, []):
+        with pytest.raises(ValueError, match="q must hold shares between 0 and 1"):
+            curve.quantile(wrong)
+
+
+@pytest.mark.parametrize("late", [False, True])
+@pytest.mark.parametrize("function", [cc.kaplan_meier, cc.cumulative_incidence])
+def test_the_strata_are_read_at_once_as_each_is_alone(function, late):
+    time, status, _, entry = late_cohort(300, steps=8)
+    strata, shares = np.arange(300) % 4, [0.1, 0.5, 0.99]
+    columns = {"time": time, "event": status > 0} | ({"entry": entry // 2} if late else {})
+    curve = function(**columns, strata=strata)
+    for stratum in range(4):
+        alone = function(**{name: each[strata == stratum] for name, each in columns.items()})
+        for together, expected in (
+            (curve.by_stratum.table(), alone.table()),
+            (curve.by_stratum.table(at=[0.3, 1, 99]), alone.table(at=[0.3, 1, 99])),
+            (curve.quantile(shares).by_stratum.table(), alone.quantile(shares).table()),
+        ):
+            for name, column in expected.items():
+                np.testing.assert_allclose(together[name][together["stratum"] == stratum], column)
+        singly = [tuple(alone.quantile(each).confidence_interval()) for each in shares]
+        np.testing.assert_array_equal(np.transpose(singly), [expected["low"], expected["high"]])
+
+
+def test_quantiles_are_those_of_lifelines():
+    time, status, _, _ = late_cohort(200)
+    theirs = KaplanMeierFitter().fit(time, status > 0)
+    found = cc.kaplan_meier(time, status > 0).quantile([0.123, 0.456]).estimate
+    assert found.tolist() == [
+        qth_survival_time(1 - each, theirs.survival_function_) for each in (0.123, 0.456)
+    ]

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from witnesses import calibration as witness
-from witnesses.cohorts import late_cohort
+from witnesses import derivatives
+from witnesses.cohorts import late_cohort, true_risk
 
 import concordant as cc
 
@@ -71,3 +72,18 @@ def test_thresholds():
     for thresholds in (20, [0.1, 1.1], [-0.1], [], [np.nan]):
         with pytest.raises(ValueError, match="thresholds must"):
             cc.net_benefit([1, 2], risk=[0.5, 0.2], at=1, thresholds=thresholds)
+
+
+@pytest.mark.parametrize("steps", [None, 6])
+def test_errors_with_entry_are_derivatives_at_many_thresholds(steps):
+    time, status, score, entry = late_cohort(50, steps=steps)
+    given = {"risk": true_risk(score, 0.5), "at": 0.5, "entry": entry, "cause": 1}
+    given["thresholds"] = np.random.default_rng(0).permutation(19) / 25 + 0.02
+
+    def benefit(weights):
+        return cc.net_benefit(time, status, weights=weights, **given)
+
+    weights = 1 + np.random.default_rng(1).random(50)
+    effects = derivatives.influence(lambda w: benefit(w).estimate, weights)
+    expected = np.sqrt(np.square(effects).sum(axis=0))
+    np.testing.assert_allclose(benefit(weights).std_error, expected, atol=1e-6)

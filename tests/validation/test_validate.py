@@ -148,3 +148,31 @@ def test_several_models_curves_with_a_grid(function):
     found = function(time, status > 0, risk=models, grid=grid, at=0.5)
     columns = {name: each[:, 1] for name, each in models.items()}
     assert found.to_dict() == function(time, status > 0, risk=columns, at=0.5).to_dict()
+
+
+def test_the_limit_on_cells_counts_models(data, monkeypatch):
+    options = {"risk": ["old", "new"], "cause": 1, "strata": "w", "data": data}
+    whole = cc.validate("t", "s", at=0.5, thresholds=0.3, **options)
+    monkeypatch.setattr(cc._results.sample_info, "MOST_CELLS", 400)
+    result = cc.validate("t", "s", at=0.5, thresholds=0.3, **options)
+    assert repr(result.by_stratum[2]) == repr(whole.by_stratum[2])
+    assert result.by_stratum.to_dict() == whole.by_stratum.to_dict()
+    for curves in (result.by_stratum[2].net_benefit, result.by_stratum[2].roc):
+        with pytest.raises(ValueError, match="were not kept"):
+            curves["old"]
+
+    with pytest.raises(ValueError, match=r"by horizons by models .* got 3 by 70 by 2"):
+        cc.compare_auc("t", "s", at=np.linspace(0.2, 0.5, 70), **options)
+    areas = cc.compare_auc("t", "s", at=np.linspace(0.2, 0.5, 50), **options)
+    assert len(areas.by_stratum.table()["estimate"]) == 300
+    with pytest.raises(ValueError, match="at most"):
+        areas.by_stratum.differences()
+
+
+def test_to_dict_leaves_out_the_curves_of_strata(data):
+    result = cc.validate("t", "s", risk="new", at=0.5, cause=1, strata="w", data=data)
+    plain = result.to_dict()
+    curves = plain["net_benefit"]["new"], plain["calibration"]["new"]["curve"]
+    assert [each["by_stratum"] for each in curves] == [None, None]
+    assert plain["by_stratum"] == result.by_stratum.to_dict()
+    assert len(result.net_benefit["new"].by_stratum) == 3

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import ClassVar, NoReturn
 
 import numpy as np
 
@@ -101,6 +101,7 @@ class Validation(MeasureTable):
     net_benefit: dict[Label, NetBenefit]
     roc: dict[Label, RocCurve]
 
+    _title: ClassVar[str] = "Validation"
     _derived = ("n_cases", "n_controls")
 
     @property
@@ -169,7 +170,7 @@ class Validation(MeasureTable):
 
     def __repr__(self) -> str:
         roles = counted(self.n_cases, "case"), counted(self.n_controls, "control")
-        heading = f"Validation at {show_time(self.at)}, with 95% intervals; "
+        heading = f"{self._title} at {show_time(self.at)}, with 95% intervals; "
         return "\n".join([heading + self._info.describe(*roles), *self._lines(), *self._remarks()])
 
 
@@ -218,15 +219,30 @@ def validate(
     has_grid = call.options["grid"] is not None
     has_models = are_models(given, name, call.options["data"], has_grid=has_grid)
     ranked = read_risks(call, at, None if has_models else "validate")
+    return validation_of(ranked, discrimination(ranked), thresholds, inference)
+
+
+def discrimination(ranked: Ranked) -> dict[str, Comparison[Estimate]]:
+    """The measures that rest on pairs."""
+    areas = compare_aucs(ranked.weighted, _BY_FORMULA)
+    return _concordances(ranked) | {"auc": compared_at_only_horizon(areas)}
+
+
+def validation_of(
+    ranked: Ranked,
+    of_pairs: Mapping[str, Comparison[Estimate]],
+    thresholds: Array,
+    inference: Inference,
+    grid: Array | None = None,
+) -> Validation:
+    """`grid` has the thresholds of the decision curves, if they are not to be chosen here."""
     weighted, sample = ranked.weighted, ranked.sample
     models, horizon = list(weighted.models), weighted.at[0]
     sample.info.require_room_for(len(thresholds), "thresholds", len(models))
     info = weighted.info(ranked.sizes._replace(scale=OBSERVED_OVER_EXPECTED))
     where = f"at {show_time(horizon)}, {info.describe_size()}"
 
-    measures = _concordances(ranked)
-    measures["auc"] = compared_at_only_horizon(compare_aucs(weighted, _BY_FORMULA))
-    measures |= _accuracy(weighted, info, where)
+    measures = {**of_pairs, **_accuracy(weighted, info, where)}
     calibrations = {label: calibrate(ranked, label, inference.request) for label in models}
     for measure in ("ratio", "intercept", "slope"):
         estimates = {label: each.estimates[measure] for label, each in calibrations.items()}
@@ -237,7 +253,8 @@ def validate(
         estimates = {label: Estimate._of(info, by_name[label, measure]) for label in models}
         measures[measure] = _comparison(estimates, info, f"{measure} {where}")
 
-    grid = np.union1d(_curve_thresholds(ranked), thresholds)
+    if grid is None:
+        grid = np.union1d(_curve_thresholds(ranked), thresholds)
     by_stratum = sample.info.has_room_for(len(grid) * len(models))
     of_curves = _BY_FORMULA if by_stratum else _BY_FORMULA.overall_only()
     curves = {label: decision_curve(ranked, label, grid, of_curves) for label in models}

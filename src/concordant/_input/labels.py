@@ -90,7 +90,7 @@ def _spelling(label: str) -> str:
 
 
 def read_clusters(columns: Mapping[str, Coded], workers: int | None, in_order: bool) -> Coded:
-    """Only a bootstrap needs the labels in order, so that its draws do not follow the rows'."""
+    """Only seeded draws of clusters need the labels in order, so as not to depend on the rows'."""
     parts = [
         coded if coded.is_tidy and not in_order else _tidied(coded, name)
         for name, coded in columns.items()

@@ -134,6 +134,15 @@ class CalibrationOptions(WeightedOptions, total=False):
     method: CalibrationMethod
 
 
+class CrossValidationOptions(
+    FollowUp, Cause, Censoring, CensoringGroups, Resampling, EventCodes, Reading, total=False
+):
+    strata: Columns
+    cluster: Column
+    grid: Value
+    method: CalibrationMethod
+
+
 class Options(Pairing, HorizonOptions, CalibrationOptions):
     """All the keywords."""
 

@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Collection, Sequence
 
-from .._types import Column, Frame, Label
-from .libraries import library_of
+from .._types import Array, Column, Frame, Label
+from .libraries import Library, library_of
 
 
 def column_names(table: Frame) -> list[Label] | None:
@@ -33,6 +33,14 @@ def look_up(column: Column, name: str, data: Frame, names: list[Label] | None = 
         refuse_repeated(name, column, names)
         raise no_column_error(name, column, names)
     return data[column]
+
+
+def take_rows(data: Frame, rows: Array) -> Frame:
+    """A copy of these rows, in the same form. Any other mapping of columns becomes a dict."""
+    if type(library := library_of(data)) is Library and hasattr(data, "keys"):
+        columns = {name: data[name] for name in names_in(data)}
+        return {name: library_of(each).take_rows(each, rows) for name, each in columns.items()}
+    return library.take_rows(data, rows)
 
 
 def refuse_repeated(name: str, column: Label, names: Sequence[Label]) -> None:

@@ -8,8 +8,8 @@ from .._input import Call, Rows, on_one_axis, sortable
 from .._input.matrices import keyed, model_columns
 from .._input.predictions import PredictionColumns, Selected
 from .._input.probabilities import checked_probabilities
-from .._input.rows import ExtraColumns
-from .._types import Array, Columns, Floats, Label
+from .._input.rows import ExtraColumns, RowReader
+from .._types import Array, Columns, Floats, Label, Value
 from .reading import read_if_clean, read_sample
 from .sample import Sample
 from .start_stop import refuse_changing_scores
@@ -105,6 +105,22 @@ def read_predictions(
         scores = [(each.name, each.given) for model in models.values() for each in model]
         refuse_changing_scores(sample, scores, at)
     return sample, models
+
+
+def read_probabilities(call: Call, at: Array, row_labels: Value) -> Array:
+    """One model's at one horizon, for rows that have these labels if any, and without an outcome.
+    They keep their precision, and are NaN where the call lets them be missing."""
+    name, given, _ = call.prediction()
+    ((key, column),) = _layout(given, name, at, call, True, None).columns.items()
+    reader = RowReader(call)
+    reader.add_score(key, column)
+    if row_labels is not None:
+        reader.indexes["test"] = row_labels
+    rows = reader.rows()
+    dtype = rows.columns[key].dtype
+    return rows.restore(checked_probabilities(rows, key), np.nan).astype(
+        dtype if dtype == np.float32 else float
+    )
 
 
 def _layout(

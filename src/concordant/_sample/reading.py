@@ -18,7 +18,7 @@ from .._input.outcomes import EventColumn, refuse_signed_times, refuse_times_sig
 from .._input.rows import ExtraColumns, RowReader, describe_rows
 from .._input.sources import COLLECT
 from .._results.sample_info import SampleInfo, Strata
-from .._types import Array, Column, Floats, Label
+from .._types import Array, Codes, Column, Flags, Floats, Label
 from .axis import Axis
 from .censoring import (
     WAYS_OF_CENSORING,
@@ -48,6 +48,13 @@ def read_sample(
     """The call's outcome, and the columns beside it."""
     if call.prepared is not None:
         return call.prepared, _read_extra(call.prepared, call, extra)
+    return read_outcome(call, extra, allow_signed_times)[:2]
+
+
+def read_outcome(
+    call: Call, extra: ExtraColumns, allow_signed_times: bool = False
+) -> tuple[Sample, Rows, tuple[Flags, Codes | None, Codes | None]]:
+    """From the call's own columns. It also gives each row's event flag, stratum and cluster."""
     options, names = call.options, call.names
     censoring, covariates = _read_censoring(call)
     reader, event_column = RowReader(call), EventColumn(call)
@@ -111,7 +118,8 @@ def read_sample(
         _sizes_of_strata(core, strata, stratum_keys) if strata and rows.n else None,
         has_counts_alone="counts" in shaping and "weights" not in shaping,
     )
-    return Sample(core, axis, info, rows, shaping, censoring, event_column.cause), rows
+    sample = Sample(core, axis, info, rows, shaping, censoring, event_column.cause)
+    return sample, rows, (events.flags, strata and strata.of_row, clusters and clusters.of_row)
 
 
 def read_if_clean(call: Call, score: Column) -> tuple[Sample, Array] | None:
@@ -192,10 +200,10 @@ def _groups(
     """Strata, clusters and censoring strata."""
     strata, cluster, of_censoring = map(labels.get, ("strata", "cluster", "censoring_strata"))
     workers = call.options["workers"]
-    may_resample = call.options["n_resamples"] is not None or not call.takes("n_resamples")
+    may_be_seeded = call.options["rng"] is not None or not call.takes("rng")
     return (
         groups_of(rows, strata, workers) if strata else None,
-        clusters_of(rows, cluster, weights, workers, may_resample) if cluster else None,
+        clusters_of(rows, cluster, weights, workers, may_be_seeded) if cluster else None,
         groups_of(rows, of_censoring, workers) if of_censoring else None,
     )
 

@@ -13,7 +13,10 @@ def score_or_chance(statistic: Callable[[], float], chance: float = 0.5) -> floa
     try:
         return statistic()
     except NoComparablePairsError as error:
-        warn(f"this fold scores {chance} for every candidate: {error}")
+        warn(
+            f"this fold scores {chance} for every candidate: {error}. Folds as small as those of "
+            "leave-one-out cannot be scored; cc.cross_validate makes folds that each have cases"
+        )
         return chance
 
 

@@ -34,6 +34,9 @@ class Arrow(Library):
         is_plain = column.type in _PLAIN_TYPES and not column.null_count
         return np.asarray(column) if is_plain else None
 
+    def take_rows(self, table: Frame, rows: Array) -> Frame:
+        return table.take(rows)
+
     def unwrapped(self, column: Column, name: str) -> Column:
         return _in_plain_type(column, name) if isinstance(column, _COLUMNS) else column
 

@@ -60,6 +60,12 @@ class Library:
         """A column as NumPy holds it, if that needs no look at its values or its row labels."""
         return None
 
+    def take_rows(self, table: Frame, rows: Array) -> Frame:
+        """A copy of these rows of one of its frames or columns."""
+        if isinstance(table, list | tuple):
+            return [table[row] for row in rows.tolist()]
+        return table[rows]
+
     def is_query(self, data: Frame) -> bool:
         """Whether it is a table that is not in memory yet."""
         return hasattr(type(data), "__arrow_c_stream__") and self.column_names(data) is None

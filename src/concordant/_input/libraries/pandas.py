@@ -29,6 +29,9 @@ class Pandas(Library):
         values = table[name].values
         return values if type(values) is np.ndarray else None
 
+    def take_rows(self, table: Frame, rows: Array) -> Frame:
+        return table.take(rows)
+
     def is_query(self, data: Frame) -> bool:
         return False
 

@@ -1,0 +1,1 @@
+"""Validation without an outside cohort."""
