@@ -14,6 +14,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 if(MSVC)
   add_compile_options(/W3 /fp:precise /bigobj $<$<BOOL:${CONCORDANT_WERROR}>:/WX>)
+  # Since Visual Studio 17.10, std::mutex would crash beside the older runtime that other wheels load.
+  add_compile_definitions(_DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
 else()
   # Fused multiply-adds would make results differ between processors. Nothing reads the
   # floating-point flags, and saying so lets loops with comparisons vectorise.

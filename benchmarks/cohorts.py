@@ -7,7 +7,7 @@ import numpy as np
 
 import concordant as cc
 
-from . import memory, peers
+from . import peers
 from .data import REAL, Data, options_for, real, size, standard
 from .timing import Call, Settings, Timed, check, header, lead, on_each, race, row, show
 
@@ -56,6 +56,10 @@ def _calls(kind: str, n: int) -> dict[str, Call]:
     c = partial(cc.concordance, time, event, risk=risk)
     curve, roc = cc.kaplan_meier(time, event), cc.time_roc(time, event, risk=risk, at=at)
     entry, groups = np.floor(options["entry"]).astype(int), options["strata"] % 3
+    auc, brier = partial(cc.time_auc, time, event, risk=risk), partial(cc.brier, time, event)
+    two = {"old": by_then ** np.random.default_rng(2).uniform(0.8, 1.2, n), "new": by_then}
+    validate, one_curve = partial(cc.validate, time, event, at=at), {"censoring_by_score": False}
+    monthly = partial(cc.concordance_by_period, risk=risk, edges=np.linspace(0, steps, 61))
     return {
         "C": c,
         "with weights": partial(c, weights=options["weights"]),
@@ -66,11 +70,36 @@ def _calls(kind: str, n: int) -> dict[str, Call]:
         "with 10 resamples": partial(c, n_resamples=10, rng=0),
         "Kaplan-Meier curve": partial(cc.kaplan_meier, time, event),
         "the curve at every row's time": partial(curve, time),
-        "AUC": partial(cc.time_auc, time, event, risk=risk, at=at),
-        "AUC at ten horizons": partial(cc.time_auc, time, event, risk=risk, at=grid),
+        "AUC": partial(auc, at=at),
+        "AUC with one curve": partial(auc, at=at, **one_curve),
+        "AUC at ten horizons": partial(auc, at=grid),
+        "AUC at ten horizons with one curve": partial(auc, at=grid, **one_curve),
         "ROC points at 20 cut-offs": lambda: roc.at_threshold(np.linspace(-2, 2, 20)).table(),
-        "Brier score": partial(cc.brier, time, event, risk=by_then, at=at),
-        "Brier score at ten horizons": partial(cc.brier, time, event, risk=risks, at=grid),
+        "Brier score": partial(brier, risk=by_then, at=at),
+        "Brier score with one curve": partial(brier, risk=by_then, at=at, **one_curve),
+        "Brier score at ten horizons": partial(brier, risk=risks, at=grid),
+        "Brier score at ten horizons with one curve": partial(
+            brier, risk=risks, at=grid, **one_curve
+        ),
+        "`validate`": partial(validate, risk=by_then),
+        "`validate`, two models": partial(validate, risk=two),
+        "`validate`, two models in 200 strata": partial(
+            validate, risk=two, strata=options["cluster"] % 200
+        ),
+        "`validate` with entry": partial(validate, risk=by_then, entry=entry),
+        "`cross_validate`, one repeat without its fits": partial(
+            cc.cross_validate,
+            time,
+            event,
+            risk=lambda _, test: test["risk"],
+            at=at,
+            repeats=1,
+            data={"risk": by_then},
+        ),
+        "by 60 periods": partial(monthly, time, event),
+        "by 60 periods with competing events": partial(
+            monthly, time, event * (1 + groups % 2), cause=1
+        ),
         "Antolini's C on ten times": partial(
             cc.antolini, time, event, survival=survival, grid=grid
         ),
@@ -90,8 +119,3 @@ def statistics(settings: Settings) -> Iterator[str]:
     for name in calls[0]:
         unit, *found = race(bare, *(each[name] for each in calls), tolerance=None, rounds=2)
         yield row(name, *(f"{each.seconds / unit.seconds:.2f}" for each in found))
-    if memory.STATUS.exists():
-        used = [memory.bytes_per_row(real(kind, 10 * n)._asdict(), True) for kind in REAL]
-        yield row(
-            f"peak bytes a row of C, at {size(10 * n)} rows", *(f"{each:.0f}" for each in used)
-        )

@@ -1,6 +1,7 @@
 """Strata and status as users hold them, beside the same call with integer codes."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,9 +51,21 @@ def _ratios(data: Data) -> Iterator[tuple[str, float]]:
         yield f"status as text in {library}", ratio
 
 
+def _of_clusters(data: Data) -> Iterator[tuple[str, float]]:
+    rng, n = np.random.default_rng(1), len(data.time)
+    text = pd.Series(rng.permutation(n) // 2).map("P{:08}".format)
+    for label, column, make_codes in (
+        ("text in pandas", text, lambda each: pd.factorize(each)[0]),
+        ("a pandas categorical", text.astype("category"), lambda each: each.cat.codes),
+    ):
+        coded = peers.ours(data, cluster=make_codes(column))
+        ratio = _ratio(peers.ours(data, cluster=column), coded, partial(make_codes, column))
+        yield f"n/2 clusters as {label}", ratio
+
+
 def run(settings: Settings) -> Iterator[str]:
     counts = settings.rows(1e6), settings.rows(1e7)
     yield header("column", *(f"at {size(n)}" for n in counts))
-    small, large = (dict(_ratios(standard(n))) for n in counts)
+    small, large = (dict([*_ratios(data), *_of_clusters(data)]) for data in map(standard, counts))
     for name in small:
         yield row(name, f"{small[name]:.2f}", f"{large[name]:.2f}")

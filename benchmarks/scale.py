@@ -7,8 +7,8 @@ import numpy as np
 
 from concordant import _core
 
-from . import memory, peers
-from .data import REAL, Data, options_for, real, size, standard
+from . import peers
+from .data import REAL, Data, real, size, standard
 from .timing import HEADER, Settings, as_long, faster, race, row, show
 
 
@@ -83,12 +83,3 @@ def run(settings: Settings) -> Iterator[str]:
         calls = [peers.ours(each, std_error=std_error) for each in (large, data)]
         more, fewer = race(*calls, tolerance=None)
         yield as_long(f"{size(most)} rows{label}", more, f"{size(n)} rows", fewer)
-
-    if memory.STATUS.exists():
-        for label, std_error, columns in (
-            ("", True, {}),
-            (", no standard error", False, {}),
-            (" with weights, strata, clusters and entry", True, options_for(data)),
-        ):
-            used = memory.bytes_per_row(data._asdict() | columns, std_error)
-            yield row(f"peak memory{label}", f"{used:.0f} bytes a row", "", "", "")

@@ -10,7 +10,7 @@ from sksurv.util import Surv
 import concordant as cc
 
 from . import peers
-from .data import REAL, real, size, standard
+from .data import size, standard
 from .timing import HEADER, Settings, as_long, faster, race
 
 
@@ -44,11 +44,3 @@ def run(settings: Settings) -> Iterator[str]:
             partial(function, time, **plain | options), peers.ours(data), tolerance=None
         )
         yield as_long(f"{label}, {size(n)}", ours, "a bare call", bare)
-
-    for kind, (steps, rate) in REAL.items():
-        days, seen, score = real(kind, n)
-        call = partial(
-            cc.validate, days, seen, risk=-np.expm1(-np.exp(score) * rate / 2), at=steps / 2
-        )
-        ours, bare = race(call, peers.ours(data), tolerance=None)
-        yield as_long(f"`validate`, {kind}, {size(n)}", ours, "a bare call", bare)

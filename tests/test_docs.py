@@ -36,6 +36,33 @@ def test_the_api_reference_is_current():
     assert api_reference.PAGE.read_text("utf-8") == api_reference.reference()
 
 
+def public(module, prefix="cc"):
+    for name in module.__all__:
+        yield f"{prefix}.{name}", (member := getattr(module, name))
+        if inspect.ismodule(member):
+            yield from public(member, f"{prefix}.{name}")
+
+
+def test_the_api_reference_has_every_public_name_and_method():
+    parts = re.split(r"^#{3,4} (\S+)$", api_reference.PAGE.read_text("utf-8"), flags=re.MULTILINE)
+    sections, members = dict(zip(parts[1::2], parts[2::2], strict=True)), dict(public(cc))
+    assert sections.keys() == members.keys()
+    lacking = []
+    for path, cls in members.items():
+        if not inspect.isclass(cls):
+            continue
+        text = "".join(sections[k] for k, base in members.items() if base in cls.__mro__)
+        ours = [each for each in cls.__mro__ if each.__module__.startswith("concordant")]
+        names = {name for each in ours for name in (*vars(each), *inspect.get_annotations(each))}
+        lacking += [
+            f"{path}.{name}"
+            for name in sorted(names)
+            if not name.startswith("_")
+            and not re.search(rf"`\.?{name}[`(]|[( ]{name}[=,)].*\n?```", text)
+        ]
+    assert lacking == []
+
+
 def called_by_users(module):
     for name in module.__all__:
         member = getattr(module, name)

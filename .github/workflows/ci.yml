@@ -25,7 +25,7 @@ jobs:
         with:
           persist-credentials: false
       - if: matrix.steps == 'newest'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - run: .ci/run ${{ matrix.steps }}
         env:
           TORCH_INDEX: https://download.pytorch.org/whl/cpu

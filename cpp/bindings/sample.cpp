@@ -215,7 +215,6 @@ void bind_sample(py::module_& m) {
              return py::make_tuple(py::type::of<HeldSample>(), arguments_of(sample));
            })
       .def_property_readonly("threads", &HeldSample::threads)
-      .def_property_readonly("has_competing", &HeldSample::has_competing)
       .def("resampled",
            [](const py::object& sample, py::handle drawn) {
              return derived(sample, {.drawn = view<Row>(drawn)});

@@ -4,6 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -55,11 +56,10 @@ def methods(cls: type, public: list[str]) -> Iterator[str]:
     }
     own = [each for each in cls.__mro__[:-1] if each not in shown_elsewhere]
     ours = [each for each in reversed(own) if each.__module__.startswith("concordant")]
-    for name, member in {k: v for each in ours for k, v in vars(each).items()}.items():
-        if not name.startswith("_") and (
-            inspect.isfunction(member) or isinstance(member, property)
-        ):
-            shown = name if isinstance(member, property) else call(name, member)
+    for name in {name: None for each in ours for name in vars(each) if not name.startswith("_")}:
+        member = getattr(cls, name)
+        if inspect.isroutine(member) or isinstance(member, property | cached_property):
+            shown = call(name, member) if callable(member) else name
             summary = " ".join((inspect.getdoc(member) or "").split())
             yield textwrap.fill(f"- `.{shown}`: {summary}", 100, subsequent_indent="  ")
 

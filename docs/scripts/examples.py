@@ -25,6 +25,8 @@ def refreshed(page: Path) -> str:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             exec(compile(example[1], page.name, "exec"), namespace)
         output = f"\n```text\n{printed.getvalue()}```\n" if printed.getvalue() else ""
+        if "timeit" in example[1]:  # What it prints depends on the machine.
+            output = ""
         return f"```python\n{example[1]}```\n{output}"
 
     plt.switch_backend("agg")

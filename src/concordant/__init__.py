@@ -43,7 +43,7 @@ from ._simulation.sample_size import sample_size
 from ._simulation.scenario import Scenario
 from ._simulation.sweep import sweep
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "AucOverTime",

@@ -46,7 +46,6 @@ class Events:
 
 class Sample:
     threads: int
-    has_competing: bool
     def __init__(
         self,
         time: Array,

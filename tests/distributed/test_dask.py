@@ -1,4 +1,5 @@
 import itertools
+import threading
 
 import dask
 import dask.dataframe as dd
@@ -13,7 +14,7 @@ from witnesses.pairs import counts
 import concordant as cc
 from concordant import _core
 from concordant._results import RawEstimates
-from concordant.distributed import _concordance, _summary, _survey
+from concordant.distributed import _concordance, _summary, _survey, _tasks
 from concordant.distributed._bands import Bands
 from concordant.distributed._cells import Cells
 from concordant.distributed._ranges import Ranges
@@ -319,3 +320,28 @@ def test_rows_in_another_order_are_no_change_but_other_rows_are():
     thinned = partitioned(frame).map_partitions(lambda rows: rows.sample(frac=0.9), meta=frame[:0])
     with pytest.raises(ValueError, match="second read"):
         cc.distributed.cpe("x", data=thinned)
+
+
+def test_threads_leave_dasks_settings_as_they_were():
+    """One call would begin inside another, and end after it."""
+    first_is_in, second_is_in, first_is_out = (threading.Event() for _ in range(3))
+
+    class Frame:
+        def __init__(self, entered, awaited):
+            self.entered, self.awaited = entered, awaited
+
+        def optimize(self, fuse):
+            self.entered.set()
+            self.awaited.wait(0.2)
+
+    def second():
+        first_is_in.wait()
+        _tasks.optimised(Frame(second_is_in, first_is_out))
+
+    with dask.config.set({"optimization.tune.active": True}):
+        thread = threading.Thread(target=second)
+        thread.start()
+        _tasks.optimised(Frame(first_is_in, second_is_in))
+        first_is_out.set()
+        thread.join()
+        assert dask.config.get("optimization.tune.active") is True

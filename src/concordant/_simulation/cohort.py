@@ -63,6 +63,7 @@ class Cohort:
 
     @cached_property
     def event_time(self) -> Floats:
+        """The uncensored times, worked out when they are first read."""
         try:
             times = self.baseline.time_to_reach(self._exposure)
         except UnusableHazardError as error:

@@ -1,6 +1,8 @@
 """What is asked of Dask: tasks on partitions, sums of their results, and a shuffle of blocks."""
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +15,8 @@ Task: TypeAlias = Foreign
 """A value that Dask has yet to compute."""
 
 _AT_A_TIME = 8
+# Dask's settings belong to the process. Two threads at once would restore each other's change.
+_SETTING = threading.RLock()
 
 
 def dask_module(name: str) -> Foreign:
@@ -33,9 +37,11 @@ def compute(*tasks: Task) -> list[Value]:
     return list(dask_module("dask").compute(*tasks, optimize_graph=False))
 
 
-def _as_partitioned() -> Foreign:
+@contextmanager
+def _as_partitioned() -> Iterator[None]:
     """Where few of their columns are read, Dask would join files, and copy every row for that."""
-    return dask_module("dask").config.set({"optimization.tune.active": False})
+    with _SETTING, dask_module("dask").config.set({"optimization.tune.active": False}):
+        yield
 
 
 def optimised(frame: Frame) -> Frame:
