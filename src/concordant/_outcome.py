@@ -105,7 +105,7 @@ class Outcome:
     """An outcome prepared for scoring many predictions, under any options of `concordance`.
 
     Its methods are the functions of the same names, without the outcome's arguments. A prediction
-    has a value for every row given, dropped ones included. It keeps its own copy of what it needs,
+    has a value for every row given, dropped ones included. An outcome copies what it needs,
     and may be shared between threads.
 
     `weighting` is for the concordances. A method refuses any other option that it cannot follow,

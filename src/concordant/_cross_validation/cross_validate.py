@@ -9,7 +9,7 @@ import numpy as np
 from .._calibration.calibration import with_estimates
 from .._calibration.ranked import Ranked, read_risks
 from .._calibration.validate import Validation, discrimination, validation_of
-from .._errors import UndefinedError
+from .._errors import NoComparablePairsError
 from .._inference import Inference
 from .._input import Call, whole_number
 from .._input.call import CountedRows
@@ -54,7 +54,8 @@ class CrossValidation(Validation):
 
     @property
     def folds(self) -> Array | None:
-        """With those, the fold in which each row was held out, from 0 on; -1 for a dropped row."""
+        """Beside `predictions`, the fold in which each row was held out. Folds count from 0, and a
+        dropped row has -1."""
         return None if self._folds is None else read_only(self._folds.view())
 
 
@@ -190,8 +191,8 @@ def _within_folds(
     strata = units.rows.restore(units.stratum_of_row, 0).astype(np.int64)
     try:
         return discrimination(_read(call, given, at, strata=strata * len(folds) + folds))
-    except UndefinedError as error:
-        raise type(error)(
+    except NoComparablePairsError as error:
+        raise NoComparablePairsError(
             "no fold has a case and a control to compare: use fewer folds, or an earlier horizon"
         ) from error
 

@@ -22,7 +22,7 @@ Numbers: TypeAlias = Value
 
 @dataclass(frozen=True)
 class Interval(Record, Generic[_Ends]):
-    """The ends of a confidence interval. It has `low` and `high`, and unpacks as those."""
+    """The ends of a confidence interval. It has `low` and `high`, and unpacks in that order."""
 
     low: _Ends
     high: _Ends

@@ -226,7 +226,7 @@ def lightgbm_metric(
     `LGBMRegressor.fit`.
 
     The labels are times that are negative where censored, and any weights are used. LightGBM stops
-    on all its metrics at once, so turn its own off with `metric="None"`.
+    on all its metrics at once, so turn the built-in ones off with `metric="None"`.
 
     Args:
         predicts: "time" if a higher prediction means a later event, "risk" if an earlier one. A

@@ -85,8 +85,8 @@ def sample_size(
     """The subjects and events that it takes to validate a scenario's true model: for an interval of
     some width, or for the paired test against a rival.
 
-    The variance is the statistic's own, in one vast cohort. Simulated studies then correct for
-    how those of the size found differ from that.
+    The variance is first taken from one vast cohort. Simulated studies of the size found then
+    correct it.
 
     Args:
         width: The median width of the default interval, from end to end.

@@ -28,7 +28,7 @@ _COARSER = "round time and entry more coarsely, or take fewer strata at a time"
 
 class CountTable(Table, CountedRows):
     """A `Table` whose column "count" says how many of a frame's rows each one stands for.
-    As `data=` it brings those counts. Its columns alone, or a frame made of it, need `counts=`.
+    Passed as `data=`, the table supplies its counts. A frame made of it needs `counts=`.
 
     Attributes:
         n_dropped: The frame's rows that had a missing value.

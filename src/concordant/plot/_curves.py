@@ -42,7 +42,7 @@ def cumulative_incidence(
     censoring_marks: bool = True,
     ax: Axes = None,
 ) -> Axes:
-    """One curve, or a dict of labelled ones, drawn as `kaplan_meier` draws its own.
+    """One curve, or a dict of labelled ones, drawn as by `plot.kaplan_meier`.
 
     Example:
         >>> curve = cc.cumulative_incidence([1, 2, 3, 4], [1, 2, 0, 1], cause=1)
