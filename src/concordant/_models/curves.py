@@ -1,5 +1,7 @@
 """Kaplan-Meier curves of survival and of censoring, and the cumulative incidence of one cause."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import _core
@@ -8,7 +10,7 @@ from .._input import Call
 from .._input.options import CurveOptions, IncidenceOptions, Unpack, lists_options
 from .._input.rows import ExtraColumns
 from .._results.curves import CumulativeIncidence, CurvesOfStrata, KaplanMeier
-from .._results.steps import CurveKind, Entries, Steps
+from .._results.steps import COLUMNS, CurveKind, Entries, Steps
 from .._sample import Sample, read_sample
 from .._types import Array, Column, Value
 
@@ -69,50 +71,55 @@ def cumulative_incidence(
 
 def _curves(sample: Sample, kind: CurveKind) -> tuple[Steps, CurvesOfStrata | None]:
     """The curve of all the rows, and the strata's curves."""
-    pooled = _estimate(sample.without_strata(), kind) if sample.info.n else None
-    if pooled is None or pooled.lacks[0]:
+    pooled = _estimate(sample.without_strata(), kind)[0] if sample.info.n else None
+    if pooled is None or not pooled.event_weight[0]:
         raise UndefinedError("a curve needs at least one row, with a weight above zero")
     if sample.info.strata is None:
-        return pooled.steps, None
-    return pooled.steps, _estimate(sample, kind, pooled.steps.time[0])
+        return pooled, None
+    return pooled, _of_strata(*_estimate(sample, kind), first_time=pooled.time[0])
 
 
-def _estimate(sample: Sample, kind: CurveKind, first_time: Value = 0) -> CurvesOfStrata:
-    """A stratum without a curve gets one step, at `first_time`."""
+def _estimate(sample: Sample, kind: CurveKind) -> tuple[Steps, Array]:
+    """The core's table as if it were one curve, and its parts as in cpp/models/curves.hpp."""
     with sample.explaining():
         found = _core.curves(sample.core, kind)
-    parts = found.strata  # As in cpp/models/curves.hpp.
+    parts, entries = found.strata, None
+    if found.entry_times is not None and found.entered is not None:
+        first, times = parts["first_entry"], sample.axis.restore(found.entry_times)
+        entries = Entries(times, found.entered, first, first + parts["entries"])
+    end = parts["first"][-1] + parts["steps"][-1]
+    steps = Steps(
+        kind,
+        bounds=np.array([0, end]),
+        time=sample.axis.restore(found.time[:end]),
+        at_risk=found.at_risk[:end],
+        events=found.events[:end],
+        censored=found.censored[:end],
+        values=found.estimate[:end],
+        variance=found.variance[:end],
+        event_free=found.event_free[:end],
+        event_weight=parts["event_weight"],
+        entries=entries,
+    )
+    return steps, parts
+
+
+def _of_strata(table: Steps, parts: Array, first_time: Value) -> CurvesOfStrata:
+    """A stratum without a curve gets one step, at `first_time`."""
     reasons = np.where(parts["is_emptied"], 2, parts["event_weight"] == 0)
     has_curve = reasons == 0
     bounds = np.append(0, np.where(has_curve, parts["steps"], 1).cumsum())
     gaps = parts["first"] - bounds[:-1]  # A time at which rows only enter has room, but no step.
-
-    def column(values: Array, unknown: Value) -> Array:
-        if has_curve.all() and not gaps.any():
-            return values[: bounds[-1]]
-        kept: Array = values.take(
-            np.repeat(gaps, np.diff(bounds)) + np.arange(bounds[-1]), mode="clip"
-        )
-        kept[bounds[:-1][~has_curve]] = unknown
-        return kept
-
-    entries = None
-    if found.entry_times is not None and found.entered is not None:
-        first, count = parts["first_entry"], parts["entries"] * has_curve
-        entries = Entries(
-            sample.axis.restore(found.entry_times), found.entered, first, first + count
-        )
-    steps = Steps(
-        kind,
-        bounds,
-        time=column(sample.axis.restore(found.time), first_time),
-        at_risk=column(found.at_risk, 0),
-        events=column(found.events, 0),
-        censored=column(found.censored, 0),
-        values=column(found.estimate, np.nan),
-        variance=column(found.variance, np.nan),
-        event_free=column(found.event_free, np.nan),
-        event_weight=np.where(has_curve, parts["event_weight"], 1),
-        entries=entries,
-    )
+    columns = {}
+    if gaps.any() or not has_curve.all():
+        places = np.repeat(gaps, np.diff(bounds)) + np.arange(bounds[-1])
+        unknown = {"time": first_time, "at_risk": 0, "events": 0, "censored": 0}
+        for name in COLUMNS:
+            columns[name] = getattr(table, name).take(places, mode="clip")
+            columns[name][bounds[:-1][~has_curve]] = unknown.get(name, np.nan)
+    entries = table.entries
+    if entries is not None:
+        entries = entries._replace(end=np.where(has_curve, entries.end, entries.first))
+    weights = np.where(has_curve, table.event_weight, 1)
+    steps = replace(table, bounds=bounds, event_weight=weights, entries=entries, **columns)
     return CurvesOfStrata(steps, _LACKS[reasons])

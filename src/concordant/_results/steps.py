@@ -14,7 +14,7 @@ from .intervals import Interval, Method, Numbers, as_interval, of_risk, on_log_s
 
 CurveKind = Literal["survival", "censoring", "incidence"]
 
-_COLUMNS = ("time", "at_risk", "events", "censored", "values", "variance", "event_free")
+COLUMNS = ("time", "at_risk", "events", "censored", "values", "variance", "event_free")
 _NO_ONE = 1e-12
 _MISSED_EVENTS = 0.5
 
@@ -135,7 +135,7 @@ class Steps:
             bounds=np.array([0, end - first]),
             event_weight=self.event_weight[one],
             entries=entries and entries._replace(first=entries.first[one], end=entries.end[one]),
-            **{name: getattr(self, name)[first:end] for name in _COLUMNS},
+            **{name: getattr(self, name)[first:end] for name in COLUMNS},
         )
 
     def first_where(self, holds: Array) -> Array:
