@@ -102,10 +102,8 @@ class ScoreSweep {
             with_weight(records.span().subspan(slots.begin, slots.size()));
         if (partition.holds_one_key(bucket)) {
           band.sweep_ties(in_bucket.size(), [=](std::size_t i) { return in_bucket[i]; });
-        } else if (partition.is_narrow(bucket)) {
-          band.sweep(in_bucket.data(), sorter.order(in_bucket, partition.bounds(bucket)), sorter);
         } else {
-          band.sweep(in_bucket.data(), sorter.order(in_bucket), sorter);
+          band.sweep(in_bucket.data(), sorter.order(in_bucket, partition.bounds(bucket)), sorter);
         }
       }
       sums[index] = std::move(band.sums);

@@ -105,6 +105,14 @@ void BucketSorter::refine(std::span<Item> items) {
   }
 }
 
+KeyBounds BucketSorter::bounds_of_keys(std::size_t count) const {
+  KeyBounds bounds{~Key{0}, 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    bounds = {std::min(bounds.least, keys_[i]), std::max(bounds.most, keys_[i])};
+  }
+  return bounds;
+}
+
 std::span<const Item> BucketSorter::sort(std::size_t size, KeyBounds bounds) {
   const std::span<Item> items(items_.at_least(size), size);
   may_have_ties_ = false;
@@ -112,6 +120,10 @@ std::span<const Item> BucketSorter::sort(std::size_t size, KeyBounds bounds) {
     for (std::size_t i = 0; i < size; ++i) items[i] = {i};
     refine(items);
   } else {
+    // An outermost bucket, or one next to zero, reaches far beyond its keys. All of them would
+    // agree in their leading bits, and the first passes would be wasted.
+    constexpr Key kWidestUseful = Key{1} << 57;  // For floats, 32 powers of two.
+    if (bounds.most - bounds.least > kWidestUseful) bounds = bounds_of_keys(size);
     halfway_.at_least(size);
     radix_sort(items, bounds, [](std::size_t i) { return i; }, std::identity{});
   }
@@ -120,10 +132,7 @@ std::span<const Item> BucketSorter::sort(std::size_t size, KeyBounds bounds) {
 
 std::span<const Item> BucketSorter::sort(std::size_t count) {
   if (count <= kInsertionLimit) return sort(count, {});
-  KeyBounds bounds{~Key{0}, 0};
-  for (std::size_t i = 0; i < count; ++i) {
-    bounds = {std::min(bounds.least, keys_[i]), std::max(bounds.most, keys_[i])};
-  }
+  const KeyBounds bounds = bounds_of_keys(count);
 
   // Floats spend most of their keys on tiny magnitudes, which few rows have. So all that lie more
   // than a few powers of two below the largest are merged at first.

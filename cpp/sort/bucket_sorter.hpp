@@ -57,6 +57,7 @@ class BucketSorter {
     }
   };
 
+  KeyBounds bounds_of_keys(std::size_t count) const;
   std::span<const Item> sort(std::size_t size);
   std::span<const Item> sort(std::size_t size, KeyBounds bounds);
   template <class IndexAt, class Squeeze>

@@ -34,10 +34,6 @@ class Partition {
   bool holds_one_key(std::size_t bucket) const {
     return bounds(bucket).least == bounds(bucket).most;
   }
-  // Whether its bounds tell where its keys lie: those of floats then span at most two exponents.
-  bool is_narrow(std::size_t bucket) const {
-    return bounds(bucket).most - bounds(bucket).least < Key{1} << 53;
-  }
   const std::uint16_t* bucket_of_row() const { return bucket_of_row_.data(); }
 
   // A chunk's first slot in each bucket. Handing slots out in row order keeps the sort stable.
