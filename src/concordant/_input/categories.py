@@ -53,7 +53,7 @@ def read_coded(
         examples = present[examples]
     labels = labels_at(examples.astype(np.int64))
     if blanks == BLANK and are_tidy_texts(labels):
-        return Coded(np.fromiter(labels, object, len(labels)), *with_gaps(codes, nulls), True)
+        return Coded(labels, *with_gaps(codes, nulls), True)
     coded = Coded(np.fromiter(map(decoded, labels), object, len(labels)), *with_gaps(codes, nulls))
     return _without_missing_levels(coded, blanks)
 
@@ -89,7 +89,9 @@ def _object_codes(values: Array, nulls: Flags | None, name: str) -> LibraryCodes
         if not masked.any():
             raise TypeError(f"{name} must hold one label for each row: {error}") from None
         return _object_codes(np.where(masked, np.array(None), values), nulls, name)
-    return LibraryCodes(keys, either(nulls, keys < 0), lambda rows: values[rows].tolist())
+    return LibraryCodes(
+        keys, either(nulls, keys < 0), lambda rows: values[rows].astype(object, copy=False)
+    )
 
 
 def read_score(column: Column, name: str) -> tuple[Array, Flags | None, list[Label] | None]:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from .._types import Array
+
 _WITHOUT_WIDTH = re.compile("[\u200b\u2060\ufeff]")
 _SPACE = re.compile(r"\s")
 
@@ -14,11 +16,11 @@ def tidy_text(text: str) -> str:
     return text.strip()
 
 
-def are_tidy_texts(labels: list[object]) -> bool:
+def are_tidy_texts(labels: Array) -> bool:
     """True only if all are text, and none is blank or would be changed by `tidy_text`. It reads
     them as one text, since there may be millions."""
     try:
-        joined = "|".join(["", *labels, ""])  # type: ignore[list-item]
+        joined = f"|{'|'.join(labels)}|"
     except TypeError:
         return False
     return tidy_text(joined) == joined and not any(gap in joined for gap in ("||", " |", "| "))

@@ -57,7 +57,9 @@ class Arrow(Library):
         encoded = _one_dictionary(column.dictionary_encode())
         keys, nulls = self.values(encoded.indices)
         return LibraryCodes(
-            keys, nulls, lambda rows: encoded.dictionary.take(keys[rows]).to_pylist()
+            keys,
+            nulls,
+            lambda rows: np.fromiter(encoded.dictionary.take(keys[rows]).to_pylist(), object),
         )
 
     def ordered_categories(self, column: Column, name: str) -> OrderedCategories | None:

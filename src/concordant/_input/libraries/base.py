@@ -15,8 +15,8 @@ class LibraryCodes(NamedTuple):
     keys: Array
     """An integer for each row, equal where the labels are."""
     nulls: Flags | None
-    labels_at: Callable[[Array], list[Value]]
-    """From row numbers."""
+    labels_at: Callable[[Array], Array]
+    """From row numbers, as Python's objects."""
 
 
 class OrderedCategories(NamedTuple):

@@ -67,9 +67,12 @@ class Pandas(Library):
         if not isinstance(column, ExtensionArray) or column.dtype.kind in "biuf":
             return None
         if isinstance(column, (pd.arrays.PeriodArray, pd.arrays.DatetimeArray)):
-            return LibraryCodes(column.asi8, column.isna(), lambda rows: list(column[rows]))
-        keys = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
-        return LibraryCodes(keys, keys < 0, lambda rows: column[rows].tolist())
+            return LibraryCodes(column.asi8, column.isna(), lambda rows: _objects(column[rows]))
+        if isinstance(column, pd.Categorical):
+            keys, labels = column.codes, column.categories
+        else:
+            keys, labels = column.factorize()
+        return LibraryCodes(keys, keys < 0, lambda rows: _objects(labels.take(keys[rows])))
 
     def ordered_categories(self, column: Column, name: str) -> OrderedCategories | None:
         if not (isinstance(column, pd.Categorical) and column.ordered):
@@ -78,6 +81,10 @@ class Pandas(Library):
 
     def as_names(self, names: Value) -> Value:
         return list(names) if isinstance(names, pd.Index) else names
+
+
+def _objects(values: Column) -> Array:
+    return np.asarray(values.astype(object))
 
 
 LIBRARY = Pandas()

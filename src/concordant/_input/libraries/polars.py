@@ -70,7 +70,11 @@ class Polars(Library):
         else:
             return None
         physical = keys.to_physical().fill_null(0).to_numpy()
-        return LibraryCodes(physical, _nulls(column), lambda rows: column.gather(rows).to_list())
+        return LibraryCodes(
+            physical,
+            _nulls(column),
+            lambda rows: np.fromiter(column.gather(rows).to_list(), object),
+        )
 
     def ordered_categories(self, column: Column, name: str) -> OrderedCategories | None:
         if not (isinstance(column, pl.Series) and column.dtype == pl.Enum):
