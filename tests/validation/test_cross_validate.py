@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure
+from scipy import sparse
 from witnesses.cohorts import late_cohort
 
 import concordant as cc
@@ -131,6 +132,31 @@ def test_rows_come_in_the_form_that_they_were_given(data, convert):
 
     expected = run(data, MODELS["two"], repeats=1).table().to_dict()
     assert run(given, fit, repeats=1).table().to_dict() == expected
+
+
+def test_a_dict_may_hold_a_sparse_matrix(data):
+    def fit(train, test):
+        model = cc.cox("t", "e", train["X"].toarray(), data=train)
+        return 1 - model.survival(test["X"].toarray(), at=AT)
+
+    given = {"t": data.t, "e": data.e, "X": sparse.csr_matrix(data[["x", "z"]])}
+    expected = run(data, MODELS["two"], repeats=1).table()["estimate"]
+    np.testing.assert_allclose(run(given, fit, repeats=1).table()["estimate"], expected)
+
+
+def test_the_outcome_must_line_up_with_data(data):
+    shuffled = data.sample(frac=1, random_state=0)
+    given = {"risk": MODELS, "at": AT, "repeats": 1, "rng": 0}
+    with pytest.raises(ValueError, match="time and data have the same index labels in different"):
+        cc.cross_validate(shuffled.t, shuffled.e, data=data, **given)
+    with pytest.raises(ValueError, match="time and data have different index labels"):
+        cc.cross_validate(data.t[1:-1], data.e[1:-1], data=data[2:], **given)
+    with pytest.raises(ValueError, match=r"time and data\['x'\] have the same index labels"):
+        run(dict(data) | {"x": shuffled.x})
+    with pytest.raises(ValueError, match="time has 239, data has 240"):
+        cc.cross_validate(data.t[1:], data.e[1:], data=data, **given)
+    aligned = cc.cross_validate(shuffled.t, shuffled.e, data=shuffled, **given)
+    assert aligned.table().to_dict() == run(shuffled, repeats=1).table().to_dict()
 
 
 def test_the_seed_decides_whatever_the_clusters_are_called(data):

@@ -11,16 +11,17 @@ from .._calibration.ranked import Ranked, read_risks
 from .._calibration.validate import Validation, discrimination, validation_of
 from .._errors import NoComparablePairsError
 from .._inference import Inference
-from .._input import Call, whole_number
+from .._input import Call, Rows, whole_number
 from .._input.call import CountedRows
 from .._input.libraries import library_of
 from .._input.options import CalibrationOptions, CrossValidationOptions, Unpack, lists_options
 from .._input.probabilities import read_thresholds
-from .._input.rows import check_lengths
+from .._input.row_labels import check_row_labels
+from .._input.rows import ExtraColumns, check_lengths
 from .._input.sources import COLLECT
-from .._input.tables import names_in
 from .._progress import tracked
 from .._results import Comparison, Estimate, RawEstimates, counted, read_only
+from .._sample.reading import read_outcome
 from .._types import Array, Column, Floats, Frame, Label, Name, Value
 from .folds import Units
 from .learners import Learner, Learners
@@ -108,15 +109,16 @@ def cross_validate(
         >>> result.n_folds, result.n_repeats, result.n
         (10, 5, 500)
     """
-    size = _count_rows(options)
+    _refuse_unsplittable(options)
     call = Call(CrossValidationOptions, options, time, event, risk, survival)
     folds, repeats = whole_number(folds, "folds", least=2), whole_number(repeats, "repeats")
     thresholds = np.empty(0) if thresholds is None else read_thresholds(thresholds)
     # Faults of the outcome, the options and the horizon show before any model is fitted.
-    whole = _read(call, {"risk": {"data": np.full(size, 0.5)}}, at)
-    learners, units = Learners.of(call, whole.weighted.at), Units.of(call, whole.weighted.at)
+    rows, codes = read_outcome(call, ExtraColumns())[1:]
+    _check_lined_up(rows, call.options["data"])
+    horizon = _read(call, {"risk": {"constant": np.full(rows.n_given, 0.5)}}, at).weighted.at
+    learners, units = Learners.of(call, horizon), Units.of(rows, *codes, horizon)
     units.refuse_too_many(folds)
-    del whole
 
     generator = np.random.default_rng(call.options["rng"])
     inference = Inference() if call.options["n_resamples"] is None else Inference.of(call.options)
@@ -132,7 +134,7 @@ def cross_validate(
     return _mean_of(results, folds, kept)
 
 
-def _count_rows(options: Mapping[str, Frame]) -> int:
+def _refuse_unsplittable(options: Mapping[str, Frame]) -> None:
     data = options.get("data")
     if "counts" in options:
         raise TypeError(f"got an unexpected keyword argument 'counts': {_COPIES}")
@@ -142,10 +144,18 @@ def _count_rows(options: Mapping[str, Frame]) -> int:
         raise TypeError("pass data=, the table whose rows are dealt to the folds")
     if library_of(data).is_query(data):
         raise TypeError(f"data is a query or a stream, whose rows cannot be picked: {COLLECT}")
-    names = names_in(data)
+
+
+def _check_lined_up(rows: Rows, data: Frame) -> None:
+    """The functions' rows are picked by position, so all of `data` must match the outcome."""
+    parts = {"data": data}
     if isinstance(data, Mapping):
-        check_lengths({f"data[{name!r}]": len(data[name]) for name in names})
-    return len(data[names[0]]) if names else 0
+        parts = {f"data[{name!r}]": each for name, each in data.items()}
+    # A sparse matrix has a shape, but no length.
+    sizes = {k: v.shape[0] if hasattr(v, "shape") else len(v) for k, v in parts.items()}
+    check_lengths({"time": rows.n_given} | sizes)
+    indexes = {name: library_of(each).row_labels(each) for name, each in parts.items()}
+    check_row_labels({**rows.indexes, **{k: v for k, v in indexes.items() if v is not None}})
 
 
 def _read(call: Call, given: Mapping[str, Value], at: Value, **changed: Value) -> Ranked:

@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._input import Call, Rows, on_one_axis
+from .._input import Rows, on_one_axis
 from .._input.categories import read_coded
 from .._input.numbers import ordered
-from .._input.rows import ExtraColumns
 from .._results import counted
-from .._sample.reading import read_outcome
-from .._types import Array
+from .._types import Array, Flags
 
 
 class Units(NamedTuple):
@@ -26,8 +24,9 @@ class Units(NamedTuple):
     noun: str
 
     @classmethod
-    def of(cls, call: Call, at: Array) -> "Units":
-        _, rows, (is_event, strata, clusters) = read_outcome(call, ExtraColumns())
+    def of(
+        cls, rows: Rows, is_event: Flags, strata: Array | None, clusters: Array | None, at: Array
+    ) -> "Units":
         time, horizon = on_one_axis(ordered(rows.columns["time"], "time"), at, "at")
         is_case = is_event & (time <= horizon)
         is_followed = ~is_case & (time >= horizon)
