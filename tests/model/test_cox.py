@@ -261,7 +261,30 @@ def test_a_held_score_keeps_its_miscalibration_and_may_be_constant():
     assert flat == pytest.approx(cc.kaplan_meier(time, event)(1), abs=1e-3)
 
 
-@pytest.mark.parametrize("coef", [1, [1, 2, np.nan], [1, 2, np.inf], {"fin": 1, "age": 2, "x": 3}])
+@pytest.mark.parametrize("kind", [dict, pd.Series, lambda coef: pd.Series(coef).to_frame()])
+@pytest.mark.parametrize("names", [["c", "b", "a"], [2, 1, 0]])
+def test_labelled_coefficients_go_to_the_covariates_of_those_names(kind, names):
+    coef = kind(dict(zip(sorted(names), [0.1, 0.2, 0.3], strict=True)))
+    held = cc.cox(ROSSI.week, ROSSI.arrest, ROSSI[NAMES].set_axis(names, axis=1), coef=coef)
+    assert held.coef.tolist() == [0.3, 0.2, 0.1]
+
+
+def test_coefficients_with_a_fresh_index_go_by_position():
+    held = cc.cox("week", "arrest", NAMES, data=ROSSI, coef=pd.Series([0.1, 0.2, 0.3]))
+    assert held.coef.tolist() == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize(
+    "coef",
+    [
+        1,
+        [1, 2, np.nan],
+        [1, 2, np.inf],
+        {"fin": 1, "age": 2, "x": 3},
+        {0: 1, 1: 2, 2: 3},
+        pd.Series([1, 2, 3, 4], [*NAMES, "age"]),
+    ],
+)
 def test_held_coefficients_must_fit_the_covariates(coef):
     with pytest.raises(ValueError, match="coef"):
         cc.cox("week", "arrest", NAMES, data=ROSSI, coef=coef)

@@ -180,6 +180,13 @@ def test_what_is_left_to_happen_depends_on_the_curve():
     assert np.isnan([by_stratum["a"](5), by_stratum["b"](5)]).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16])
+def test_a_share_is_the_one_typed_in_any_precision(dtype):
+    curve = cc.kaplan_meier(np.arange(1, 11))
+    assert curve.quantile(np.array([0.1, 0.3, 0.9], dtype)).estimate.tolist() == [1.5, 3.5, 9.5]
+    assert curve.quantile(dtype(0.7)) == 7.5
+
+
 def test_quantiles_by_hand():
     curve = cc.kaplan_meier([1, 2, 4, 8, 9], [1, 1, 1, 1, 0], strata=list("aabbb"))
     assert curve.quantile(0.3) == 2

@@ -46,6 +46,11 @@ def to_numpy(column: Column, name: str) -> tuple[Array, Flags | None]:
     return values_and_gaps(one_column(column, name), name)
 
 
+def one_or_several(given: Value, name: str) -> tuple[Array, Flags | None]:
+    """As `to_numpy`, for an argument that may also be a single value."""
+    return to_numpy(given if library_of(given).shape(given) else [given], name)
+
+
 def values_and_gaps(column: Column, name: str) -> tuple[Array, Flags | None]:
     """As `to_numpy`, for what `one_column` has returned."""
     values, nulls = unwrap(column, name)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._types import Array, Columns, Floats, Value
-from .containers import to_numpy
+from .containers import one_or_several
 from .libraries import library_of
 from .numbers import finite_numbers, first_faulty, for_core, ordered, refuse_text
 from .rows import Rows
@@ -61,8 +61,7 @@ def _are_within_one(values: Floats) -> bool:
 
 
 def read_thresholds(given: Value) -> Array:
-    listed = given if library_of(given).shape(given) else [given]
-    values, missing = to_numpy(listed, "thresholds")
+    values, missing = one_or_several(given, "thresholds")
     values = np.array(ordered(refuse_text(values, missing, "thresholds"), "thresholds"))
     if missing is not None or not values.size:
         raise ValueError("thresholds must hold at least one risk, and no missing value")
@@ -78,11 +77,12 @@ def read_thresholds(given: Value) -> Array:
 
 def read_shares(given: Value, name: str) -> Floats:
     """One share or a list of them, each between 0 and 1."""
-    shape = library_of(given).shape(given)
-    values, missing = to_numpy(given if shape else [given], name)
-    shares = np.array(ordered(refuse_text(values, missing, name), name), float)
+    values, missing = one_or_several(given, name)
+    values = ordered(refuse_text(values, missing, name), name)
+    # By its shortest digits, a float32's 0.1 is the 0.1 at which a curve may rest.
+    shares = np.array(values.astype(str) if values.dtype.kind == "f" else values, float)
     if missing is not None or not shares.size or not ((shares > 0) & (shares < 1)).all():
         raise ValueError(
             f"{name} must hold shares between 0 and 1, such as 0.25 for a quarter; got {given!r}"
         )
-    return shares.reshape(shape)
+    return shares if library_of(given).shape(given) else shares.reshape(())

@@ -10,9 +10,9 @@ import numpy as np
 from .. import _core
 from .._errors import NoComparablePairsError, UndefinedError
 from .._input import Call, Rows, choice, on_one_axis, read_numbers, show_time, time_points
-from .._input.containers import to_numpy
+from .._input.containers import one_or_several
 from .._input.libraries import library_of
-from .._input.matrices import keyed, matrix_columns
+from .._input.matrices import given_labels, keyed, matrix_columns
 from .._input.numbers import finite_numbers
 from .._input.options import CpeOptions, ModelOptions, Reading, Unpack, lists_options
 from .._input.rows import ExtraColumns
@@ -52,6 +52,7 @@ class CoxFit(Result):
     linear_predictor: Floats
     n_events: int
     _info: SampleInfo
+    _is_held: bool
     _means: Floats
     _covariates: list[Floats] | None
     """For CPE; None if the fit was weighted."""
@@ -103,7 +104,7 @@ class CoxFit(Result):
             raise ValueError("CPE is not defined with weights: it would count every row alike")
         call = Call(CpeOptions, {"nan_policy": "omit", "workers": workers, "counts": self._counts})
         covariates = dict(enumerate(self._covariates))
-        covariance = np.zeros_like(self.covariance) if _HELD in self.notes else self.covariance
+        covariance = np.zeros_like(self.covariance) if self._is_held else self.covariance
         return estimate_cpe(call, self.linear_predictor, covariates, covariance, ties, method)
 
     def predict(self, covariates: Columns) -> Floats:
@@ -150,7 +151,7 @@ class CoxFit(Result):
         shown["hazard_ratio"] = np.array([ratio for ratio, _, _ in ratios], object)
         shown["95% CI"] = np.array([f"{low} to {high}" for _, low, high in ratios], object)
         shown["pvalue"] = table["pvalue"]
-        if _HELD in self.notes:
+        if self._is_held:
             shown = Table({name: shown[name] for name in ("covariate", "coef", "hazard_ratio")})
         details = counted(self.n_events, "event"), f"log-likelihood {self.log_likelihood:.2f}"
         return f"Cox model: {self._info.describe(*details)}\n{shown.to_text()}"
@@ -223,6 +224,7 @@ def cox(
         linear_predictor=read_only(_predictor(rows, values, means, fit.coef)),
         n_events=events.total,
         _info=sample.info.noting(_HELD) if held else sample.info,
+        _is_held=bool(held),
         _means=means,
         _covariates=None if is_weighted else [rows.restore(each, np.nan) for each in values],
         _counts=rows.copies,
@@ -233,20 +235,20 @@ def cox(
 
 
 def _read_coef(given: Value, names: list[Label]) -> list[float]:
-    library = library_of(given)
-    labels = list(given) if isinstance(given, Mapping) else library.row_labels(given)
-    if labels is not None and list(labels) != list(range(len(labels))):
-        if set(labels) != set(names):
-            raise ValueError(
-                f"coef is for {listing(labels)}, but the covariates are {listing(names)}"
-            )
-        given = [given[name] for name in names]
-    elif isinstance(given, Mapping):
-        given = list(given.values())
-    values, missing = to_numpy(given if library_of(given).shape(given) else [given], "coef")
+    """By name from a dict or a labelled column, and otherwise in the covariates' order."""
+    if isinstance(given, Mapping):
+        labels, given = list(given), list(given.values())
+    elif (index := library_of(given).row_labels(given)) is None:
+        labels = names
+    else:
+        labels = list(index) if set(index) == set(names) else given_labels(list(index)) or names
+    if set(labels) != set(names) or len(labels) != len(names):
+        raise ValueError(f"coef is for {listing(labels)}, but the covariates are {listing(names)}")
+    values, missing = one_or_several(given, "coef")
     if missing is not None or len(values) != len(names):
         raise ValueError(f"coef must hold a number for each of {listing(names)}; got {given!r}")
-    return list(finite_numbers(values, "coef").tolist())
+    by_name = dict(zip(labels, finite_numbers(values, "coef").tolist(), strict=True))
+    return [by_name[name] for name in names]
 
 
 def _predictor(rows: Rows, columns: list[Floats], means: Floats, coef: Floats) -> Floats:
