@@ -106,8 +106,7 @@ class RankedRisks {
                               Workers& workers) const {
     const auto sum = [&](Range chunk) {
       Products sums;
-      for (auto [i, end] = chunk; i < end; ++i)
-        sums.add(part_of(i), counts_ ? 1 / counts_[row_of(i)] : 1);
+      for (auto [i, end] = chunk; i < end; ++i) sums.add(part_of(i), 1 / copies(row_of(i)));
       return sums;
     };
     return sum_over_chunks<Products>(items, workers, sum).matrix;

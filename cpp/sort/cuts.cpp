@@ -173,6 +173,7 @@ void Cuts::find_codes(std::span<const Key> keys, Row* codes) const {
     const auto find = [&](NumberKind kind) {
       for (std::size_t i = 0; i < keys.size(); ++i) cells[i] = cell_of(value_of(keys[i], kind));
     };
+    // With the kind a constant, the loop over floats vectorises.
     kind_ == NumberKind::kFloat ? find(NumberKind::kFloat) : find(kind_);
   });
   const Key* cuts = keys_.data();

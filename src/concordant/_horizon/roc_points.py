@@ -100,23 +100,23 @@ class OperatingPoint(Result):
         assert self._info.strata is not None
         n, count = self._info.strata.n, np.size(self.threshold)
         self._info.require_room_for(count, "thresholds")
-        every = [raw.in_strata(slice(None)) for raw in self._by_measure.values()]
-        by_name = [raw._replace(overall=raw.overall.flatten()) for raw in every]
-        records = by_name[0].overall
+        in_strata = [raw.in_strata(slice(None)) for raw in self._by_measure.values()]
+        measures = [raw._replace(overall=raw.overall.flatten()) for raw in in_strata]
+        records = measures[0].overall
         with np.errstate(invalid="ignore"):
             share = records["case_weight"] / (records["case_weight"] + records["control_weight"])
         points = OperatingPoint(
             np.tile(np.ravel(self.threshold), len(n)),
             **{
                 str(name): raw.field("estimate")
-                for name, raw in zip(MEASURES, by_name, strict=True)
+                for name, raw in zip(MEASURES, measures, strict=True)
             },
             _roles=Roles(records["effective_cases"], records["effective_controls"], share),
             _cuts=self._cuts,
-            _errors=lambda cuts: by_name,
+            _errors=lambda cuts: measures,
         )
         reasons = [
-            explain_records(raw.overall, n.repeat(count), "no one is called so") for raw in by_name
+            explain_records(raw.overall, n.repeat(count), "no one is called so") for raw in measures
         ]
         strata = np.arange(len(n)).repeat(count * len(MEASURES))
         return Table(
