@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -14,8 +14,6 @@ from .timing import Settings, header, row
 
 STUDIES, NEW_ROWS = 400, 20_000
 REAL, NOISE = np.array([0.6, 0.4, 0.3]), 17
-# Rows, the hazard at a score of 0, and a factor on the real effects. The horizon is 1.
-SETTINGS = [(150, 0.5, 1), (150, 0.5, 0), (150, 0.13, 1), (500, 0.04, 1), (1000, 0.25, 1)]
 MEASURES = {
     "harrell": "C",
     "uno": "Uno's C",
@@ -31,11 +29,34 @@ MEASURES = {
 Rows = dict[str, Any]
 
 
-def _draw(n: int, rate: float, strength: float, rng: np.random.Generator) -> Rows:
+class Setting(NamedTuple):
+    rows: int
+    rate: float
+    """The hazard at a score of 0. The horizon is 1."""
+    note: str = ""
+    strength: float = 1
+    """A factor on the real effects."""
+    dropout_effect: float = 0
+    """The effect of the true score on the rate of dropout."""
+
+
+SETTINGS = [
+    Setting(150, 0.5),
+    Setting(150, 0.5, ", pure noise", strength=0),
+    Setting(150, 0.13),
+    Setting(500, 0.04),
+    Setting(1000, 0.25),
+    Setting(200, 0.5, ", high risks leave sooner", dropout_effect=1),
+    Setting(200, 0.5, ", low risks leave sooner", dropout_effect=-1),
+]
+
+
+def _draw(n: int, setting: Setting, rng: np.random.Generator) -> Rows:
     x = rng.normal(size=(n, len(REAL) + NOISE))
-    time = rng.exponential(np.exp(-strength * x[:, : len(REAL)] @ REAL) / rate)
-    end = rng.uniform(0, 3, n)
-    return {"time": np.minimum(time, end), "event": time <= end, "x": x}
+    score = setting.strength * x[:, : len(REAL)] @ REAL
+    time = rng.exponential(np.exp(-score) / setting.rate)
+    end = rng.uniform(0, 3, n) * np.exp(-setting.dropout_effect * score)
+    return {"time": np.minimum(time, end), "event": time <= end, "x": x, "uncensored": time}
 
 
 def cox(train: Rows, test: Rows) -> np.ndarray:
@@ -52,12 +73,11 @@ def smoother(train: Rows, test: Rows) -> np.ndarray:
 MODELS = {"Cox": cox, "smoother": smoother}
 
 
-def _study(setting: tuple[int, float, float], seed: int) -> np.ndarray:
+def _study(setting: Setting, seed: int) -> np.ndarray:
     """The cases, and for each model and their difference whether each interval held."""
-    n, rate, strength = setting
     rng = np.random.default_rng(seed)
-    study, new = (_draw(size, rate, strength, rng) for size in (n, NEW_ROWS))
-    common = {"at": 1, "thresholds": -np.expm1(-rate)}
+    study, new = (_draw(size, setting, rng) for size in (setting.rows, NEW_ROWS))
+    common = {"at": 1, "thresholds": -np.expm1(-setting.rate)}
     held = np.full((len(MODELS) + 1, len(MEASURES) + 1), np.nan)
     try:
         found = cc.cross_validate(
@@ -66,13 +86,15 @@ def _study(setting: tuple[int, float, float], seed: int) -> np.ndarray:
     except RuntimeError:  # In some fold the Cox model has no finite fit.
         return held
     risks = {name: fit(study, new) for name, fit in MODELS.items()}
-    truth = cc.validate(new["time"], new["event"], risk=risks, workers=1, **common)
+    truth = dict(cc.validate(new["uncensored"], risk=risks, workers=1, **common).measures)
+    # What Harrell's C estimates depends on the censoring.
+    truth["harrell"] = cc.compare(new["time"], new["event"], risk=risks, tau=1, workers=1)
     held[:, 0] = found.n_cases
     for column, measure in enumerate(MEASURES, 1):
         name = next(each for each in found.measures if each.startswith(measure))
         parts = [
-            [*map(each.measures[name].__getitem__, MODELS), each.measures[name].difference(*MODELS)]
-            for each in (found, truth)
+            [*map(each[name].__getitem__, MODELS), each[name].difference(*MODELS)]
+            for each in (found.measures, truth)
         ]
         for line, (estimate, true) in enumerate(zip(*parts, strict=True)):
             if estimate.std_error is not None:
@@ -87,7 +109,7 @@ def run(settings: Settings) -> Iterator[str]:
         for setting in SETTINGS:
             seeds = range(settings.scaled(STUDIES))
             held = np.ma.masked_invalid(list(pool.map(partial(_study, setting), seeds)))
-            rows = f"{setting[0]:,}" + ("" if setting[2] else ", pure noise")
+            rows = f"{setting.rows:,}{setting.note}"
             for name, (cases, *shares) in zip([*MODELS, "difference"], held.mean(0), strict=True):
                 cells = ["" if each is np.ma.masked else f"{100 * each:.0f}" for each in shares]
                 failed = np.ma.count_masked(held[:, 0, 0])

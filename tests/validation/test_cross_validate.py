@@ -47,14 +47,17 @@ def test_it_is_the_definition_on_its_own_predictions(data, options):
         risk = {name: each[:, repeat] for name, each in found.predictions.items()}
         given = {"risk": risk, "at": AT, "data": data, "thresholds": 0.3}
         stacked = cc.validate("t", event, **given, **options)
-        within = {"strata": 2 * folds + (data.g if "strata" in options else 0)}
-        paired = cc.validate("t", event, **given, **options | within)
+        ipcw = cc.compare_auc(
+            "t", event, risk=risk, at=AT, data=data, censoring_weights=True, **options
+        ).censoring_weights
+        within = options | {"strata": 2 * folds + (data.g if "strata" in options else 0)}
+        weighted = within | {"weights": ipcw * data.get(options.get("weights"), 1), "entry": None}
+        paired = [cc.validate("t", event, **given, **each) for each in (within, weighted)]
         for to, part in ((tables, "table"), (gaps, "differences")):
-            of_pairs, others = (getattr(each, part)() for each in (paired, stacked))
-            is_paired = np.isin(others["measure"], ["harrell", "uno", "auc"])
-            to.append(
-                [np.where(is_paired, of_pairs[k], others[k]) for k in ("estimate", "std_error")]
-            )
+            harrell, by_weights, others = (getattr(each, part)() for each in (*paired, stacked))
+            rows = [others["measure"] == "harrell", np.isin(others["measure"], ["uno", "auc"])]
+            columns = ("estimate", "std_error")
+            to.append([np.select(rows, [harrell[k], by_weights[k]], others[k]) for k in columns])
     for table, parts in ((found.table(), tables), (found.differences(), gaps)):
         estimates, errors = np.swapaxes(parts, 0, 1)
         np.testing.assert_allclose(table["estimate"], estimates.mean(axis=0), atol=1e-12)
@@ -80,6 +83,50 @@ def test_a_folds_own_baseline_does_not_rank_rows(data):
     """A fold with one case more has trained on one fewer, and so predicts less for it."""
     found = run(data, lambda train, test: np.full(len(test), (train.e & (train.t <= AT)).mean()))
     assert found["model"]["harrell"].estimate == found["model"]["auc"].estimate == 0.5
+
+
+def known_risks(n, seed, dropout_effect):
+    rng = np.random.default_rng(seed)
+    rate = np.exp(rng.normal(size=n)) / 2
+    time, end = rng.exponential(1 / rate), rng.exponential((2 * rate) ** -dropout_effect * 2)
+    return {"t": np.minimum(time, end), "e": time <= end, "p": -np.expm1(-rate)}
+
+
+def gaps_to_validate(data, **options):
+    """For a model that learns nothing, in Harrell's C, Uno's C and the AUC."""
+    given = {"at": 1, "data": data, **options}
+    folded = cc.cross_validate("t", "e", risk=lambda _, test: test["p"], rng=0, repeats=2, **given)
+    whole = cc.validate("t", "e", risk="p", **given)
+    return (folded.table()["estimate"] - whole.table()["estimate"])[:3]
+
+
+@pytest.mark.parametrize("dropout_effect", [-1, 1])
+def test_small_folds_still_allow_for_dropout_that_depends_on_the_predictions(dropout_effect):
+    gaps = [gaps_to_validate(known_risks(200, seed, dropout_effect)) for seed in range(30)]
+    assert np.abs(np.mean(gaps, axis=0)).max() < 0.012
+
+
+def test_the_cases_of_a_stratum_meet_as_often_as_by_chance():
+    strata = np.arange(400) % 20
+    gaps = [gaps_to_validate(known_risks(400, seed, 0), strata=strata) for seed in range(30)]
+    assert np.abs(np.mean(gaps, axis=0)).max() < 0.012
+
+
+def test_a_censoring_stratum_need_not_be_followed_in_every_fold():
+    data, centre = known_risks(200, 0, 0), np.arange(200) % 8
+    assert np.abs(gaps_to_validate(data, censoring_strata=centre)).max() < 0.05
+
+
+def test_a_stratum_that_is_not_followed_counts_in_no_measure(data):
+    """Its predictions are constant in one call, and ranked in the other."""
+    data = data.assign(g=~data.e & (data.t < AT) | (data.t < AT / 4) & (data.row < 120))
+    data = data.assign(p=1 / (1 + np.exp(-data.x)))
+    data = data.assign(e=data.e & (data.t != data.t[data.g].max()))
+    found = [
+        run(data.assign(p=p), lambda _, test: test.p, strata="g", censoring_by_score=False).table()
+        for p in (data.p, data.p.mask(data.g, 0.5))
+    ]
+    np.testing.assert_allclose(found[0]["estimate"][:4], found[1]["estimate"][:4])
 
 
 def test_no_model_sees_the_rows_that_it_predicts_and_all_get_the_same(data):

@@ -219,13 +219,8 @@ def validate(
     has_grid = call.options["grid"] is not None
     has_models = are_models(given, name, call.options["data"], has_grid=has_grid)
     ranked = read_risks(call, at, None if has_models else "validate")
-    return validation_of(ranked, discrimination(ranked), thresholds, inference)
-
-
-def discrimination(ranked: Ranked) -> dict[str, Comparison[Estimate]]:
-    """The measures that rest on pairs."""
-    areas = compare_aucs(ranked.weighted, _BY_FORMULA)
-    return _concordances(ranked) | {"auc": compared_at_only_horizon(areas)}
+    areas = compared_at_only_horizon(compare_aucs(ranked.weighted, _BY_FORMULA))
+    return validation_of(ranked, _concordances(ranked) | {"auc": areas}, thresholds, inference)
 
 
 def validation_of(
@@ -235,7 +230,8 @@ def validation_of(
     inference: Inference,
     grid: Array | None = None,
 ) -> Validation:
-    """`grid` has the thresholds of the decision curves, if they are not to be chosen here."""
+    """`of_pairs` has the concordances and the AUC. `grid` has the thresholds of the decision
+    curves, if they are not to be chosen here."""
     weighted, sample = ranked.weighted, ranked.sample
     models, horizon = list(weighted.models), weighted.at[0]
     sample.info.require_room_for(len(thresholds), "thresholds", len(models))

@@ -8,8 +8,7 @@ import numpy as np
 
 from .._calibration.calibration import with_estimates
 from .._calibration.ranked import Ranked, read_risks
-from .._calibration.validate import Validation, discrimination, validation_of
-from .._errors import NoComparablePairsError
+from .._calibration.validate import Validation, validation_of
 from .._inference import Inference
 from .._input import Call, Rows, whole_number
 from .._input.call import CountedRows
@@ -20,12 +19,13 @@ from .._input.row_labels import check_row_labels
 from .._input.rows import ExtraColumns, check_lengths
 from .._input.sources import COLLECT
 from .._progress import tracked
-from .._results import Comparison, Estimate, RawEstimates, counted, read_only
+from .._results import RawEstimates, counted, read_only
 from .._sample.reading import read_outcome
 from .._types import Array, Column, Floats, Frame, Label, Name, Value
 from .folds import Units
 from .learners import Learner, Learners
 from .repeats import mean_comparison, mean_estimates, variance_factor
+from .within_folds import within_folds
 
 _COPIES = "copies of a row would have to be split between folds, so pass the rows themselves"
 
@@ -126,8 +126,9 @@ def cross_validate(
     kept, grid = [], None
     for held_out in _hold_out(learners, units, folds, repeats, generator):
         given = {learners.keyword: held_out.predictions}
-        pairs = _within_folds(call, given, at, held_out.folds, units)
-        result = validation_of(_read(call, given, at), pairs, thresholds, inference, grid)
+        stacked = _read(call, given, at)
+        pairs = within_folds(call, given, stacked.weighted, held_out.folds, units)
+        result = validation_of(stacked, pairs, thresholds, inference, grid)
         grid = next(iter(result.net_benefit.values())).thresholds
         results.append(replace(result, roc={}) if results else result)
         kept += [held_out] if predictions else []
@@ -158,10 +159,10 @@ def _check_lined_up(rows: Rows, data: Frame) -> None:
     check_row_labels({**rows.indexes, **{k: v for k, v in indexes.items() if v is not None}})
 
 
-def _read(call: Call, given: Mapping[str, Value], at: Value, **changed: Value) -> Ranked:
+def _read(call: Call, given: Mapping[str, Value], at: Value) -> Ranked:
     """The call's rows, with these predictions in the place of its functions."""
     options = {name: each for name, each in call.given.items() if name != "grid"}
-    risks = Call(CalibrationOptions, options | changed, call.time, call.event, **given)
+    risks = Call(CalibrationOptions, options, call.time, call.event, **given)
     return read_risks(risks, at, None)
 
 
@@ -191,20 +192,6 @@ def _spread(parts: list[Array], places: Array, size: int) -> Array:
     column = np.full(size, np.nan, values.dtype)
     column[places] = values
     return column
-
-
-def _within_folds(
-    call: Call, given: Mapping[str, Value], at: Value, folds: Array, units: Units
-) -> dict[str, Comparison[Estimate]]:
-    """Each fold's model has a baseline of its own, so pairs across folds would be ranked by how
-    many cases each training set happened to lose."""
-    strata = units.rows.restore(units.stratum_of_row, 0).astype(np.int64)
-    try:
-        return discrimination(_read(call, given, at, strata=strata * len(folds) + folds))
-    except NoComparablePairsError as error:
-        raise NoComparablePairsError(
-            "no fold has a case and a control to compare: use fewer folds, or an earlier horizon"
-        ) from error
 
 
 def _describe(results: list[Validation], folds: int) -> Iterator[str]:

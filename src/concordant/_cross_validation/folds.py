@@ -19,7 +19,8 @@ class Units(NamedTuple):
     stratum_of_row: Array
     kinds: Array
     """By unit. Those of one kind agree in their cases, their rows that are followed to the horizon,
-    and their stratum or size. Kinds are numbered in that order."""
+    and their size. Kinds are numbered in that order. Strata play no part: with a stratum's few
+    cases spread evenly, no two of them would meet in a fold, and C would be too high."""
     n_followed: int
     noun: str
 
@@ -33,7 +34,7 @@ class Units(NamedTuple):
         strata = np.zeros(rows.n, np.int64) if strata is None else strata.astype(np.int64)
         followed = int(is_followed.sum())
         if clusters is None:
-            kinds = _kinds(is_case, is_followed, strata)
+            kinds = _kinds(is_case, is_followed)
             return cls(rows, np.arange(rows.n), strata, kinds, followed, "row")
         kinds = _kinds(*(np.bincount(clusters, each) for each in (is_case, is_followed, None)))
         return cls(rows, clusters, strata, kinds, followed, "cluster")

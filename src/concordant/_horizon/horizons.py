@@ -81,6 +81,11 @@ class AtHorizons:
         with self.sample.explaining():
             return RawEstimates(*self.core.sizes(Request(by_stratum=True)))
 
+    def censoring_weights(self) -> Floats:
+        """The user's rows by horizons."""
+        with self.sample.explaining():
+            return self.sample.rows.restore(self.core.censoring_weights(), 0).T
+
     def followed_sizes(self) -> RawEstimates:
         """As `sizes`, but it is an error if no one is followed to any of the horizons."""
         sizes = self.sizes()
@@ -133,8 +138,7 @@ def read_at_horizons(
     sample = _with_censoring_stated(sample, one_curve)
     weighted = AtHorizons(sample, Horizons.of(sample, at), models)
     if call.options["censoring_weights"]:
-        with sample.explaining():
-            by_row = sample.rows.restore(weighted.core.censoring_weights(), 0).T
+        by_row = weighted.censoring_weights()
         shown = by_row[:, 0] if len(at) == 1 else by_row
         weighted.sample = sample._replace(info=sample.info._replace(censoring_weights=shown))
     return weighted
