@@ -44,9 +44,10 @@ template <class T, class Use>
 CONCORDANT_INLINE void gather(const T* values, std::span<const Row> rows, const Use use,
                               std::ptrdiff_t stride = 1) {
   const auto place = [=](std::size_t i) { return values + std::ptrdiff_t{rows[i]} * stride; };
+  constexpr std::size_t kAhead = 4 * kLookAhead;  // A row takes so little time here.
   std::size_t i = 0;
-  for (; i + kLookAhead < rows.size(); ++i) {
-    prefetch(place(i + kLookAhead));
+  for (; i + kAhead < rows.size(); ++i) {
+    prefetch(place(i + kAhead));
     use(i, *place(i));
   }
   for (; i < rows.size(); ++i) use(i, *place(i));
