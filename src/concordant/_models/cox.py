@@ -236,12 +236,13 @@ def cox(
 
 def _read_coef(given: Value, names: list[Label]) -> list[float]:
     """By name from a dict or a labelled column, and otherwise in the covariates' order."""
+    index = library_of(given).row_labels(given)
     if isinstance(given, Mapping):
         labels, given = list(given), list(given.values())
-    elif (index := library_of(given).row_labels(given)) is None:
-        labels = names
+    elif index is not None and (set(index) == set(names) or given_labels(list(index))):
+        labels = list(index)
     else:
-        labels = list(index) if set(index) == set(names) else given_labels(list(index)) or names
+        labels = names
     if set(labels) != set(names) or len(labels) != len(names):
         raise ValueError(f"coef is for {listing(labels)}, but the covariates are {listing(names)}")
     values, missing = one_or_several(given, "coef")
